@@ -1,0 +1,3 @@
+from golemd.server.main import main
+
+main()

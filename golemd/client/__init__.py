@@ -1,0 +1,1 @@
+"""Talking to the daemon: `blocking` for commands and scripts, `asynchronous` for trio."""

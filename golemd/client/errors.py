@@ -1,0 +1,60 @@
+"""What a client raises, and the checks on replies that both clients share."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from golemd import __version__
+from golemd.protocol import messages
+from golemd.protocol.peer import Peer
+
+Reply = TypeVar("Reply")
+
+HELLO = messages.Hello(messages.PROTOCOL_VERSION, __version__)
+
+
+class ClientError(Exception):
+    """The message names the cause and the fix."""
+
+
+class NotRunningError(ClientError):
+    def __init__(self, socket: Path) -> None:
+        super().__init__(f"no daemon is running on {socket}; `golemctl run` or `golemd` starts one")
+
+
+class DisconnectedError(ClientError):
+    def __init__(self) -> None:
+        super().__init__("the daemon closed the connection; see `golemctl status`, then try again")
+
+
+class RequestError(ClientError):
+    """The daemon would not or could not do it."""
+
+    def __init__(self, failure: messages.Failure) -> None:
+        super().__init__(failure.message)
+        self.code = failure.code
+
+
+def connect_error(error: OSError, socket: Path) -> ClientError:
+    if isinstance(error, FileNotFoundError | ConnectionRefusedError):
+        return NotRunningError(socket)
+    return ClientError(f"cannot connect to {socket}: {error.strerror or error}; check GOLEMD_SOCKET")
+
+
+def check_peer(peer: Peer, socket: Path) -> None:
+    """Requests hold the caller's environment, so they go to nobody else's daemon."""
+    if not peer.is_this_user:
+        raise ClientError(f"{socket} is served by another user (uid {peer.uid}); set GOLEMD_SOCKET to your own")
+
+
+def expect(message: messages.DaemonMessage, reply_type: type[Reply]) -> Reply:
+    if isinstance(message, reply_type):
+        return message
+    if isinstance(message, messages.Failure):
+        raise RequestError(message)
+    if isinstance(message, messages.Closing):
+        raise DisconnectedError
+    raise unreadable(f"unexpected {type(message).__name__}")
+
+
+def unreadable(cause: object) -> ClientError:
+    return ClientError(f"cannot understand the daemon ({cause}); restart it with `golemctl shutdown`")

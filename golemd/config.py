@@ -1,0 +1,128 @@
+"""The optional config.toml, and the strict TOML reader that profiles share."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from golemd import paths
+
+Seconds = Annotated[float, Meta(ge=0, le=7 * 86400)]
+Table = TypeVar("Table", bound=Struct)
+
+_TOML_WORDS = {
+    "`bool`": "true or false",
+    "`float`": "a number",
+    "`int`": "a whole number",
+    "`str`": "a quoted string",
+    "`array`": "an array",
+    "`object`": "a table",
+    "`str | array`": "a quoted string or an array",
+}
+
+
+class ConfigError(Exception):
+    """The message names the file, the key and the fix."""
+
+
+class AlertSettings(Struct, frozen=True):
+    desktop: bool = True
+    bell: bool = True
+    min_turn_seconds: Seconds = 10
+    typing_seconds: Seconds = 5
+    max_defer_seconds: Seconds = 30
+    command: str | list[str] = ""
+    command_delay_seconds: Seconds = 0
+    command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
+
+
+class DetectionSettings(Struct, frozen=True):
+    stall: bool = True
+    stall_seconds: Seconds = 10
+    stall_typing_seconds: Seconds = 5
+
+
+class SessionSettings(Struct, frozen=True):
+    history_lines: Annotated[int, Meta(ge=0, le=1_000_000)] = 10_000
+    kill_grace_seconds: Annotated[float, Meta(ge=0, le=60)] = 3
+
+
+class Config(Struct, frozen=True):
+    alerts: AlertSettings = AlertSettings()
+    detection: DetectionSettings = DetectionSettings()
+    sessions: SessionSettings = SessionSettings()
+
+
+def load_config(path: Path | None = None) -> Config:
+    """The defaults if there is no file. Raises ConfigError."""
+    path = path or paths.config_file()
+    return convert_table(read_toml(path), Config, path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Empty if there is no file."""
+    try:
+        raw = path.read_bytes()
+        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig")))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path}: not valid TOML: {error}; see golemd.toml(5)") from None
+
+
+def convert_table(table: dict[str, Any], shape: type[Table], path: Path) -> Table:
+    """Check the keys and values read from `path` against `shape`. Raises ConfigError."""
+    _check_table(table, shape, "", keys_of(shape), path)
+    return msgspec.convert(table, shape)
+
+
+def keys_of(shape: type[Struct], prefix: str = "") -> list[str]:
+    """Every dotted key, tables too."""
+    keys = []
+    for field in msgspec.structs.fields(shape):
+        keys.append(prefix + field.name)
+        if _is_table(field.type):
+            keys += keys_of(field.type, f"{prefix}{field.name}.")
+    return keys
+
+
+def _is_table(annotation: object) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Struct)
+
+
+def _check_table(table: dict[str, Any], shape: type[Struct], prefix: str, valid: list[str], path: Path) -> None:
+    fields = {field.name: field for field in msgspec.structs.fields(shape)}
+    for name, value in table.items():
+        key, field = prefix + name, fields.get(name)
+        if field is None:
+            raise ConfigError(f"{path}: unknown key {key!r}; did you mean {_nearest(key, valid)!r}?")
+        if _is_table(field.type) and isinstance(value, dict):
+            _check_table(value, field.type, f"{key}.", valid, path)
+            continue
+        try:
+            msgspec.convert(value, field.type)
+        except msgspec.ValidationError as error:
+            wanted = re.sub(r"`[^`]*`", lambda m: _TOML_WORDS.get(m[0], m[0]), str(error).partition(", got")[0])
+            raise ConfigError(f"{path}: {key} cannot be {value!r}: {wanted[0].lower()}{wanted[1:]}") from None
+
+
+def _nearest(key: str, valid: list[str]) -> str:
+    """The last part counts too, so that a key under the wrong table is found."""
+
+    def likeness(candidate: str) -> float:
+        pairs = ((key, candidate), (key.rpartition(".")[2], candidate.rpartition(".")[2]))
+        whole, last = (difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
+        return whole + 2 * last
+
+    return max(valid, key=likeness)

@@ -1,0 +1,186 @@
+"""The keeper's loop. It serves one daemon at a time, and ends when it has neither a daemon nor a program."""
+
+import contextlib
+import os
+import selectors
+import signal
+import socket
+import time
+from collections import deque
+from dataclasses import dataclass
+from functools import partial
+
+from golemd.keeper import messages
+from golemd.keeper.spawn import SpawnError, raise_open_file_limit, spawn
+from golemd.protocol.framing import FrameReader, ProtocolError, encode
+from golemd.protocol.peer import peer_of
+
+_FIRST_DAEMON_SECONDS = 30
+_SEND_SECONDS = 10
+
+
+@dataclass
+class _Program:
+    id: str
+    pid: int
+    master: int | None
+    blob: bytes
+    exited_at: float | None = None
+    exit_code: int | None = None
+
+    def release(self) -> None:
+        if self.master is not None:
+            os.close(self.master)
+            self.master = None
+
+    def send_signal(self, number: int) -> None:
+        groups = {self.pid}
+        if self.master is not None:
+            with contextlib.suppress(OSError):
+                groups.add(os.tcgetpgrp(self.master))
+        for group in groups - {0}:
+            with contextlib.suppress(OSError):
+                os.killpg(group, number)
+
+
+class Keeper:
+    def __init__(self, listener: socket.socket) -> None:
+        self._listener = listener
+        self._open_file_limit = raise_open_file_limit()
+        self._programs: dict[str, _Program] = {}
+        self._daemon: socket.socket | None = None
+        self._frames: FrameReader[messages.ToKeeper] = FrameReader(messages.ToKeeper)
+        self._descriptors: deque[int] = deque()
+        self._selector = selectors.DefaultSelector()
+
+    def run(self) -> None:
+        woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self._selector.register(woken, selectors.EVENT_READ, partial(self._reap, woken))
+        self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
+        self._step(_FIRST_DAEMON_SECONDS)
+        while self._daemon or self._programs:
+            self._step(None)
+
+    def _step(self, timeout: float | None) -> None:
+        for key, _ in self._selector.select(timeout):
+            key.data()
+
+    def _accept(self) -> None:
+        try:
+            connection, _ = self._listener.accept()
+        except OSError:
+            time.sleep(0.1)  # out of descriptors
+            return
+        if not peer_of(connection).is_this_user:
+            connection.close()
+            return
+        self._drop_daemon()
+        connection.settimeout(_SEND_SECONDS)
+        self._daemon = connection
+        self._frames = FrameReader(messages.ToKeeper)
+        self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, connection))
+        self._send(messages.Greeting(messages.KEEPER_PROTOCOL_VERSION, os.getpid(), len(self._programs)))
+        for program in self._programs.values():
+            self._describe(program)
+
+    def _drop_daemon(self) -> None:
+        if self._daemon:
+            self._selector.unregister(self._daemon)
+            self._daemon.close()
+            self._daemon = None
+        while self._descriptors:
+            os.close(self._descriptors.pop())
+
+    def _send(self, message: messages.FromKeeper, descriptor: int | None = None) -> None:
+        if not self._daemon:
+            return
+        frame = encode(message)
+        try:
+            sent = self._daemon.sendmsg([frame], messages.pack_descriptor(descriptor))
+            if sent < len(frame):
+                self._daemon.sendall(frame[sent:])
+        except OSError:
+            self._drop_daemon()  # the next one is told everything
+
+    def _describe(self, program: _Program) -> None:
+        has_master = program.master is not None
+        held = messages.Held(program.id, program.pid, program.blob, has_master, program.exited_at, program.exit_code)
+        self._send(held, program.master)
+
+    def _receive(self, connection: socket.socket) -> None:
+        if connection is not self._daemon:
+            return
+        try:
+            data, ancillary, _, _ = connection.recvmsg(1 << 20, messages.ANCILLARY_BYTES, socket.MSG_CMSG_CLOEXEC)
+            self._descriptors.extend(messages.unpack_descriptors(ancillary))
+            self._frames.feed(data)
+            while message := self._frames.next_message():
+                self._handle(message)
+        except (OSError, ProtocolError):
+            data = b""
+        if not data:
+            self._drop_daemon()
+
+    def _handle(self, message: messages.ToKeeper) -> None:
+        program = self._programs.get(message.id)
+        running = program is not None and program.exited_at is None
+        match message:
+            case messages.Spawn() if running:
+                self._send(messages.Failed(message.id, "it is still running"))
+            case messages.Spawn():
+                self._spawn(message)
+            case messages.Held() if not program:
+                self._adopt(message)
+            case messages.Store() if program:
+                program.blob = message.blob
+            case messages.Signal() if program and running:  # once reaped, the pid may be someone else's
+                program.send_signal(message.number)
+            case messages.Release() if program and not running:
+                program.release()
+            case messages.Forget() if program and not running:
+                self._programs.pop(program.id).release()
+
+    def _spawn(self, request: messages.Spawn) -> None:
+        try:
+            pid, master = spawn(request, self._open_file_limit)
+        except SpawnError as error:
+            self._send(messages.Failed(request.id, str(error)))
+            return
+        if previous := self._programs.get(request.id):
+            previous.release()
+        self._programs[request.id] = _Program(request.id, pid, master, request.blob)
+        self._describe(self._programs[request.id])
+
+    def _adopt(self, held: messages.Held) -> None:
+        master = self._descriptors.popleft() if held.has_master and self._descriptors else None
+        program = _Program(held.id, held.pid, master, held.blob, held.exited_at, held.exit_code)
+        self._programs[held.id] = program
+        if program.exited_at is not None:
+            return
+        try:
+            pidfd = os.pidfd_open(program.pid)  # it is not our child, so no SIGCHLD comes
+        except OSError:
+            self._ended(program, None)
+            return
+
+        def gone() -> None:
+            self._selector.unregister(pidfd)
+            os.close(pidfd)
+            self._ended(program, None)
+
+        self._selector.register(pidfd, selectors.EVENT_READ, gone)
+
+    def _reap(self, woken: int) -> None:
+        os.read(woken, 4096)
+        with contextlib.suppress(ChildProcessError):
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                code = os.waitstatus_to_exitcode(child[1])
+                for program in self._programs.values():
+                    if program.pid == child[0] and program.exited_at is None:
+                        self._ended(program, code if code >= 0 else 128 - code)
+
+    def _ended(self, program: _Program, exit_code: int | None) -> None:
+        program.exited_at, program.exit_code = time.time(), exit_code
+        self._send(messages.Reaped(program.id, program.exited_at, exit_code))

@@ -1,0 +1,1 @@
+"""What travels over the control socket. Nothing here does I/O of its own."""

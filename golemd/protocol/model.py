@@ -1,0 +1,114 @@
+"""The things that messages speak of. Times are seconds since the Unix epoch."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+State = Literal["working", "blocked", "idle", "exited"]
+ReportedState = Literal["working", "blocked", "idle", "done", "error", "clear"]
+AlertKind = Literal["blocked", "finished", "failed", "exited"]
+
+MAX_COLS, MAX_ROWS = 1000, 500
+
+
+class Size(Struct, frozen=True):
+    cols: Annotated[int, Meta(ge=1, le=MAX_COLS)]
+    rows: Annotated[int, Meta(ge=1, le=MAX_ROWS)]
+
+
+DEFAULT_SIZE = Size(120, 36)
+
+
+class TerminalFacts(Struct, frozen=True):
+    """How a real terminal answered our queries. What is missing went unanswered."""
+
+    attributes: str = "62;22"
+    secondary_attributes: str | None = None
+    version: str | None = None
+    colours: dict[str, str] = {}  # by OSC selector: "11" or "4;1"
+    modes: dict[int, bool] = {}  # the probed private modes that it knows, and whether each was set
+    kitty_flags: int | None = None
+    modify_other_keys: int | None = None
+    cell_pixels: tuple[int, int] | None = None  # width, height
+    colour_scheme: int | None = None  # 1 is dark, 2 is light
+
+
+# Private modes that only some terminals have, so that a program must hear about the real one.
+OPTIONAL_MODES = (1016, 2026, 2027, 2031, 2048)
+
+
+class Prompt(Struct, frozen=True):
+    """One occurrence of a question. An id is never used again."""
+
+    id: str
+    question: str
+    context: str = ""
+    options: list[str] = []
+    secret: bool = False
+
+
+class SessionInfo(Struct, frozen=True):
+    name: str
+    state: State
+    needs_you: bool
+    since: float
+    pid: int
+    command: list[str]
+    cwd: str
+    exit_code: int | None
+    prompt: Prompt | None
+    id: str
+    size: Size
+    attached: int
+    program: str = ""  # what is in the foreground
+    error: str | None = None  # what the last turn ended with
+
+
+class Event(Struct, frozen=True, tag_field="type"):
+    time: float
+    session: str
+    session_id: str
+
+
+class StateEvent(Event, frozen=True, tag="state"):
+    state: State
+    prompt: Prompt | None = None
+    exit_code: int | None = None
+
+
+class AlertEvent(Event, frozen=True, tag="alert"):
+    kind: AlertKind
+    summary: str
+    body: str
+    cwd: str
+    prompt: Prompt | None = None
+    exit_code: int | None = None
+
+
+class RenamedEvent(Event, frozen=True, tag="renamed"):
+    previous: str
+
+
+class RemovedEvent(Event, frozen=True, tag="removed"):
+    pass
+
+
+AnyEvent = StateEvent | AlertEvent | RenamedEvent | RemovedEvent
+
+
+class Finding(Struct, frozen=True):
+    """What one detector makes of a session. With no state, it abstains."""
+
+    detector: str
+    state: State | None
+    evidence: str
+
+
+class Caller(Struct, frozen=True):
+    """What a program inherits from whoever starts it."""
+
+    env: dict[bytes, bytes]
+    umask: Annotated[int, Meta(ge=0, le=0o777)] = 0o022
+    soft_limits: dict[int, int] = msgspec.field(default_factory=dict)  # by RLIMIT_ number
+    terminal: TerminalFacts | None = None

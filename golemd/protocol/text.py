@@ -1,0 +1,29 @@
+"""Making text from programs and users safe to show in a terminal, a log or a notification."""
+
+import re
+
+# Controls, line separators, the marks that reorder text, and what UTF-8 cannot carry.
+_UNSAFE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """`text` with a space for each control character, cut with an ellipsis to `limit` characters."""
+    line = text if text.isprintable() else re.sub(_UNSAFE, " ", text)
+    return line if limit is None or len(line) <= limit else line[: max(limit - 1, 0)] + "…"
+
+
+def plain_lines(text: str) -> str:
+    return "\n".join(map(one_line, text.split("\n")))
+
+
+def readable(raw: bytes) -> str:
+    return raw.decode(errors="replace")
+
+
+def duration(seconds: float) -> str:
+    """Such as 45s, 3m05s, 2h10m or 4d03h."""
+    whole = max(int(seconds), 0)
+    for big, big_unit, small, small_unit in ((86400, "d", 3600, "h"), (3600, "h", 60, "m"), (60, "m", 1, "s")):
+        if whole >= big:
+            return f"{whole // big}{big_unit}{whole % big // small:02}{small_unit}"
+    return f"{whole}s"
