@@ -1,0 +1,86 @@
+"""A still picture of the screen, for detectors. It holds nothing of the emulator."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from golemd.protocol.model import Size
+
+_SGR = re.compile(r"\x1b\[([\d;:]*)m")
+
+
+class Style(NamedTuple):
+    foreground: str = ""  # as in SGR, after the 38 or 48: "5;1" or "2;255;0;0"
+    background: str = ""
+    bold: bool = False
+    faint: bool = False
+    inverse: bool = False
+    underline: bool = False
+
+    @property
+    def fill(self) -> str:
+        """What is behind the text. Empty for the terminal's own background."""
+        return f"inverse {self.foreground}" if self.inverse else self.background
+
+
+PLAIN = Style()
+_FLAGS = {"1": "bold", "2": "faint", "7": "inverse", "4": "underline"}
+
+
+@dataclass(frozen=True)
+class Frame:
+    size: Size
+    rows: tuple[str, ...]  # without trailing blanks
+    styled_rows: tuple[str, ...]  # with SGR sequences
+    wrapped: frozenset[int]  # rows whose line goes on in the next one
+    cursor_row: int
+    before_cursor: str  # the cursor's row up to the cursor
+    cursor_visible: bool
+    scrolled: int  # rows of history above the screen
+    title: str
+    alternate_screen: bool
+    bracketed_paste: bool
+    application_keys: bool
+
+    def styles(self, y: int) -> tuple[Style, ...]:
+        """One for each character of the row, and for the coloured blanks after it."""
+        return _styles(self.styled_rows[y])
+
+
+def without_styles(styled: str) -> str:
+    return _SGR.sub("", styled)
+
+
+def width(text: str) -> int:
+    """How many columns `text` takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+@lru_cache(maxsize=512)
+def _styles(styled: str) -> tuple[Style, ...]:
+    first, *rest = _SGR.split(styled)
+    style, styles = PLAIN, [PLAIN] * len(first)
+    for parameters, text in zip(rest[::2], rest[1::2], strict=True):
+        style = _apply(style, parameters)
+        styles += [style] * len(text)
+    return tuple(styles)
+
+
+@lru_cache(maxsize=1024)
+def _apply(style: Style, parameters: str) -> Style:
+    """The emulator writes one attribute to a sequence, and resets before each change."""
+    code, _, colour = parameters.replace(":", ";").partition(";")
+    if code == "38":
+        return style._replace(foreground=colour)
+    if code == "48":
+        return style._replace(background=colour)
+    if code in _FLAGS:
+        return style._replace(**{_FLAGS[code]: True})  # type: ignore[arg-type]
+    return PLAIN if code == "0" else style

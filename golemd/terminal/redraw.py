@@ -1,0 +1,145 @@
+"""The bytes that bring a blank terminal in its default modes to a session's state. They hold no query or bell."""
+
+import re
+from typing import NamedTuple
+
+from golemd.protocol.model import Size
+from golemd.protocol.text import one_line
+from golemd.terminal.cells import END_LINK, Painter
+from golemd.terminal.emulator import Cursor, Emulator
+from golemd.terminal.settings import Settings
+
+# Mouse tracking modes stand in rising order, since the last one set wins.
+_INPUT_MODES = (1, 9, 67, 1000, 1002, 1003, 1004, 1005, 1015, 1006, 1016, 1007, 1035, 1036, 1039, 2004, 2031, 2048)
+_DRAWING_MODES = (5, 7, 12, 45, 69, 1045)
+_SET_BY_DEFAULT = (7, 1007, 1035, 1036)
+_KEYPAD, _ORIGIN, _CURSOR_VISIBLE, _GRAPHEMES, _INSERT, _NEWLINE = 66, 6, 25, 2027, 4, 20
+_DEFAULT_TAB_WIDTH = 8
+_PLAIN_PEN = b"\x1b[0m\x1b(B\x0f" + END_LINK.encode()
+
+
+class Crop(NamedTuple):
+    """The screen as a terminal of another size shows it."""
+
+    modes: bytes
+    rows: list[bytes]
+    cursor: bytes
+
+
+def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> bytes:
+    parts = [_private_modes(emulator, (_GRAPHEMES,))]
+    if emulator.on_alternate_screen:
+        with emulator.primary_screen() as primary:
+            if primary:
+                parts += [_content(primary, Painter(primary), history_rows), _move(primary.cursor)]
+        parts += [settings.kitty_sequences(on_alternate_screen=False), b"\x1b[?1049h\x1b[H"]
+    painter = Painter(emulator)
+    parts += [
+        _content(emulator, painter, history_rows),
+        _tab_stops(emulator),
+        _input_modes(emulator, settings),
+        _private_modes(emulator, _DRAWING_MODES),
+        emulator.format_extras("scrolling_region"),
+        _cursor_and_pen(emulator, painter),
+    ]
+    return b"".join(parts)
+
+
+def crop(emulator: Emulator, settings: Settings, size: Size) -> Crop:
+    """Shows the left edge, and the rows down to the last one in use unless that would hide the cursor."""
+    painter, cursor, height = Painter(emulator), emulator.cursor, emulator.size.rows
+    last = max((y for y in range(height) if not painter.is_blank(y)), default=0)
+    top = max(last + 1 - size.rows, 0)
+    visible = emulator.mode(_CURSOR_VISIBLE)
+    if visible:
+        top = max(min(top, cursor.y), cursor.y + 1 - size.rows)
+    rows = [painter.paint(y, stop=size.cols) if y < height else b"" for y in range(top, top + size.rows)]
+    shown = _move(Cursor(cursor.x, cursor.y - top)) + b"\x1b[?25h" if visible and cursor.x < size.cols else b""
+    return Crop(_private_modes(emulator, (_GRAPHEMES,)) + _input_modes(emulator, settings), rows, shown)
+
+
+def repaint_crop(before: Crop | None, after: Crop) -> bytes:
+    changed = [(y, row) for y, row in enumerate(after.rows) if row != (before.rows[y] if before else b"")]
+    rows = b"".join(_move(Cursor(0, y)) + b"\x1b[2K" + row for y, row in changed)
+    return b"\x1b[?25l" + rows + after.cursor
+
+
+def notice_row(text: str, size: Size) -> bytes:
+    return b"\x1b[%d;1H\x1b[2K\x1b[7m%s\x1b[0m" % (size.rows, one_line(f" {text} ", size.cols - 1).encode())
+
+
+def overlay(emulator: Emulator, text: str) -> tuple[bytes, bytes]:
+    """What lays `text` over the bottom row of a terminal that shows the screen, and what takes it away again."""
+    size, painter = emulator.size, Painter(emulator)
+    show = _PLAIN_PEN + b"\x1b[?6l\x1b[4l\x1b[?25l" + notice_row(text, size)
+    row = b"\x1b[%d;1H\x1b[2K" % size.rows + painter.paint(size.rows - 1)
+    return show, row + b"\x1b[?25h" + _cursor_and_pen(emulator, painter)
+
+
+def _content(emulator: Emulator, painter: Painter, history_rows: int) -> bytes:
+    """Printed from top to bottom, so that history scrolls into the terminal's own and long lines stay whole."""
+    count, height = min(history_rows, emulator.history_rows), emulator.size.rows
+    parts = []
+    if count:
+        parts += [_history(emulator, count), b"" if emulator.is_wrapped(-1) and not painter.is_blank(0) else b"\r\n"]
+    for y in range(height):
+        wraps = y + 1 < height and emulator.is_wrapped(y) and not painter.is_blank(y + 1)
+        parts += [painter.paint(y, fill=wraps), b"" if wraps or y + 1 == height else b"\r\n"]
+    return b"".join(parts)
+
+
+def _history(emulator: Emulator, count: int) -> bytes:
+    """Ends on the last row of history. The formatter drops blank rows at the end, so those are counted apart."""
+    for window in (min(count, 64), count):
+        if tail := emulator.format_rows(-window, -1, styled=True):
+            break
+    blank_rows = window - 1 - tail.count(b"\n")
+    return emulator.format_rows(-count, -1, styled=True, unwrap=True) + b"\x1b[0m" + b"\r\n" * blank_rows
+
+
+def _tab_stops(emulator: Emulator) -> bytes:
+    sequences = emulator.format_extras("tabstops")
+    columns = [int(column) - 1 for column in re.findall(rb"(\d+)G", sequences)]
+    return b"" if columns == list(range(_DEFAULT_TAB_WIDTH, columns[-1] + 1 if columns else 9, _DEFAULT_TAB_WIDTH)) else sequences
+
+
+def _private_modes(emulator: Emulator, modes: tuple[int, ...]) -> bytes:
+    changed = [mode for mode in modes if emulator.mode(mode) != (mode in _SET_BY_DEFAULT)]
+    return b"".join(b"\x1b[?%d%s" % (mode, b"l" if mode in _SET_BY_DEFAULT else b"h") for mode in changed)
+
+
+def _input_modes(emulator: Emulator, settings: Settings) -> bytes:
+    title = one_line(emulator.title)
+    parts = [
+        _private_modes(emulator, _INPUT_MODES),
+        b"\x1b=" if emulator.mode(_KEYPAD) else b"",
+        b"\x1b[20h" if emulator.mode(_NEWLINE, ansi=True) else b"",
+        settings.kitty_sequences(emulator.on_alternate_screen),
+        settings.sequences(),
+        b"\x1b]2;%s\x1b\\" % title.encode() if title else b"",
+    ]
+    return b"".join(parts)
+
+
+def _cursor_and_pen(emulator: Emulator, painter: Painter) -> bytes:
+    x, y = emulator.cursor
+    parts, top = [], 0
+    if emulator.mode(_ORIGIN):
+        region = re.search(rb"\[(\d+);\d+r", emulator.format_extras("scrolling_region"))
+        top = int(region[1]) - 1 if region else 0
+        parts.append(b"\x1b[?6h")
+    if emulator.wrap_is_pending:  # only printing in the last column brings that about
+        start = painter.start_of_character(x, y)
+        parts += [_move(Cursor(start, y - top)), painter.paint(y, start, x + 1, fill=True)]
+    else:
+        parts.append(_move(Cursor(x, y - top)))
+    parts += [
+        b"\x1b[4h" if emulator.mode(_INSERT, ansi=True) else b"",
+        emulator.format_extras("style", "hyperlink", "protection", "charsets"),
+        b"" if emulator.mode(_CURSOR_VISIBLE) else b"\x1b[?25l",
+    ]
+    return b"".join(parts)
+
+
+def _move(cursor: Cursor) -> bytes:
+    return b"\x1b[%d;%dH" % (cursor.y + 1, cursor.x + 1)

@@ -1,0 +1,152 @@
+"""One session's terminal: output goes in; out come what to pass on, what to reply and what the program signalled."""
+
+import re
+from dataclasses import dataclass, field
+
+from golemd.protocol.model import Size, TerminalFacts
+
+from golemd.terminal.emulator import Cursor, Emulator
+from golemd.terminal.frame import Frame, width, without_styles
+from golemd.terminal.queries import QUERY, Responder
+from golemd.terminal.redraw import Crop, crop, overlay, redraw
+from golemd.terminal.settings import SETTING, Settings, colour_pairs, split_osc
+from golemd.terminal.stream import SequenceBuffer
+
+# The look-ahead turns away colours and cursor movements, which are nearly all there is, in one step.
+_SPECIAL = re.compile(
+    rb"\x1b(?!\[[\d;:]*+[A-Zadfm])(?:"
+    rb"(?P<wrapped>Ptmux;(?:[^\x1b]++|\x1b\x1b)*+\x1b\\|k[^\x1b]*+\x1b\\)"
+    rb"|(?P<query>" + QUERY + rb")"
+    rb"|(?P<setting>" + SETTING + rb")"
+    rb"|(?P<signal>\](?:7501|9|777);[^\x07\x1b]*+(?:\x07|\x1b\\))"
+    rb"|(?P<clipboard>\]52;[^;\x07\x1b]*;\?(?:\x07|\x1b\\))"
+    rb"|(?P<resizes>\[\?(?:\d+;)*2048(?:;\d+)*h))"
+)
+_QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
+FULL_RESET = b"\x1bc"
+
+
+@dataclass
+class Effects:
+    """What a piece of output amounts to."""
+
+    shown: bytearray = field(default_factory=bytearray)  # for attached terminals: whole sequences, less the queries
+    replies: bytearray = field(default_factory=bytearray)  # for the program
+    clipboard_query: bytes = b""  # for one terminal alone, since only a real one has a clipboard
+    signals: list[bytes] = field(default_factory=list)  # status and notification OSCs, and FULL_RESET
+    rang: bool = False
+
+
+class Screen:
+    def __init__(self, size: Size, history_lines: int) -> None:
+        self.size = size
+        self._history_lines = history_lines
+        # The emulator drops history a page at a time, so it gets room to stay above the limit.
+        self._emulator = Emulator.create(size, history_lines and history_lines + 1000)
+        self._buffer = SequenceBuffer()
+        self._settings = Settings()
+        self._responder = Responder(self._emulator, self._settings)
+
+    def learn(self, facts: TerminalFacts) -> None:
+        self._responder.facts = facts
+
+    def feed(self, data: bytes) -> Effects:
+        effects, data, done = Effects(), self._buffer.take(data), 0
+        for special in _SPECIAL.finditer(data):
+            self._draw(data[done : special.start()], effects)
+            self._handle(special.lastgroup, special[0], effects)
+            done = special.end()
+        self._draw(data[done:], effects)
+        return effects
+
+    def resize(self, size: Size) -> bytes:
+        """Returns what to tell the program, beyond SIGWINCH."""
+        self.size = size
+        self._emulator.resize(size)
+        return self._responder.size_report()
+
+    @property
+    def wants_focus_reports(self) -> bool:
+        return self._emulator.mode(1004)
+
+    @property
+    def is_mid_frame(self) -> bool:
+        """Whether the program has begun a synchronised update and not ended it."""
+        return self._emulator.mode(2026)
+
+    def text(self, *, history: bool = False, ansi: bool = False) -> str:
+        """The rows as shown; with `history`, whole lines however they were wrapped."""
+        first = -min(self._emulator.history_rows, self._history_lines) if history else 0
+        raw = self._emulator.format_rows(first, self.size.rows - 1, styled=ansi, unwrap=history)
+        return "\n".join(line.rstrip("\r ") for line in raw.decode(errors="replace").split("\n")).rstrip("\n")
+
+    def frame(self) -> Frame:
+        emulator, (x, y), height = self._emulator, self._emulator.cursor, self.size.rows
+        styled = emulator.format_rows(0, height - 1, styled=True).decode(errors="replace")
+        padding = [""] * (height - 1 - styled.count("\n"))
+        rows = without_styles(styled).replace("\xa0", " ").split("\r\n")
+        x += emulator.wrap_is_pending
+        before = emulator.format_cells(Cursor(0, y), Cursor(x - 1, y)).decode(errors="replace") if x else ""
+        joined = emulator.format_rows(0, height - 1, unwrap=True).count(b"\n") + 1 < len(rows)
+        return Frame(
+            size=self.size,
+            rows=(*(row.rstrip() for row in rows), *padding),
+            styled_rows=(*styled.split("\r\n"), *padding),
+            wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row)),
+            cursor_row=y,
+            before_cursor=before.replace("\xa0", " ") + " " * (x - width(before)),
+            cursor_visible=emulator.mode(25),
+            scrolled=emulator.history_rows,
+            title=emulator.title,
+            alternate_screen=emulator.on_alternate_screen,
+            bracketed_paste=emulator.mode(2004),
+            application_keys=emulator.mode(1),
+        )
+
+    def redraw(self, history_rows: int) -> bytes:
+        return redraw(self._emulator, self._settings, history_rows)
+
+    def checkpoint(self) -> bytes:
+        """Output that brings a new Screen of this size to where this one is."""
+        return self.redraw(self._history_lines) + self._buffer.held
+
+    def crop(self, size: Size) -> Crop:
+        return crop(self._emulator, self._settings, size)
+
+    def overlay(self, text: str) -> tuple[bytes, bytes]:
+        return overlay(self._emulator, text)
+
+    def _draw(self, data: bytes, effects: Effects) -> None:
+        if data:
+            effects.shown += data
+            effects.rang |= self._emulator.feed(data)
+
+    def _handle(self, kind: str | None, sequence: bytes, effects: Effects) -> None:
+        if kind == "wrapped":  # addressed to a multiplexer that the program believes it is in
+            inner = sequence[len(b"\x1bPtmux;") : -2].replace(b"\x1b\x1b", b"\x1b")
+            if queries := _QUERY.findall(inner):
+                effects.replies += b"".join(map(self._responder.answer, queries))
+            else:
+                effects.shown += sequence
+        elif kind == "query":
+            for setting in _colour_settings_within(sequence):
+                self._handle("setting", setting, effects)
+            effects.replies += self._responder.answer(sequence)
+        elif kind == "clipboard":
+            effects.clipboard_query = sequence
+        else:
+            self._draw(sequence, effects)
+            if kind == "setting":
+                self._settings.note(sequence, self._emulator.on_alternate_screen)
+            if kind == "signal" or sequence == FULL_RESET:
+                effects.signals.append(sequence)
+            if kind == "resizes":
+                effects.replies += self._responder.size_report()
+
+
+def _colour_settings_within(query: bytes) -> list[bytes]:
+    """One sequence may set some colours and ask about others."""
+    if not query.startswith((b"\x1b]4;", b"\x1b]10;", b"\x1b]11;")):
+        return []
+    (command, *arguments), terminator = split_osc(query)
+    return [b"\x1b]%s;%s%s" % (*pair, terminator) for pair in colour_pairs(command, arguments) if pair[1] != b"?"]

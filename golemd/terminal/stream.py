@@ -1,0 +1,61 @@
+"""Cutting a program's output only between escape sequences and characters.
+
+The emulator and every attached terminal are given whole sequences alone. So a query is recognised however it
+was split over reads, and a redraw or a bell may be put between any two pieces.
+"""
+
+import re
+
+MAX_SEQUENCE_BYTES = 8 * 1024 * 1024  # room for an inline image or a large copy to the clipboard
+
+_ESC = b"\x1b"
+_TMUX_WRAPPER = b"\x1bPtmux;"
+_OPEN_STRING = rb"\x1b(?:\][^\x07\x18\x1a\x1b]*+|[P_^Xk][^\x18\x1a\x1b]*+)"
+_UNFINISHED = re.compile(rb"(?:%s|\x1b\[[\x00-\x17\x19\x1c-\x3f]{0,1024}+|\x1b[ -/]{0,16}+)\Z" % _OPEN_STRING)
+_HALF_TERMINATED = re.compile(rb"%s\x1b\Z" % _OPEN_STRING)
+_UNFINISHED_WRAPPER = re.compile(rb"\x1bPtmux;(?:[^\x1b]++|\x1b\x1b)*+\x1b?\Z")
+_UNFINISHED_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
+_STRING_END = re.compile(rb"[\x07\x18\x1a]|\x1b\\|(?=\x1b)")
+_LONG_BYTES = 2048  # only a string grows to this
+
+
+class SequenceBuffer:
+    def __init__(self) -> None:
+        self._held = bytearray()
+        self._overflowed = False
+
+    @property
+    def held(self) -> bytes:
+        """The start of a sequence whose end has not come."""
+        return bytes(self._held)
+
+    def take(self, data: bytes) -> bytes:
+        """What is now complete. A string over MAX_SEQUENCE_BYTES is dropped."""
+        if self._overflowed:
+            if not (end := _STRING_END.search(data)):
+                return b""
+            self._overflowed, data = False, data[end.end() :]
+        if len(self._held) > _LONG_BYTES and not self._held.endswith(_ESC) and not _STRING_END.search(data):
+            self._held += data
+            complete = b""
+        else:
+            data = bytes(self._held) + data if self._held else data
+            cut = _start_of_unfinished(data)
+            complete, self._held = data[:cut], bytearray(data[cut:])
+        if len(self._held) > MAX_SEQUENCE_BYTES:
+            self._held, self._overflowed = bytearray(), True
+        return complete
+
+
+def _start_of_unfinished(data: bytes) -> int:
+    last = data.rfind(_ESC)
+    if last >= 0:
+        wrapper = data.rfind(_TMUX_WRAPPER)
+        if wrapper >= 0 and _UNFINISHED_WRAPPER.match(data, wrapper):
+            return wrapper
+        if last == len(data) - 1 and (previous := data.rfind(_ESC, 0, last)) >= 0:
+            return previous if _HALF_TERMINATED.match(data, previous) else last
+        if _UNFINISHED.match(data, last):
+            return last
+    character = _UNFINISHED_CHARACTER.search(data, max(len(data) - 3, 0))
+    return character.start() if character else len(data)
