@@ -1,0 +1,29 @@
+"""Signs of work on the screen: a spinner, a running timer, an offer to interrupt, text that streams in."""
+
+import re
+
+from golemd.detect.layout import KEY_NAME
+from golemd.detect.observation import Observation
+from golemd.detect.verdict import Verdict
+
+_INTERRUPT_HINT = re.compile(rf"{KEY_NAME}(?: again| twice)?(?: to|:)? (?:interrupt|stop|abort)\b", re.IGNORECASE)
+_BACKGROUND_WORK = re.compile(r"\b[1-9]\d* (?:background \w+|(?:\w+ ){1,2}(?:still )?running)\b", re.IGNORECASE)
+
+
+def judge(seen: Observation) -> Verdict | None:
+    """A verdict that is not firm rests on movement alone, which a program at rest may show too."""
+    motion, footer = seen.motion, seen.scene.footer
+    if any(_INTERRUPT_HINT.search(row) for row in footer):
+        return Verdict("working", "the footer offers to interrupt")
+    if any(_BACKGROUND_WORK.search(row) for row in footer):
+        return Verdict("working", "the footer shows background work")
+    if animated := motion.animated_rows(seen.now):
+        if any(counts for _, counts in animated):
+            return Verdict("working", "a timer or counter is running")
+        return Verdict("working", "a spinner is turning", firm=any(_INTERRUPT_HINT.search(row) for row, _ in animated))
+    if motion.title_spins(seen.now):
+        return Verdict("working", "the title is animated", firm=False)
+    field = seen.scene.field
+    if motion.is_streaming(seen.now) and (not field or field.boxed):  # a line prompt comes after the output
+        return Verdict("working", "text is streaming in", firm=False)
+    return None

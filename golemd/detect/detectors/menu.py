@@ -1,0 +1,100 @@
+"""A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
+
+from golemd.detect.choices import Choices
+from golemd.detect.dialog import Heading, read_heading
+from golemd.detect.layout import KEY_HINT
+from golemd.detect.observation import Observation
+from golemd.detect.scene import Scene
+from golemd.detect.verdict import Question, Verdict
+
+_MAX_ROWS_BELOW = 8
+
+
+def judge(seen: Observation) -> Verdict | None:
+    scene = seen.scene
+    for choices in scene.choices:
+        if choices.highlighted is None or _input_is_elsewhere(scene, choices):
+            continue
+        heading = read_heading(scene.layout, choices.first_row, choices.column)
+        if not _is_dialog(scene, choices, heading):
+            continue
+        firm = choices.styled and (heading.framed or heading.asks or _has_hints(scene, choices))
+        if not firm and seen.may_be_prose:
+            continue
+        question = Question(
+            heading.question or "Choose an option",
+            heading.context,
+            choices.labels,
+            layout="buttons" if choices.across else "list",
+            highlighted=choices.highlighted,
+            keys=choices.keys,
+            position=scene.frame.scrolled + choices.first_row,
+        )
+        shape = "buttons" if choices.across else "options"
+        evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, on number {choices.highlighted + 1}"
+        return Verdict("blocked", evidence, question, firm)
+    return None
+
+
+def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
+    """Then the list is quoted text, a completion pop-up or the user's own draft."""
+    field, frame = scene.field, scene.frame
+    if field is None:
+        # A cursor in the text of a full screen is an editor's.
+        return frame.cursor_visible and frame.alternate_screen and not choices.styled
+    if choices.first_row <= field.first_row <= choices.last_row:
+        return not choices.styled or (
+            field.boxed and field.first_row == choices.first_row and not field.text[:1].isdigit()
+        )
+    return field.has_glyph or field.first_row > choices.last_row or not choices.across
+
+
+def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
+    hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
+    if choices.across:
+        pointed_at = not scene.frame.cursor_visible or scene.frame.cursor_row == choices.first_row
+        bordered = bool(scene.layout.rows[choices.first_row].bars)
+        return pointed_at and not beneath and bool(heading.question) and (bordered or heading.asks)
+    if not choices.marked:
+        has_buttons = any(other.across and other.first_row > choices.last_row for other in scene.choices)
+        on_list = choices.first_row <= scene.frame.cursor_row <= choices.last_row
+        if scene.frame.cursor_visible and not (on_list and has_buttons):
+            return False
+        supported = has_buttons or (heading.asks and (hints or not beneath)) or (bool(choices.keys) and hints)
+        return supported and beneath <= 2
+    if choices.styled:
+        return beneath <= 3 and (heading.asks or heading.framed or hints or not beneath)
+    return not beneath and (heading.asks or hints or bool(choices.keys))
+
+
+def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:
+    """Where a dialog has a closed box, what lies outside it is the page behind."""
+    layout = scene.layout
+    rows = layout.filled_below(choices.last_row)
+    own = layout.rows[choices.last_row]
+    if own.right_border and scene.frame.alternate_screen:
+        end = next(
+            (y for y in range(choices.last_row, len(layout.rows)) if own.bars[0] not in layout.rows[y].bars), None
+        )
+        return [y for y in rows if end is None or y < end]
+    return rows
+
+
+def _has_hints(scene: Scene, choices: Choices) -> bool:
+    rows = [*_rows_beneath(scene, choices)[:3], *([choices.first_row] if choices.across else [])]
+    return any(KEY_HINT.search(scene.layout.rows[y].content) for y in rows)
+
+
+def _prose_beneath(scene: Scene, choices: Choices) -> int:
+    """How many rows below the options are neither key hints nor set off from ordinary text."""
+    layout, rows = scene.layout, _rows_beneath(scene, choices)
+    if len(rows) > _MAX_ROWS_BELOW:
+        return len(rows)
+    ordinary = {layout.main_style(y, choices.column).foreground for y in range(choices.first_row, choices.last_row + 1)}
+
+    def is_prose(y: int) -> bool:
+        style, text = layout.main_style(y, 0), layout.rows[y].content
+        set_off = style.faint or (bool(style.foreground) and style.foreground not in ordinary)
+        return not set_off and not KEY_HINT.search(text) and any(map(str.isalpha, text))
+
+    return sum(map(is_prose, rows))

@@ -1,0 +1,40 @@
+"""The rules of the foreground program's profile."""
+
+from golemd.detect.observation import Observation
+from golemd.detect.profile import Rules, matches
+from golemd.detect.verdict import Question, Verdict
+
+_STATUS_ROWS = 3
+
+
+def judge(seen: Observation) -> Verdict | None:
+    profile = seen.profile
+    if profile is None:
+        return None
+    if found := _match(seen, profile.blocked):
+        place, text = found
+        return Verdict("blocked", f"{profile.name}: blocked.{place}", Question(text.strip()), place != "title")
+    if found := _match(seen, profile.working):
+        return Verdict("working", f"{profile.name}: working.{found[0]}")
+    if found := _match(seen, profile.idle):
+        return Verdict("idle", f"{profile.name}: idle.{found[0]}", firm=False)
+    return None
+
+
+def _match(seen: Observation, rules: Rules) -> tuple[str, str] | None:
+    """Which rule matched, and the text that it matched in."""
+    scene = seen.scene
+    layout, field = scene.layout, scene.field
+    above = [y for y in layout.filled_rows if y < field.first_row] if field and field.boxed else []
+    places = (
+        ("cursor_line", rules.cursor_line, [layout.cursor_line()[1]]),
+        ("footer", rules.footer, scene.footer),
+        ("status", rules.status, [layout.rows[y].content for y in above[-_STATUS_ROWS:]]),
+        ("screen", rules.screen, scene.frame.rows),
+        ("title", rules.title, [scene.frame.title]),
+    )
+    for place, pattern, texts in places:
+        for text in texts if pattern else ():
+            if matches(pattern, text):
+                return place, text
+    return None

@@ -1,0 +1,57 @@
+"""What the program says of itself: OSC 7501, `golemctl report`, progress, notifications and the bell."""
+
+from golemd.detect.observation import Observation
+from golemd.detect.signals import StatusReport
+from golemd.detect.verdict import Question, Verdict
+
+_KINDS = {"permission": "Permission needed", "question": "It has a question", "auth": "Sign-in needed"}
+_SETTLE_SECONDS = 1.0
+_STALE_WORK_SECONDS = 3.0
+_REPORT_LEADS_SECONDS = 0.05
+
+
+def judge(seen: Observation) -> Verdict | None:
+    """A verdict that is not firm may be stale: the session has moved on since, so the screen may overrule it."""
+    signals = seen.signals
+    record = signals.foremost
+    if record and record.state == "blocked":
+        answered = (
+            seen.keyboard.last_key > record.at and seen.motion.last_change > seen.keyboard.last_key - _SETTLE_SECONDS
+        )
+        moved_on = seen.motion.last_new_text > record.at + 2 * _SETTLE_SECONDS
+        return Verdict("blocked", f"{record.source} says blocked", _question(seen, record), not (answered or moved_on))
+    if record and record.state == "working":
+        return Verdict("working", f"{record.source} says working", firm=not _has_gone_still(seen, record.at))
+    if signals.progress_at > (record.at if record else -1):
+        return Verdict("working", "OSC 9;4 shows progress", firm=not _has_gone_still(seen, signals.progress_at))
+    if record:
+        error = (record.message or record.title or "it reported an error") if record.state == "error" else None
+        return Verdict(
+            "idle", f"{record.source} says {record.state}", None, seen.keyboard.last_submit <= record.at, error
+        )
+    return None
+
+
+def judge_attention(seen: Observation) -> Verdict | None:
+    """A bell or notification says that the user is wanted, but not what for. One in reply to a key is a beep."""
+    signals, kernel = seen.signals, seen.kernel
+    unprompted = signals.attention_at > seen.keyboard.last_key + _SETTLE_SECONDS
+    still = seen.motion.last_new_text < signals.attention_at + _SETTLE_SECONDS < seen.now
+    if not (unprompted and still) or (kernel and kernel.canonical):
+        return None
+    question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell")
+    return Verdict("blocked", "it called for attention and then fell silent", question, firm=False)
+
+
+def _has_gone_still(seen: Observation, reported_at: float) -> bool:
+    """The screen changed after the report, and then all output stopped."""
+    drew_later = (
+        seen.motion.last_change > reported_at + 4 * _REPORT_LEADS_SECONDS or seen.keyboard.last_stop > reported_at
+    )
+    return drew_later and seen.now - seen.motion.last_change > _STALE_WORK_SECONDS
+
+
+def _question(seen: Observation, record: StatusReport) -> Question:
+    text, _, context = record.message.partition("\n")
+    fallback = record.title or _KINDS.get(record.kind) or (not seen.scene.field and seen.scene.last_line)
+    return Question(text or fallback or "It needs you", context, record.options, record.secret)

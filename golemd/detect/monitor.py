@@ -1,0 +1,93 @@
+"""A screen and its tracker, and the schedule of looks. Live sessions and `replay` both run on this."""
+
+import math
+from collections.abc import Callable
+
+from golemd.detect.process import KernelView
+from golemd.detect.signals import StatusReport
+from golemd.detect.status import Change
+from golemd.detect.tracker import Tracker
+from golemd.protocol.model import Finding, Size
+from golemd.terminal.frame import Frame
+from golemd.terminal.screen import Effects, Screen
+
+_SETTLE_SECONDS = 0.04  # of silence, before a frame counts as drawn
+_MIN_GAP_SECONDS = 0.1
+_MAX_WAIT_SECONDS = 0.2  # for output that never settles
+_MAX_FRAME_SECONDS = 1.0  # for a synchronised update that never ends
+_MAX_PROBE_SECONDS = 8.0
+
+
+class Monitor:
+    def __init__(self, screen: Screen, tracker: Tracker, now: float) -> None:
+        self.screen = screen
+        self.tracker = tracker
+        self._frame: Frame | None = None
+        self._unseen_since = now
+        self._last_event = self._last_look = now
+        self._frame_open_since = math.inf
+
+    def output(self, data: bytes, now: float) -> Effects:
+        effects = self.screen.feed(data)
+        if effects.shown:  # a program that only polls its terminal is silent
+            self.tracker.note_output(now)
+            self.tracker.signals.note_output(effects.shown, effects.signals, effects.rang, now)
+            if self._frame_open_since < math.inf and b"2026l" in effects.shown:
+                self._frame_open_since = math.inf
+            self._frame = None
+            self._stir(now)
+        return effects
+
+    def input(self, data: bytes, now: float) -> None:
+        self.tracker.note_input(data.decode(errors="replace"), now)
+        self._stir(now)
+
+    def resize(self, size: Size, now: float) -> bytes:
+        self.tracker.note_resize(now)
+        self._frame = None
+        self._stir(now)
+        return self.screen.resize(size)
+
+    def report(self, record: StatusReport) -> None:
+        self.tracker.signals.put(record)
+        self._stir(record.at)
+
+    def next_look(self) -> float:
+        """Soon after anything happens, then ever more rarely: a program may start to read without a word."""
+        if self._unseen_since < math.inf:
+            settled = min(self._last_event + _SETTLE_SECONDS, self._unseen_since + _MAX_WAIT_SECONDS)
+            if self._frame_open_since < math.inf:
+                return max(
+                    min(self._last_event + _SETTLE_SECONDS, self._frame_open_since + _MAX_FRAME_SECONDS),
+                    self._last_look + 0.02,
+                )
+            return max(settled, self._last_look + _MIN_GAP_SECONDS)
+        quiet, settings = self._last_look - self._last_event, self.tracker.settings
+        probe = self._last_look + min(max(quiet / 16, 0.2), _MAX_PROBE_SECONDS)
+        stall = max(
+            self.tracker.last_output + settings.stall_seconds,
+            self.tracker.keyboard.last_key + settings.stall_typing_seconds,
+        )
+        return min(probe, self.tracker.confirm_at, stall + 0.001 if stall >= self._last_look else math.inf)
+
+    def look(self, now: float, probe: Callable[[], KernelView | None]) -> Change | None:
+        self._last_look = now
+        if self._frame is None and self.screen.is_mid_frame:
+            self._frame_open_since = min(self._frame_open_since, now)
+            if now - self._frame_open_since < _MAX_FRAME_SECONDS:
+                return None
+        self._unseen_since = self._frame_open_since = math.inf
+        self._frame = self._frame or self.screen.frame()
+        return self.tracker.look(now, self._frame, probe())
+
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(name, verdict.state, verdict.evidence + ("" if verdict.firm else " (weak)"))
+            if verdict
+            else Finding(name, None, "")
+            for name, verdict in self.tracker.verdicts.items()
+        ]
+
+    def _stir(self, now: float) -> None:
+        self._last_event = now
+        self._unseen_since = min(self._unseen_since, now)

@@ -1,0 +1,134 @@
+"""How the screen has been changing: spinners, running timers, a spinning title, text that streams in.
+
+A row animates when it keeps its letters while its other characters change. That holds in any language, and
+follows the row as the screen scrolls. A blinking cursor or mark has only two forms, and is no animation.
+"""
+
+import math
+import re
+from collections import deque
+from itertools import pairwise
+
+from golemd.terminal.frame import Frame
+
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_NUMBER = re.compile(r"\d+")
+_TIME_OF_DAY = re.compile(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?[AaPp][Mm]\b")
+_ECHO_SECONDS = 0.35
+_REPAINT_SECONDS = 1.0
+_WINDOW_SECONDS = 3.5
+_FROZEN_SECONDS = 2.5  # a busy program may miss a few frames
+_BARE_SPINNER_CHARACTERS = 16
+
+
+class _Animation:
+    def __init__(self, first: str, distinct_forms: int) -> None:
+        self._forms: deque[tuple[float, str]] = deque([(-math.inf, first)], maxlen=24)
+        self._distinct_forms = distinct_forms
+
+    @property
+    def last_change(self) -> float:
+        return self._forms[-1][0]
+
+    @property
+    def counts(self) -> bool:
+        """Whether its numbers change: a timer rather than just a spinner."""
+        return len({tuple(_NUMBER.findall(form)) for _, form in self._forms}) > 1
+
+    def show(self, form: str, now: float) -> None:
+        if form != self._forms[-1][1]:
+            self._forms.append((now, form))
+
+    def is_running(self, now: float) -> bool:
+        forms = [form for _, form in self._forms]
+        times = [time for time, _ in self._forms if self.last_change - time < _WINDOW_SECONDS]
+        if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self._distinct_forms:
+            return False
+        if forms[-1] in forms[:-1]:
+            return now - self.last_change < _FROZEN_SECONDS
+        if len(set(forms[-9:-1])) < len(forms[-9:-1]) - 1 and not self.counts and len(set(forms[:-1])) <= 2:
+            return False  # it left its cycle: the "done" mark
+        return now - self.last_change < _patience(times)
+
+
+class Motion:
+    def __init__(self) -> None:
+        self.last_change = -math.inf  # of the screen's text
+        self.last_new_text = -math.inf
+        self._frame: Frame | None = None
+        self._rows: dict[str, str] = {}  # by their letters
+        self._animations: dict[str, _Animation] = {}
+        self._title: tuple[str, _Animation] = ("", _Animation("", 2))
+        self._growth: deque[float] = deque(maxlen=8)
+
+    def note(self, frame: Frame, now: float, last_key: float, last_resize: float) -> None:
+        before, self._frame = self._frame, frame
+        self._note_title(frame.title, now)
+        if before and before.rows == frame.rows:
+            return
+        self.last_change = now
+        rows = _by_letters(frame.rows)
+        echoing = now - last_key < _ECHO_SECONDS
+        typed_in = _letters(frame.rows[frame.cursor_row]) if echoing else None
+        changed = {key: row for key, row in rows.items() if self._rows.get(key) != row}
+        artwork = sum(key.startswith("\0") for key in changed) > 2
+        for key, row in changed.items():
+            bare = key.startswith("\0")
+            if key in self._rows and key != typed_in and not (bare and (artwork or echoing)):
+                self._animations.setdefault(key, _Animation(self._rows[key], 3)).show(row, now)
+        if (
+            any(key not in self._rows and not key.startswith("\0") for key in changed)
+            and now - last_resize > _REPAINT_SECONDS
+        ):
+            self.last_new_text = now
+            if not echoing:
+                self._growth.append(now)
+        self._rows = rows
+        self._animations = {key: animation for key, animation in self._animations.items() if key in rows}
+
+    def animated_rows(self, now: float) -> list[tuple[str, bool]]:
+        """Each row that is animating, and whether it counts."""
+        running = ((key, animation) for key, animation in self._animations.items() if animation.is_running(now))
+        return [(self._rows[key], animation.counts) for key, animation in running]
+
+    def title_spins(self, now: float) -> bool:
+        return self._title[1].is_running(now)
+
+    def is_streaming(self, now: float) -> bool:
+        times = self._recent_growth()
+        return len(times) >= 4 and now - times[-1] < _patience(times)
+
+    def was_streaming(self, now: float) -> bool:
+        times = self._recent_growth()
+        return len(times) >= 3 and now - times[-1] < _FROZEN_SECONDS
+
+    def _recent_growth(self) -> list[float]:
+        return [time for time in self._growth if self._growth[-1] - time < _WINDOW_SECONDS]
+
+    def _note_title(self, title: str, now: float) -> None:
+        letters, animation = self._title
+        if _letters(title) == letters:
+            animation.show(_NUMBER.sub("", title), now)
+        else:
+            self._title = (_letters(title), _Animation(_NUMBER.sub("", title), 3 - bool(title)))
+
+
+def _patience(times: list[float]) -> float:
+    """How long after the last step the next may still come."""
+    return min(max(2.5 * max(later - earlier for earlier, later in pairwise(times)), 0.6), 1.7)
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text)
+
+
+def _by_letters(rows: tuple[str, ...]) -> dict[str, str]:
+    """A short row with no letters is known by its place instead. Of rows with the same letters, the last counts."""
+    found = {}
+    for y, row in enumerate(rows):
+        row = " ".join((_TIME_OF_DAY.sub("", row) if ":" in row else row).split())
+        if letters := _letters(row):
+            found[letters] = row
+        elif 0 < len(row) <= _BARE_SPINNER_CHARACTERS:
+            found[f"\0{y}"] = row
+    return found

@@ -1,0 +1,36 @@
+"""Everything that detectors may know about a session at one moment."""
+
+from dataclasses import dataclass
+
+from golemd.config import DetectionSettings
+from golemd.detect.keyboard import Keyboard
+from golemd.detect.motion import Motion
+from golemd.detect.process import KernelView
+from golemd.detect.profile import Profile
+from golemd.detect.scene import Scene
+from golemd.detect.signals import Signals
+
+
+@dataclass(frozen=True)
+class Observation:
+    now: float
+    scene: Scene
+    kernel: KernelView | None  # None where there is no probe, as in most recordings
+    keyboard: Keyboard
+    motion: Motion
+    signals: Signals
+    profile: Profile | None
+    settings: DetectionSettings
+    last_output: float
+    talks_while_reading: bool  # it has printed by itself while it waited for a line, as a server with hot keys does
+    resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
+
+    @property
+    def stopped_reading(self) -> bool:
+        """The kernel shows a process waiting for this terminal's input."""
+        return self.kernel is not None and self.kernel.reading
+
+    @property
+    def may_be_prose(self) -> bool:
+        """Text was arriving piece by piece a moment ago, so what looks like a prompt may be the middle of it."""
+        return self.motion.was_streaming(self.now) and not self.stopped_reading

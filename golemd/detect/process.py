@@ -1,0 +1,73 @@
+"""What the kernel says of a terminal, and what kind of program a command line is."""
+
+import re
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+_SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"}
+_EDITORS = {"vi", "vim", "nvim", "view", "nano", "pico", "emacs", "micro", "hx", "helix", "kak", "joe", "mcedit"}
+_PAGERS = {"less", "more", "most", "man", "pager"}
+_LAUNCHERS = {"node", "nodejs", "bun", "bunx", "deno", "npx", "npm", "pnpm", "yarn", "python", "pypy", "ruby", "perl"}
+_LAUNCHERS |= {"uv", "uvx", "pipx", "env", "nice", "nohup", "sudo", "doas", "busybox"}
+_LAUNCHER_VERBS = {"exec", "run", "dlx", "x", "tool"}
+
+
+class Process(Struct, frozen=True):
+    argv: tuple[str, ...]
+
+    @property
+    def executable(self) -> str:
+        return _stem(self.argv[0].split(" ")[0].removeprefix("-")) if self.argv else ""
+
+    @property
+    def target(self) -> str:
+        """The script, module or package that it runs, looking through interpreters and launchers."""
+        words = self.argv[0].split() if len(self.argv) == 1 else self.argv  # some programs rewrite their arguments
+        if self.is_shell and any(_runs_command_string(word) for word in words[1:3]):
+            return words[0]
+        for index, word in enumerate(words):
+            skipped = index and (word.startswith("-") or "=" in word or word in _LAUNCHER_VERBS)
+            if not skipped and _stem(word.removeprefix("-")) not in _LAUNCHERS | _SHELLS:
+                return word
+        return words[0].removeprefix("-") if words else ""
+
+    @property
+    def name(self) -> str:
+        return _stem(self.target)
+
+    @property
+    def is_shell(self) -> bool:
+        return self.executable in _SHELLS
+
+    @property
+    def is_interactive_shell(self) -> bool:
+        arguments = self.argv[1:]
+        valued = {
+            index + 1 for index, word in enumerate(arguments) if word in ("--rcfile", "--init-file", "-o", "-O", "-C")
+        }
+        operands = [word for index, word in enumerate(arguments) if index not in valued and word[:1] not in "-+"]
+        return self.is_shell and not operands
+
+    @property
+    def is_editor_or_pager(self) -> bool:
+        return self.name in _EDITORS | _PAGERS
+
+
+class KernelView(Struct, frozen=True):
+    canonical: bool
+    echo: bool
+    reading: bool  # some process waits for input from this terminal
+    selecting: bool = False  # a foreground process waits in select or poll, perhaps for this terminal
+    on_the_side: bool = False  # the reader is a helper thread, so the program may be busy all the same
+    foreground: tuple[Process, ...] = ()  # the foreground process group, parents first
+
+
+def _runs_command_string(word: str) -> bool:
+    return re.fullmatch(r"-[a-z]*c[a-z]*", word) is not None
+
+
+def _stem(path: str) -> str:
+    """python3.12, vim.basic, cli.js and codex@latest are python, vim, cli and codex."""
+    name = PurePosixPath(path).name.lstrip(".")
+    return re.sub(r"(?<=[a-z])\d$", "", re.split(r"[.@]", name)[0])

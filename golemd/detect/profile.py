@@ -1,0 +1,57 @@
+"""A profile: what is known about one program, as data."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import re2
+from msgspec import Struct
+
+from golemd.detect.process import Process
+
+
+class Rules(Struct, frozen=True):
+    """Patterns, each tried on one row at a time. An empty one never matches."""
+
+    title: str = ""
+    cursor_line: str = ""
+    footer: str = ""  # under the input box
+    status: str = ""  # just above the input box
+    screen: str = ""
+
+
+class Profile(Struct, frozen=True):
+    name: str = ""  # the file's name
+    commands: list[str] = []
+    paths: list[str] = []
+    interrupt: list[str] = []
+    resume: list[str] = []
+    error: str = ""
+    working: Rules = Rules()
+    blocked: Rules = Rules()
+    idle: Rules = Rules()
+
+    def describes(self, process: Process) -> bool:
+        return process.name in (self.commands or [self.name]) or any(part in process.target for part in self.paths)
+
+
+def find_profile(profiles: Sequence[Profile], processes: Iterable[Process]) -> Profile | None:
+    """That of the first process that has one: an agent's own children may be agents too."""
+    return next((profile for process in processes for profile in profiles if profile.describes(process)), None)
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> Any:
+    """RE2 takes linear time, so no profile can hang the daemon. Raises ValueError."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0]
+        raise ValueError(reason.decode(errors="replace") if isinstance(reason, bytes) else reason) from None
+
+
+@lru_cache(maxsize=2048)
+def matches(pattern: str, text: str) -> bool:
+    return bool(pattern) and compile_pattern(pattern).search(text) is not None

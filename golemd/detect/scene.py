@@ -1,0 +1,38 @@
+"""The structure found in one frame. Each part is worked out once, when a detector first asks for it."""
+
+from functools import cached_property
+
+from golemd.detect.buttons import find_buttons
+from golemd.detect.choices import Choices, find_lists
+from golemd.detect.fields import Field, find_field
+from golemd.detect.layout import Layout
+from golemd.terminal.frame import Frame
+
+
+class Scene:
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.frame)
+
+    @cached_property
+    def field(self) -> Field | None:
+        return find_field(self.layout)
+
+    @cached_property
+    def choices(self) -> list[Choices]:
+        return [*find_lists(self.layout), *find_buttons(self.layout)]
+
+    @property
+    def last_line(self) -> str:
+        rows = self.layout.filled_rows
+        return self.layout.rows[rows[-1]].content if rows else ""
+
+    @property
+    def footer(self) -> list[str]:
+        """The rows under an input box, where a program shows its own status and a model's words never are."""
+        if not self.field or not self.field.boxed:
+            return []
+        return [self.layout.rows[y].content for y in self.layout.filled_below(self.field.last_row)]
