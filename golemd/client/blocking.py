@@ -114,3 +114,8 @@ class Reconnector:
             if time.monotonic() < self._deadline:
                 return None
             raise ClientError("the daemon was stopped; `golemctl ls` starts it again") from None
+
+    def wait(self) -> Client:
+        while not (client := self.attempt()):
+            time.sleep(self.PAUSE_SECONDS)
+        return client

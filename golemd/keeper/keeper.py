@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from golemd.keeper import messages
-from golemd.keeper.spawn import SpawnError, raise_open_file_limit, spawn
+from golemd.keeper.limits import raise_open_file_limit
+from golemd.keeper.spawn import SpawnError, spawn
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 

@@ -95,4 +95,6 @@ def pack_descriptor(descriptor: int | None) -> Ancillary:
 
 
 def unpack_descriptors(ancillary: Ancillary) -> list[int]:
-    return [descriptor for _, kind, data in ancillary if kind == socket.SCM_RIGHTS for descriptor in array.array("i", data)]
+    return [
+        descriptor for _, kind, data in ancillary if kind == socket.SCM_RIGHTS for descriptor in array.array("i", data)
+    ]

@@ -18,13 +18,6 @@ class SpawnError(Exception):
     pass
 
 
-def raise_open_file_limit() -> int:
-    """Allow this process as many descriptors as it may have. Returns the limit it had."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
-    return soft
-
-
 def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
     """Returns the pid and the PTY master, both the caller's to look after. Raises SpawnError."""
     # ptyprocess rewrites argv[0] and lets some errors escape inside the forked child, where they would run our

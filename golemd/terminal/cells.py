@@ -18,7 +18,16 @@ _STYLE_MASK, _WIDTH_SHIFT, _LINK_BIT = 0xFFFF << 26, 42, 1 << 45
 _GRAPHEME, _PALETTE_BLANK, _RGB_BLANK = 1, 2, 3
 _WIDE, _WIDE_TAIL = 1, 2
 
-_ATTRIBUTES = {"bold": 1, "faint": 2, "italic": 3, "blink": 5, "inverse": 7, "invisible": 8, "strikethrough": 9, "overline": 53}
+_ATTRIBUTES = {
+    "bold": 1,
+    "faint": 2,
+    "italic": 3,
+    "blink": 5,
+    "inverse": 7,
+    "invisible": 8,
+    "strikethrough": 9,
+    "overline": 53,
+}
 _PLAIN = ("", "")
 END_LINK = "\x1b]8;;\x1b\\"
 
@@ -47,7 +56,10 @@ class Painter:
         while cells and not cells[-1] and not fill:
             cells.pop()
         styles: dict[int, str] = {0: ""}
-        looks = [self._look(cell, x, y, styles) if cell > _CONTENT_MASK or cell & 2 else _PLAIN for x, cell in enumerate(cells, start)]
+        looks = [
+            self._look(cell, x, y, styles) if cell > _CONTENT_MASK or cell & 2 else _PLAIN
+            for x, cell in enumerate(cells, start)
+        ]
         parts, x = [], start
         for (style, link), run in groupby(looks):
             end = x + len(list(run))

@@ -143,7 +143,9 @@ class Emulator:
         """A copy that has left the alternate screen, or None in the rare states that cannot be copied."""
         decoder, out = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
         try:
-            snapshot = _allocated(lambda data, size: lib.ghostty_snapshot_encode_alloc(self.handle, ffi.NULL, data, size))
+            snapshot = _allocated(
+                lambda data, size: lib.ghostty_snapshot_encode_alloc(self.handle, ffi.NULL, data, size)
+            )
             check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, snapshot, len(snapshot)), "decoder_new")
             failed = lib.ghostty_snapshot_decoder_decode(decoder[0], out)
             lib.ghostty_snapshot_decoder_free(decoder[0])

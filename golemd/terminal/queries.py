@@ -16,7 +16,12 @@ from golemd.terminal.settings import Settings, colour_pairs, split_osc
 UNSEEN_TERMINAL = TerminalFacts(
     secondary_attributes="1;10;0",
     version="golemd",
-    colours={"10": "rgb:e5e5/e5e5/e5e5", "11": "rgb:0000/0000/0000", "12": "rgb:e5e5/e5e5/e5e5", "4;0": "rgb:0000/0000/0000"},
+    colours={
+        "10": "rgb:e5e5/e5e5/e5e5",
+        "11": "rgb:0000/0000/0000",
+        "12": "rgb:e5e5/e5e5/e5e5",
+        "4;0": "rgb:0000/0000/0000",
+    },
     modes={2026: False},
     kitty_flags=0,
     modify_other_keys=0,

@@ -100,7 +100,11 @@ def _history(emulator: Emulator, count: int) -> bytes:
 def _tab_stops(emulator: Emulator) -> bytes:
     sequences = emulator.format_extras("tabstops")
     columns = [int(column) - 1 for column in re.findall(rb"(\d+)G", sequences)]
-    return b"" if columns == list(range(_DEFAULT_TAB_WIDTH, columns[-1] + 1 if columns else 9, _DEFAULT_TAB_WIDTH)) else sequences
+    return (
+        b""
+        if columns == list(range(_DEFAULT_TAB_WIDTH, columns[-1] + 1 if columns else 9, _DEFAULT_TAB_WIDTH))
+        else sequences
+    )
 
 
 def _private_modes(emulator: Emulator, modes: tuple[int, ...]) -> bytes:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 
 from golemd.protocol.model import Size, TerminalFacts
-
 from golemd.terminal.emulator import Cursor, Emulator
 from golemd.terminal.frame import Frame, width, without_styles
 from golemd.terminal.queries import QUERY, Responder

@@ -1,0 +1,163 @@
+"""Desktop notifications, through org.freedesktop.Notifications.
+
+The channel is told which cards should be up and works towards that, one call at a time. So a server that is
+missing, slow or restarted simply gets the present picture when it is ready, and nothing queues up.
+"""
+
+import html
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import trio
+from dbus_next import Variant
+
+from golemd.alerts.alert import Card
+from golemd.alerts.bus import Bus, BusError, CallError
+from golemd.logs import log, log_fault
+from golemd.wakeup import Wakeup
+
+_NAME = "org.freedesktop.Notifications"
+_SERVER = (_NAME, "/org/freedesktop/Notifications", _NAME)
+_CONNECT_SECONDS = 5
+_CALL_SECONDS = 25
+_RETRY_SECONDS = 1.0
+_MAX_RETRY_SECONDS = 5.0
+_NORMAL, _CRITICAL = 1, 2
+_NEVER_EXPIRES, _SERVER_DECIDES = 0, -1
+
+
+@dataclass
+class _Shown:
+    card: Card
+    id: int  # 0 once it has been closed, or if the server never said
+    server: str = ""
+
+
+class DesktopChannel:
+    def __init__(self) -> None:
+        self.status = "not tried yet"
+        self._wanted: dict[str, Card] = {}
+        self._shown: dict[str, _Shown] = {}
+        self._changed, self._settled = Wakeup(), Wakeup()
+        self._call = trio.CancelScope()
+
+    def show(self, cards: dict[str, Card]) -> None:
+        if cards != self._wanted:
+            self._wanted = cards
+            self._changed.set()
+
+    async def withdraw_all(self) -> None:
+        self.show({})
+        while any(shown.id for shown in self._shown.values()):
+            await self._settled.wait()
+
+    async def run(self) -> None:
+        pause = _RETRY_SECONDS
+        while True:
+            try:
+                await self._serve()
+            except* BusError as failure:
+                self._set_status(str(failure.exceptions[0]))
+            except* Exception as failure:  # noqa: BLE001 (whatever a bus sends, the daemon goes on)
+                log_fault("desktop notifications", failure)
+            self._shown.clear()
+            self._settled.set()
+            await trio.sleep(0.2)
+            await self._changed.wait(until=trio.current_time() + pause if self._wanted else math.inf)
+            pause = min(pause * 1.2, _MAX_RETRY_SECONDS) if self._wanted else _RETRY_SECONDS
+
+    async def _serve(self) -> None:
+        with trio.move_on_after(_CONNECT_SECONDS) as connecting:
+            bus = await Bus.connect()
+        if connecting.cancelled_caught:
+            raise BusError("the session bus does not answer")
+        async with bus.stream, trio.open_nursery() as tasks:
+            tasks.start_soon(bus.dispatch, self._on_signal)
+            await bus.call_driver("Hello")
+            await bus.call_driver("AddMatch", "s", f"type='signal',member='NameOwnerChanged',arg0='{_NAME}'")
+            await bus.call_driver("AddMatch", "s", f"type='signal',interface='{_NAME}'")
+            has_server = (await bus.call_driver("NameHasOwner", "s", _NAME)).body[0]
+            self.status = "ready" if has_server else "no notification server yet"
+            while True:
+                retry_at = math.inf
+                try:
+                    while await self._take_step(bus):
+                        pass
+                except CallError as error:
+                    self._set_status(f"no working notification server ({error})")
+                    retry_at = trio.current_time() + _MAX_RETRY_SECONDS
+                self._settled.set()
+                await self._changed.wait(until=retry_at)
+
+    async def _take_step(self, bus: Bus) -> bool:
+        """Make one call towards the wanted picture. False if none is needed."""
+        stale = next((key for key in self._shown if key not in self._wanted), None)
+        new = next(
+            (key for key, card in self._wanted.items() if key not in self._shown or self._shown[key].card != card), None
+        )
+        with trio.move_on_after(_CALL_SECONDS) as self._call:
+            if stale is not None:
+                await self._close(bus, stale)
+            elif new is not None:
+                await self._notify(bus, new, self._wanted[new])
+        return stale is not None or new is not None
+
+    async def _close(self, bus: Bus, key: str) -> None:
+        try:
+            if notification := self._shown[key].id:
+                await bus.call(_SERVER, "CloseNotification", "u", notification)
+        except CallError:
+            pass  # it had gone already
+        finally:
+            self._shown.pop(key, None)
+
+    async def _notify(self, bus: Bus, key: str, card: Card) -> None:
+        before = self._shown.get(key)
+        # Counted as shown from here: a server that answers too late has probably shown it all the same.
+        shown = self._shown[key] = _Shown(card, before.id if before else 0, before.server if before else "")
+        nothing_new = before is not None and card.alerts <= before.card.alerts
+        if nothing_new and not shown.id:
+            return  # the user has dismissed it
+        hints = {"urgency": Variant("y", _CRITICAL if card.is_urgent else _NORMAL)}
+        if nothing_new:
+            hints["suppress-sound"] = Variant("b", True)
+        # Servers read the body as markup, and the summary as plain text.
+        body, expiry = html.escape(card.body, quote=False), _NEVER_EXPIRES if card.is_urgent else _SERVER_DECIDES
+        try:
+            reply = await bus.call(
+                _SERVER,
+                "Notify",
+                "susssasa{sv}i",
+                "golemd",
+                shown.id,
+                "utilities-terminal",
+                card.summary,
+                body,
+                [],
+                hints,
+                expiry,
+            )
+        except CallError:
+            self._shown.pop(key, None)
+            raise
+        shown.id, shown.server = reply.body[0] if reply.signature == "u" else 0, reply.sender
+        self._set_status("ready")
+
+    def _on_signal(self, message: Any) -> None:
+        if message.member == "NameOwnerChanged" and message.sender == "org.freedesktop.DBus":
+            _, old_owner, new_owner = message.body
+            self.status = "ready" if new_owner else "no notification server"
+            if old_owner:  # ids start again with the next server
+                self._shown.clear()
+                self._call.cancel()
+            self._changed.set()
+        elif message.member == "NotificationClosed" and message.signature == "uu":
+            for shown in self._shown.values():
+                if (shown.id, shown.server) == (message.body[0], message.sender):
+                    shown.id = 0
+
+    def _set_status(self, status: str) -> None:
+        if status != self.status:
+            (log.info if status == "ready" else log.warning)("desktop notifications: %s", status)
+            self.status = status

@@ -1,0 +1,62 @@
+"""Carries out the policy: fires alerts when they are due and passes them to the channels."""
+
+import time
+from collections.abc import Callable
+
+import trio
+
+from golemd.alerts.alert import Alert
+from golemd.alerts.command import run_alert_command
+from golemd.alerts.desktop import DesktopChannel
+from golemd.alerts.policy import AlertPolicy
+from golemd.config import AlertSettings
+from golemd.wakeup import Wakeup
+
+_COMMANDS_AT_ONCE = 8
+
+
+class Notifier:
+    """After changing `policy`, call `wake`."""
+
+    def __init__(
+        self, settings: AlertSettings, on_fire: Callable[[Alert], None], ring: Callable[[list[Alert]], None]
+    ) -> None:
+        self.policy = AlertPolicy(settings)
+        self.desktop = DesktopChannel()
+        self._on_fire, self._ring = on_fire, ring
+        self._wakeup = Wakeup()
+        self._command_slots = trio.CapacityLimiter(_COMMANDS_AT_ONCE)
+        self._queued: dict[str, Alert] = {}  # for the command, by session
+        self._stopping = False
+
+    def wake(self) -> None:
+        self._wakeup.set()
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as tasks:
+            tasks.start_soon(self.desktop.run)
+            while True:
+                await self._wakeup.wait(until=self.policy.next_due())
+                if self._stopping:
+                    return
+                due, settings = self.policy.take_due(trio.current_time()), self.policy.settings
+                for alert in due.fired:
+                    self._on_fire(alert)
+                if due.ring and settings.bell:
+                    self._ring(due.fired)
+                self.desktop.show(self.policy.cards() if settings.desktop else {})
+                for alert in due.for_command if settings.command else ():
+                    if alert.session.id not in self._queued:
+                        tasks.start_soon(self._run_command, alert.session.id)
+                    self._queued[alert.session.id] = alert
+
+    async def stop(self) -> None:
+        """Take the notifications down: nobody would withdraw them."""
+        self._stopping = True
+        await self.desktop.withdraw_all()
+
+    async def _run_command(self, session_id: str) -> None:
+        async with self._command_slots:
+            alert, settings = self._queued.pop(session_id), self.policy.settings
+            if self.policy.alert_of(session_id) is alert and settings.command:
+                await run_alert_command(settings, alert.event(time.time()))

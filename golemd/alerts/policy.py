@@ -1,0 +1,135 @@
+"""When to alert. Events and times go in; there is no I/O and no clock.
+
+A session has at most one alert: a newer one takes the older one's place.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from golemd.alerts.alert import Alert, Card
+from golemd.config import AlertSettings
+
+GATHER_SECONDS = 0.08  # so that events of one moment are seen together
+BURST_GAP_SECONDS = 3.0
+FOLD_FROM = 4
+
+
+@dataclass
+class _Presence:
+    typed_at: float = -math.inf
+    focused: bool = False
+
+
+@dataclass
+class _Entry:
+    alert: Alert
+    raised_at: float
+    fired_at: float | None = None
+    card: str = ""
+    command_ran: bool = False
+
+
+@dataclass
+class _Burst:
+    last: float = -math.inf
+    entries: list[_Entry] = field(default_factory=list)
+    card: str = ""  # once folded
+
+
+class Due(NamedTuple):
+    fired: list[Alert]
+    ring: bool
+    for_command: list[Alert]
+
+
+class AlertPolicy:
+    def __init__(self, settings: AlertSettings) -> None:
+        self.settings = settings
+        self._entries: dict[str, _Entry] = {}  # by session id
+        self._presence: dict[str, _Presence] = {}
+        self._replaced: dict[str, _Entry] = {}  # stays up until its successor fires, so as to be replaced in place
+        self._burst = _Burst()
+        self._folds = 0
+
+    def alert_of(self, session_id: str) -> Alert | None:
+        entry = self._entries.get(session_id)
+        return entry.alert if entry else None
+
+    def raise_alert(self, alert: Alert, now: float) -> None:
+        session_id, entry = alert.session.id, _Entry(alert, now)
+        previous = self._entries.pop(session_id, None)
+        self._entries[session_id] = entry
+        if previous and previous.fired_at is not None and self._fires_at(entry) <= now + GATHER_SECONDS:
+            self._replaced[session_id] = previous
+
+    def withdraw(self, session_id: str) -> None:
+        self._entries.pop(session_id, None)
+        self._replaced.pop(session_id, None)
+
+    def forget(self, session_id: str) -> None:
+        self.withdraw(session_id)
+        self._presence.pop(session_id, None)
+
+    def note_typing(self, session_id: str, now: float) -> None:
+        self._presence.setdefault(session_id, _Presence()).typed_at = now
+
+    def note_focus(self, session_id: str, focused: bool) -> None:
+        self._presence.setdefault(session_id, _Presence()).focused = focused
+
+    def next_due(self) -> float:
+        return min(map(self._next_step, self._entries.values()), default=math.inf)
+
+    def take_due(self, now: float) -> Due:
+        waiting = [(self._fires_at(entry), entry) for entry in self._entries.values() if entry.fired_at is None]
+        any_due = any(time <= now for time, _ in waiting)
+        fired = [entry for time, entry in waiting if any_due and time <= now + GATHER_SECONDS]
+        ring = bool(fired) and self._fire(fired, now)
+        if fired or not any(time <= now + GATHER_SECONDS for time, _ in waiting):
+            self._replaced.clear()
+        for_command = [
+            entry for entry in self._entries.values() if entry.fired_at is not None and self._next_step(entry) <= now
+        ]
+        for entry in for_command:
+            entry.command_ran = True
+        return Due([entry.alert for entry in fired], ring, [entry.alert for entry in for_command])
+
+    def cards(self) -> dict[str, Card]:
+        """What the desktop should show now, by a key that lasts as long as the notification does."""
+        groups: dict[str, list[Alert]] = {}
+        for entry in (self._entries | self._replaced).values():
+            if entry.fired_at is not None:
+                groups.setdefault(entry.card, []).append(entry.alert)
+        return {key: Card.of(alerts) for key, alerts in groups.items()}
+
+    def _fires_at(self, entry: _Entry) -> float:
+        presence = self._presence.get(entry.alert.session.id, _Presence())
+        unattended = math.inf if presence.focused else presence.typed_at + self.settings.typing_seconds
+        anyway = entry.raised_at + self.settings.max_defer_seconds if presence.typed_at <= entry.raised_at else math.inf
+        return max(min(unattended, anyway), entry.raised_at + GATHER_SECONDS)
+
+    def _next_step(self, entry: _Entry) -> float:
+        if entry.fired_at is None:
+            return self._fires_at(entry)
+        return (
+            math.inf
+            if entry.command_ran
+            else max(entry.fired_at, entry.raised_at + self.settings.command_delay_seconds)
+        )
+
+    def _fire(self, entries: list[_Entry], now: float) -> bool:
+        """Returns whether to ring: not for those that only join a fold that has rung."""
+        burst = self._burst
+        burst.entries = [entry for entry in burst.entries if self._entries.get(entry.alert.session.id) is entry]
+        if now - burst.last > BURST_GAP_SECONDS or not burst.entries:
+            burst = self._burst = _Burst()
+        was_folded, burst.last = bool(burst.card), now
+        burst.entries += entries
+        if len(burst.entries) >= FOLD_FROM and not was_folded:
+            self._folds += 1
+            burst.card = f"fold {self._folds}"
+        for entry in entries:
+            entry.fired_at = now
+        for entry in burst.entries:
+            entry.card = burst.card or entry.alert.session.id
+        return not was_folded

@@ -1,0 +1,158 @@
+"""The attach stream: one terminal, shown one session at a time."""
+
+from typing import ClassVar
+
+import trio
+
+from golemd.protocol import messages
+from golemd.protocol.framing import ProtocolError
+from golemd.server.connection import ClientGoneError, Connection
+from golemd.sessions.attachment import Attachment, Update
+from golemd.sessions.errors import SessionError
+from golemd.sessions.registry import Registry
+from golemd.sessions.session import Session
+
+
+class Viewing:
+    """`join` a session, then `stream`, which leaves it again."""
+
+    _all: ClassVar[set["Viewing"]] = set()
+
+    def __init__(self, registry: Registry, connection: Connection, viewer: messages.Viewer) -> None:
+        self._registry, self._connection, self._viewer = registry, connection, viewer
+        self._size, self._terminal, self._focused = viewer.size, viewer.terminal, False
+        self._session: Session
+        self._attachment: Attachment
+        self._waiting = trio.CancelScope()
+
+    def choose(self, name: str | None) -> Session:
+        """The named session, or else the one that has needed the user longest. Raises SessionError."""
+        if name is not None:
+            session = self._registry.find(name)
+            if self._would_loop(session):
+                raise SessionError(
+                    f"cannot attach to {session.name} from inside it; detach first, or use another terminal"
+                )
+            return session
+        sessions = [session for session in self._registry.by_urgency() if not self._would_loop(session)]
+        live = [session for session in sessions if not session.has_exited]
+        if sessions and sessions[0].needs_you:
+            return sessions[0]
+        if len(live) == 1:
+            return live[0]
+        hint = f"name one of {', '.join(s.name for s in live[:10])}" if live else "start one with `golemctl run -- CMD`"
+        raise SessionError(f"no session needs you; {hint}", "not_found")
+
+    def join(self, session: Session, *, history: bool = True) -> None:
+        viewer = self._viewer
+        self._session = session
+        self._attachment = Attachment(
+            self._size, read_only=viewer.read_only, keep_size=viewer.keep_size, history=history
+        )
+        session.audience.join(self._attachment, self._terminal)
+        if self._focused:
+            session.audience.focus(self._attachment, True)
+
+    async def stream(self) -> None:
+        self._all.add(self)
+        try:
+            async with trio.open_nursery() as tasks:
+                tasks.start_soon(self._listen)
+                await self._show()
+                tasks.cancel_scope.cancel()
+        finally:
+            self._all.discard(self)
+            self._session.audience.leave(self._attachment)
+
+    async def _show(self) -> None:
+        announced = None
+        while True:
+            session, attachment = self._session, self._attachment
+            if attachment is not announced:
+                announced = attachment
+                await self._connection.send(messages.Attached(session.info()))
+                self._connection.is_streaming = True
+                continue
+            update = None
+            with trio.CancelScope() as self._waiting:
+                update = await attachment.next_update(session.screen)
+            if update:
+                await self._connection.send(_as_message(update, session))
+                if update.kind == "exited":
+                    return
+
+    async def _listen(self) -> None:
+        while True:
+            message = await self._connection.receive()
+            audience, attachment = self._session.audience, self._attachment
+            match message:
+                case messages.Input():
+                    audience.input(attachment, message.data, typed=message.typed, paste_open=message.paste_open)
+                    await self._wait_for_program()
+                case messages.Resize():
+                    self._size = message.size
+                    audience.resize(attachment, message.size)
+                case messages.Focus():
+                    self._focused = message.focused
+                    audience.focus(attachment, message.focused)
+                case messages.Learnt():
+                    self._terminal = message.terminal
+                    audience.learn(attachment, message.terminal)
+                case messages.ShowNotice():
+                    attachment.notice(message.text)
+                case messages.NextSession():
+                    self._move_on()
+                case _:
+                    raise ProtocolError(f"{type(message).__name__} does not belong in an attach stream")
+
+    async def _wait_for_program(self) -> None:
+        """Stop taking input that the program is not reading, but still notice a client that leaves."""
+        while (pty := self._session.pty) and pty.is_backed_up:
+            with trio.move_on_after(0.5):
+                await pty.wait_for_room()
+            if self._connection.has_hung_up:
+                raise ClientGoneError
+
+    def _move_on(self) -> None:
+        """Round the sessions that need the user, from the longest wait to the shortest."""
+        waiting = [
+            s for s in self._registry.by_urgency() if s.needs_you and (s is self._session or not self._would_loop(s))
+        ]
+        place = waiting.index(self._session) if self._session in waiting else -1
+        others = waiting[place + 1 :] + waiting[: max(place, 0)]
+        if not (live := [session for session in others if not session.has_exited]):
+            ended = f"; {', '.join(session.name for session in others)} exited" if others else ""
+            self._attachment.notice(f"No other session is waiting for you{ended}")
+            return
+        self._session.audience.leave(self._attachment)
+        self.join(live[0])
+        self._waiting.cancel()
+
+    def _is_inside(self, session: Session) -> bool:
+        viewer = self._viewer
+        on_its_terminal = viewer.device is not None and session.pty is not None and viewer.device == session.pty.device
+        return not session.has_exited and (viewer.inside == session.id or on_its_terminal)
+
+    def _would_loop(self, session: Session) -> bool:
+        """Whether what this viewer draws would come back to it, through the session or one that it shows."""
+        reached, waiting = {session}, [session]
+        while waiting:
+            shown = waiting.pop()
+            if self._is_inside(shown):
+                return True
+            nested = {other._session for other in self._all if other is not self and other._is_inside(shown)} - reached
+            reached |= nested
+            waiting += nested
+        return False
+
+
+def _as_message(update: Update, session: Session) -> messages.DaemonMessage:
+    match update.kind:
+        case "output":
+            return messages.Output(update.data)
+        case "redraw":
+            return messages.Redraw(update.data)
+        case "bell":
+            return messages.Bell()
+        case "exited":
+            return messages.Exited(session.exit_code)

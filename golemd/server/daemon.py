@@ -1,0 +1,176 @@
+"""The daemon's task tree, from start to stop."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import time
+from collections.abc import AsyncIterator
+
+import trio
+
+from golemd import __version__
+from golemd.config import Config, ConfigError, load_config
+from golemd.detect.profile import Profile
+from golemd.logs import log, log_fault
+from golemd.paths import Locations
+from golemd.protocol import messages
+from golemd.server import systemd
+from golemd.server.connection import ClientGoneError, Connection
+from golemd.server.hub import Hub
+from golemd.server.requests import serve
+from golemd.sessions.keeper_link import KeeperError
+from golemd.sessions.probe import lock_probe_works
+from golemd.sessions.profiles import load_profiles
+from golemd.sessions.registry import Registry
+
+_PARTING_SECONDS = 1.0
+_KEEPER_EXIT_SECONDS = 3.0
+
+
+def load_settings() -> tuple[Config, list[Profile]]:
+    """Raises ConfigError."""
+    return load_config(), load_profiles()
+
+
+class Daemon:
+    def __init__(self, locations: Locations, config: Config, profiles: list[Profile], *, auto_started: bool) -> None:
+        self.hub = Hub(config.alerts)
+        self.registry = Registry(locations, self.hub, config, profiles)
+        self.hub.sessions = self.registry.sessions
+        self._locations, self._auto_started = locations, auto_started
+        self._started = time.time()
+        self._config_error: str | None = None
+        self._connections: set[Connection] = set()
+        self._stop = trio.Event()
+        self._closing = messages.Closing(returning=True)
+        self._waiting_for_exit: list[int] = []
+        self._ending_keeper: int | None = None
+
+    async def run(self, listener: socket.socket) -> None:
+        """Raises KeeperError if it cannot start."""
+        if not lock_probe_works():
+            log.warning("this kernel does not show who reads a terminal; falling back on /proc")
+        failure = None
+        with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+            async with trio.open_nursery() as tasks:
+                try:
+                    await tasks.start(self.registry.run)
+                except KeeperError as error:
+                    failure = error
+                else:
+                    tasks.start_soon(self.hub.notifier.run)
+                    tasks.start_soon(self._obey_signals, signals)
+                    tasks.start_soon(systemd.feed_watchdog)
+                    tasks.start_soon(self._accept, trio.socket.from_stdlib_socket(listener))
+                    log.info(
+                        "golemd %s serves %s with %d sessions",
+                        __version__,
+                        self._locations.socket,
+                        len(self.registry.sessions),
+                    )
+                    systemd.notify("READY=1")
+                    await self._stop.wait()
+                    await self._part()
+                tasks.cancel_scope.cancel()
+        if failure:
+            raise failure
+
+    def status(self) -> messages.Status:
+        sessions = self.registry.sessions.values()
+        return messages.Status(
+            pid=os.getpid(),
+            keeper_pid=self.registry.keeper_pid,
+            version=__version__,
+            protocol=messages.PROTOCOL_VERSION,
+            socket=bytes(self._locations.socket).decode(errors="replace"),
+            started=self._started,
+            auto_started=self._auto_started,
+            sessions=len(sessions),
+            needs_you=sum(session.needs_you for session in sessions),
+            notifications=self.hub.notifier.desktop.status if self.hub.notifier.policy.settings.desktop else "off",
+            config_error=self._config_error,
+        )
+
+    def reload(self) -> None:
+        """Raises ConfigError, and then keeps the old configuration."""
+        try:
+            config, profiles = load_settings()
+        except ConfigError as error:
+            self._config_error = str(error)
+            log.error("keeping the old configuration: %s", error)
+            raise
+        self._config_error = None
+        self.registry.configure(config, profiles)
+        self.hub.notifier.policy.settings = config.alerts
+        self.hub.notifier.wake()
+        log.info("reloaded the configuration")
+
+    def stop(self, requester: Connection, request: messages.Shutdown) -> None:
+        """The requester's connection stays open until `say_goodbye`."""
+        self._waiting_for_exit.append(os.dup(requester.stream.socket.fileno()))
+        self._closing = messages.Closing(returning=request.takeover)
+        if request.all:
+            self._ending_keeper = self.registry.keeper_pid
+        self._stop.set()
+
+    def say_goodbye(self) -> None:
+        """After the socket has been given up."""
+        if self._ending_keeper:
+            with contextlib.suppress(OSError), open(os.pidfd_open(self._ending_keeper)) as keeper:
+                select.select([keeper], [], [], _KEEPER_EXIT_SECONDS)
+        log.info("stopped")
+
+    async def _part(self) -> None:
+        systemd.notify("STOPPING=1")
+
+        async def tell(connection: Connection) -> None:
+            with contextlib.suppress(ClientGoneError):
+                await connection.send(self._closing)
+
+        with trio.move_on_after(_PARTING_SECONDS):
+            async with trio.open_nursery() as tasks:
+                tasks.start_soon(self.hub.notifier.stop)
+                for connection in self._connections:
+                    if connection.is_streaming:
+                        tasks.start_soon(tell, connection)
+        with trio.move_on_after(_PARTING_SECONDS):
+            await self.registry.flush()
+
+    async def _obey_signals(self, signals: AsyncIterator[int]) -> None:
+        async for number in signals:
+            if number == signal.SIGHUP:
+                with contextlib.suppress(ConfigError):
+                    self.reload()
+            else:
+                self._stop.set()
+
+    async def _accept(self, listener: trio.socket.SocketType) -> None:
+        async with trio.open_nursery() as tasks:
+            while True:
+                try:
+                    client, _ = await listener.accept()
+                except OSError as error:
+                    log.error("cannot accept a connection: %s", error.strerror)
+                    await trio.sleep(0.5)
+                else:
+                    tasks.start_soon(self._serve, trio.SocketStream(client))
+
+    async def _serve(self, stream: trio.SocketStream) -> None:
+        async with stream:
+            connection = Connection(stream)
+            if self._stop.is_set():
+                return
+            if not connection.peer.is_this_user:
+                log.warning("refused a connection from uid %d", connection.peer.uid)
+                return
+            self._connections.add(connection)
+            try:
+                await serve(self, connection)
+            except* ClientGoneError:
+                pass
+            except* Exception as error:  # noqa: BLE001 (a fault in one connection never ends the daemon)
+                log_fault("a connection", error)
+            finally:
+                self._connections.discard(connection)

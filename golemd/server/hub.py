@@ -1,0 +1,116 @@
+"""Where what happens to sessions becomes alerts and events."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import trio
+
+from golemd.alerts.alert import Alert
+from golemd.alerts.notifier import Notifier
+from golemd.config import AlertSettings
+from golemd.detect.status import Change
+from golemd.protocol import messages
+from golemd.protocol.model import AlertKind, AnyEvent, RemovedEvent, RenamedEvent, StateEvent
+from golemd.sessions.session import Session
+
+News = messages.Happened | messages.Bell
+_MAX_UNREAD_EVENTS = 10_000
+
+
+class Hub:
+    """The sessions' Observer."""
+
+    def __init__(self, settings: AlertSettings) -> None:
+        self.notifier = Notifier(settings, self._fired, self._ring)
+        self.sessions: Mapping[str, Session] = {}
+        self._policy = self.notifier.policy
+        self._subscribers: dict[trio.MemorySendChannel[News], str | None] = {}
+
+    @contextmanager
+    def subscription(self, session_id: str | None) -> Iterator[trio.MemoryReceiveChannel[News]]:
+        """The channel ends if its reader falls too far behind."""
+        sender, receiver = trio.open_memory_channel[News](_MAX_UNREAD_EVENTS)
+        self._subscribers[sender] = session_id
+        try:
+            yield receiver
+        finally:
+            self._subscribers.pop(sender, None)
+
+    def appeared(self, session: Session, *, adopted: bool) -> None:
+        if not adopted:
+            self._publish(state_event(session))
+        self._set_alert(session, "blocked" if session.state == "blocked" else None)
+
+    def changed(self, session: Session, change: Change, *, new_state: bool) -> None:
+        if new_state:
+            self._publish(state_event(session))
+        kind: AlertKind | None = None
+        if session.state == "blocked":
+            kind = "blocked"
+        elif change.turn_work is not None and change.status.error:
+            kind = "failed"
+        elif change.turn_work is not None and change.turn_work >= self._policy.settings.min_turn_seconds:
+            kind = "finished"
+        self._set_alert(session, kind, change.turn_work or 0)
+
+    def exited(self, session: Session) -> None:
+        self._publish(state_event(session))
+        self._set_alert(session, None if session.record.killed or session.audience.attachments else "exited")
+
+    def attended(self, session: Session, *, typed: bool) -> None:
+        session.mark_unseen(False)
+        if typed:
+            self._policy.note_typing(session.id, trio.current_time())
+        alert = self._policy.alert_of(session.id)
+        if alert and alert.kind != "blocked":  # a question stays until it is answered
+            self._set_alert(session, None)
+
+    def focus_changed(self, session: Session) -> None:
+        self._policy.note_focus(session.id, session.audience.is_focused)
+        self.notifier.wake()
+
+    def renamed(self, session: Session, previous: str) -> None:
+        self._publish(RenamedEvent(time.time(), session.name, session.id, previous))
+        if alert := self._policy.alert_of(session.id):
+            alert.session = session.info()
+            self.notifier.wake()
+
+    def removed(self, session: Session) -> None:
+        self._publish(RemovedEvent(time.time(), session.name, session.id))
+        self._policy.forget(session.id)
+        self.notifier.wake()
+
+    def _set_alert(self, session: Session, kind: AlertKind | None, worked: float = 0) -> None:
+        if kind:
+            self._policy.raise_alert(Alert(kind, session.info(), worked), trio.current_time())
+        else:
+            self._policy.withdraw(session.id)
+        self.notifier.wake()
+
+    def _fired(self, alert: Alert) -> None:
+        if alert.kind != "blocked":
+            self.sessions[alert.session.id].mark_unseen(True)
+        self._publish(alert.event(time.time()))
+
+    def _ring(self, alerts: list[Alert]) -> None:
+        for session in self.sessions.values():
+            for attachment in session.audience.attachments:
+                attachment.ring()
+        self._deliver(messages.Bell(), {alert.session.id for alert in alerts})
+
+    def _publish(self, event: AnyEvent) -> None:
+        self._deliver(messages.Happened(event), {event.session_id})
+
+    def _deliver(self, news: News, session_ids: set[str]) -> None:
+        for sender, wanted in list(self._subscribers.items()):
+            if wanted is None or wanted in session_ids:
+                try:
+                    sender.send_nowait(news)
+                except trio.WouldBlock:
+                    del self._subscribers[sender]
+                    sender.close()
+
+
+def state_event(session: Session) -> StateEvent:
+    return StateEvent(time.time(), session.name, session.id, session.state, session.prompt, session.exit_code)

@@ -1,0 +1,158 @@
+"""One attached terminal's view of a session.
+
+A terminal of the session's size gets the program's output as it is. One of another size gets cropped pictures.
+One that falls too far behind gets nothing until it reads again, and then a redraw.
+"""
+
+import math
+from collections import deque
+from typing import Literal, NamedTuple
+
+import trio
+
+from golemd.protocol.model import Size
+from golemd.terminal.redraw import Crop, notice_row, repaint_crop
+from golemd.terminal.screen import Screen
+from golemd.wakeup import Wakeup
+
+REDRAWN_HISTORY_ROWS = 2000
+_BEHIND_BYTES = 256 * 1024
+_LOST_BYTES = 4 * 1024 * 1024
+_STALLED_SECONDS = 2.0
+_CROP_INTERVAL_SECONDS = 1 / 30
+_NOTICE_SECONDS = 4.0
+
+
+class Update(NamedTuple):
+    kind: Literal["redraw", "output", "bell", "exited"]
+    data: bytes = b""
+
+
+class Attachment:
+    def __init__(self, size: Size | None, *, read_only: bool, keep_size: bool, history: bool) -> None:
+        self.size = size  # None takes whatever comes, as a pipe does
+        self.read_only = read_only
+        self.keep_size = keep_size
+        self.focused = False
+        self.is_pasting = False
+        self._history_rows = REDRAWN_HISTORY_ROWS if history else 0
+        self._updates: deque[Update] = deque()
+        self._backlog = 0
+        self._needs_redraw = True
+        self._crop: Crop | None = None  # what it shows, if it is cropped
+        self._crop_due = math.inf
+        self._cropped_at = -math.inf
+        self._notice = ""
+        self._notice_until = -math.inf
+        self._ended = False
+        self._to_send, self._taken = Wakeup(), Wakeup()
+
+    def fits(self, screen: Screen) -> bool:
+        return self.size is None or self.size == screen.size
+
+    def start(self, screen: Screen) -> None:
+        """Draw now, so that everything the program prints from here on passes through."""
+        self._updates.append(self._redraw(screen))
+
+    def show(self, output: bytes, rang: bool = False) -> None:
+        if self._crop:
+            self._crop_due = self._cropped_at + _CROP_INTERVAL_SECONDS
+            if rang:
+                self.ring()
+        elif not self._needs_redraw:
+            self._updates.append(Update("output", output))
+            self._backlog += len(output)
+            if self._backlog > _LOST_BYTES:
+                self.redraw()
+        self._to_send.set()
+
+    def ring(self) -> None:
+        if Update("bell") not in self._updates:
+            self._updates.append(Update("bell"))
+            self._to_send.set()
+
+    def redraw(self) -> None:
+        self._updates = deque(update for update in self._updates if update.kind != "output")
+        self._backlog, self._needs_redraw, self._notice_until = 0, True, -math.inf
+        self._to_send.set()
+        self._taken.set()
+
+    def sizes_changed(self, screen: Screen) -> None:
+        """A terminal that was resized together with the session has rearranged itself as the screen has."""
+        if self._crop or not self.fits(screen):
+            self.redraw()
+
+    def notice(self, text: str) -> None:
+        self._notice = text
+        self.dismiss_notice()
+
+    def dismiss_notice(self) -> None:
+        if self._notice or self._notice_until > -math.inf:
+            self._notice_until = -math.inf
+            self._to_send.set()
+
+    def end(self) -> None:
+        """The program has exited."""
+        self._ended = True
+        self._to_send.set()
+
+    def leave(self) -> None:
+        self.redraw()
+
+    async def keep_up(self) -> None:
+        """Wait for a terminal that is slower than the program, as the program would, but not for one that stalls."""
+        while self._backlog > _BEHIND_BYTES:
+            with trio.move_on_after(_STALLED_SECONDS) as waited:
+                await self._taken.wait()
+            if waited.cancelled_caught:
+                self.redraw()
+
+    async def next_update(self, screen: Screen) -> Update:
+        while True:
+            now = trio.current_time()
+            if now < self._notice_until and not self._ended:
+                await self._to_send.wait(until=self._notice_until)
+            elif update := self._ready_update(screen, now):
+                return update
+            else:
+                await self._to_send.wait(until=self._crop_due)
+
+    def _ready_update(self, screen: Screen, now: float) -> Update | None:
+        if self._updates:
+            update = self._updates.popleft()
+            if update.kind == "output":
+                self._backlog -= len(update.data)
+                self._taken.set()
+            return update
+        if self._needs_redraw:
+            return self._redraw(screen)
+        if self._crop and self.size and self._crop_due < math.inf and (now >= self._crop_due or self._ended):
+            before, self._crop = self._crop, screen.crop(self.size)
+            self._cropped_at, self._crop_due = now, math.inf
+            return (
+                Update("output", repaint_crop(before, self._crop))
+                if before.modes == self._crop.modes
+                else self._redraw(screen)
+            )
+        if self._notice:
+            return self._show_notice(screen, now)
+        return Update("exited") if self._ended else None
+
+    def _redraw(self, screen: Screen) -> Update:
+        """History is drawn once: a second time would double it in the terminal's own scrollback."""
+        history_rows, self._history_rows = self._history_rows, 0
+        self._needs_redraw, self._crop_due = False, math.inf
+        self._crop = None if self.size is None or self.fits(screen) else screen.crop(self.size)
+        return Update(
+            "redraw", self._crop.modes + repaint_crop(None, self._crop) if self._crop else screen.redraw(history_rows)
+        )
+
+    def _show_notice(self, screen: Screen, now: float) -> Update:
+        """Output waits behind the notice and the repair of its row, so none is lost."""
+        text, self._notice, self._notice_until = self._notice, "", now + _NOTICE_SECONDS
+        if self._crop and self.size:
+            self._needs_redraw = True
+            return Update("output", notice_row(text, self.size))
+        shown, repair = screen.overlay(text)
+        self.show(repair)
+        return Update("output", shown)

@@ -1,0 +1,103 @@
+"""The terminals attached to one session: whose size it takes, where the focus is, and what each is shown."""
+
+from typing import TYPE_CHECKING
+
+from golemd.protocol.model import Size, TerminalFacts
+from golemd.sessions.attachment import Attachment
+from golemd.terminal.screen import Effects
+
+if TYPE_CHECKING:
+    from golemd.sessions.session import Session
+
+_MIN_COLS = 20  # history is counted in wrapped rows, so a very narrow screen would destroy it
+_FOCUS_REPORTS = {True: b"\x1b[I", False: b"\x1b[O"}
+
+
+class Audience:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.attachments: list[Attachment] = []
+        self._driver: Attachment | None = None  # the writable one that attached or typed last
+        self._terminals: dict[Attachment, TerminalFacts] = {}
+
+    @property
+    def is_focused(self) -> bool:
+        return any(attachment.focused for attachment in self.attachments)
+
+    def join(self, attachment: Attachment, terminal: TerminalFacts | None) -> None:
+        """Follow with `leave`."""
+        if terminal:
+            self._terminals[attachment] = terminal
+        self._drive(attachment)
+        self.attachments.append(attachment)
+        attachment.start(self._session.screen)
+        if self._session.has_exited:
+            attachment.end()
+        self._session.observer.attended(self._session, typed=False)
+
+    def leave(self, attachment: Attachment) -> None:
+        if attachment.is_pasting and self._session.pty:
+            self._session.pty.end_paste()
+        if attachment.focused:
+            self.focus(attachment, False)
+        self.attachments.remove(attachment)
+        self._terminals.pop(attachment, None)
+        attachment.leave()
+        if self._driver is attachment:
+            self._driver = None
+
+    def show(self, effects: Effects) -> None:
+        if effects.shown and self.attachments:
+            shown = bytes(effects.shown)
+            for attachment in self.attachments:
+                attachment.show(shown, effects.rang)
+        if effects.clipboard_query and self._driver:
+            self._driver.show(effects.clipboard_query)
+
+    async def keep_up(self) -> None:
+        if self._driver:
+            await self._driver.keep_up()
+
+    def end(self) -> None:
+        for attachment in self.attachments:
+            attachment.end()
+
+    def input(self, attachment: Attachment, data: bytes, *, typed: bool, paste_open: bool) -> None:
+        if typed:
+            attachment.dismiss_notice()
+        if attachment.read_only:
+            return
+        if typed and self._driver is not attachment:
+            self._drive(attachment)
+        attachment.is_pasting = paste_open
+        self._session.write(data, typed=typed, paste_open=paste_open)
+
+    def resize(self, attachment: Attachment, size: Size) -> None:
+        attachment.size = size
+        if self._driver in (attachment, None):
+            self._drive(attachment)
+        attachment.sizes_changed(self._session.screen)
+
+    def focus(self, attachment: Attachment, focused: bool) -> None:
+        session = self._session
+        attachment.focused = focused
+        session.observer.focus_changed(session)
+        if session.pty and not attachment.read_only and session.screen.wants_focus_reports:
+            session.pty.reply(_FOCUS_REPORTS[any(other.focused and not other.read_only for other in self.attachments)])
+
+    def learn(self, attachment: Attachment, terminal: TerminalFacts) -> None:
+        self._terminals[attachment] = terminal
+        if self._driver is attachment:
+            self._session.learn(terminal)
+
+    def _drive(self, attachment: Attachment) -> None:
+        if attachment.read_only:
+            return
+        session, size = self._session, attachment.size
+        self._driver = attachment
+        if terminal := self._terminals.get(attachment):
+            session.learn(terminal)
+        if size and not attachment.keep_size and size != session.screen.size:
+            session.resize(Size(max(size.cols, min(_MIN_COLS, session.screen.size.cols)), size.rows))
+            for other in self.attachments:
+                other.sizes_changed(session.screen)

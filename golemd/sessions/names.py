@@ -1,0 +1,36 @@
+"""Session names."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+from golemd.sessions.errors import SessionError
+
+MAX_NAME_CHARACTERS = 64
+_NAME = re.compile(r"\w[\w.@+-]*")
+
+
+def check_name(name: str, taken: Collection[str]) -> None:
+    if len(name) > MAX_NAME_CHARACTERS or not _NAME.fullmatch(name):
+        raise SessionError(
+            f"{name[:80]!r} cannot be a session name; use up to {MAX_NAME_CHARACTERS} letters, digits and _ . @ + -,"
+            " starting with a letter or digit"
+        )
+    if name in taken:
+        raise SessionError(f"a session named {name} exists; choose another name, or free it with `golemctl rm {name}`")
+
+
+def default_name(program: str, cwd: str, taken: Collection[str]) -> str:
+    """Such as claude-api, then claude-api-2."""
+    parts = (re.sub(r"[^\w.+-]+", "-", part).strip("-.+")[:24] for part in (program, PurePosixPath(cwd).name))
+    base = "-".join(filter(None, parts)) or "session"
+    names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def unknown_name(name: str, known: Collection[str]) -> SessionError:
+    similar = difflib.get_close_matches(name, known, n=1) or [other for other in known if name.lower() in other.lower()]
+    hint = f"did you mean {' or '.join(similar[:3])}?" if similar else "`golemctl ls` lists them"
+    return SessionError(f"no session named {name[:80]!r}; {hint}", "not_found")

@@ -1,0 +1,137 @@
+"""Asking the kernel who is in a terminal's foreground and whether anything waits for its input.
+
+A reader blocked on a terminal holds a lock, so a non-blocking read of zero bytes fails with EAGAIN just then.
+That consumes nothing and sees through setuid programs. It is a detail of Linux and not a promise, so it is
+tested once; where it fails, /proc/PID/wchan stands in.
+"""
+
+import os
+import termios
+import threading
+import time
+from functools import cache
+from pathlib import Path
+
+from golemd.detect.process import KernelView, Process
+from golemd.sessions.pty import Pty, open_slave
+
+_READ_WAITS = ("wait_woken", "n_tty_read")
+_SELECT_WAITS = (
+    "do_select",
+    "core_sys_select",
+    "poll_schedule_timeout",
+    "do_poll",
+    "do_sys_poll",
+    "ep_poll",
+    "do_epoll",
+)
+_REFRESH_SECONDS = 2.0
+_MAX_PROCESSES = 32
+_MAX_ARGUMENTS = 8
+
+
+class Probe:
+    def __init__(self, pty: Pty) -> None:
+        self._pty = pty
+        self._group = 0
+        self._members: dict[int, Process] = {}
+        self._group_since = self._listed_at = 0.0
+        self._mode: tuple[bool, bool] | None = None
+
+    def view(self, now: float) -> KernelView | None:
+        try:
+            modes = termios.tcgetattr(self._pty.master)[3]
+            group = os.tcgetpgrp(self._pty.master)
+        except (OSError, termios.error):
+            return None
+        canonical = bool(modes & termios.ICANON)
+        locked = _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
+        self._list_members(group, (canonical, bool(locked)), now)
+        waits = {pid: _read(pid, "wchan").decode() for pid in self._members} if canonical or locked is not False else {}
+        if locked is None and not any(wait.strip("0") for wait in waits.values()):
+            return None
+        readers = [pid for pid, wait in waits.items() if wait.startswith(_READ_WAITS)]
+        selecting = [pid for pid, wait in waits.items() if wait.startswith(_SELECT_WAITS) and self._has_terminal(pid)]
+        reading = any(map(self._has_terminal, readers)) if locked is None else locked
+        return KernelView(
+            canonical=canonical,
+            echo=bool(modes & termios.ECHO),
+            reading=reading or (canonical and any(self._members[pid].is_shell for pid in selecting)),  # `read -t`
+            selecting=bool(selecting),
+            on_the_side=reading and not readers and bool(waits) and all(wait.strip("0") for wait in waits.values()),
+            foreground=tuple(self._members.values()),
+        )
+
+    def _list_members(self, group: int, mode: tuple[bool, bool], now: float) -> None:
+        """Walking /proc is the costly part, so it is done when something changes and otherwise now and then."""
+        if group != self._group:
+            self._group, self._group_since, self._mode = group, now, None
+        if mode != self._mode or now - self._listed_at > min(_REFRESH_SECONDS, (now - self._group_since) / 4):
+            self._members, self._listed_at, self._mode = _group_members(group), now, mode
+
+    def _has_terminal(self, pid: int) -> bool:
+        try:
+            return Path(f"/proc/{pid}/fd/0").stat().st_rdev == self._pty.device
+        except OSError:
+            return False
+
+
+@cache
+def lock_probe_works() -> bool:
+    try:
+        master, blocking_slave = os.openpty()
+    except OSError:
+        return False
+    reader = threading.Thread(target=os.read, args=(blocking_slave, 1), daemon=True)
+    try:
+        with open(open_slave(master), "rb", buffering=0) as slave:
+            free_at_first = not _is_being_read(slave.fileno())
+            reader.start()
+            deadline = time.monotonic() + 1
+            while not (seen := _is_being_read(slave.fileno())) and time.monotonic() < deadline:
+                time.sleep(0.001)
+            os.write(master, b"\n")
+            reader.join()
+            return free_at_first and seen
+    except OSError:
+        return False
+    finally:
+        os.close(master)
+        os.close(blocking_slave)
+
+
+def _is_being_read(slave: int) -> bool:
+    try:
+        os.read(slave, 0)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _group_members(group: int) -> dict[int, Process]:
+    """The group's leader and those of its descendants that are in the group too."""
+    members: dict[int, Process] = {}
+    waiting = [group] if group > 0 else []
+    while waiting and len(members) < _MAX_PROCESSES:
+        pid = waiting.pop(0)
+        try:
+            in_group = os.getpgid(pid) == group
+        except OSError:
+            continue
+        if in_group and (command := _read(pid, "cmdline").rstrip(b"\0")):
+            members[pid] = Process(
+                tuple(word.decode(errors="replace") for word in command.split(b"\0")[:_MAX_ARGUMENTS])
+            )
+            waiting += map(int, _read(pid, f"task/{pid}/children").split())
+    return members
+
+
+def _read(pid: int, name: str) -> bytes:
+    try:
+        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 2048)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""

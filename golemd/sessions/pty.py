@@ -1,0 +1,118 @@
+"""The daemon's end of a program's terminal."""
+
+import contextlib
+import fcntl
+import os
+import struct
+import termios
+
+import trio
+
+from golemd.protocol.model import Size
+from golemd.wakeup import Wakeup
+
+_TIOCGPTPEER = 0x5441
+_MAX_QUEUED_BYTES = 1024 * 1024
+_PASTE_END = b"\x1b[201~"
+
+
+class Pty:
+    """Owns `master`. Writes never block: what the program is not ready for is queued, in order."""
+
+    def __init__(self, master: int) -> None:
+        self.master = master
+        os.set_blocking(master, False)
+        # With a slave open the master never reports a hang-up, even if the program closes all of its own.
+        self.slave: int | None = None
+        with contextlib.suppress(OSError):
+            self.slave = open_slave(master)
+        self.hung_up = False
+        self._queued = bytearray()
+        self._held_replies: bytearray | None = None  # while a paste is open
+        self._to_write, self._written = Wakeup(), Wakeup()
+
+    @property
+    def device(self) -> int | None:
+        return None if self.slave is None else os.fstat(self.slave).st_rdev
+
+    @property
+    def is_backed_up(self) -> bool:
+        return len(self._queued) > _MAX_QUEUED_BYTES
+
+    def read_into(self, space: memoryview) -> int:
+        """Everything that is there now, up to the size of `space`."""
+        count, self.hung_up = 0, False
+        while count < len(space):
+            try:
+                read = os.readv(self.master, [space[count:]])
+            except BlockingIOError:
+                break
+            except OSError:
+                read = 0
+            if not read:
+                self.hung_up = True
+                break
+            count += read
+        return count
+
+    def write(self, data: bytes | bytearray, *, paste_open: bool = False) -> None:
+        held = self._held_replies
+        self._held_replies = (held or bytearray()) if paste_open else None
+        self._send(data + held if held and not paste_open else data)
+
+    def reply(self, data: bytes | bytearray) -> None:
+        """Never lands inside a paste, and is dropped for a program that asks without reading."""
+        if self._held_replies is not None:
+            if len(self._held_replies) < _MAX_QUEUED_BYTES:
+                self._held_replies += data
+        elif data and not self.is_backed_up:
+            self._send(data)
+
+    def end_paste(self) -> None:
+        if self._held_replies is not None:
+            self.write(_PASTE_END)
+
+    async def wait_for_room(self) -> None:
+        while self.is_backed_up:
+            await self._written.wait()
+
+    async def write_queued(self) -> None:
+        while True:
+            await self._to_write.wait()
+            while self._queued:
+                await trio.lowlevel.wait_writable(self.master)
+                self._flush()
+                self._written.set()
+
+    def resize(self, size: Size, cell_pixels: tuple[int, int] | None) -> None:
+        width, height = cell_pixels or (0, 0)
+        pixels = (min(max(size.cols * width, 0), 0xFFFF), min(max(size.rows * height, 0), 0xFFFF))
+        with contextlib.suppress(OSError):
+            fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", size.rows, size.cols, *pixels))
+
+    def close(self) -> None:
+        self._queued.clear()
+        self._written.set()
+        os.close(self.master)
+        if self.slave is not None:
+            os.close(self.slave)
+
+    def _send(self, data: bytes | bytearray) -> None:
+        waiting = bool(self._queued)
+        self._queued += data
+        if not waiting:
+            self._flush()
+            if self._queued:
+                self._to_write.set()
+
+    def _flush(self) -> None:
+        try:
+            del self._queued[: os.write(self.master, self._queued)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._queued.clear()
+
+
+def open_slave(master: int) -> int:
+    return fcntl.ioctl(master, _TIOCGPTPEER, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY | os.O_CLOEXEC)
