@@ -1,0 +1,3 @@
+from golemctl.main import main
+
+main()

@@ -1,0 +1,34 @@
+"""Arguments that several commands take."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from golemd.client.blocking import connect
+from golemd.client.errors import ClientError
+from golemd.protocol import messages
+from golemd.protocol.text import readable
+
+
+def session_names(incomplete: str) -> list[str]:
+    try:
+        with connect(start=False) as client:
+            sessions = client.request(messages.List(), messages.Sessions).sessions
+    except ClientError:
+        return []
+    return [session.name for session in sessions if session.name.startswith(incomplete)]
+
+
+def as_text(argument: str | None) -> str | None:
+    """An argument that is not UTF-8 could not be sent as text."""
+    return argument and readable(os.fsencode(argument))
+
+
+SessionName = Annotated[
+    str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=as_text)
+]
+OptionalSessionName = Annotated[
+    str | None, typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=as_text)
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,49 @@
+"""Showing sessions on standard output. If that is a terminal, it is left as it was found."""
+
+import os
+
+from golemctl.attach.console import STDOUT, terminal_size, write_all, write_last_words
+from golemctl.attach.facts import FactFinder
+from golemctl.attach.modes import ModeTracker
+from golemd.protocol.model import DEFAULT_SIZE
+
+_ABANDON_SEQUENCE = b"\x18"
+# Some terminals copy the screen into their scrollback when it is cleared in one go.
+_CLEAR_IN_PLACE = b"\x1b[2;1H\x1b[J\x1b[H\x1b[2K"
+
+
+class Display:
+    def __init__(self, finder: FactFinder, *, interactive: bool) -> None:
+        self.is_terminal = os.isatty(STDOUT)
+        self.modes = ModeTracker(focus_reports=interactive)
+        self._finder = finder
+        self._is_lent = False
+        self._mid_write = False
+
+    def write(self, data: bytes) -> None:
+        self._mid_write = True
+        write_all(STDOUT, data)
+        self._mid_write = False
+
+    def output(self, data: bytes) -> None:
+        repairs = self.modes.note(data) if self.is_terminal else b""
+        self.write(data + repairs if repairs else data)
+
+    def redraw(self, data: bytes, *, new_page: bool) -> None:
+        """A new page scrolls what was there into the scrollback; otherwise it is drawn over."""
+        if self.is_terminal:
+            size = terminal_size(STDOUT) or DEFAULT_SIZE
+            blank = b"\x1b[J\r" + b"\n" * size.rows + b"\x1b[H" if new_page else _CLEAR_IN_PLACE
+            undo, self._is_lent = self._undo(), True
+            self.write(undo + blank + self.modes.note(b""))
+        self.output(data)
+
+    def give_back(self, *, fresh_line: bool) -> None:
+        """With `fresh_line`, the cursor ends on an empty line with nothing below it."""
+        if self._is_lent:
+            ending = (b"" if self.modes.on_alternate_screen else b"\r\n") + b"\x1b[J" if fresh_line else b""
+            write_last_words(STDOUT, (_ABANDON_SEQUENCE if self._mid_write else b"") + self._undo() + ending)
+
+    def _undo(self) -> bytes:
+        was_lent, self._is_lent = self._is_lent, False
+        return self.modes.undo(self._finder.facts, (terminal_size(STDOUT) or DEFAULT_SIZE).cols) if was_lent else b""

@@ -1,0 +1,250 @@
+"""The attach loop. It never blocks on the daemon, so the detach key works even if the daemon hangs."""
+
+import contextlib
+import os
+import select
+import signal
+import time
+from collections.abc import Callable, Iterable, Iterator
+
+from golemctl.attach import console
+from golemctl.attach.console import STDIN, STDOUT
+from golemctl.attach.display import Display
+from golemctl.attach.facts import FactFinder
+from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply, Scanned
+from golemd.client import errors
+from golemd.client.blocking import Client, Reconnector
+from golemd.paths import Locations
+from golemd.protocol import messages
+from golemd.protocol.framing import encode
+from golemd.protocol.model import SessionInfo
+
+HELP = "Ctrl-\\ then:  d detach   n next that needs you   Ctrl-\\ send it"
+_INPUT_BYTES = 64 * 1024
+_MAX_UNSENT_BYTES = 64 * 1024 * 1024
+_PARTING_SECONDS = 0.5
+_COLOUR_SCHEME_REPORT = b"\x1b[?997;"
+
+
+class AttachLoop:
+    def __init__(self, client: Client, *, read_only: bool = False, keep_size: bool = False) -> None:
+        """Takes over `client`."""
+        self._client: Client | None = client
+        self._read_only, self._keep_size = read_only, keep_size
+        self._raw = os.isatty(STDIN)
+        self._interactive = self._raw and os.isatty(STDOUT)
+        self._finder, self._scanner = FactFinder(), KeyScanner()
+        self._display = Display(self._finder, interactive=self._interactive)
+        self._session: SessionInfo | None = None
+        self._unsent = bytearray()
+        self._inputs = [STDIN]
+        self._flush_at: float | None = None
+        self._new_page, self._skip_redraw = True, False
+        self._focused = False
+        self._scheme_report = b""
+        self._closing: messages.Closing | None = None
+        self._reconnector: Reconnector | None = None
+        self._exit_status: int | None = None
+        self._detached = False
+
+    def run(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool) -> int:
+        """Returns the exit status. Raises ClientError, with the terminal restored."""
+        try:
+            with console.signals_as_errors(), console.raw_mode() if self._raw else contextlib.nullcontext():
+                try:
+                    with _resize_notices() as resized:
+                        self._open(opening, starts_program)
+                        while self._exit_status is None:
+                            self._step(resized)
+                finally:
+                    self._part()
+        except console.SignalledError as signalled:
+            return signalled.exit_status
+        if self._detached and self._session:
+            print(f"[detached from {self._session.name}]", flush=True)
+        return self._exit_status
+
+    def _open(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], starts_program: bool) -> None:
+        typed_ahead: list[Scanned] = []
+        self._skip_redraw = starts_program and not self._display.is_terminal
+        if self._interactive and starts_program:  # its first act may be to ask
+            self._display.write(self._finder.ask())
+            typed_ahead = console.await_replies(self._finder, self._scanner)
+        self._send(opening(self._viewer()))
+        self._take_input(typed_ahead)
+
+    def _viewer(self) -> messages.Viewer:
+        return messages.Viewer(
+            size=console.terminal_size(STDOUT),
+            read_only=self._read_only,
+            keep_size=self._keep_size,
+            terminal=self._finder.facts,
+            inside=os.environ.get("GOLEMD_SESSION_ID"),
+            device=os.fstat(STDOUT).st_rdev if self._display.is_terminal else None,
+        )
+
+    def _step(self, resized: int) -> None:
+        daemon = [self._client.socket.fileno()] if self._client else []
+        inputs = self._inputs if len(self._unsent) < (_MAX_UNSENT_BYTES if self._raw else _INPUT_BYTES) else []
+        timeout = None if self._flush_at is None else max(self._flush_at - time.monotonic(), 0)
+        readable, writable, _ = select.select(
+            [resized, *inputs, *daemon],
+            daemon if self._unsent else [],
+            [],
+            timeout if daemon else Reconnector.PAUSE_SECONDS,
+        )
+        if resized in readable:
+            os.read(resized, 4096)
+            if size := console.terminal_size(STDOUT):
+                self._send(messages.Resize(size))
+        if STDIN in readable:
+            self._read_input()
+        elif self._flush_at is not None and time.monotonic() >= self._flush_at:
+            self._flush_at = None
+            self._take_input(self._scanner.flush())
+        if writable:
+            self._transmit()
+        if self._exit_status is None and (not daemon or daemon[0] in readable):
+            self._hear_daemon()
+
+    def _read_input(self) -> None:
+        try:
+            data = os.read(STDIN, _INPUT_BYTES)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data and self._raw:
+            raise console.SignalledError(signal.SIGHUP)
+        if not data:
+            self._inputs = []
+        elif not self._raw:
+            self._send(messages.Input(data))
+        else:
+            self._take_input(self._scanner.feed(data))
+            facts = self._finder.facts
+            patience = self._scanner.patience(
+                self._display.modes.uses_kitty_keys and bool(facts and facts.kitty_flags is not None)
+            )
+            self._flush_at = None if patience is None else time.monotonic() + patience
+
+    def _take_input(self, scanned: Iterable[Scanned]) -> None:
+        for item in scanned:
+            match item:
+                case Keys():
+                    self._send(messages.Input(item.data, item.typed, item.paste_open))
+                case FocusChange():
+                    self._focused = item.focused
+                    self._send(messages.Focus(item.focused))
+                case Reply():
+                    self._take_reply(item.data)
+                case Command("d"):
+                    self._exit_status, self._detached = 0, True
+                case Command("n"):
+                    self._send(messages.NextSession())
+                case Command():
+                    self._send(messages.ShowNotice(HELP))
+            if self._detached and not self._finder.is_waiting:
+                return
+
+    def _take_reply(self, reply: bytes) -> None:
+        """When the colour scheme changes, the daemon must know the new colours before the program asks for them."""
+        unasked = not self._finder.is_waiting
+        if self._finder.note(reply) and self._finder.facts:
+            self._send(messages.Learnt(self._finder.facts))
+            if self._scheme_report and self._display.modes.is_set(2031):
+                self._send(messages.Input(self._scheme_report, typed=False))
+            self._scheme_report = b""
+        elif unasked and self._interactive and reply.startswith(_COLOUR_SCHEME_REPORT):
+            self._scheme_report = reply
+            self._display.write(self._finder.ask_colours_again())
+
+    def _send(self, message: messages.ClientMessage) -> None:
+        """Keys typed while there is no daemon are dropped: by the time one is back, they could mean something else."""
+        if self._client and not self._detached:
+            self._unsent += encode(message)
+            self._transmit()
+
+    def _transmit(self) -> None:
+        if self._client and self._unsent:
+            self._client.socket.setblocking(False)
+            try:
+                del self._unsent[: self._client.socket.send(self._unsent)]
+            except BlockingIOError:
+                pass
+            except OSError:
+                self._unsent.clear()  # reading will tell why
+
+    def _hear_daemon(self) -> None:
+        if not self._client:
+            self._reconnect()
+            return
+        try:
+            self._client.read_more()
+        except errors.DisconnectedError:
+            if not self._session:
+                raise
+            self._client.close()
+            self._client, self._reconnector = None, Reconnector(Locations(), self._closing)
+            self._unsent.clear()
+            return
+        while self._exit_status is None and (message := self._client.buffered()):
+            self._handle(message)
+
+    def _reconnect(self) -> None:
+        if self._reconnector and self._session and (client := self._reconnector.attempt()):
+            self._client, self._closing = client, None
+            self._send(messages.Attach(self._session.id, self._viewer(), history=False))
+            if self._focused:
+                self._send(messages.Focus(True))
+
+    def _handle(self, message: messages.DaemonMessage) -> None:
+        match message:
+            case messages.Output():
+                self._display.output(message.data)
+            case messages.Redraw():
+                if not self._skip_redraw:
+                    self._display.redraw(message.data, new_page=self._new_page)
+                self._new_page = self._skip_redraw = False
+            case messages.Bell() if self._display.is_terminal:
+                self._display.write(b"\a")
+            case messages.Attached():
+                self._new_page = not self._session or self._session.id != message.session.id
+                if self._interactive and not (self._session or self._finder.facts or self._finder.is_waiting):
+                    self._display.write(self._finder.ask())
+                self._session = message.session
+            case messages.Exited():
+                self._exit_status = 1 if message.exit_code is None else message.exit_code
+            case messages.Closing():
+                self._closing = message
+            case messages.Failure():
+                raise errors.RequestError(message)
+
+    def _part(self) -> None:
+        """What the terminal still has on its way to us must not reach the shell."""
+        provoked = self._interactive and self._display.modes.provokes_input and self._finder.facts
+        self._display.give_back(fresh_line=self._detached or self._exit_status is None)
+        with contextlib.suppress(OSError):
+            if provoked and not self._finder.is_waiting:
+                console.write_last_words(STDOUT, self._finder.ask_for_receipt())
+            if self._interactive:
+                console.await_replies(self._finder, self._scanner)
+        if self._client:
+            with contextlib.suppress(OSError), self._client:
+                self._client.socket.settimeout(_PARTING_SECONDS)
+                self._client.socket.sendall(self._unsent)
+
+
+@contextlib.contextmanager
+def _resize_notices() -> Iterator[int]:
+    """A descriptor that becomes readable when the window changes."""
+    woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    previous = signal.signal(signal.SIGWINCH, lambda *_: None)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    try:
+        yield woken
+    finally:
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGWINCH, previous)
+        os.close(woken)
+        os.close(wake)

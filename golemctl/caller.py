@@ -1,0 +1,41 @@
+"""What a new program inherits from the process that asks for it."""
+
+import os
+import resource
+from pathlib import Path
+
+from golemctl.output import CommandError
+from golemd.protocol.model import Caller, TerminalFacts
+
+_LIMITS = (resource.RLIMIT_NOFILE, resource.RLIMIT_CORE, resource.RLIMIT_STACK)
+
+
+def describe_caller(terminal: TerminalFacts | None) -> Caller:
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return Caller(_environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal)
+
+
+def working_folder(chosen: str | None) -> bytes:
+    """By the name that the shell uses, symbolic links included."""
+    if chosen and chosen.startswith("/"):
+        return os.fsencode(Path(chosen))
+    try:
+        here, named = Path.cwd(), Path(os.environ.get("PWD", ""))
+    except OSError:
+        raise CommandError("the current folder no longer exists; change to another, or give --cwd") from None
+    if named.is_absolute() and os.path.realpath(named) == str(here):
+        here = named
+    folder = here / (chosen or "")
+    return os.fsencode(os.path.realpath(folder) if ".." in folder.parts else folder)
+
+
+def _environment() -> dict[bytes, bytes]:
+    """Python sets LC_CTYPE for itself in the C locale; the program must not inherit that."""
+    env = dict(os.environb)
+    try:
+        original = Path("/proc/self/environ").read_bytes().split(b"\0")
+    except OSError:
+        return env
+    env.pop(b"LC_CTYPE", None)
+    return env | dict(entry.partition(b"=")[::2] for entry in original if entry.startswith(b"LC_CTYPE="))

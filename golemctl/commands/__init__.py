@@ -1,0 +1,1 @@
+"""One file for each command or small family. A function's docstring is its help."""

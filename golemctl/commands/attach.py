@@ -1,0 +1,22 @@
+from typing import Annotated
+
+import typer
+
+from golemctl.arguments import OptionalSessionName
+from golemctl.attach.loop import AttachLoop
+from golemd.client.blocking import connect
+from golemd.protocol import messages
+
+
+def attach(
+    name: OptionalSessionName = None,
+    read_only: Annotated[bool, typer.Option("--read-only", "-r", help="Watch, without typing or resizing.")] = False,
+) -> int:
+    r"""Attach to a session; by default, the one that has needed you longest.
+
+    Press Ctrl-\ and then d to detach, n for the next that needs you, or ? for help.
+    """
+    with connect() as client:
+        return AttachLoop(client, read_only=read_only).run(
+            lambda viewer: messages.Attach(name, viewer), starts_program=False
+        )

@@ -1,0 +1,84 @@
+import contextlib
+import time
+from typing import Annotated
+
+import msgspec
+import typer
+
+from golemctl.arguments import JsonFlag
+from golemctl.commands.lifecycle import LONGEST_GRACE_SECONDS
+from golemctl.output import print_json, table, warn
+from golemd.client.blocking import REPLY_SECONDS, connect
+from golemd.client.errors import DisconnectedError, NotRunningError, RequestError
+from golemd.paths import Locations
+from golemd.protocol import messages
+from golemd.protocol.text import duration
+
+
+def status(json: JsonFlag = False) -> None:
+    """Describe the daemon. Fails if none runs, and never starts one."""
+    with connect(start=False) as client:
+        found = client.request(messages.GetStatus(), messages.Status)
+    if json:
+        print_json(msgspec.structs.asdict(found))
+        return
+    how = ", started on demand" if found.auto_started else ""
+    rows = [
+        ("daemon", f"golemd {found.version}, pid {found.pid}, up {duration(time.time() - found.started)}{how}"),
+        ("keeper", f"pid {found.keeper_pid}" if found.keeper_pid else "being replaced"),
+        ("socket", found.socket),
+        ("sessions", f"{found.sessions}, of which {found.needs_you} need you"),
+        ("notifications", found.notifications),
+        *([("last reload", found.config_error)] if found.config_error else []),
+    ]
+    print(*table(rows), sep="\n")
+
+
+def reload() -> None:
+    """Have the daemon read its configuration and profiles again."""
+    with connect(start=False) as client:
+        client.request(messages.Reload(), messages.Done)
+
+
+def shutdown(
+    everything: Annotated[bool, typer.Option("--all", help="Also end every session, and the keeper.")] = False,
+) -> None:
+    """Stop the daemon. Programs live on, unless you give --all."""
+    locations = Locations()
+    try:
+        client = connect(
+            locations, start=everything and locations.keeper_socket.exists()
+        )  # only a daemon can end sessions
+    except NotRunningError:
+        return
+    except RequestError:  # it is of another version, and still obeys SIGTERM
+        if everything:
+            raise
+        _terminate(locations)
+        return
+    with client:
+        live = client.request(
+            messages.Shutdown(everything), messages.Sessions, extra_seconds=LONGEST_GRACE_SECONDS
+        ).sessions
+        with contextlib.suppress(DisconnectedError):
+            client.receive(REPLY_SECONDS)
+    if live:
+        count = "1 program is" if len(live) == 1 else f"{len(live)} programs are"
+        warn(
+            f"{count} still running and will pause once the output buffer fills; `golemctl ls` starts the daemon again"
+        )
+
+
+def _terminate(locations: Locations) -> None:
+    import os
+    import select
+    import signal
+    import socket
+
+    from golemd.protocol.peer import peer_of
+
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(bytes(locations.socket))
+        daemon = os.pidfd_open(peer_of(connection).pid)
+    signal.pidfd_send_signal(daemon, signal.SIGTERM)
+    select.select([daemon], [], [], REPLY_SECONDS)

@@ -1,0 +1,84 @@
+import contextlib
+import select
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from golemctl.arguments import JsonFlag, OptionalSessionName
+from golemctl.output import print_json
+from golemd.client import errors
+from golemd.client.blocking import Client, Reconnector, connect
+from golemd.paths import Locations
+from golemd.protocol import messages
+from golemd.protocol.model import AlertEvent, AnyEvent, RemovedEvent, RenamedEvent, StateEvent
+from golemd.protocol.text import one_line
+
+
+def events(
+    name: OptionalSessionName = None,
+    json: JsonFlag = False,
+    bell: Annotated[bool, typer.Option("--bell", help="Ring the terminal's bell at each alert.")] = False,
+    current: Annotated[bool, typer.Option("--current", help="Begin with each session's present state.")] = False,
+) -> None:
+    """Print what happens, as it happens."""
+    client = connect()
+    while True:
+        closing = None
+        with client, contextlib.suppress(errors.DisconnectedError):
+            client.request(messages.Subscribe(name, current), messages.Done)
+            while True:
+                match message := _next_message(client):
+                    case messages.Happened(event):
+                        print_json(event) if json else print(_describe(event), flush=True)
+                        if name and isinstance(event, RemovedEvent):
+                            return
+                        name = name and event.session_id  # it may be renamed
+                    case messages.Bell() if bell:
+                        _ring(json)
+                    case messages.Closing():
+                        closing = message
+                    case messages.Failure():
+                        raise errors.RequestError(message)
+        client = Reconnector(Locations(), closing).wait()
+
+
+def _next_message(client: Client) -> messages.DaemonMessage:
+    """Also ends the command when the reader of its output has gone, as `head` does."""
+    poll = select.poll()
+    poll.register(client.socket, select.POLLIN)
+    poll.register(sys.stdout, 0)
+    while (message := client.buffered()) is None:
+        if sys.stdout.fileno() in dict(poll.poll()):
+            raise typer.Exit
+        client.read_more()
+    return message
+
+
+def _ring(json: bool) -> None:
+    """JSON that goes to a program stays JSON."""
+    if not json or sys.stdout.isatty():
+        print("\a", end="", flush=True)
+        return
+    try:
+        with Path("/dev/tty").open("w") as terminal:
+            terminal.write("\a")
+    except OSError:
+        print("\a", end="", file=sys.stderr, flush=True)
+
+
+def _describe(event: AnyEvent) -> str:
+    match event:
+        case StateEvent(prompt=prompt) if prompt:
+            what = f"{event.state}: {prompt.question}"
+        case StateEvent():
+            what = event.state if event.exit_code is None else f"{event.state} ({event.exit_code})"
+        case AlertEvent():
+            what = f"alert: {event.summary}: " + event.body.partition("\n")[0]
+        case RenamedEvent():
+            what = f"renamed from {event.previous}"
+        case RemovedEvent():
+            what = "removed"
+    return one_line(f"{time.strftime('%T', time.localtime(event.time))}  {event.session}  {what}")

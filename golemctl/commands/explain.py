@@ -1,0 +1,35 @@
+import time
+
+from golemctl.arguments import JsonFlag, SessionName
+from golemctl.output import print_json, table
+from golemd.client.blocking import connect
+from golemd.protocol import messages
+from golemd.protocol.text import duration, one_line
+
+
+def explain(name: SessionName, json: JsonFlag = False) -> None:
+    """Show why a session is in its state: each detector's verdict and evidence."""
+    with connect() as client:
+        found = client.request(messages.Explain(name), messages.Explanation)
+    session = found.session
+    if json:
+        print_json(
+            {"state": session.state, "prompt": session.prompt}
+            | {key: getattr(found, key) for key in found.__struct_fields__}
+        )
+        return
+    rows = [
+        ("state", f"{session.state} for {duration(time.time() - session.since)}"),
+        ("decided by", found.decided_by),
+        ("program", f"{session.program} ({f'profile {found.profile}' if found.profile else 'no profile'})"),
+    ]
+    if session.error:
+        rows.append(("error", session.error))
+    if prompt := session.prompt:
+        rows.append(("question", prompt.question + (" (secret)" if prompt.secret else "")))
+        rows += [("" if index else "context", line) for index, line in enumerate(prompt.context.splitlines())]
+        rows += [("" if index else "options", f"{index + 1}. {label}") for index, label in enumerate(prompt.options)]
+    print(one_line(session.name), *table(rows), sep="\n  ")
+    if found.findings:
+        findings = [(finding.detector, finding.state or "abstains", finding.evidence) for finding in found.findings]
+        print("", *table([("DETECTOR", "VERDICT", "EVIDENCE"), *findings]), sep="\n")

@@ -1,0 +1,37 @@
+"""What commands print, and how they fail."""
+
+import sys
+from collections.abc import Sequence
+
+import msgspec
+
+from golemd.protocol.text import one_line
+
+FAILED, WRONG_USAGE, REFUSED = 1, 2, 3
+
+
+class CommandError(Exception):
+    """The message names the cause and the fix."""
+
+    def __init__(self, message: str, exit_status: int = FAILED) -> None:
+        super().__init__(message)
+        self.exit_status = exit_status
+
+
+def warn(message: str) -> None:
+    print(f"golemctl: {one_line(message)}", file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def table(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:
+    """Aligned lines. With a `width`, the last column is cut to fit."""
+    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
+    lines = []
+    for row in rows:
+        start = "".join(one_line(cell).ljust(size + 2) for cell, size in zip(row, widths, strict=False))
+        lines.append((start + one_line(row[-1], width and max(width - len(start), 20))).rstrip())
+    return lines
