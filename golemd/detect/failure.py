@@ -31,7 +31,11 @@ def find_failure(scene: Scene, profile: Profile | None) -> str | None:
         if _ECHO.match(content):
             break
         by_profile = profile is not None and matches(profile.error, content)
-        if by_profile or (_is_alarming(style) and (_LABELLED.match(text) or _TROUBLE.search(text))) or (found is None and y == rows[-1] and _LABELLED.match(text) and layout.joiner(y - 1) is None):
+        if (
+            by_profile
+            or (_is_alarming(style) and (_LABELLED.match(text) or _TROUBLE.search(text)))
+            or (found is None and y == rows[-1] and _LABELLED.match(text) and layout.joiner(y - 1) is None)
+        ):
             found = y
         elif found is not None and not (_is_alarming(style) and y + 1 == found):
             break

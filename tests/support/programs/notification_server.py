@@ -1,0 +1,35 @@
+"""A notification server that prints each call as a line of JSON."""
+
+import asyncio
+import itertools
+import json
+
+from dbus_next import Message, MessageType
+from dbus_next.aio import MessageBus
+
+ids = itertools.count(1)
+
+
+def handle(message):
+    if message.message_type != MessageType.METHOD_CALL:
+        return None
+    if message.member == "Notify":
+        _, replaces, _, summary, body, actions, hints, _ = message.body
+        shown = {"id": replaces or next(ids), "summary": summary, "body": body, "actions": actions}
+        print(json.dumps({"call": "notify", "urgency": hints["urgency"].value, **shown}), flush=True)
+        return Message.new_method_return(message, "u", [shown["id"]])
+    if message.member == "CloseNotification":
+        print(json.dumps({"call": "close", "id": message.body[0]}), flush=True)
+        return Message.new_method_return(message)
+    return None
+
+
+async def main():
+    bus = await MessageBus().connect()
+    bus.add_message_handler(handle)
+    await bus.request_name("org.freedesktop.Notifications")
+    print("ready", flush=True)
+    await bus.wait_for_disconnect()
+
+
+asyncio.run(main())

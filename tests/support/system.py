@@ -1,0 +1,57 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import trio
+
+PATIENCE = 30  # seconds that any one event may take on a loaded machine
+
+
+def require(program):
+    """The program's path. Without it the test is skipped, or in CI fails."""
+    if found := shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"):
+        return found
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return None
+
+
+async def gone(pid):
+    """Waits for any process to end."""
+    try:
+        descriptor = os.pidfd_open(pid)
+    except ProcessLookupError:
+        return
+    try:
+        with trio.fail_after(PATIENCE):
+            await trio.lowlevel.wait_readable(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Lines:
+    """A process's output, a line at a time."""
+
+    def __init__(self, stream):
+        self._stream, self._buffer = stream, b""
+
+    async def next(self):
+        with trio.fail_after(PATIENCE):
+            while b"\n" not in self._buffer:
+                data = await self._stream.receive_some()
+                assert data, f"the output ended after {self._buffer!r}"
+                self._buffer += data
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        return line.decode()
+
+    async def until(self, text):
+        while text not in (line := await self.next()):
+            pass
+        return line

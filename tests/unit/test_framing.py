@@ -1,0 +1,24 @@
+import contextlib
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golemd.protocol import messages
+from golemd.protocol.framing import FrameReader, ProtocolError, encode
+
+
+@given(st.lists(st.builds(messages.Input, st.binary(), st.booleans())), st.integers(1, 20))
+def test_messages_come_through_any_split(sent, step):
+    data, reader, received = b"".join(map(encode, sent)), FrameReader(messages.ClientMessage), []
+    for start in range(0, len(data), step):
+        reader.feed(data[start : start + step])
+        received += iter(reader.next_message, None)
+    assert received == sent
+
+
+@given(st.binary())
+def test_garbage_is_a_protocol_error_or_a_message(body):
+    reader = FrameReader(messages.ClientMessage)
+    reader.feed(len(body).to_bytes(4) + body)
+    with contextlib.suppress(ProtocolError):
+        assert isinstance(reader.next_message(), messages.Message)

@@ -1,0 +1,134 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golemd.protocol.model import Size, TerminalFacts
+from golemd.terminal import stream
+from golemd.terminal.screen import Screen
+
+SIZE = Size(12, 4)
+REAL = TerminalFacts("65;4", "41;390;0", "XTerm(390)", {"11": "rgb:ffff/ffff/ffff"}, {2026: False}, None, 0, (9, 18), 2)
+
+
+def screen_with(data, facts=REAL):
+    screen = Screen(SIZE, 100)
+    screen.learn(facts)
+    screen.feed(data)
+    return screen
+
+
+@pytest.mark.parametrize(
+    ("query", "reply"),
+    [
+        (b"\x1b[6n", b"\x1b[1;3R"),
+        (b"\x1b[?6n", b"\x1b[?1;3;1R"),
+        (b"\x1b[5n", b"\x1b[0n"),
+        (b"\x1b[0c", b"\x1b[?65;4c"),
+        (b"\x1b[>c", b"\x1b[>41;390;0c"),
+        (b"\x1b[>q", b"\x1bP>|XTerm(390)\x1b\\"),
+        (b"\x1b]11;?\x07", b"\x1b]11;rgb:ffff/ffff/ffff\x07"),
+        (b"\x1b]10;?;?\x1b\\", b"\x1b]11;rgb:ffff/ffff/ffff\x1b\\"),
+        (b"\x1b[?u", b""),
+        (b"\x1b[?4m", b"\x1b[>4;0m"),
+        (b"\x1b[?2026$p", b"\x1b[?2026;2$y"),
+        (b"\x1b[?2027$p", b"\x1b[?2027;0$y"),
+        (b"\x1b[?25$p", b"\x1b[?25;1$y"),
+        (b"\x1b[14t", b"\x1b[4;72;108t"),
+        (b"\x1b[16t", b"\x1b[6;18;9t"),
+        (b"\x1b[18t", b"\x1b[8;4;12t"),
+        (b"\x1b[21t", b""),
+        (b"\x1b[?996n", b"\x1b[?997;2n"),
+        (b"\x1bP+q4d73\x1b\\", b"\x1bP0+r4d73\x1b\\"),
+        (b"\x1b_Gi=1,a=q;AAAA\x1b\\", b""),
+        (b"\x1b]7501;?\x07", b"\x1b]7501;?\x07"),
+        (b"\x1bPtmux;\x1b\x1b]11;?\x07\x1b\\", b"\x1b]11;rgb:ffff/ffff/ffff\x07"),
+    ],
+)
+def test_a_query_is_answered_once_and_removed_wherever_it_is_split(query, reply):
+    data = b"ab" + query + b"cd"
+    for cut in range(len(data)):
+        screen = screen_with(b"")
+        first, second = screen.feed(data[:cut]), screen.feed(data[cut:])
+        assert (first.shown + second.shown, first.replies + second.replies) == (b"abcd", reply)
+
+
+def test_a_colour_that_the_program_set_is_the_one_it_hears_of():
+    screen = screen_with(b"\x1b]11;#102030\x07")
+    assert screen.feed(b"\x1b]11;?\x07").replies == b"\x1b]11;rgb:1010/2020/3030\x07"
+    assert screen.feed(b"\x1b]111\x07\x1b]11;?\x07").replies == b"\x1b]11;rgb:ffff/ffff/ffff\x07"
+
+
+def test_resizes_are_reported_in_band_by_the_daemon():
+    screen = screen_with(b"", TerminalFacts(modes={2048: False}, cell_pixels=(10, 20)))
+    assert screen.resize(SIZE) == b""
+    assert screen.feed(b"\x1b[?2048h").replies == b"\x1b[48;4;12;80;120t"
+    assert screen.resize(Size(20, 5)) == b"\x1b[48;5;20;100;200t"
+
+
+@pytest.mark.parametrize(
+    "text", [b"\x1b]2;Ready?\x07", b"\x1b]8;;http://a/?b\x1b\\", b"\x1b]9;Go on?\x07", b"\x1b[22;0t"]
+)
+def test_what_only_looks_like_a_query_passes(text):
+    effects = screen_with(b"").feed(text)
+    assert (effects.shown, effects.replies) == (text, b"")
+
+
+def test_a_string_that_never_ends_is_dropped():
+    screen = screen_with(b"\x1b]0;")
+    for _ in range(stream.MAX_SEQUENCE_BYTES // 65536 + 5):
+        assert not screen.feed(b"x" * 65536).shown
+    assert len(screen.checkpoint()) < 1000
+    assert screen.feed(b"xx\x07after").shown == b"after"
+
+
+PIECES = st.sampled_from(
+    [
+        *(text.encode() for text in ("word ", "0123456789", "漢字", "e\u0301", "\r\n", "\n\n", "\r", "\t", "\a")),
+        *(
+            b"\x1b[" + code
+            for code in (b"31m", b"1;4;44m", b"0m", b"38;2;1;2;3m", b"2;3H", b"3C", b"A", b"K", b"6n", b"c")
+        ),
+        *(
+            b"\x1b[" + code
+            for code in (b"?1049h", b"?1049l", b"?25l", b"?2004h", b"?1003h", b">3u", b"<u", b"3 q", b">4;1m")
+        ),
+        b"\x1b]8;;http://a\x1b\\link\x1b]8;;\x1b\\",
+        b"\x1b]2;title\x07",
+    ]
+)
+OUTPUT = st.lists(PIECES, max_size=40).map(b"".join)
+
+
+@given(st.lists(PIECES | st.binary(max_size=2), max_size=30).map(b"".join))
+def test_any_split_gives_the_same_screen_output_and_replies(data):
+    whole, split = screen_with(b""), screen_with(b"")
+    expected = whole.feed(data)
+    effects = [split.feed(data[i : i + 1]) for i in range(len(data))]
+    assert b"".join(e.shown for e in effects) == expected.shown
+    assert b"".join(e.replies for e in effects) == expected.replies
+    assert split.checkpoint() == whole.checkpoint()
+
+
+def looks(screen):
+    crop = screen.crop(SIZE)
+    return crop.modes, crop.cursor, [row.rstrip(b" ") for row in crop.rows], screen.text(history=True).split()
+
+
+@given(OUTPUT, OUTPUT)
+def test_a_redrawn_screen_looks_the_same_and_goes_on_the_same(before, after):
+    original, copy = screen_with(before), screen_with(b"")
+    effects = copy.feed(original.checkpoint())
+    assert not effects.replies and not effects.rang
+    assert looks(copy) == looks(original)
+    assert copy.feed(after).replies == original.feed(after).replies
+
+
+def test_a_redraw_keeps_links_blank_history_and_skipped_cells():
+    screen = screen_with(b"top" + b"\r\n" * 7 + b"\x1b[41ma\x1b[2Cb\x1b[0m\x1b]8;;http://a\x1b\\L\x1b]8;;\x1b\\")
+    assert b"\x1b[41ma\x1b[0m  \x1b[41mb\x1b[0m\x1b]8;;http://a\x1b\\L" in screen.redraw(100)
+    assert screen_with(screen.redraw(100)).text(history=True) == "top" + "\n" * 7 + "a  bL"
+
+
+def test_a_crop_follows_the_cursor_and_never_halves_a_character():
+    crop = screen_with("a漢字\r\nb\r\nc\r\nd\x1b[H".encode()).crop(Size(4, 2))
+    assert crop.rows == ["a漢".encode(), b"b"]
