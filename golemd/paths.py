@@ -57,6 +57,7 @@ class Locations:
         self.start_lock = self.folder / f"{stem}.start"
         self.keeper_socket = self.folder / f"{stem}.keep"
         self.log = self.folder / f"{stem}.log"
+        self.notifications = self.folder / f"{stem}.shown"
         self.output = self.folder / f"{stem}.output"
 
     @property

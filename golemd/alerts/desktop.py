@@ -4,9 +4,11 @@ The channel is told which cards should be up and works towards that, one call at
 missing, slow or restarted simply gets the present picture when it is ready, and nothing queues up.
 """
 
+import contextlib
 import html
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import trio
@@ -35,7 +37,10 @@ class _Shown:
 
 
 class DesktopChannel:
-    def __init__(self) -> None:
+    def __init__(self, ledger: Path) -> None:
+        """`ledger` is where the ids of what is up are noted, so that a crash leaves no notification behind."""
+        self._ledger = ledger
+        self._bus_id = ""
         self.status = "not tried yet"
         self._wanted: dict[str, Card] = {}
         self._shown: dict[str, _Shown] = {}
@@ -78,6 +83,8 @@ class DesktopChannel:
             await bus.call_driver("AddMatch", "s", f"type='signal',member='NameOwnerChanged',arg0='{_NAME}'")
             await bus.call_driver("AddMatch", "s", f"type='signal',interface='{_NAME}'")
             has_server = (await bus.call_driver("NameHasOwner", "s", _NAME)).body[0]
+            self._bus_id = (await bus.call_driver("GetId")).body[0]
+            await self._close_leftovers(bus)
             self.status = "ready" if has_server else "no notification server yet"
             while True:
                 retry_at = math.inf
@@ -101,7 +108,21 @@ class DesktopChannel:
                 await self._close(bus, stale)
             elif new is not None:
                 await self._notify(bus, new, self._wanted[new])
+        self._note_shown()
         return stale is not None or new is not None
+
+    def _note_shown(self) -> None:
+        lines = (f"{self._bus_id} {shown.server} {shown.id}\n" for shown in self._shown.values() if shown.id)
+        with contextlib.suppress(OSError):
+            self._ledger.write_text("".join(lines))
+
+    async def _close_leftovers(self, bus: Bus) -> None:
+        """They go to the server's unique name, so a server that came later keeps its own."""
+        with contextlib.suppress(OSError, ValueError):
+            for bus_id, server, notification in map(str.split, self._ledger.read_text().splitlines()):
+                with contextlib.suppress(CallError), trio.move_on_after(_RETRY_SECONDS):
+                    if bus_id == self._bus_id:
+                        await bus.call((server, *_SERVER[1:]), "CloseNotification", "u", int(notification))
 
     async def _close(self, bus: Bus, key: str) -> None:
         try:

@@ -19,10 +19,14 @@ class Notifier:
     """After changing `policy`, call `wake`."""
 
     def __init__(
-        self, settings: AlertSettings, on_fire: Callable[[Alert], None], ring: Callable[[list[Alert]], None]
+        self,
+        settings: AlertSettings,
+        desktop: DesktopChannel,
+        on_fire: Callable[[Alert], None],
+        ring: Callable[[list[Alert]], None],
     ) -> None:
         self.policy = AlertPolicy(settings)
-        self.desktop = DesktopChannel()
+        self.desktop = desktop
         self._on_fire, self._ring = on_fire, ring
         self._wakeup = Wakeup()
         self._command_slots = trio.CapacityLimiter(_COMMANDS_AT_ONCE)

@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 import trio
 
 from golemd import __version__
+from golemd.alerts.desktop import DesktopChannel
 from golemd.config import Config, ConfigError, load_config
 from golemd.detect.profile import Profile
 from golemd.logs import log, log_fault
@@ -36,7 +37,7 @@ def load_settings() -> tuple[Config, list[Profile]]:
 
 class Daemon:
     def __init__(self, locations: Locations, config: Config, profiles: list[Profile], *, auto_started: bool) -> None:
-        self.hub = Hub(config.alerts)
+        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications))
         self.registry = Registry(locations, self.hub, config, profiles)
         self.hub.sessions = self.registry.sessions
         self._locations, self._auto_started = locations, auto_started

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import trio
 
 from golemd.alerts.alert import Alert
+from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.notifier import Notifier
 from golemd.config import AlertSettings
 from golemd.detect.status import Change
@@ -21,8 +22,8 @@ _MAX_UNREAD_EVENTS = 10_000
 class Hub:
     """The sessions' Observer."""
 
-    def __init__(self, settings: AlertSettings) -> None:
-        self.notifier = Notifier(settings, self._fired, self._ring)
+    def __init__(self, settings: AlertSettings, desktop: DesktopChannel) -> None:
+        self.notifier = Notifier(settings, desktop, self._fired, self._ring)
         self.sessions: Mapping[str, Session] = {}
         self._policy = self.notifier.policy
         self._subscribers: dict[trio.MemorySendChannel[News], str | None] = {}

@@ -1,6 +1,7 @@
 import json
 import signal
 
+import pytest
 import trio
 
 from golemd.protocol.model import AlertEvent, StateEvent
@@ -147,12 +148,14 @@ async def test_a_hung_bus_costs_nothing_else(golem, desktop):
     await desktop.until_showing("a needs you", "b needs you")
 
 
-async def test_an_open_prompt_is_shown_once_across_a_restart(golem, desktop):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+async def test_an_open_prompt_is_shown_once_across_a_restart(golem, desktop, number):
     await golem.start("a", ASK)
     await desktop.until_showing("a needs you")
-    await golem.ctl("shutdown")
-    await desktop.until_showing()
+    await golem.ctl("ls")  # by now the daemon has the server's reply
+    await golem.kill_daemon(number)
     await golem.ctl("ls")
+    await desktop.until_showing()
     await desktop.until_showing("a needs you")
 
 

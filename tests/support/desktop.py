@@ -7,7 +7,9 @@ from tests.support.golem import PROGRAMS
 from tests.support.system import Lines
 
 _BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={}</listen>
-<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+<policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
+</policy></busconfig>"""
 
 
 class Desktop:
