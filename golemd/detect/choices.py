@@ -69,7 +69,8 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             and _stands_out(layout, item)
             and len(run := _siblings(layout, items, item)) > 1
         ):
-            yield _choices(layout, run)
+            if all(any(map(str.isalpha, other.label)) for other in run):  # not the numbered lines of a diff
+                yield _choices(layout, run)
 
 
 def clean_label(label: str) -> str:

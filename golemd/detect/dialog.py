@@ -1,11 +1,13 @@
 """Reading the text above a set of options or a field: where the dialog starts, its question and its context."""
 
 import re
+import textwrap
 from typing import NamedTuple
 
 from golemd.detect.layout import COLONS, QUESTION_MARKS, TOP_CORNERS, Layout
 
 _LOOSE_ROWS = 12
+_TITLE_CHARACTERS = 80
 _DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+")
 _QUESTION = re.compile(rf"(.*?[^\s{QUESTION_MARKS}]\s?[{QUESTION_MARKS}])(?:\s+(.*))?|(.*？)(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
@@ -27,7 +29,7 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     if index is not None:
         lines[index : index + 1] = [rest] if rest and not _HINT_AFTER_QUESTION.match(rest) else []
     asks = question.endswith(tuple(QUESTION_MARKS + COLONS))
-    return Heading(question, "\n".join(lines), asks, framed)
+    return Heading(question, textwrap.dedent("\n".join(lines)).strip(), asks, framed)
 
 
 def undecorated(line: str) -> str:
@@ -107,7 +109,9 @@ def _pick_question(lines: list[str], framed: bool) -> tuple[int | None, str, str
     for index in order:
         if (found := _QUESTION.fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
             return index, found[1] or found[3], found[2] or found[4] or ""
-    index = last if lines[last].endswith(tuple(COLONS)) or lines[last].startswith("? ") else 0 if framed else last
+    if lines[last].endswith(tuple(COLONS)) or lines[last].startswith("? "):
+        return last, undecorated(lines[last]), ""
+    index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
     return index, undecorated(lines[index]), ""
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from golemd.detect.layout import Layout
 from golemd.detect.profile import Profile, matches
 from golemd.detect.scene import Scene
 from golemd.protocol.text import one_line
@@ -15,41 +16,52 @@ _TROUBLE = re.compile(
     re.IGNORECASE,
 )
 _ECHO = re.compile(r"[❯›>$] ")
+_DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _ROWS = 10
 _MAX_CHARACTERS = 300
 
 
-def find_failure(scene: Scene, profile: Profile | None) -> str | None:
+def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[str, ...]) -> str | None:
     """Looks at the last thing printed. A model may well write about errors, but not in the colour of one."""
     layout, field = scene.layout, scene.field
     rows = [y for y in layout.filled_rows if not field or y < field.first_row][-_ROWS:]
     found = None
     for y in reversed(rows):
-        content = layout.rows[y].content
-        text = _LEAD.sub("", content, count=1)
-        style = layout.main_style(y, 0)
-        if _ECHO.match(content):
+        if _ECHO.match(layout.rows[y].content):
             break
-        by_profile = profile is not None and matches(profile.error, content)
-        if (
-            by_profile
-            or (_is_alarming(style) and (_LABELLED.match(text) or _TROUBLE.search(text)))
-            or (found is None and y == rows[-1] and _LABELLED.match(text) and layout.joiner(y - 1) is None)
-        ):
+        if _states_error(layout, y, profile, is_last=y == rows[-1]):
             found = y
-        elif found is not None and not (_is_alarming(style) and y + 1 == found):
+        elif (found is not None and layout.joiner(y) is None) or _is_reply(layout, y):
             break
-        elif found is not None:
-            found = y
-        elif _is_plain(style) and len(text.split()) > 3 and (profile is None or layout.joiner(y - 1) is None):
-            break  # the reply went on after whatever is above
     if found is None:
         return None
+    raw = layout.rows[found].raw
+    echoed = any(_ECHO.match(layout.rows[y].content) for y in rows if y < found)
+    if not echoed and scene.frame.rows.count(raw) <= rows_before_turn.count(raw):
+        return None  # an earlier turn's
     message = _LEAD.sub("", layout.rows[found].content, count=1)
     while (joiner := layout.joiner(found)) is not None and found + 1 in rows:
         found += 1
         message += joiner + layout.rows[found].content
     return one_line(message, _MAX_CHARACTERS)
+
+
+def _states_error(layout: Layout, y: int, profile: Profile | None, *, is_last: bool) -> bool:
+    row = layout.rows[y]
+    if profile and matches(profile.error, row.content):
+        return True
+    if _DIFF_LINE.match(row.content):
+        return False
+    text = _LEAD.sub("", row.content, count=1)
+    if _is_alarming(layout.main_style(y, 0)) or (row.bars and _is_alarming(layout.style_at(y, row.bars[0]))):
+        return bool(_LABELLED.match(text) or _TROUBLE.search(text))
+    return is_last and bool(_LABELLED.match(text)) and (not y or layout.joiner(y - 1) is None)
+
+
+def _is_reply(layout: Layout, y: int) -> bool:
+    """If the reply went on after an error, the turn did not end in it."""
+    text = layout.rows[y].content
+    return _is_plain(layout.main_style(y, 0)) and (text.endswith((".", "!", "?", "。")) or len(text.split()) > 5)
 
 
 def _rgb(style: Style) -> tuple[int, ...] | None:

@@ -10,7 +10,7 @@ from golemd.terminal.frame import PLAIN, Frame, Style, width
 _BARS = "│┃║╎┆┊▌▐▎▏▕▍"
 _CORNERS = "╭╮╰╯┌┐└┘╔╗╚╝┏┓┗┛├┤╠╣╹╻"
 TOP_CORNERS = "╭┌╔┏"
-_LEFT_BORDER = re.compile(rf"(?:[ ▒░]*[{_BARS}])*")
+_LEFT_BORDER = re.compile(rf"(?:[ ▒░]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
 _RIGHT_BORDER = re.compile(rf"(?: *[{_BARS}█▒░])+$")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
 _STROKES = "─━═▀▄▔▁╌╍┄┅┈"
@@ -87,10 +87,19 @@ class Layout:
         """The row on which the cursor's line starts, and the line up to the cursor."""
         frame = self.frame
         y, line = frame.cursor_row, frame.before_cursor
-        while y - 1 in frame.wrapped:
+        while y and (y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
             y -= 1
-            line = frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])) + line
+            rest = line if y in frame.wrapped else line.removeprefix("> ")  # it may repeat its prompt mark
+            line = frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])) + rest
         return y, line
+
+    def _is_wrapped_by_editor(self, y: int) -> bool:
+        """A line editor may break a long line itself, at the margin."""
+        frame, row = self.frame, self.rows[y]
+        if not frame.bracketed_paste or row.is_rule or row.bars or width(row.raw) < frame.size.cols - 1:
+            return False
+        style = self.style_at(y, len(row.raw) - 1)
+        return style != PLAIN and style == self.style_at(y + 1, 0) and frame.before_cursor != "> "
 
 
 @lru_cache(maxsize=2048)

@@ -18,6 +18,8 @@ _ECHO_SECONDS = 0.35
 _REPAINT_SECONDS = 1.0
 _WINDOW_SECONDS = 3.5
 _FROZEN_SECONDS = 2.5  # a busy program may miss a few frames
+_PAUSED_SECONDS = 10.0
+_BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
 
 
@@ -25,6 +27,7 @@ class _Animation:
     def __init__(self, first: str, distinct_forms: int) -> None:
         self._forms: deque[tuple[float, str]] = deque([(-math.inf, first)], maxlen=24)
         self._distinct_forms = distinct_forms
+        self._at_rest = first  # how it looked before it began to move
 
     @property
     def last_change(self) -> float:
@@ -36,7 +39,12 @@ class _Animation:
         return len({tuple(_NUMBER.findall(form)) for _, form in self._forms}) > 1
 
     def show(self, form: str, now: float) -> None:
-        if form != self._forms[-1][1]:
+        shown_at, shown = self._forms[-1]
+        if form != shown:
+            if now - shown_at > _WINDOW_SECONDS:
+                self._forms.clear()
+                self._forms.append((-math.inf, shown))
+                self._at_rest = shown
             self._forms.append((now, form))
 
     def is_running(self, now: float) -> bool:
@@ -44,11 +52,10 @@ class _Animation:
         times = [time for time, _ in self._forms if self.last_change - time < _WINDOW_SECONDS]
         if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self._distinct_forms:
             return False
-        if forms[-1] in forms[:-1]:
-            return now - self.last_change < _FROZEN_SECONDS
-        if len(set(forms[-9:-1])) < len(forms[-9:-1]) - 1 and not self.counts and len(set(forms[:-1])) <= 2:
-            return False  # it left its cycle: the "done" mark
-        return now - self.last_change < _patience(times)
+        if forms[-1] == self._at_rest and forms[-1] not in forms[1:-1]:
+            return False
+        in_its_cycle = forms[-1] in forms[1:-1]
+        return now - self.last_change < (_FROZEN_SECONDS if in_its_cycle else _patience(times))
 
 
 class Motion:
@@ -89,7 +96,9 @@ class Motion:
     def animated_rows(self, now: float) -> list[tuple[str, bool]]:
         """Each row that is animating, and whether it counts."""
         running = ((key, animation) for key, animation in self._animations.items() if animation.is_running(now))
-        return [(self._rows[key], animation.counts) for key, animation in running]
+        rows = [(self._rows[key], animation.counts) for key, animation in running]
+        logo = [(row, counts) for row, counts in rows if not counts and len(_BLOCK.findall(row)) >= 3]
+        return [row for row in rows if row not in logo] if len(logo) > 1 else rows
 
     def title_spins(self, now: float) -> bool:
         return self._title[1].is_running(now)
@@ -98,9 +107,10 @@ class Motion:
         times = self._recent_growth()
         return len(times) >= 4 and now - times[-1] < _patience(times)
 
-    def was_streaming(self, now: float) -> bool:
-        times = self._recent_growth()
-        return len(times) >= 3 and now - times[-1] < _FROZEN_SECONDS
+    def may_still_stream(self, now: float, last_output: float) -> bool:
+        """A stream can pause for longer while the program keeps repainting, as a live view does."""
+        times = [time for time in self._growth if now - time < _PAUSED_SECONDS]
+        return len(times) >= 3 and now - last_output < max(_patience(times[-4:]), 1.0)
 
     def _recent_growth(self) -> list[float]:
         return [time for time in self._growth if self._growth[-1] - time < _WINDOW_SECONDS]
@@ -110,7 +120,7 @@ class Motion:
         if _letters(title) == letters:
             animation.show(_NUMBER.sub("", title), now)
         else:
-            self._title = (_letters(title), _Animation(_NUMBER.sub("", title), 3 - bool(title)))
+            self._title = (_letters(title), _Animation(_NUMBER.sub("", title), 2))
 
 
 def _patience(times: list[float]) -> float:

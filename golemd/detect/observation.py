@@ -33,4 +33,4 @@ class Observation:
     @property
     def may_be_prose(self) -> bool:
         """Text was arriving piece by piece a moment ago, so what looks like a prompt may be the middle of it."""
-        return self.motion.was_streaming(self.now) and not self.stopped_reading
+        return self.motion.may_still_stream(self.now, self.last_output) and not self.stopped_reading

@@ -53,6 +53,17 @@ class Occurrence:
             and seen.scene.frame.scrolled + start == question.position
         )
 
+    def is_left_behind(self, question: Question, seen: Observation) -> bool:
+        """It was answered, and the program has gone on printing under it."""
+        before = self.question
+        in_place = (question.content, question.position) == (before.content, before.position)
+        return (
+            self.answered_at < math.inf
+            and in_place
+            and question.rows_below > before.rows_below
+            and not seen.stopped_reading
+        )
+
     def continues_as(self, question: Question, seen: Observation) -> bool:
         """If so, this takes on the question's present look."""
         same = self._is_same(question, seen)

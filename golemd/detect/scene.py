@@ -8,6 +8,8 @@ from golemd.detect.fields import Field, find_field
 from golemd.detect.layout import Layout
 from golemd.terminal.frame import Frame
 
+_STATUS_ROWS = 3
+
 
 class Scene:
     def __init__(self, frame: Frame) -> None:
@@ -29,6 +31,14 @@ class Scene:
     def last_line(self) -> str:
         rows = self.layout.filled_rows
         return self.layout.rows[rows[-1]].content if rows else ""
+
+    @property
+    def status_rows(self) -> list[str]:
+        """The rows just above an input box: the program's own status, or the end of the model's words."""
+        if not self.field or not self.field.boxed:
+            return []
+        above = [y for y in self.layout.filled_rows if y < self.field.first_row]
+        return [self.layout.rows[y].content for y in above[-_STATUS_ROWS:]]
 
     @property
     def footer(self) -> list[str]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from golemd.config import DetectionSettings
+from golemd.detect.detectors.report import UNNAMED_ERROR
 from golemd.detect.failure import find_failure
 from golemd.detect.keyboard import Keyboard
 from golemd.detect.motion import Motion
@@ -29,6 +30,7 @@ _REPAINT_SECONDS = 0.5  # after a resize, from the program's first output
 _NO_REPAINT_SECONDS = 2.0
 _OWN_DOING_SECONDS = 3.0  # a turn that ends this soon after Esc or Ctrl-C was ended by the user
 _QUICK_TURN_SECONDS = 5.0
+_ERROR_DRAWN_SECONDS = 0.5
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)
 
 
@@ -54,6 +56,8 @@ class Tracker:
         self._command = command
         self._new_id = new_id
         self._candidate: _Candidate | None = None
+        self._answered: Occurrence | None = None
+        self._rows_at_submit: tuple[str, ...] = ()
         self._resized_at = self._repainted_at = -math.inf
         self._resting_line: str | None = None
         self._last_look = now
@@ -83,6 +87,8 @@ class Tracker:
 
     def note_input(self, text: str, now: float) -> None:
         keys = self.keyboard.note(text, now)
+        if self.seen and self.status.state == "idle":
+            self._rows_at_submit = self.seen.scene.frame.rows
         self.signals.interactive = self._talks_while_reading = False
         if self.occurrence:
             self.occurrence.note_keys(keys, now)
@@ -95,6 +101,7 @@ class Tracker:
     def look(self, now: float, frame: Frame, kernel: KernelView | None) -> Change | None:
         seen = self._observe(now, frame, kernel)
         self.verdicts = consult(seen)
+        self._strike_out_answered_menu(seen)
         self.decided_by, verdict = self._decide(seen)
         if (
             self.status.state == "working"
@@ -146,6 +153,15 @@ class Tracker:
         )
         return self.seen
 
+    def _strike_out_answered_menu(self, seen: Observation) -> None:
+        menu = self.verdicts["menu"]
+        if self.occurrence and self.occurrence.answered_at < math.inf:
+            self._answered = self.occurrence
+        if menu and menu.question and self._answered and self._answered.is_left_behind(menu.question, seen):
+            self.verdicts["menu"] = None
+        elif menu:
+            self._answered = None
+
     def _decide(self, seen: Observation) -> tuple[str, Verdict]:
         """What `weigh` picks, except where the past says that nothing can have changed."""
         name, verdict = weigh(self.verdicts) or ("nobody", _NO_VERDICT)
@@ -182,10 +198,13 @@ class Tracker:
         exact = self.decided_by in ("kernel", "report") and verdict.firm
         prompted = seen.now - self.keyboard.last_key < 1
         if verdict.state == "blocked":
-            # A report tends to come just ahead of its dialog, which says more.
-            return 0.35 if verdict.question and verdict.question.layout == "unknown" else 0.12
+            if not verdict.question or verdict.question.layout != "unknown":
+                return 0.12
+            # A report tends to come ahead of its dialog, which says more, and may wait for the input box to go.
+            report = self.signals.foremost
+            return 1.5 if seen.scene.field and seen.scene.field.boxed and not (report and report.message) else 0.35
         if exact:
-            return 0.12
+            return 0.3 if verdict.error else 0.12
         if self.status.state == "blocked":
             return 0.15 if prompted and verdict.state == "working" else 0.7
         if verdict.state == "idle":
@@ -213,18 +232,22 @@ class Tracker:
     def _quick_failure(self, verdict: Verdict, seen: Observation) -> Change | None:
         """A turn can fail too fast to be seen working, and its error can be drawn just after it ends."""
         submitted = self.keyboard.last_submit
-        if self.status.state != "idle" or (self.status.error == verdict.error and verdict.error):
+        if self.status.state != "idle" or self._failure_checked >= max(submitted, self._reported_at(verdict)):
             return None
-        recent = self._failure_checked < submitted and 0.5 < seen.now - submitted < _QUICK_TURN_SECONDS
-        error = verdict.error or (self._failure(verdict, seen) if recent and not self.keyboard.is_composing else None)
-        if not error:
+        recent = seen.now - submitted < _QUICK_TURN_SECONDS and not self.keyboard.is_composing
+        settled = seen.now - max(submitted, self._reported_at(verdict)) > _ERROR_DRAWN_SECONDS
+        if not (settled and (recent or verdict.error) and (error := self._failure(verdict, seen))):
             return None
         self._failure_checked = seen.now
         self.status = replace(self.status, error=error)
         return Change(self.status, 0)
 
+    def _reported_at(self, verdict: Verdict) -> float:
+        return self.signals.foremost.at if verdict.error and self.signals.foremost else -math.inf
+
     def _failure(self, verdict: Verdict, seen: Observation) -> str | None:
         """A shell's commands print errors all day; only an agent's screen is searched."""
         field = seen.scene.field
-        on_screen = find_failure(seen.scene, seen.profile) if seen.profile or (field and field.boxed) else None
-        return verdict.error or on_screen
+        is_agent = seen.profile or (field and field.boxed) or verdict.error
+        on_screen = find_failure(seen.scene, seen.profile, self._rows_at_submit) if is_agent else None
+        return on_screen or verdict.error if verdict.error in (None, UNNAMED_ERROR) else verdict.error

@@ -18,6 +18,7 @@ class Question:
     highlighted: int | None = None
     keys: tuple[str, ...] = ()  # the number or letter shown with each option
     position: int = 0  # its row, counted from the top of history
+    rows_below: int = 0  # that hold text
     line: str = ""  # for the "line" layout: what stood before the cursor
 
     @property

@@ -7,7 +7,11 @@ from golemd.detect.observation import Observation
 from golemd.detect.verdict import Verdict
 
 _INTERRUPT_HINT = re.compile(rf"{KEY_NAME}(?: again| twice)?(?: to|:)? (?:interrupt|stop|abort)\b", re.IGNORECASE)
-_BACKGROUND_WORK = re.compile(r"\b[1-9]\d* (?:background \w+|(?:\w+ ){1,2}(?:still )?running)\b", re.IGNORECASE)
+_BACKGROUND_WORK = re.compile(r"\W*[1-9]\d* background \w+(?: running)?", re.IGNORECASE)
+_RUNNING_COUNT = re.compile(
+    r"\W*[1-9]\d* (?:local )?(?:shell|bash|task|job|(?:sub)?agent)e?s?(?: still)?(?: running)?", re.IGNORECASE
+)
+_BETWEEN_PARTS = re.compile(r" [·•|] |, | {2,}")
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -15,8 +19,8 @@ def judge(seen: Observation) -> Verdict | None:
     motion, footer = seen.motion, seen.scene.footer
     if any(_INTERRUPT_HINT.search(row) for row in footer):
         return Verdict("working", "the footer offers to interrupt")
-    if any(_BACKGROUND_WORK.search(row) for row in footer):
-        return Verdict("working", "the footer shows background work")
+    if _has_part(footer + seen.scene.status_rows, _BACKGROUND_WORK) or _has_part(footer, _RUNNING_COUNT):
+        return Verdict("working", "the status shows background work")
     if animated := motion.animated_rows(seen.now):
         if any(counts for _, counts in animated):
             return Verdict("working", "a timer or counter is running")
@@ -27,3 +31,8 @@ def judge(seen: Observation) -> Verdict | None:
     if motion.is_streaming(seen.now) and (not field or field.boxed):  # a line prompt comes after the output
         return Verdict("working", "text is streaming in", firm=False)
     return None
+
+
+def _has_part(rows: list[str], pattern: re.Pattern[str]) -> bool:
+    """A whole part of a status line, which a sentence that mentions the same is not."""
+    return any(pattern.fullmatch(part) for row in rows for part in _BETWEEN_PARTS.split(row))

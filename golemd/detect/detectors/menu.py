@@ -29,6 +29,7 @@ def judge(seen: Observation) -> Verdict | None:
             highlighted=choices.highlighted,
             keys=choices.keys,
             position=scene.frame.scrolled + choices.first_row,
+            rows_below=len(scene.layout.filled_below(choices.last_row)),
         )
         shape = "buttons" if choices.across else "options"
         evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, on number {choices.highlighted + 1}"
@@ -42,11 +43,11 @@ def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     if field is None:
         # A cursor in the text of a full screen is an editor's.
         return frame.cursor_visible and frame.alternate_screen and not choices.styled
-    if choices.first_row <= field.first_row <= choices.last_row:
-        return not choices.styled or (
-            field.boxed and field.first_row == choices.first_row and not field.text[:1].isdigit()
-        )
-    return field.has_glyph or field.first_row > choices.last_row or not choices.across
+    if field.first_row == choices.first_row:  # its prompt mark looks like a pointer
+        return field.boxed or not (choices.styled and choices.keys)
+    if choices.first_row < field.first_row <= choices.last_row:
+        return not choices.styled
+    return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
 
 
 def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
@@ -56,7 +57,8 @@ def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
         bordered = bool(scene.layout.rows[choices.first_row].bars)
         return pointed_at and not beneath and bool(heading.question) and (bordered or heading.asks)
     if not choices.marked:
-        has_buttons = any(other.across and other.first_row > choices.last_row for other in scene.choices)
+        below = (other for other in scene.choices if other.across and other.first_row > choices.last_row)
+        has_buttons = any(scene.layout.rows[other.first_row].content[0] in "<[" for other in below)
         on_list = choices.first_row <= scene.frame.cursor_row <= choices.last_row
         if scene.frame.cursor_visible and not (on_list and has_buttons):
             return False
@@ -94,7 +96,7 @@ def _prose_beneath(scene: Scene, choices: Choices) -> int:
 
     def is_prose(y: int) -> bool:
         style, text = layout.main_style(y, 0), layout.rows[y].content
-        set_off = style.faint or (bool(style.foreground) and style.foreground not in ordinary)
+        set_off = style.faint or (choices.styled and bool(style.foreground) and style.foreground not in ordinary)
         return not set_off and not KEY_HINT.search(text) and any(map(str.isalpha, text))
 
     return sum(map(is_prose, rows))

@@ -4,8 +4,6 @@ from golemd.detect.observation import Observation
 from golemd.detect.profile import Rules, matches
 from golemd.detect.verdict import Question, Verdict
 
-_STATUS_ROWS = 3
-
 
 def judge(seen: Observation) -> Verdict | None:
     profile = seen.profile
@@ -24,12 +22,10 @@ def judge(seen: Observation) -> Verdict | None:
 def _match(seen: Observation, rules: Rules) -> tuple[str, str] | None:
     """Which rule matched, and the text that it matched in."""
     scene = seen.scene
-    layout, field = scene.layout, scene.field
-    above = [y for y in layout.filled_rows if y < field.first_row] if field and field.boxed else []
     places = (
-        ("cursor_line", rules.cursor_line, [layout.cursor_line()[1]]),
+        ("cursor_line", rules.cursor_line, [scene.layout.cursor_line()[1]]),
         ("footer", rules.footer, scene.footer),
-        ("status", rules.status, [layout.rows[y].content for y in above[-_STATUS_ROWS:]]),
+        ("status", rules.status, scene.status_rows),
         ("screen", rules.screen, scene.frame.rows),
         ("title", rules.title, [scene.frame.title]),
     )

@@ -7,7 +7,6 @@ from golemd.detect.layout import COLONS, QUESTION_MARKS
 from golemd.detect.observation import Observation
 from golemd.detect.scene import Scene
 from golemd.detect.verdict import Question, Verdict
-from golemd.terminal.frame import width
 
 _END = rf"(?: ?[\[(][^\[\]()]*[\])])?\s*[{QUESTION_MARKS}{COLONS}>›»]*\s*$"
 _BRACKETED = re.compile(r"[\[(] ?((?:[\w?']{1,16}|\[\w+\])(?: ?[/,|] ?(?:[\w?']{1,16}|\[\w+\]))+) ?[\])]" + _END)
@@ -22,6 +21,7 @@ _SECRET = re.compile(
     r"pass(?:word|phrase|wort|code)|\bpin\b|contraseña|mot de passe|senha|парол|密码|パスワード", re.IGNORECASE
 )
 _CONTEXT_ROWS = 12
+_MAX_ROWS_BELOW_FIELD = 4
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -56,14 +56,7 @@ def is_prompt_like(line: str) -> bool:
 
 def line_at_cursor(seen: Observation) -> tuple[int, str]:
     """The row it starts on and its text, less any answer typed so far."""
-    frame = seen.scene.frame
     start, line = seen.scene.layout.cursor_line()
-    # A line editor that wraps by itself may repeat its prompt mark on each further row.
-    while start and line.startswith("> ") and not seen.keyboard.line:
-        above = frame.rows[start - 1]
-        if width(above) < frame.size.cols - 1 or seen.scene.layout.rows[start - 1].is_rule:
-            break
-        start, line = start - 1, above.ljust(frame.size.cols - width(above) + len(above)) + line[2:]
     return start, line.removesuffix(seen.keyboard.line) or line
 
 
@@ -98,7 +91,9 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     keys = tuple(
         letter[1].lower() if (letter := re.search(r"[(\[](\w)[)\]]", option)) else option for option in options
     )
-    return Question(text or "Waiting for input", "\n".join(lines), options, secret, "line", None, keys, position, line)
+    return Question(
+        text or "Waiting for input", "\n".join(lines), options, secret, "line", None, keys, position, line=line
+    )
 
 
 def _inline_options(line: str) -> re.Match[str] | None:
@@ -126,6 +121,8 @@ def _field_in_dialog(scene: Scene) -> Verdict | None:
     field, rows = scene.field, scene.layout.rows
     if not field or not field.has_caret or not (bars := rows[field.first_row].bars) or not field.first_row:
         return None
+    if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:
+        return None  # a cursor left behind in a tool's output
     above = rows[field.first_row - 1]
     hangs_from_question = (
         not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()

@@ -4,6 +4,7 @@ from golemd.detect.observation import Observation
 from golemd.detect.signals import StatusReport
 from golemd.detect.verdict import Question, Verdict
 
+UNNAMED_ERROR = "It reported an error"
 _KINDS = {"permission": "Permission needed", "question": "It has a question", "auth": "Sign-in needed"}
 _SETTLE_SECONDS = 1.0
 _STALE_WORK_SECONDS = 3.0
@@ -25,7 +26,7 @@ def judge(seen: Observation) -> Verdict | None:
     if signals.progress_at > (record.at if record else -1):
         return Verdict("working", "OSC 9;4 shows progress", firm=not _has_gone_still(seen, signals.progress_at))
     if record:
-        error = (record.message or record.title or "it reported an error") if record.state == "error" else None
+        error = (record.message or record.title or UNNAMED_ERROR) if record.state == "error" else None
         return Verdict(
             "idle", f"{record.source} says {record.state}", None, seen.keyboard.last_submit <= record.at, error
         )

@@ -7,12 +7,12 @@ from golemd.detect.verdict import Question, Verdict
 
 def judge(seen: Observation) -> Verdict | None:
     settings, last_line = seen.settings, seen.scene.last_line
-    if not settings.stall or (seen.kernel and seen.kernel.canonical):
+    if not settings.stall or not last_line or (seen.kernel and seen.kernel.canonical):
         return None
     silent = seen.now - seen.last_output >= settings.stall_seconds
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
     if silent and unattended and (seen.signals.interactive or is_prompt_like(last_line)):
-        question = Question(last_line or "It has been silent for a while")
+        question = Question(last_line)
         return Verdict(
             "blocked", f"it looked interactive, then was silent for {settings.stall_seconds:g} s", question, False
         )
