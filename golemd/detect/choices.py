@@ -64,12 +64,9 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             if len(run) > 1 and (item.pointer or any(other.mark in _UNCHOSEN for other in run)):
                 yield _choices(layout, run)
     for item in reversed(items.values()):
-        if (
-            not (item.key or item.pointer)
-            and _stands_out(layout, item)
-            and len(run := _siblings(layout, items, item)) > 1
-        ):
-            if all(any(map(str.isalpha, other.label)) for other in run):  # not the numbered lines of a diff
+        if not (item.key or item.pointer) and (item.mark in _UNCHOSEN or _stands_out(layout, item)):
+            run = _siblings(layout, items, item)
+            if len(run) > 1 and all(any(map(str.isalpha, other.label)) for other in run):  # unlike a diff's numbers
                 yield _choices(layout, run)
 
 
@@ -163,8 +160,10 @@ def _choices(layout: Layout, run: list[_Item]) -> Choices:
     else:
         around = layout.style_at(run[0].y - 1, run[0].label_start).fill if run[0].y else ""
         highlighted = odd_one_out([style.fill for style in styles], around)
-        if highlighted is None and run[0].key:
-            highlighted = odd_one_out(styles, Style(background=around))
+        if highlighted is None and (run[0].key or run[0].mark):
+            highlighted = odd_one_out(
+                styles, next((style for style in styles if style.faint), Style(background=around))
+            )
         styled = highlighted is not None
     starts = {item.y for item in run}
     labels, last_row = [], run[-1].y
@@ -185,7 +184,9 @@ def _choices(layout: Layout, run: list[_Item]) -> Choices:
 
 
 def _is_beneath(layout: Layout, y: int, item: _Item) -> bool:
-    return y in layout.frame.wrapped or (y + 1 < len(layout.rows) and layout.rows[y + 1].indent >= item.start)
+    return y in layout.frame.wrapped or (
+        y + 1 < len(layout.rows) and layout.rows[y + 1].indent >= item.start + bool(item.key)
+    )
 
 
 def _is_distinct(layout: Layout, item: _Item, style: Style, others: list[Style]) -> bool:

@@ -4,13 +4,15 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from golemd.detect.layout import COLONS, QUESTION_MARKS, TOP_CORNERS, Layout
+from golemd.detect.layout import COLONS, KEY_HINT, QUESTION_MARKS, TOP_CORNERS, Layout
 
+ASKING_MARKS = ("? ", "◆ ")  # how prompt libraries start a question
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS = 80
 _DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+")
 _QUESTION = re.compile(rf"(.*?[^\s{QUESTION_MARKS}]\s?[{QUESTION_MARKS}])(?:\s+(.*))?|(.*？)(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
+_TRAILING_HINT = re.compile(r" (?:(\([^()]*\))|[›»…](?: .*)?)$")
 _HINT_AFTER_QUESTION = re.compile(r"[›»]|[(\[].*[)\]]$")
 
 
@@ -26,9 +28,11 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     top, framed = _top(layout, first, column)
     lines = _lines(layout, top, first)
     index, question, rest = _pick_question(lines, framed)
+    marked = index is not None and lines[index].lstrip().startswith(ASKING_MARKS)
+    question = _TRAILING_HINT.sub(lambda hint: "" if KEY_HINT.search(hint[0]) or hint[1] is None else hint[0], question)
     if index is not None:
         lines[index : index + 1] = [rest] if rest and not _HINT_AFTER_QUESTION.match(rest) else []
-    asks = question.endswith(tuple(QUESTION_MARKS + COLONS))
+    asks = marked or question.endswith(tuple(QUESTION_MARKS + COLONS))
     return Heading(question, textwrap.dedent("\n".join(lines)).strip(), asks, framed)
 
 
@@ -109,7 +113,7 @@ def _pick_question(lines: list[str], framed: bool) -> tuple[int | None, str, str
     for index in order:
         if (found := _QUESTION.fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
             return index, found[1] or found[3], found[2] or found[4] or ""
-    if lines[last].endswith(tuple(COLONS)) or lines[last].startswith("? "):
+    if lines[last].endswith(tuple(COLONS)) or lines[last].startswith(ASKING_MARKS):
         return last, undecorated(lines[last]), ""
     index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
     return index, undecorated(lines[index]), ""

@@ -8,7 +8,7 @@ from golemd.detect.scene import Scene
 from golemd.protocol.text import one_line
 from golemd.terminal.frame import Style
 
-_LEAD = re.compile(r"[^\w\[]*")
+_LEAD = re.compile(r"[^\w\[{]*")
 _LABELLED = re.compile(r"\[?(?:API )?(?:[\w.]*Error|ERROR|error|[Ff]atal)\b(?::| \(|\] )")
 _TROUBLE = re.compile(
     r"\b(?:[45]\d\d|errors?|failed|unauthori[sz]ed|expired|invalid|(?:rate|usage|session|weekly).limit\w*|quota|credits?"

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
+from golemd.detect.panes import main_pane_rows
 from golemd.terminal.frame import PLAIN, Frame, Style, width
 
 _BARS = "│┃║╎┆┊▌▐▎▏▕▍"
@@ -49,7 +50,7 @@ class Row:
 class Layout:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
-        self.rows = [_parse(row) for row in frame.rows]
+        self.rows = [_parse(row) for row in main_pane_rows(frame)]
         self.filled_rows = [y for y, row in enumerate(self.rows) if row.content]
 
     def style_at(self, y: int, x: int) -> Style:

@@ -56,7 +56,7 @@ class Occurrence:
     def is_left_behind(self, question: Question, seen: Observation) -> bool:
         """It was answered, and the program has gone on printing under it."""
         before = self.question
-        in_place = (question.content, question.position) == (before.content, before.position)
+        in_place = question.content == before.content
         return (
             self.answered_at < math.inf
             and in_place

@@ -1,6 +1,7 @@
 """What the kernel says of a terminal, and what kind of program a command line is."""
 
 import re
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ _EDITORS = {"vi", "vim", "nvim", "view", "nano", "pico", "emacs", "micro", "hx",
 _PAGERS = {"less", "more", "most", "man", "pager"}
 _LAUNCHERS = {"node", "nodejs", "bun", "bunx", "deno", "npx", "npm", "pnpm", "yarn", "python", "pypy", "ruby", "perl"}
 _LAUNCHERS |= {"uv", "uvx", "pipx", "env", "nice", "nohup", "sudo", "doas", "busybox"}
+_RELAYS = {"ssh", "mosh-client", "et", "telnet", "sudo", "su", "script", "tmux", "screen", "zellij", "socat"}
+_RELAYS |= {"docker", "podman", "kubectl", "lxc", "incus", "machinectl", "asciinema"}
 _LAUNCHER_VERBS = {"exec", "run", "dlx", "x", "tool"}
 
 
@@ -24,10 +27,12 @@ class Process(Struct, frozen=True):
     def target(self) -> str:
         """The script, module or package that it runs, looking through interpreters and launchers."""
         words = self.argv[0].split() if len(self.argv) == 1 else self.argv  # some programs rewrite their arguments
-        if self.is_shell and any(_runs_command_string(word) for word in words[1:3]):
+        if self.executable in _LAUNCHERS | _SHELLS and any(map(_runs_command_string, takewhile(_is_option, words[1:]))):
             return words[0]
         for index, word in enumerate(words):
-            skipped = index and (word.startswith("-") or "=" in word or word in _LAUNCHER_VERBS)
+            skipped = index and (
+                _is_option(word) or "=" in word or " " in word.rpartition("/")[2] or word in _LAUNCHER_VERBS
+            )
             if not skipped and _stem(word.removeprefix("-")) not in _LAUNCHERS | _SHELLS:
                 return word
         return words[0].removeprefix("-") if words else ""
@@ -62,9 +67,18 @@ class KernelView(Struct, frozen=True):
     on_the_side: bool = False  # the reader is a helper thread, so the program may be busy all the same
     foreground: tuple[Process, ...] = ()  # the foreground process group, parents first
 
+    @property
+    def is_relay(self) -> bool:
+        """It only passes keys on to another terminal, so how it waits says nothing."""
+        return any(process.executable in _RELAYS for process in self.foreground)
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("-")
+
 
 def _runs_command_string(word: str) -> bool:
-    return re.fullmatch(r"-[a-z]*c[a-z]*", word) is not None
+    return re.fullmatch(r"-[a-z]*c[a-z]*|--eval", word) is not None
 
 
 def _stem(path: str) -> str:

@@ -21,11 +21,19 @@ class Scene:
 
     @cached_property
     def field(self) -> Field | None:
-        return find_field(self.layout)
+        field = find_field(self.layout)
+        on_button = field and any(self.layout.frame.cursor_row == row.first_row for row in self.bracketed_buttons)
+        return None if on_button else field
 
     @cached_property
     def choices(self) -> list[Choices]:
         return [*find_lists(self.layout), *find_buttons(self.layout)]
+
+    @property
+    def bracketed_buttons(self) -> list[Choices]:
+        """Rows such as <Ok> <Cancel> inside a box."""
+        rows = self.layout.rows
+        return [c for c in self.choices if c.across and rows[c.first_row].bars and rows[c.first_row].content[0] in "<["]
 
     @property
     def last_line(self) -> str:

@@ -47,7 +47,7 @@ class Probe:
         canonical = bool(modes & termios.ICANON)
         locked = _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
         self._list_members(group, (canonical, bool(locked)), now)
-        waits = {pid: _read(pid, "wchan").decode() for pid in self._members} if canonical or locked is not False else {}
+        waits = {pid: _read(pid, "wchan").decode() for pid in self._members}
         if locked is None and not any(wait.strip("0") for wait in waits.values()):
             return None
         readers = [pid for pid, wait in waits.items() if wait.startswith(_READ_WAITS)]

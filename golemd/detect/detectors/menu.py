@@ -57,10 +57,8 @@ def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
         bordered = bool(scene.layout.rows[choices.first_row].bars)
         return pointed_at and not beneath and bool(heading.question) and (bordered or heading.asks)
     if not choices.marked:
-        below = (other for other in scene.choices if other.across and other.first_row > choices.last_row)
-        has_buttons = any(scene.layout.rows[other.first_row].content[0] in "<[" for other in below)
-        on_list = choices.first_row <= scene.frame.cursor_row <= choices.last_row
-        if scene.frame.cursor_visible and not (on_list and has_buttons):
+        has_buttons = any(other.first_row > choices.last_row for other in scene.bracketed_buttons)
+        if scene.frame.cursor_visible and not has_buttons:
             return False
         supported = has_buttons or (heading.asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2

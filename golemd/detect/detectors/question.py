@@ -2,7 +2,7 @@
 
 import re
 
-from golemd.detect.dialog import read_heading, undecorated
+from golemd.detect.dialog import ASKING_MARKS, read_heading, undecorated
 from golemd.detect.layout import COLONS, QUESTION_MARKS
 from golemd.detect.observation import Observation
 from golemd.detect.scene import Scene
@@ -27,11 +27,18 @@ _MAX_ROWS_BELOW_FIELD = 4
 def judge(seen: Observation) -> Verdict | None:
     scene, frame = seen.scene, seen.scene.frame
     field = scene.field
-    if field and field.boxed:
+    if field and field.boxed and not scene.bracketed_buttons:
         return _field_in_dialog(scene)
-    if not frame.cursor_visible and not seen.stopped_reading and not frame.bracketed_paste:
-        return None
+    if (
+        scene.bracketed_buttons
+        and frame.cursor_visible
+        and frame.alternate_screen
+        and scene.layout.rows[frame.cursor_row].bars
+    ):
+        return _form(scene)
     start, line = line_at_cursor(seen)
+    if not (frame.cursor_visible or seen.stopped_reading or frame.bracketed_paste or line.startswith(ASKING_MARKS)):
+        return None
     if field and start == field.first_row and not _BRACKETED.search(line):
         return None
     if not line.strip() or len(scene.layout.filled_below(frame.cursor_row)) > (0 if frame.alternate_screen else 2):
@@ -39,7 +46,11 @@ def judge(seen: Observation) -> Verdict | None:
     editing = frame.bracketed_paste and not frame.alternate_screen
     if (editing and seen.keyboard.line) or (seen.may_be_prose and not editing):
         return None
-    if not (asks(line) or (_LABELS.search(line) and (editing or _SECRET.search(line)))):
+    kernel = seen.kernel
+    listening = editing or (
+        kernel is not None and kernel.selecting and not kernel.canonical and not kernel.is_relay and line.endswith(" ")
+    )
+    if not (asks(line) or (_LABELS.search(line) and (listening or _SECRET.search(line)))):
         return None
     return Verdict(
         "blocked", f"a question before the cursor on row {frame.cursor_row + 1}", read_line(seen), firm=editing
@@ -139,3 +150,13 @@ def _field_in_dialog(scene: Scene) -> Verdict | None:
     position = scene.frame.scrolled + field.first_row
     question = Question(heading.question, heading.context, secret=secret, layout="field", position=position)
     return Verdict("blocked", f"a text field in a dialog on row {field.first_row + 1}", question)
+
+
+def _form(scene: Scene) -> Verdict:
+    """A box with buttons, and the cursor in its text field."""
+    y = scene.frame.cursor_row
+    heading = read_heading(scene.layout, y, scene.layout.rows[y].bars[0])
+    question = Question(
+        heading.question, heading.context, secret=bool(_SECRET.search(heading.question)), layout="field"
+    )
+    return Verdict("blocked", f"a form with its cursor on row {y + 1}", question)
