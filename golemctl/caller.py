@@ -7,13 +7,15 @@ from pathlib import Path
 from golemctl.output import CommandError
 from golemd.protocol.model import Caller, TerminalFacts
 
-_LIMITS = (resource.RLIMIT_NOFILE, resource.RLIMIT_CORE, resource.RLIMIT_STACK)
+_LIMITS = [limit for name, limit in vars(resource).items() if name.startswith("RLIMIT_")]
 
 
 def describe_caller(terminal: TerminalFacts | None) -> Caller:
     umask = os.umask(0o077)
     os.umask(umask)
-    return Caller(_environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal)
+    return Caller(
+        _environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal, os.nice(0)
+    )
 
 
 def working_folder(chosen: str | None) -> bytes:

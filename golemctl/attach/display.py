@@ -1,19 +1,27 @@
 """Showing sessions on standard output. If that is a terminal, it is left as it was found."""
 
 import os
+import time
+from collections.abc import Callable
 
 from golemctl.attach.console import STDOUT, terminal_size, write_all, write_last_words
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.modes import ModeTracker
 from golemd.protocol.model import DEFAULT_SIZE
 
+_PIECE_BYTES = 8192
+_ECHO_BYTES = 32
+_PROGRESS_SECONDS = 0.5
 _ABANDON_SEQUENCE = b"\x18"
 # Some terminals copy the screen into their scrollback when it is cleared in one go.
 _CLEAR_IN_PLACE = b"\x1b[2;1H\x1b[J\x1b[H\x1b[2K"
 
 
 class Display:
-    def __init__(self, finder: FactFinder, *, interactive: bool) -> None:
+    def __init__(self, finder: FactFinder, on_progress: Callable[[], None], *, interactive: bool) -> None:
+        """`on_progress` is called now and then while a slow terminal takes a long piece of output."""
+        self._on_progress = on_progress
+        self._progress_due = 0.0
         self.is_terminal = os.isatty(STDOUT)
         self.modes = ModeTracker(focus_reports=interactive)
         self._finder = finder
@@ -22,7 +30,11 @@ class Display:
 
     def write(self, data: bytes) -> None:
         self._mid_write = True
-        write_all(STDOUT, data)
+        for start in range(0, len(data), _PIECE_BYTES):
+            write_all(STDOUT, data[start : start + _PIECE_BYTES])
+            if len(data) > _ECHO_BYTES and time.monotonic() > self._progress_due:
+                self._progress_due = time.monotonic() + _PROGRESS_SECONDS
+                self._on_progress()
         self._mid_write = False
 
     def output(self, data: bytes) -> None:

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import queue
 import select
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 
@@ -34,16 +36,18 @@ class AttachLoop:
         self._raw = os.isatty(STDIN)
         self._interactive = self._raw and os.isatty(STDOUT)
         self._finder, self._scanner = FactFinder(), KeyScanner()
-        self._display = Display(self._finder, interactive=self._interactive)
+        self._display = Display(self._finder, self._report_progress, interactive=self._interactive)
         self._session: SessionInfo | None = None
         self._unsent = bytearray()
         self._inputs = [STDIN]
         self._flush_at: float | None = None
         self._new_page, self._skip_redraw = True, False
+        self._announced = self._drawn = 0  # sessions, on this connection
+        self._piped_input = False
         self._focused = False
         self._scheme_report = b""
         self._closing: messages.Closing | None = None
-        self._reconnector: Reconnector | None = None
+        self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
         self._detached = False
 
@@ -78,6 +82,7 @@ class AttachLoop:
             size=console.terminal_size(STDOUT),
             read_only=self._read_only,
             keep_size=self._keep_size,
+            is_pipe=not self._display.is_terminal,
             terminal=self._finder.facts,
             inside=os.environ.get("GOLEMD_SESSION_ID"),
             device=os.fstat(STDOUT).st_rdev if self._display.is_terminal else None,
@@ -118,7 +123,10 @@ class AttachLoop:
             raise console.SignalledError(signal.SIGHUP)
         if not data:
             self._inputs = []
+            if self._piped_input:  # /dev/null must not answer a question
+                self._send(messages.EndOfInput())
         elif not self._raw:
+            self._piped_input = True
             self._send(messages.Input(data))
         else:
             self._take_input(self._scanner.feed(data))
@@ -132,7 +140,7 @@ class AttachLoop:
         for item in scanned:
             match item:
                 case Keys():
-                    self._send(messages.Input(item.data, item.typed, item.paste_open))
+                    self._send(messages.Input(item.data, item.typed, item.paste_open, self._drawn))
                 case FocusChange():
                     self._focused = item.focused
                     self._send(messages.Focus(item.focused))
@@ -165,6 +173,10 @@ class AttachLoop:
             self._unsent += encode(message)
             self._transmit()
 
+    def _report_progress(self) -> None:
+        if self._announced:
+            self._send(messages.Progress())
+
     def _transmit(self) -> None:
         if self._client and self._unsent:
             self._client.socket.setblocking(False)
@@ -185,15 +197,24 @@ class AttachLoop:
             if not self._session:
                 raise
             self._client.close()
-            self._client, self._reconnector = None, Reconnector(Locations(), self._closing)
+            self._client, self._announced, self._drawn = None, 0, 0
+            threading.Thread(target=self._find_daemon, daemon=True).start()
             self._unsent.clear()
             return
         while self._exit_status is None and (message := self._client.buffered()):
             self._handle(message)
 
+    def _find_daemon(self) -> None:
+        try:
+            self._reconnection.put(Reconnector(Locations(), self._closing).wait())
+        except errors.ClientError as error:
+            self._reconnection.put(error)
+
     def _reconnect(self) -> None:
-        if self._reconnector and self._session and (client := self._reconnector.attempt()):
-            self._client, self._closing = client, None
+        if self._session and not self._reconnection.empty():
+            if isinstance(found := self._reconnection.get(), errors.ClientError):
+                raise found
+            self._client, self._closing = found, None
             self._send(messages.Attach(self._session.id, self._viewer(), history=False))
             if self._focused:
                 self._send(messages.Focus(True))
@@ -206,6 +227,7 @@ class AttachLoop:
                 if not self._skip_redraw:
                     self._display.redraw(message.data, new_page=self._new_page)
                 self._new_page = self._skip_redraw = False
+                self._drawn = self._announced
             case messages.Bell() if self._display.is_terminal:
                 self._display.write(b"\a")
             case messages.Attached():
@@ -213,6 +235,7 @@ class AttachLoop:
                 if self._interactive and not (self._session or self._finder.facts or self._finder.is_waiting):
                     self._display.write(self._finder.ask())
                 self._session = message.session
+                self._announced += 1
             case messages.Exited():
                 self._exit_status = 1 if message.exit_code is None else message.exit_code
             case messages.Closing():

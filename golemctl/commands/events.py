@@ -25,14 +25,18 @@ def events(
 ) -> None:
     """Print what happens, as it happens."""
     client = connect()
+    known: dict[str, object] = {}  # so that what changed while there was no daemon is printed too
+    reconnected = False
     while True:
         closing = None
         with client, contextlib.suppress(errors.DisconnectedError):
-            client.request(messages.Subscribe(name, current), messages.Done)
+            client.request(messages.Subscribe(name, current=True), messages.Done)
             while True:
                 match message := _next_message(client):
                     case messages.Happened(event):
-                        print_json(event) if json else print(_describe(event), flush=True)
+                        changed = _note_state(event, known)
+                        if not message.current or (changed and (current or reconnected)):
+                            print_json(event) if json else print(_describe(event), flush=True)
                         if name and isinstance(event, RemovedEvent):
                             return
                         name = name and event.session_id  # it may be renamed
@@ -42,7 +46,16 @@ def events(
                         closing = message
                     case messages.Failure():
                         raise errors.RequestError(message)
-        client = Reconnector(Locations(), closing).wait()
+        client, reconnected = Reconnector(Locations(), closing).wait(), True
+
+
+def _note_state(event: AnyEvent, known: dict[str, object]) -> bool:
+    before = known.get(event.session_id)
+    if isinstance(event, StateEvent):
+        known[event.session_id] = (event.state, event.prompt)
+    elif isinstance(event, RemovedEvent):
+        known.pop(event.session_id, None)
+    return known.get(event.session_id) != before
 
 
 def _next_message(client: Client) -> messages.DaemonMessage:

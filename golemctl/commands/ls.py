@@ -4,7 +4,7 @@ import sys
 import time
 
 from golemctl.arguments import JsonFlag
-from golemctl.output import print_json, table
+from golemctl.output import print_json, table, warn
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.model import SessionInfo
@@ -14,7 +14,10 @@ from golemd.protocol.text import duration
 def ls(json: JsonFlag = False) -> None:
     """List sessions, those that need you first."""
     with connect() as client:
-        sessions = client.request(messages.List(), messages.Sessions).sessions
+        listed = client.request(messages.List(), messages.Sessions)
+    sessions = listed.sessions
+    if listed.warning:
+        warn(listed.warning)
     if json:
         print_json(sessions)
         return

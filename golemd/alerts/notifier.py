@@ -23,11 +23,12 @@ class Notifier:
         settings: AlertSettings,
         desktop: DesktopChannel,
         on_fire: Callable[[Alert], None],
+        on_command: Callable[[Alert], None],
         ring: Callable[[list[Alert]], None],
     ) -> None:
         self.policy = AlertPolicy(settings)
         self.desktop = desktop
-        self._on_fire, self._ring = on_fire, ring
+        self._on_fire, self._on_command, self._ring = on_fire, on_command, ring
         self._wakeup = Wakeup()
         self._command_slots = trio.CapacityLimiter(_COMMANDS_AT_ONCE)
         self._queued: dict[str, Alert] = {}  # for the command, by session
@@ -63,4 +64,5 @@ class Notifier:
         async with self._command_slots:
             alert, settings = self._queued.pop(session_id), self.policy.settings
             if self.policy.alert_of(session_id) is alert and settings.command:
+                self._on_command(alert)
                 await run_alert_command(settings, alert.event(time.time()))

@@ -63,6 +63,11 @@ class AlertPolicy:
         if previous and previous.fired_at is not None and self._fires_at(entry) <= now + GATHER_SECONDS:
             self._replaced[session_id] = previous
 
+    def restore(self, alert: Alert, raised_at: float, now: float, *, command_ran: bool) -> None:
+        """An alert that an earlier daemon fired is shown again, without ringing."""
+        entry = self._entries[alert.session.id] = _Entry(alert, raised_at, command_ran=command_ran)
+        self._fire([entry], now)
+
     def withdraw(self, session_id: str) -> None:
         self._entries.pop(session_id, None)
         self._replaced.pop(session_id, None)

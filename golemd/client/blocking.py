@@ -69,7 +69,7 @@ class Client:
 
     def read_more(self) -> None:
         try:
-            data = self.socket.recv(1 << 18)
+            data = self.socket.recv(1 << 16)
         except BlockingIOError:
             return
         except TimeoutError:
@@ -103,19 +103,18 @@ class Reconnector:
 
     def __init__(self, locations: Locations, closing: messages.Closing | None) -> None:
         self._locations = locations
-        self._crashed = closing is None
+        self._unannounced = closing is None  # a daemon that stops on purpose also removes its socket
         self._deadline = time.monotonic() + (self._PATIENCE_SECONDS if not closing or closing.returning else 0)
 
-    def attempt(self) -> Client | None:
-        """None if it is worth trying again after PAUSE_SECONDS."""
+    def _attempt(self) -> Client | None:
         try:
-            return connect(self._locations, start=self._crashed)
+            return connect(self._locations, start=self._unannounced and self._locations.socket.exists())
         except (NotRunningError, DisconnectedError):
             if time.monotonic() < self._deadline:
                 return None
             raise ClientError("the daemon was stopped; `golemctl ls` starts it again") from None
 
     def wait(self) -> Client:
-        while not (client := self.attempt()):
+        while not (client := self._attempt()):
             time.sleep(self.PAUSE_SECONDS)
         return client

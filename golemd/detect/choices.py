@@ -16,7 +16,7 @@ _ITEM = re.compile(
     r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[.):．、](?: +|(?=[^\x00-\x7f]))|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
     r"(?:\[[ xX*✔✓]\] +)?(?P<label>\S.*)"
 )
-_TRAILING_HINT = re.compile(rf"\s*(?:[(\[](?:{KEY_NAME}|[a-z])[)\]]|[✔✓])$", re.IGNORECASE)
+_TRAILING_HINT = re.compile(rf"\s*(?:[(\[](?:{KEY_NAME}(?: to \w+)?|[a-z])[)\]]|[✔✓])$", re.IGNORECASE)
 _UNCHOSEN = ("○", "◯", "◇", "( )", "◻", "☐", "□", "⬡", "[ ]")
 _MAX_ROWS_PER_OPTION = 8
 

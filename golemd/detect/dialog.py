@@ -9,7 +9,7 @@ from golemd.detect.layout import COLONS, KEY_HINT, QUESTION_MARKS, TOP_CORNERS, 
 ASKING_MARKS = ("? ", "◆ ")  # how prompt libraries start a question
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS = 80
-_DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+")
+_DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+|\s+[\u2500-\u259f]{3,}$")
 _QUESTION = re.compile(rf"(.*?[^\s{QUESTION_MARKS}]\s?[{QUESTION_MARKS}])(?:\s+(.*))?|(.*？)(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
 _TRAILING_HINT = re.compile(r" (?:(\([^()]*\))|[›»…](?: .*)?)$")

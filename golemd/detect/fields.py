@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from golemd.detect.layout import Layout
 
 _GLYPH = re.compile(r"[❯›>»▶►➜→λ$#!*](?: |$)")
+_ANY_MARK = re.compile(r"[●○•◆▪█▋](?: |$)")
 LINE_PROMPT = re.compile(
     r"(?:\(\S+\) )?(?:"
     r"\S*(?:[$#>❯›»λ]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
@@ -92,14 +93,17 @@ def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:
     prompt = LINE_PROMPT.match(line.lstrip())
     if not prompt or (frame.alternate_screen and not _GLYPH.match(line.lstrip())):
         return None
-    return Field(first, y, False, True, True, line.lstrip()[prompt.end() :].strip())
+    is_composer = frame.alternate_screen and line.lstrip()[0] in "❯›>"  # part of a full screen, though it has no border
+    return Field(first, y, is_composer, True, True, line.lstrip()[prompt.end() :].strip())
 
 
 def _empty_box(layout: Layout) -> Field | None:
     """A box whose caret is not drawn: it blinks, or the terminal lost the focus."""
     rows = layout.rows
     for y in reversed(layout.filled_rows[-_MAX_FOOTER_ROWS:]):
-        if 0 < y < len(rows) - 1 and _GLYPH.match(rows[y].content) and rows[y - 1].is_rule and rows[y + 1].is_rule:
+        at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2
+        marked = _GLYPH.match(rows[y].content) or (at_the_bottom and _ANY_MARK.match(rows[y].content))
+        if 0 < y < len(rows) - 1 and marked and rows[y - 1].is_rule and rows[y + 1].is_rule:
             if rows[y - 1].is_dashed or rows[y].content[0] in "$#!*" or len(rows[y].bars) > 1:
                 return None  # a command, shown for approval
             return Field(y, y, True, False, True, "")

@@ -76,13 +76,14 @@ class Layout:
         if y in self.frame.wrapped:
             return " " if used < self.frame.size.cols or self.rows[y + 1].indent else ""
         edge = row.right_border or self.frame.size.cols
+        edge -= min(_WRAP_MARGIN, (edge - row.indent) // 8)
         first_word, last_word = following.split()[0], row.content.split()[-1]
         if width(first_word[0]) == 2:  # such scripts break anywhere
-            return "" if used + 2 > edge - _WRAP_MARGIN else None
-        if used + 1 + width(first_word) <= edge - _WRAP_MARGIN:
+            return "" if used + 2 > edge else None
+        if used + 1 + width(first_word) <= edge:
             return None
-        too_long_to_keep_whole = width(last_word + first_word) > edge - _WRAP_MARGIN - row.indent
-        return "" if used >= edge - _WRAP_MARGIN and too_long_to_keep_whole else " "
+        too_long_to_keep_whole = width(last_word + first_word) > edge - row.indent
+        return "" if used >= edge and too_long_to_keep_whole else " "
 
     def cursor_line(self) -> tuple[int, str]:
         """The row on which the cursor's line starts, and the line up to the cursor."""

@@ -30,17 +30,18 @@ class Monitor:
     def output(self, data: bytes, now: float) -> Effects:
         effects = self.screen.feed(data)
         if effects.shown:  # a program that only polls its terminal is silent
-            self.tracker.note_output(now)
-            self.tracker.signals.note_output(effects.shown, effects.signals, effects.rang, now)
+            self.tracker.memory.note_output(now)
+            self.tracker.memory.signals.note_output(effects.shown, effects.signals, effects.rang, now)
             if self._frame_open_since < math.inf and b"2026l" in effects.shown:
                 self._frame_open_since = math.inf
             self._frame = None
             self._stir(now)
         return effects
 
-    def input(self, data: bytes, now: float) -> None:
-        self.tracker.note_input(data.decode(errors="replace"), now)
+    def input(self, data: bytes, now: float) -> list[str]:
+        """Returns the keys in it, plainly encoded."""
         self._stir(now)
+        return self.tracker.note_input(data.decode(errors="replace"), now)
 
     def resize(self, size: Size, now: float) -> bytes:
         self.tracker.note_resize(now)
@@ -49,7 +50,7 @@ class Monitor:
         return self.screen.resize(size)
 
     def report(self, record: StatusReport) -> None:
-        self.tracker.signals.put(record)
+        self.tracker.memory.signals.put(record)
         self._stir(record.at)
 
     def next_look(self) -> float:
@@ -62,11 +63,11 @@ class Monitor:
                     self._last_look + 0.02,
                 )
             return max(settled, self._last_look + _MIN_GAP_SECONDS)
-        quiet, settings = self._last_look - self._last_event, self.tracker.settings
+        quiet, settings = self._last_look - self._last_event, self.tracker.memory.settings
         probe = self._last_look + min(max(quiet / 16, 0.2), _MAX_PROBE_SECONDS)
         stall = max(
-            self.tracker.last_output + settings.stall_seconds,
-            self.tracker.keyboard.last_key + settings.stall_typing_seconds,
+            self.tracker.memory.last_output + settings.stall_seconds,
+            self.tracker.memory.keyboard.last_key + settings.stall_typing_seconds,
         )
         return min(probe, self.tracker.confirm_at, stall + 0.001 if stall >= self._last_look else math.inf)
 

@@ -24,6 +24,7 @@ class Observation:
     last_output: float
     talks_while_reading: bool  # it has printed by itself while it waited for a line, as a server with hot keys does
     resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
+    resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
 
     @property
     def stopped_reading(self) -> bool:

@@ -25,6 +25,10 @@ class Occurrence:
         """The window changed and nobody has typed since, so it is still open whatever the screen shows."""
         return self._reflowing
 
+    @property
+    def was_answered(self) -> bool:
+        return self.answered_at < math.inf
+
     def note_keys(self, keys: list[str], now: float) -> None:
         self._reflowing = False
         line = self.question.layout in ("line", "field")
@@ -44,7 +48,7 @@ class Occurrence:
     def is_being_answered(self, seen: Observation) -> bool:
         """Someone is typing on the question's line, which changes how the line reads."""
         question, (start, line) = self.question, seen.scene.layout.cursor_line()
-        if question.layout != "line" or not self._keys or self.answered_at < math.inf:
+        if question.layout != "line" or not self._keys or self.was_answered:
             return False
         reading = not (seen.kernel and seen.kernel.canonical) or seen.stopped_reading
         return (
@@ -57,12 +61,11 @@ class Occurrence:
         """It was answered, and the program has gone on printing under it."""
         before = self.question
         in_place = question.content == before.content
-        return (
-            self.answered_at < math.inf
-            and in_place
-            and question.rows_below > before.rows_below
-            and not seen.stopped_reading
-        )
+        return self.was_answered and in_place and question.rows_below > before.rows_below and not seen.stopped_reading
+
+    def may_linger_as(self, question: Question) -> bool:
+        """A slow program leaves an answered menu up for a moment."""
+        return question.highlighted is not None and not self._was_absent and question.content == self.question.content
 
     def continues_as(self, question: Question, seen: Observation) -> bool:
         """If so, this takes on the question's present look."""
@@ -84,7 +87,7 @@ class Occurrence:
             self._reflowing = seen.now - self._reflowed_at < _REFLOW_SECONDS
             if _could_be_reflow(before, question):
                 return True
-        if question.layout == "unknown" and before.layout != "unknown" and self.answered_at == math.inf:
+        if question.layout == "unknown" and before.layout != "unknown" and not self.was_answered:
             return True  # a report or a title, while the dialog is out of sight
         if question.highlighted != before.highlighted and self._keys:  # a preview may follow the highlight
             before = replace(before, context=question.context)

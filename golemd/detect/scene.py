@@ -30,6 +30,10 @@ class Scene:
         return [*find_lists(self.layout), *find_buttons(self.layout)]
 
     @property
+    def has_input_box(self) -> bool:
+        return self.field is not None and self.field.boxed
+
+    @property
     def bracketed_buttons(self) -> list[Choices]:
         """Rows such as <Ok> <Cancel> inside a box."""
         rows = self.layout.rows

@@ -32,6 +32,7 @@ class Spawn(Message, frozen=True):
     cols: int
     rows: int
     blob: bytes
+    niceness: int = 0
 
 
 class Store(Message, frozen=True):

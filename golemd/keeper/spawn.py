@@ -45,8 +45,12 @@ def _become(request: Spawn, open_file_limit: int) -> None:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for limit, soft in ({resource.RLIMIT_NOFILE: open_file_limit} | request.soft_limits).items():
-        with contextlib.suppress(ValueError, OSError):  # above our own hard limit
-            resource.setrlimit(limit, (soft, resource.getrlimit(limit)[1]))
+        with contextlib.suppress(ValueError, OSError):
+            hard = resource.getrlimit(limit)[1]
+            within = hard == resource.RLIM_INFINITY or 0 <= soft <= hard
+            resource.setrlimit(limit, (soft if within else hard, hard))
+    with contextlib.suppress(OSError):  # only root may lower it
+        os.setpriority(os.PRIO_PROCESS, 0, request.niceness)
     attributes = termios.tcgetattr(0)
     attributes[0] |= _IUTF8
     termios.tcsetattr(0, termios.TCSANOW, attributes)

@@ -56,6 +56,7 @@ class Viewer(Struct, frozen=True):
     size: Size | None = None
     read_only: bool = False
     keep_size: bool = False  # never resize the session
+    is_pipe: bool = False  # it cannot take a redraw in place of output, so the program waits for it
     terminal: TerminalFacts | None = None
     inside: str | None = None  # the client's GOLEMD_SESSION_ID
     device: int | None = None  # st_rdev of the client's terminal
@@ -80,6 +81,7 @@ class List(Message, frozen=True):
 
 class Sessions(Message, frozen=True):
     sessions: list[SessionInfo]
+    warning: str | None = None
 
 
 class ReadScreen(Message, frozen=True):
@@ -167,6 +169,7 @@ class Subscribe(Message, frozen=True):
 
 class Happened(Message, frozen=True):
     event: AnyEvent
+    current: bool = False  # no change, but the state at the time of subscribing
 
 
 class Bell(Message, frozen=True):
@@ -209,6 +212,16 @@ class Input(Message, frozen=True):
     data: bytes
     typed: bool = True  # false for mouse motion, key releases and terminal reports
     paste_open: bool = False  # more of this bracketed paste follows
+    # How many Attached sessions the client had drawn. Keys typed before a dialog was drawn do not answer it.
+    drawn: int | None = None
+
+
+class EndOfInput(Message, frozen=True):
+    """The pipe that fed the client has ended."""
+
+
+class Progress(Message, frozen=True):
+    """The client is still writing earlier output to a slow terminal."""
 
 
 class Resize(Message, frozen=True):
@@ -233,7 +246,7 @@ class NextSession(Message, frozen=True):
     """Move on to the next session that needs the user. A new Attached follows, or a notice."""
 
 
-ViewerMessage = Input | Resize | Focus | Learnt | ShowNotice | NextSession
+ViewerMessage = Input | EndOfInput | Progress | Resize | Focus | Learnt | ShowNotice | NextSession
 Request = (
     Run
     | List

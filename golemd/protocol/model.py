@@ -112,3 +112,4 @@ class Caller(Struct, frozen=True):
     umask: Annotated[int, Meta(ge=0, le=0o777)] = 0o022
     soft_limits: dict[int, int] = msgspec.field(default_factory=dict)  # by RLIMIT_ number
     terminal: TerminalFacts | None = None
+    niceness: int = 0

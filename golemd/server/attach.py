@@ -23,6 +23,7 @@ class Viewing:
         self._size, self._terminal, self._focused = viewer.size, viewer.terminal, False
         self._session: Session
         self._attachment: Attachment
+        self._joined = 0
         self._waiting = trio.CancelScope()
 
     def choose(self, name: str | None) -> Session:
@@ -31,7 +32,8 @@ class Viewing:
             session = self._registry.find(name)
             if self._would_loop(session):
                 raise SessionError(
-                    f"cannot attach to {session.name} from inside it; detach first, or use another terminal"
+                    f"cannot attach to {session.name} from inside it; "
+                    "use another terminal, or unset GOLEMD_SESSION_ID if this one only inherited it"
                 )
             return session
         sessions = [session for session in self._registry.by_urgency() if not self._would_loop(session)]
@@ -47,8 +49,9 @@ class Viewing:
         viewer = self._viewer
         self._session = session
         self._attachment = Attachment(
-            self._size, read_only=viewer.read_only, keep_size=viewer.keep_size, history=history
+            self._size, read_only=viewer.read_only, keep_size=viewer.keep_size, is_pipe=viewer.is_pipe, history=history
         )
+        self._joined += 1
         session.audience.join(self._attachment, self._terminal)
         if self._focused:
             session.audience.focus(self._attachment, True)
@@ -86,6 +89,13 @@ class Viewing:
             message = await self._connection.receive()
             audience, attachment = self._session.audience, self._attachment
             match message:
+                case messages.Input() if self._is_blind(message):
+                    pass
+                case messages.EndOfInput():
+                    if self._session.pty and not attachment.read_only:
+                        self._session.pty.end_input()
+                case messages.Progress():
+                    attachment.note_progress()
                 case messages.Input():
                     audience.input(attachment, message.data, typed=message.typed, paste_open=message.paste_open)
                     await self._wait_for_program()
@@ -104,6 +114,10 @@ class Viewing:
                     self._move_on()
                 case _:
                     raise ProtocolError(f"{type(message).__name__} does not belong in an attach stream")
+
+    def _is_blind(self, keys: messages.Input) -> bool:
+        """Whether the keys were typed before the user could see the question that they would answer."""
+        return keys.drawn is not None and keys.drawn < self._joined and self._session.state == "blocked"
 
     async def _wait_for_program(self) -> None:
         """Stop taking input that the program is not reading, but still notice a client that leaves."""

@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 import trio
 
@@ -36,13 +37,21 @@ def load_settings() -> tuple[Config, list[Profile]]:
 
 
 class Daemon:
-    def __init__(self, locations: Locations, config: Config, profiles: list[Profile], *, auto_started: bool) -> None:
+    def __init__(self, locations: Locations, *, auto_started: bool) -> None:
+        self._config_error: str | None = None
+        self.warning: str | None = None
+        try:
+            config, profiles = load_settings()
+        except ConfigError as error:
+            config, profiles = Config(), load_profiles(Path(os.devnull))
+            self._config_error = str(error)
+            self.warning = f"the daemon runs on its defaults until you mend this and run `golemctl reload`: {error}"
+            log.error("%s", self.warning)
         self.hub = Hub(config.alerts, DesktopChannel(locations.notifications))
         self.registry = Registry(locations, self.hub, config, profiles)
         self.hub.sessions = self.registry.sessions
         self._locations, self._auto_started = locations, auto_started
         self._started = time.time()
-        self._config_error: str | None = None
         self._connections: set[Connection] = set()
         self._stop = trio.Event()
         self._closing = messages.Closing(returning=True)
@@ -102,7 +111,7 @@ class Daemon:
             self._config_error = str(error)
             log.error("keeping the old configuration: %s", error)
             raise
-        self._config_error = None
+        self._config_error = self.warning = None
         self.registry.configure(config, profiles)
         self.hub.notifier.policy.settings = config.alerts
         self.hub.notifier.wake()

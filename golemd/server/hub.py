@@ -13,6 +13,7 @@ from golemd.config import AlertSettings
 from golemd.detect.status import Change
 from golemd.protocol import messages
 from golemd.protocol.model import AlertKind, AnyEvent, RemovedEvent, RenamedEvent, StateEvent
+from golemd.sessions.record import AlertNote
 from golemd.sessions.session import Session
 
 News = messages.Happened | messages.Bell
@@ -23,7 +24,7 @@ class Hub:
     """The sessions' Observer."""
 
     def __init__(self, settings: AlertSettings, desktop: DesktopChannel) -> None:
-        self.notifier = Notifier(settings, desktop, self._fired, self._ring)
+        self.notifier = Notifier(settings, desktop, self._fired, self._command_started, self._ring)
         self.sessions: Mapping[str, Session] = {}
         self._policy = self.notifier.policy
         self._subscribers: dict[trio.MemorySendChannel[News], str | None] = {}
@@ -41,7 +42,15 @@ class Hub:
     def appeared(self, session: Session, *, adopted: bool) -> None:
         if not adopted:
             self._publish(state_event(session))
-        self._set_alert(session, "blocked" if session.state == "blocked" else None)
+        note, now = session.record.alert, trio.current_time()
+        if not note:
+            self._policy.withdraw(session.id)
+        elif note.fired:
+            alert = Alert(note.kind, session.info(), note.worked)
+            self._policy.restore(alert, now - (time.time() - note.raised), now, command_ran=note.command_ran)
+        else:
+            self._set_alert(session, note.kind, note.worked)
+        self.notifier.wake()
 
     def changed(self, session: Session, change: Change, *, new_state: bool) -> None:
         if new_state:
@@ -57,10 +66,11 @@ class Hub:
 
     def exited(self, session: Session) -> None:
         self._publish(state_event(session))
-        self._set_alert(session, None if session.record.killed or session.audience.attachments else "exited")
+        watched = session.audience.is_watched(self._policy.settings.min_turn_seconds)
+        self._set_alert(session, None if session.record.killed or watched else "exited")
 
     def attended(self, session: Session, *, typed: bool) -> None:
-        session.mark_unseen(False)
+        session.mark_seen()
         if typed:
             self._policy.note_typing(session.id, trio.current_time())
         alert = self._policy.alert_of(session.id)
@@ -87,11 +97,22 @@ class Hub:
             self._policy.raise_alert(Alert(kind, session.info(), worked), trio.current_time())
         else:
             self._policy.withdraw(session.id)
+        if kind or session.record.alert:
+            session.record.alert = AlertNote(kind, time.time(), worked) if kind else None
+            session.save()
         self.notifier.wake()
 
+    def _command_started(self, alert: Alert) -> None:
+        session = self.sessions[alert.session.id]
+        if session.record.alert:
+            session.record.alert.command_ran = True
+            session.save()
+
     def _fired(self, alert: Alert) -> None:
-        if alert.kind != "blocked":
-            self.sessions[alert.session.id].mark_unseen(True)
+        session = self.sessions[alert.session.id]
+        if session.record.alert:
+            session.record.alert.fired, session.record.unseen = True, alert.kind != "blocked"
+            session.save()
         self._publish(alert.event(time.time()))
 
     def _ring(self, alerts: list[Alert]) -> None:

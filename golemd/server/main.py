@@ -25,7 +25,7 @@ def main() -> None:
 
     from golemd.config import ConfigError
     from golemd.keeper.limits import raise_open_file_limit
-    from golemd.logs import start_logging
+    from golemd.logs import log_fault, start_logging
     from golemd.paths import Locations, PathError
     from golemd.protocol.text import one_line
     from golemd.server.daemon import Daemon, load_settings
@@ -33,15 +33,17 @@ def main() -> None:
     from golemd.sessions.keeper_link import KeeperError
 
     try:
-        config, profiles = load_settings()
+        locations = Locations()
+        # Sessions must not be stranded by a typo, so with a keeper about the daemon starts all the same.
+        if arguments.check_config or not locations.keeper_socket.exists():
+            load_settings()
         if arguments.check_config:
             return
-        locations = Locations()
         os.umask(0o077)
         raise_open_file_limit()
         start_logging()
         with own_socket(locations, take_over=not arguments.auto_started) as listener:
-            daemon = Daemon(locations, config, profiles, auto_started=arguments.auto_started)
+            daemon = Daemon(locations, auto_started=arguments.auto_started)
             trio.run(daemon.run, listener)
         daemon.say_goodbye()
     except AlreadyRunningError as error:
@@ -50,3 +52,6 @@ def main() -> None:
         sys.exit(f"golemd: {one_line(str(error))}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:  # noqa: BLE001 (systemd restarts on any status but 1)
+        log_fault("the daemon", error)
+        sys.exit(os.EX_SOFTWARE)

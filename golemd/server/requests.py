@@ -96,7 +96,7 @@ async def _subscribe(daemon: "Daemon", connection: Connection, request: messages
 
 
 async def _list(daemon: "Daemon", _: Connection, __: messages.List) -> messages.Sessions:
-    return messages.Sessions([session.info() for session in daemon.registry.by_urgency()])
+    return messages.Sessions([session.info() for session in daemon.registry.by_urgency()], daemon.warning)
 
 
 async def _read_screen(daemon: "Daemon", _: Connection, request: messages.ReadScreen) -> messages.ScreenText:
@@ -129,8 +129,7 @@ async def _restart(daemon: "Daemon", _: Connection, request: messages.Restart) -
 
 async def _explain(daemon: "Daemon", _: Connection, request: messages.Explain) -> messages.Explanation:
     session = daemon.registry.find(request.session)
-    seen = session.tracker.seen
-    profile = seen.profile.name if seen and seen.profile else None
+    profile = session.tracker.memory.profile.name if session.tracker.memory.profile else None
     if session.has_exited:
         return messages.Explanation(session.info(), profile, "the program's exit", [])
     return messages.Explanation(session.info(), profile, session.tracker.decided_by, session.monitor.findings())

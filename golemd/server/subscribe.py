@@ -19,7 +19,7 @@ async def stream_events(hub: Hub, registry: Registry, connection: Connection, re
         async with trio.open_nursery() as tasks:
             tasks.start_soon(_notice_hang_up, connection)
             for event in current:
-                await connection.send(messages.Happened(event))
+                await connection.send(messages.Happened(event, current=True))
             async for news in subscription:
                 await connection.send(news)
             await connection.send(messages.Failure("events were lost because they were not read; read them faster"))

@@ -18,9 +18,10 @@ from golemd.wakeup import Wakeup
 REDRAWN_HISTORY_ROWS = 2000
 _BEHIND_BYTES = 256 * 1024
 _LOST_BYTES = 4 * 1024 * 1024
-_STALLED_SECONDS = 2.0
+_STALLED_SECONDS = 3.0
 _CROP_INTERVAL_SECONDS = 1 / 30
 _NOTICE_SECONDS = 4.0
+_NOTICE_OVER_OUTPUT_SECONDS = 1.5
 
 
 class Update(NamedTuple):
@@ -29,11 +30,13 @@ class Update(NamedTuple):
 
 
 class Attachment:
-    def __init__(self, size: Size | None, *, read_only: bool, keep_size: bool, history: bool) -> None:
+    def __init__(self, size: Size | None, *, read_only: bool, keep_size: bool, is_pipe: bool, history: bool) -> None:
         self.size = size  # None takes whatever comes, as a pipe does
         self.read_only = read_only
         self.keep_size = keep_size
-        self.focused = False
+        self.is_pipe = is_pipe
+        self.focused: bool | None = None  # None until the terminal says
+        self.last_active = trio.current_time()
         self.is_pasting = False
         self._history_rows = REDRAWN_HISTORY_ROWS if history else 0
         self._updates: deque[Update] = deque()
@@ -44,6 +47,7 @@ class Attachment:
         self._cropped_at = -math.inf
         self._notice = ""
         self._notice_until = -math.inf
+        self._notice_hides_output = False
         self._ended = False
         self._to_send, self._taken = Wakeup(), Wakeup()
 
@@ -55,6 +59,9 @@ class Attachment:
         self._updates.append(self._redraw(screen))
 
     def show(self, output: bytes, rang: bool = False) -> None:
+        if self._notice_until > -math.inf:
+            self._notice_until = min(self._notice_until, trio.current_time() + _NOTICE_OVER_OUTPUT_SECONDS)
+            self._notice_hides_output = True
         if self._crop:
             self._crop_due = self._cropped_at + _CROP_INTERVAL_SECONDS
             if rang:
@@ -86,10 +93,16 @@ class Attachment:
         self._notice = text
         self.dismiss_notice()
 
-    def dismiss_notice(self) -> None:
+    def dismiss_notice(self) -> bool:
+        """Returns whether it kept the user from seeing newer output."""
+        hid_output = self._notice_hides_output and self._notice_until > trio.current_time()
         if self._notice or self._notice_until > -math.inf:
-            self._notice_until = -math.inf
+            self._notice_until, self._notice_hides_output = -math.inf, False
             self._to_send.set()
+        return hid_output
+
+    def note_progress(self) -> None:
+        self._taken.set()
 
     def end(self) -> None:
         """The program has exited."""
@@ -102,7 +115,7 @@ class Attachment:
     async def keep_up(self) -> None:
         """Wait for a terminal that is slower than the program, as the program would, but not for one that stalls."""
         while self._backlog > _BEHIND_BYTES:
-            with trio.move_on_after(_STALLED_SECONDS) as waited:
+            with trio.move_on_after(math.inf if self.is_pipe else _STALLED_SECONDS) as waited:
                 await self._taken.wait()
             if waited.cancelled_caught:
                 self.redraw()
@@ -149,10 +162,12 @@ class Attachment:
 
     def _show_notice(self, screen: Screen, now: float) -> Update:
         """Output waits behind the notice and the repair of its row, so none is lost."""
+        self._notice_hides_output = False
         text, self._notice, self._notice_until = self._notice, "", now + _NOTICE_SECONDS
         if self._crop and self.size:
             self._needs_redraw = True
             return Update("output", notice_row(text, self.size))
         shown, repair = screen.overlay(text)
-        self.show(repair)
+        self._updates.append(Update("output", repair))
+        self._backlog += len(repair)
         return Update("output", shown)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import trio
+
 from golemd.protocol.model import Size, TerminalFacts
 from golemd.sessions.attachment import Attachment
 from golemd.terminal.screen import Effects
@@ -23,6 +25,11 @@ class Audience:
     @property
     def is_focused(self) -> bool:
         return any(attachment.focused for attachment in self.attachments)
+
+    def is_watched(self, within_seconds: float) -> bool:
+        """A terminal that does not report its focus counts for a while after it was last used."""
+        recently = trio.current_time() - within_seconds
+        return any(a.is_pipe or a.focused or (a.focused is None and a.last_active > recently) for a in self.attachments)
 
     def join(self, attachment: Attachment, terminal: TerminalFacts | None) -> None:
         """Follow with `leave`."""
@@ -63,10 +70,12 @@ class Audience:
             attachment.end()
 
     def input(self, attachment: Attachment, data: bytes, *, typed: bool, paste_open: bool) -> None:
-        if typed:
-            attachment.dismiss_notice()
-        if attachment.read_only:
+        # A key is no answer to something that a notice kept from view. A paste must stay whole.
+        unseen = typed and attachment.dismiss_notice() and not (paste_open or attachment.is_pasting)
+        if unseen or attachment.read_only or not (typed or self._driver in (attachment, None)):
             return
+        if typed:
+            attachment.last_active = trio.current_time()
         if typed and self._driver is not attachment:
             self._drive(attachment)
         attachment.is_pasting = paste_open
@@ -83,7 +92,9 @@ class Audience:
         attachment.focused = focused
         session.observer.focus_changed(session)
         if session.pty and not attachment.read_only and session.screen.wants_focus_reports:
-            session.pty.reply(_FOCUS_REPORTS[any(other.focused and not other.read_only for other in self.attachments)])
+            session.pty.reply(
+                _FOCUS_REPORTS[any(bool(other.focused) and not other.read_only for other in self.attachments)]
+            )
 
     def learn(self, attachment: Attachment, terminal: TerminalFacts) -> None:
         self._terminals[attachment] = terminal

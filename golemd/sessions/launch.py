@@ -43,6 +43,7 @@ def plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
         cols=record.size.cols,
         rows=record.size.rows,
         blob=encode_record(record),
+        niceness=caller.niceness,
     )
 
 

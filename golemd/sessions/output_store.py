@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from golemd.logs import log
+from golemd.logs import log, log_fault
 from golemd.protocol.model import Size
 from golemd.sessions.journal import Journal, read_journal
 from golemd.terminal.screen import Screen
@@ -42,6 +42,9 @@ class OutputStore:
             self._journal = Journal(self._path, self._screen.size, self._screen.checkpoint())
         except OSError as error:
             self._give_up(error)
+        except Exception as error:  # noqa: BLE001 (a screen that cannot be stored can still be used)
+            log_fault("storing a screen", error)
+            self.discard()
 
     def read_through(self, read_into: Callable[[memoryview], int]) -> bytes:
         """One batch of output, stored before anything else sees it. The screen must have had all earlier ones."""

@@ -27,6 +27,7 @@ class Pty:
         with contextlib.suppress(OSError):
             self.slave = open_slave(master)
         self.hung_up = False
+        self._line_ended = True
         self._queued = bytearray()
         self._held_replies: bytearray | None = None  # while a paste is open
         self._to_write, self._written = Wakeup(), Wakeup()
@@ -34,6 +35,10 @@ class Pty:
     @property
     def device(self) -> int | None:
         return None if self.slave is None else os.fstat(self.slave).st_rdev
+
+    @property
+    def is_canonical(self) -> bool:
+        return bool(termios.tcgetattr(self.master)[3] & termios.ICANON)
 
     @property
     def is_backed_up(self) -> bool:
@@ -56,7 +61,7 @@ class Pty:
         return count
 
     def write(self, data: bytes | bytearray, *, paste_open: bool = False) -> None:
-        held = self._held_replies
+        held, self._line_ended = self._held_replies, data.endswith((b"\r", b"\n"))
         self._held_replies = (held or bytearray()) if paste_open else None
         self._send(data + held if held and not paste_open else data)
 
@@ -67,6 +72,12 @@ class Pty:
                 self._held_replies += data
         elif data and not self.is_backed_up:
             self._send(data)
+
+    def end_input(self) -> None:
+        """Only a program that reads lines has an end of input. To any other, Ctrl-D might mean "quit"."""
+        with contextlib.suppress(termios.error):
+            if self.is_canonical:
+                self.write(termios.tcgetattr(self.master)[6][termios.VEOF] * (1 if self._line_ended else 2))
 
     def end_paste(self) -> None:
         if self._held_replies is not None:

@@ -5,9 +5,19 @@ from msgspec import Struct
 
 from golemd.detect.signals import StatusReport
 from golemd.detect.status import Status
-from golemd.protocol.model import Size, TerminalFacts
+from golemd.protocol.model import AlertKind, Size, TerminalFacts
 
 FORMAT_VERSION = 1
+
+
+class AlertNote(Struct):
+    """The session's open alert, so that the next daemon neither loses nor repeats it."""
+
+    kind: AlertKind
+    raised: float
+    worked: float = 0
+    fired: bool = False
+    command_ran: bool = False
 
 
 class SessionRecord(Struct, kw_only=True):
@@ -27,6 +37,7 @@ class SessionRecord(Struct, kw_only=True):
     status: Status | None = None
     reports: dict[str, StatusReport] = {}
     unseen: bool = False  # the end of a turn or of the program was alerted, and nobody has looked
+    alert: AlertNote | None = None
     killed: bool = False
     exit_noted: bool = False
 

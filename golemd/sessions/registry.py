@@ -154,7 +154,11 @@ class Registry:
                 self._tell(keeper.Signal(session.id, number))
             with trio.move_on_after(seconds):
                 await session.ended.wait()
+                while _signal_group(session.pid, signals[0] if signals[0] == signal.SIGKILL else 0):
+                    await trio.sleep(0.02)  # a wrapper script may be gone and its agent not
                 return
+        if session.has_exited:
+            return
         raise SessionError(f"{session.name} (pid {session.pid}) outlasted SIGKILL; it may run as another user")
 
     def remove(self, session: Session) -> None:
@@ -255,6 +259,12 @@ class Registry:
                     path.unlink()
 
     def _on_keeper_message(self, message: keeper.FromKeeper, master: int | None) -> None:
+        try:
+            self._obey(message, master)
+        except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
+            log_fault("news from the keeper", error)
+
+    def _obey(self, message: keeper.FromKeeper, master: int | None) -> None:
         match message:
             case keeper.Held():
                 self._on_held(message, master)
@@ -279,10 +289,9 @@ class Registry:
             if starting.on_start:
                 starting.on_start(session)
         self._tasks.start_soon(self._supervise, session)
-        if held.exited_at is None:
-            self._observer.appeared(session, adopted=starting is None)
-        else:
+        if held.exited_at is not None:
             self._on_exit(session, held.exit_code, held.exited_at)
+        self._observer.appeared(session, adopted=starting is None)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
@@ -317,3 +326,12 @@ class Registry:
             await session.run()
         except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
             log_fault(f"session {session.name}, whose program waits for the next daemon", error)
+
+
+def _signal_group(group: int, number: int) -> bool:
+    """Returns whether it still has members. With SIGKILL, what is left then are zombies."""
+    try:
+        os.killpg(group, number)
+    except OSError:
+        return False
+    return number != signal.SIGKILL

@@ -88,7 +88,7 @@ class Replay:
             command = (header.command or "").split()
         ids = map(str, itertools.count(1))
         tracker = Tracker(Status("working", 0), Process(tuple(command)), lambda: next(ids), 0)
-        tracker.settings, tracker.profiles = self._settings, self._profiles
+        tracker.memory.settings, tracker.memory.profiles = self._settings, self._profiles
         self.monitor = Monitor(Screen(Size(header.width, header.height), _HISTORY_LINES), tracker, 0)
 
     def _apply(self, code: str, data: Any, now: float) -> None:

@@ -25,7 +25,9 @@ from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
 from golemd.sessions.record import SessionRecord
 from golemd.sessions.recorder import Recorder
+from golemd.sessions.suspension import undo_suspensions
 from golemd.terminal.screen import Screen
+from golemd.wakeup import Wakeup
 
 _LAST_OUTPUT_BATCHES = 16  # a background child may go on printing after the program has exited
 
@@ -66,6 +68,7 @@ class Session:
         self._probe = Probe(self.pty) if self.pty else None
         self._recorder = Recorder(record) if record.recording and self.pty else None
         self._alive, self._nap = trio.CancelScope(), trio.CancelScope()
+        self._ctrl_z = Wakeup()
         self._detection_failed = False
         now = trio.current_time()
         status = (
@@ -76,7 +79,7 @@ class Session:
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
         self.monitor = Monitor(self.screen, self.tracker, now)
         for key, report in record.reports.items():
-            self.tracker.signals.put(replace(report, at=now), key)
+            self.tracker.memory.signals.put(replace(report, at=now), key)
         if record.terminal:
             self.screen.learn(record.terminal)
 
@@ -114,20 +117,20 @@ class Session:
             id=self.id,
             size=self.screen.size,
             attached=len(self.audience.attachments),
-            program=self.tracker.program,
+            program=self.tracker.memory.program,
             error=self.tracker.status.error,
         )
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
-        self.tracker.settings, self.tracker.profiles = config.detection, profiles
+        self.tracker.memory.settings, self.tracker.memory.profiles = config.detection, profiles
 
     def save(self) -> None:
-        self.record.status, self.record.reports = self.tracker.status, self.tracker.signals.records
+        self.record.status, self.record.reports = self.tracker.status, self.tracker.memory.signals.records
         self._store(self.record)
 
-    def mark_unseen(self, unseen: bool) -> None:
-        if unseen != self.record.unseen:
-            self.record.unseen = unseen
+    def mark_seen(self) -> None:
+        if self.record.unseen:
+            self.record.unseen = False
             self.save()
 
     async def run(self) -> None:
@@ -139,6 +142,7 @@ class Session:
                         tasks.start_soon(self._pump, pty)
                         tasks.start_soon(pty.write_queued)
                         tasks.start_soon(self._watch)
+                        tasks.start_soon(undo_suspensions, pty, self.pid, self._ctrl_z)
         finally:
             self.output.close()
             if self._recorder:
@@ -185,7 +189,8 @@ class Session:
             return
         self.pty.write(data, paste_open=paste_open)
         if typed:
-            self.monitor.input(data, trio.current_time())
+            if "\x1a" in self.monitor.input(data, trio.current_time()):
+                self._ctrl_z.set()
             self.observer.attended(self, typed=True)
             if self._recorder:
                 self._recorder.input(data)

@@ -37,6 +37,7 @@ def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> bytes:
     parts += [
         _content(emulator, painter, history_rows),
         _tab_stops(emulator),
+        _move(saved) + b"\x1b7" if (saved := settings.saved_cursors.get(emulator.on_alternate_screen)) else b"",
         _input_modes(emulator, settings),
         _private_modes(emulator, _DRAWING_MODES),
         emulator.format_extras("scrolling_region"),

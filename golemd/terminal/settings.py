@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+from golemd.terminal.emulator import Cursor
+
 # What follows ESC in the sequences that `Settings.note` takes.
 SETTING = (
-    rb"\[[<>=][\d;]{0,16}u|\[>4(?:;\d?)?m|\[>4n|\[\d? q|c"
+    rb"\[[<>=][\d;]{0,16}u|\[>4(?:;\d?)?m|\[>4n|\[\d? q|\[s|[c7]"
     rb"|\](?:4|1[012]|104|11[012])(?:;[^\x07\x1b]*)?(?:\x07|\x1b\\)"
 )
 _KITTY_STACK_DEPTH = 8
@@ -17,11 +19,14 @@ class Settings:
     kitty_stacks: tuple[list[int], list[int]] = field(default_factory=lambda: ([0], [0]))
     modify_other_keys: int | None = None
     cursor_shape: int = 0
+    saved_cursors: dict[bool, Cursor] = field(default_factory=dict)  # by whether on the alternate screen
     colours: dict[bytes, bytes] = field(default_factory=dict)  # by OSC selector
 
-    def note(self, sequence: bytes, on_alternate_screen: bool) -> None:
+    def note(self, sequence: bytes, on_alternate_screen: bool, cursor: Cursor) -> None:
         if sequence == b"\x1bc":
             vars(self).update(vars(Settings()))
+        elif sequence in (b"\x1b7", b"\x1b[s"):
+            self.saved_cursors[on_alternate_screen] = cursor
         elif sequence.startswith(b"\x1b]"):
             self._note_colours(sequence)
         else:

@@ -10,7 +10,7 @@ MAX_SEQUENCE_BYTES = 8 * 1024 * 1024  # room for an inline image or a large copy
 
 _ESC = b"\x1b"
 _TMUX_WRAPPER = b"\x1bPtmux;"
-_OPEN_STRING = rb"\x1b(?:\][^\x07\x18\x1a\x1b]*+|[P_^Xk][^\x18\x1a\x1b]*+)"
+_OPEN_STRING = rb"\x1b(?:\][^\x07\x18\x1a\x1b]*+|[P_^X][^\x18\x1a\x1b]*+|k[^\x00-\x1f]{0,256}+)"
 _UNFINISHED = re.compile(rb"(?:%s|\x1b\[[\x00-\x17\x19\x1c-\x3f]{0,1024}+|\x1b[ -/]{0,16}+)\Z" % _OPEN_STRING)
 _HALF_TERMINATED = re.compile(rb"%s\x1b\Z" % _OPEN_STRING)
 _UNFINISHED_WRAPPER = re.compile(rb"\x1bPtmux;(?:[^\x1b]++|\x1b\x1b)*+\x1b?\Z")

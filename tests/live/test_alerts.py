@@ -169,3 +169,28 @@ async def test_the_command_gets_the_event_and_is_ended_at_its_limit(golem):
     with trio.fail_after(PATIENCE):
         await gone(int(await reader.next()))
     assert not (golem.home / "injected").exists()
+
+
+async def test_a_restart_neither_repeats_nor_loses_an_alert(golem, desktop):
+    golem.gate("pipe")
+    golem.configure("[alerts]\ncommand = 'cat >pipe'")
+    reader = Lines((await golem.spawn("sh", "-c", "cat 0<>pipe")).stdout)
+    for name, script in (("asks", ASK), ("ends", "exit 7")):
+        await golem.start(name, script)
+        assert json.loads(await reader.next())["session"] == name
+    await desktop.until_showing("asks needs you", "ends exited")
+    await golem.ctl("shutdown")
+    await desktop.until_showing()
+    await golem.start("later", ASK)
+    await desktop.until_showing("asks needs you", "ends exited", "later needs you")
+    assert json.loads(await reader.next())["session"] == "later"
+
+
+async def test_an_exit_in_a_hidden_tab_alerts(golem, desktop):
+    gate = golem.gate()
+    await golem.start("a", "echo ready; read <gate")
+    terminal = await golem.attach("a", shows="ready")
+    terminal.type(b"\x1b[O\x1c?")
+    await terminal.shows("d detach")
+    await gate.open()
+    await desktop.until_showing("a exited")

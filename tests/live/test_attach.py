@@ -273,3 +273,40 @@ async def test_over_ssh(golem):
     assert await received(golem, terminal) == b"\x1b]10;rgb:c8c8/c8c8/c8c8\x07"
     await terminal.detach()
     terminal.assert_restored()
+
+
+async def test_keys_typed_before_a_question_is_drawn_do_not_answer_it(golem):
+    await golem.start("a", "read -p 'Delete it? ' x; echo answer $x; sleep 600")
+    await golem.reaches("a", "blocked")
+    terminal = await golem.terminal(GOLEMCTL, "attach")
+    terminal.type(b"y\r")
+    await terminal.shows("Delete it?")
+    terminal.type(b"n\r")
+    assert await golem.shows("a", "answer") == "Delete it? n\nanswer n"
+
+
+async def test_a_key_does_not_answer_what_the_help_line_kept_from_view(golem):
+    gate = golem.gate()
+    await golem.start("a", "echo ready; read <gate; read -n1 -p 'Delete it? ' x; echo ' answer' $x; sleep 600")
+    terminal = await golem.attach("a", shows="ready")
+    terminal.type(PREFIX + b"?")
+    await terminal.shows("d detach")
+    await gate.open()
+    await golem.shows("a", "Delete it?")
+    if "Delete it?" not in terminal.text:
+        terminal.type(b"y")
+    await terminal.shows("Delete it?")
+    terminal.type(b"n")
+    await terminal.shows("answer n")
+
+
+async def test_a_program_that_suspends_itself_is_continued(golem):
+    await golem.start("a", "stty raw; echo ready; head -c1; stty sane; kill -STOP $$; echo continued")
+    (await golem.attach("a", shows="ready")).type(b"\x1a")
+    await golem.shows("a", "continued")
+
+
+async def test_a_pipe_that_pauses_loses_nothing_and_its_end_reaches_the_program(golem):
+    done = await golem.execute("sh", "-c", "golemctl run -- seq 300000 </dev/null | (sleep 4; wc -l)")
+    assert done.stdout == "300000\n"
+    assert await golem.ctl("run", "wc", "-c", stdin=b"abc") == "abc3\r\n"

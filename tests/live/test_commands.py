@@ -6,7 +6,7 @@ import pytest
 
 from golemd.protocol.model import Size
 from tests.support.golem import GOLEMCTL
-from tests.support.system import Lines, is_alive, require
+from tests.support.system import Lines, gone, require
 
 
 async def test_a_program_gets_the_callers_world_and_not_the_daemons(golem):
@@ -121,13 +121,14 @@ async def test_a_session_from_start_to_removal(golem):
     assert await golem.sessions() == {}
 
 
-async def test_kill_ends_a_program_that_ignores_the_hang_up(golem):
+@pytest.mark.parametrize(("wrapper", "status"), [("trap '' HUP", 137), ("", 129)])
+async def test_kill_ends_a_program_that_ignores_the_hang_up(golem, wrapper, status):
     golem.configure("[sessions]\nkill_grace_seconds = 0.2")
-    await golem.start("a", "trap '' HUP; sleep 600 & echo child $!; wait")
+    await golem.start("a", wrapper + """\nsh -c 'trap "" HUP; echo child $$; exec sleep 600'; true""")
     child = int((await golem.shows("a", "child")).split()[1])
     await golem.ctl("kill", "a")
-    assert (await golem.sessions())["a"].exit_code == 137
-    assert not is_alive(child)
+    assert (await golem.sessions())["a"].exit_code == status
+    await gone(child)
 
 
 async def test_a_background_child_does_not_delay_the_exit(golem):
@@ -154,7 +155,6 @@ async def test_events_follow_a_session_across_a_rename_and_a_crash(golem):
     await golem.ctl("rename", "a", "b")
     assert json.loads(await lines.next())["previous"] == "a"
     await golem.kill_daemon()
-    assert json.loads(await lines.next())["state"] == "working"
     await gate.open()
     event = json.loads(await lines.next())
     assert (event["type"], event["session"], event["state"], event["prompt"]["question"]) == (

@@ -196,3 +196,11 @@ async def test_systemd_hears_of_readiness_and_life(golem):
         await manager.bind(str(golem.home / "notify"))
         await golem.explicit_daemon({"NOTIFY_SOCKET": str(golem.home / "notify"), "WATCHDOG_USEC": "300000"})
         assert [await manager.recv(100) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+
+
+async def test_a_bad_config_does_not_strand_sessions(golem):
+    await golem.start("a", "sleep 600")
+    golem.configure("[alerts]\nbel = false\n")
+    await golem.kill_daemon()
+    done = await golem.execute("golemctl", "ls")
+    assert "sleep 600" in done.stdout and "runs on its defaults" in done.stderr and "alerts.bel" in done.stderr

@@ -132,3 +132,12 @@ def test_a_redraw_keeps_links_blank_history_and_skipped_cells():
 def test_a_crop_follows_the_cursor_and_never_halves_a_character():
     crop = screen_with("a漢字\r\nb\r\nc\r\nd\x1b[H".encode()).crop(Size(4, 2))
     assert crop.rows == ["a漢".encode(), b"b"]
+
+
+def test_a_redraw_keeps_the_saved_cursor():
+    copy = screen_with(screen_with(b"one\r\ntwo \x1b7\x1b[4;1Hstatus").checkpoint() + b"\x1b8here")
+    assert copy.text() == "one\ntwo here\n\nstatus"
+
+
+def test_a_stray_title_introducer_hides_nothing_for_long():
+    assert screen_with(b"a\x1bkb\r\nGo on?").text() == "ab\nGo on?"

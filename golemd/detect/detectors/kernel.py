@@ -4,6 +4,8 @@ In canonical mode the answer is exact: a reader is waiting for a line, and with 
 Raw mode means only that keys are accepted, so there the screen mostly decides.
 """
 
+import math
+
 from golemd.detect.detectors.question import asks, is_prompt_like, line_at_cursor, read_line
 from golemd.detect.fields import LINE_PROMPT
 from golemd.detect.observation import Observation
@@ -31,8 +33,8 @@ def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
         return Verdict("idle", "a shell or REPL is reading its next line")
     if _has_printed_nothing(seen, line):
         return Verdict("idle", "it reads the terminal and has asked nothing")
-    may_be_busy = seen.talks_while_reading or (kernel.on_the_side and not line.strip())
-    if may_be_busy and not is_prompt_like(line.strip() or seen.scene.last_line):
+    may_be_busy = seen.talks_while_reading or kernel.on_the_side
+    if may_be_busy and not line.strip() and not is_prompt_like(seen.scene.last_line):
         return Verdict("working", "it listens for input while it runs, and has asked nothing")
     return Verdict("blocked", "a line is being read from the terminal", read_line(seen, secret=not kernel.echo))
 
@@ -75,7 +77,7 @@ def _has_printed_nothing(seen: Observation, line: str) -> bool:
     if not above:
         return True
     last, submitted, resting = seen.scene.frame.rows[above[-1]], seen.keyboard.submitted_line.strip(), seen.resting_line
-    if resting is None:
+    if resting is None or seen.keyboard.last_submit == -math.inf:
         return False
     if not resting:  # it was a silent reader before
         return last.endswith(submitted) if submitted and asks(submitted) else not is_prompt_like(last)
