@@ -79,6 +79,8 @@ class Replay:
                 self._apply(code, data, now)
             except (msgspec.DecodeError, ValueError, AttributeError, TypeError):
                 raise RecordingError(f"line {number} is not a valid {code!r} event") from None
+            if code == "k":  # the kernel is asked during a look, so the live session looked just then
+                yield from self._look(now)
         yield from self._look_until(max(now + _TAIL_SECONDS, header.duration or 0))
 
     def _begin(self, header: _Header) -> None:
@@ -105,15 +107,15 @@ class Replay:
             self.monitor.report(replace(msgspec.json.decode(data, type=StatusReport), at=now))
 
     def _look_until(self, end: float) -> Iterator[Transition]:
-        monitor = self.monitor
-        while (now := monitor.next_look()) <= end:
-            before = monitor.tracker.status
-            if change := monitor.look(now, lambda: self._kernel):
-                status = change.status
-                kind = "error" if (status.state, status.prompt) == (before.state, before.prompt) else "state"
-                yield Transition(
-                    round(now, 3), kind, status.state, status.prompt, monitor.tracker.decided_by, status.error
-                )
+        while (now := self.monitor.next_look()) <= end:
+            yield from self._look(now)
+
+    def _look(self, now: float) -> Iterator[Transition]:
+        tracker, before = self.monitor.tracker, self.monitor.tracker.status
+        if change := self.monitor.look(now, lambda: self._kernel):
+            status = change.status
+            kind = "error" if (status.state, status.prompt) == (before.state, before.prompt) else "state"
+            yield Transition(round(now, 3), kind, status.state, status.prompt, tracker.decided_by, status.error)
 
 
 def _decode(line: bytes, shape: Any, complaint: str) -> Any:
