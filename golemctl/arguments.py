@@ -25,6 +25,12 @@ def as_text(argument: str | None) -> str | None:
     return argument and readable(os.fsencode(argument))
 
 
+def _check_seconds(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 <= seconds < 1e9:
+        raise typer.BadParameter("give a number of seconds from 0 up")
+    return seconds
+
+
 SessionName = Annotated[
     str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=as_text)
 ]
@@ -32,3 +38,6 @@ OptionalSessionName = Annotated[
     str | None, typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=as_text)
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TimeoutOption = Annotated[
+    float | None, typer.Option("--timeout", metavar="S", help="Give up after so many seconds.", callback=_check_seconds)
+]

@@ -7,9 +7,9 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
-from golemctl.output import FAILED, REFUSED, WRONG_USAGE, CommandError, warn
+from golemctl.output import FAILED, REFUSED, TIMED_OUT, UNCONFIRMED, WRONG_USAGE, CommandError, warn
 from golemd import __version__
 from golemd.client.errors import ClientError, RequestError
 
@@ -19,6 +19,14 @@ COMMANDS = {
     "ls": "ls",
     "attach": "attach",
     "screen": "screen",
+    "send": "input",
+    "answer": "input",
+    "keys": "input",
+    "interrupt": "input",
+    "wait": "wait",
+    "drive": "drive",
+    "history": "history",
+    "mcp": "mcp",
     "kill": "lifecycle",
     "rm": "lifecycle",
     "rename": "lifecycle",
@@ -32,8 +40,16 @@ COMMANDS = {
     "shutdown": "daemon",
     "service": "service",
 }
+_EXIT_STATUSES = {"refused": REFUSED, "unconfirmed": UNCONFIRMED, "timeout": TIMED_OUT}
 _TAKES_A_COMMAND_LINE = ("run",)
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser drops `--`, and `drive` has to tell `NAME` from `-- CMD`."""
+        ctx.meta["after_dashes"] = len(args) - args.index("--") - 1 if "--" in args else None
+        return super().parse_args(ctx, args)
 
 
 class _LazyGroup(TyperGroup):
@@ -47,7 +63,7 @@ class _LazyGroup(TyperGroup):
         if not isinstance(found, typer.Typer):
             function, found = found, typer.Typer(add_completion=False, rich_markup_mode=None)
             settings = {"allow_interspersed_args": cmd_name not in _TAKES_A_COMMAND_LINE}
-            found.command(cmd_name, context_settings=settings)(function)
+            found.command(cmd_name, cls=_Command, context_settings=settings)(function)
         return typer.main.get_command(found)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
@@ -98,7 +114,7 @@ def _run() -> int:
         return error.exit_status
     except ClientError as error:
         warn(str(error))
-        return REFUSED if isinstance(error, RequestError) and error.code == "refused" else FAILED
+        return _EXIT_STATUSES.get(error.code, FAILED) if isinstance(error, RequestError) else FAILED
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         warn(f"{error.format_message().rstrip('.')}; see `{context.command_path if context else 'golemctl'} --help`")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from golemd.protocol.text import one_line
+from golemd.protocol.model import Prompt
+from golemd.protocol.text import one_line, plain_lines
 
-FAILED, WRONG_USAGE, REFUSED = 1, 2, 3
+FAILED, WRONG_USAGE, REFUSED, UNCONFIRMED, TIMED_OUT = 1, 2, 3, 4, 124
 
 
 class CommandError(Exception):
@@ -25,6 +26,11 @@ def warn(message: str) -> None:
 def print_json(value: object) -> None:
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.buffer.flush()
+
+
+def describe_prompt(prompt: Prompt) -> str:
+    options = (f"  {number}. {one_line(label)}" for number, label in enumerate(prompt.options, 1))
+    return "\n".join([*filter(None, [plain_lines(prompt.context)]), one_line(prompt.question), *options])
 
 
 def table(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:

@@ -39,6 +39,11 @@ class AlertSettings(Struct, frozen=True):
     command: str | list[str] = ""
     command_delay_seconds: Seconds = 0
     command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
+    terminal: str | list[str] = ""
+
+
+class AgentSettings(Struct, frozen=True):
+    answer_anywhere: bool = False
 
 
 class DetectionSettings(Struct, frozen=True):
@@ -54,6 +59,7 @@ class SessionSettings(Struct, frozen=True):
 
 class Config(Struct, frozen=True):
     alerts: AlertSettings = AlertSettings()
+    agents: AgentSettings = AgentSettings()
     detection: DetectionSettings = DetectionSettings()
     sessions: SessionSettings = SessionSettings()
 

@@ -64,6 +64,14 @@ class Locations:
     def is_default(self) -> bool:
         return self.socket == default_socket()
 
+    @property
+    def state(self) -> Path:
+        """What outlasts a reboot."""
+        import hashlib
+
+        own = "default" if self.is_default else hashlib.sha256(bytes(self.socket)).hexdigest()[:16]
+        return xdg_home("XDG_STATE_HOME", ".local/state") / "golemd" / own
+
     def prepare(self) -> None:
         """Make the socket's folder, private to this user, or raise PathError."""
         if len(bytes(self.keeper_socket)) > _MAX_SOCKET_PATH_BYTES:

@@ -18,11 +18,11 @@ _CLEAR_IN_PLACE = b"\x1b[2;1H\x1b[J\x1b[H\x1b[2K"
 
 
 class Display:
-    def __init__(self, finder: FactFinder, on_progress: Callable[[], None], *, interactive: bool) -> None:
+    def __init__(self, finder: FactFinder, on_progress: Callable[[], None], *, interactive: bool, plain: bool) -> None:
         """`on_progress` is called now and then while a slow terminal takes a long piece of output."""
         self._on_progress = on_progress
         self._progress_due = 0.0
-        self.is_terminal = os.isatty(STDOUT)
+        self.is_terminal = os.isatty(STDOUT) and not plain  # plain text needs no care
         self.modes = ModeTracker(focus_reports=interactive)
         self._finder = finder
         self._is_lent = False

@@ -29,17 +29,28 @@ _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
 
 
 class AttachLoop:
-    def __init__(self, client: Client, *, read_only: bool = False, keep_size: bool = False) -> None:
+    def __init__(
+        self,
+        client: Client,
+        *,
+        read_only: bool = False,
+        keep_size: bool = False,
+        takes_input: bool = True,
+        as_text: bool = False,
+    ) -> None:
         """Takes over `client`."""
+        self.has_exited = self.has_left = False
+        self._as_text = as_text
+        self._wake: int | None = None
         self._client: Client | None = client
         self._read_only, self._keep_size = read_only, keep_size
-        self._raw = os.isatty(STDIN)
+        self._raw = takes_input and os.isatty(STDIN)
         self._interactive = self._raw and os.isatty(STDOUT)
         self._finder, self._scanner = FactFinder(), KeyScanner()
-        self._display = Display(self._finder, self._report_progress, interactive=self._interactive)
-        self._session: SessionInfo | None = None
+        self._display = Display(self._finder, self._report_progress, interactive=self._interactive, plain=as_text)
+        self.session: SessionInfo | None = None
         self._unsent = bytearray()
-        self._inputs = [STDIN]
+        self._inputs = [STDIN] if takes_input else []
         self._flush_at: float | None = None
         self._new_page, self._skip_redraw = True, False
         self._announced = self._drawn = 0  # sessions, on this connection
@@ -56,7 +67,7 @@ class AttachLoop:
         try:
             with console.signals_as_errors(), console.raw_mode() if self._raw else contextlib.nullcontext():
                 try:
-                    with _resize_notices() as resized:
+                    with _resize_notices() as (resized, self._wake):
                         self._open(opening, starts_program)
                         while self._exit_status is None:
                             self._step(resized)
@@ -64,13 +75,22 @@ class AttachLoop:
                     self._part()
         except console.SignalledError as signalled:
             return signalled.exit_status
-        if self._detached and self._session:
-            print(f"[detached from {self._session.name}]", flush=True)
+        if self._detached and self.session:
+            print(f"[detached from {self.session.name}]", flush=True)
         return self._exit_status
+
+    def wake(self) -> None:
+        """From any thread: have the loop call `_woken`."""
+        if self._wake is not None:
+            with contextlib.suppress(OSError):
+                os.write(self._wake, b"\0")
+
+    def _woken(self) -> None:
+        pass
 
     def _open(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], starts_program: bool) -> None:
         typed_ahead: list[Scanned] = []
-        self._skip_redraw = starts_program and not self._display.is_terminal
+        self._skip_redraw = starts_program and not (self._display.is_terminal or self._as_text)
         if self._interactive and starts_program:  # its first act may be to ask
             self._display.write(self._finder.ask())
             typed_ahead = console.await_replies(self._finder, self._scanner)
@@ -79,10 +99,11 @@ class AttachLoop:
 
     def _viewer(self) -> messages.Viewer:
         return messages.Viewer(
-            size=console.terminal_size(STDOUT),
+            size=None if self._as_text else console.terminal_size(STDOUT),
             read_only=self._read_only,
             keep_size=self._keep_size,
             is_pipe=not self._display.is_terminal,
+            as_text=self._as_text,
             terminal=self._finder.facts,
             inside=os.environ.get("GOLEMD_SESSION_ID"),
             device=os.fstat(STDOUT).st_rdev if self._display.is_terminal else None,
@@ -99,9 +120,9 @@ class AttachLoop:
             timeout if daemon else Reconnector.PAUSE_SECONDS,
         )
         if resized in readable:
-            os.read(resized, 4096)
-            if size := console.terminal_size(STDOUT):
+            if signal.SIGWINCH in os.read(resized, 4096) and (size := self._viewer().size):
                 self._send(messages.Resize(size))
+            self._woken()
         if STDIN in readable:
             self._read_input()
         elif self._flush_at is not None and time.monotonic() >= self._flush_at:
@@ -194,7 +215,7 @@ class AttachLoop:
         try:
             self._client.read_more()
         except errors.DisconnectedError:
-            if not self._session:
+            if not self.session:
                 raise
             self._client.close()
             self._client, self._announced, self._drawn = None, 0, 0
@@ -211,11 +232,11 @@ class AttachLoop:
             self._reconnection.put(error)
 
     def _reconnect(self) -> None:
-        if self._session and not self._reconnection.empty():
+        if self.session and not self._reconnection.empty():
             if isinstance(found := self._reconnection.get(), errors.ClientError):
                 raise found
             self._client, self._closing = found, None
-            self._send(messages.Attach(self._session.id, self._viewer(), history=False))
+            self._send(messages.Attach(self.session.id, self._viewer(), history=False))
             if self._focused:
                 self._send(messages.Focus(True))
 
@@ -231,22 +252,26 @@ class AttachLoop:
             case messages.Bell() if self._display.is_terminal:
                 self._display.write(b"\a")
             case messages.Attached():
-                self._new_page = not self._session or self._session.id != message.session.id
-                if self._interactive and not (self._session or self._finder.facts or self._finder.is_waiting):
+                self._new_page = not self.session or self.session.id != message.session.id
+                if self._interactive and not (self.session or self._finder.facts or self._finder.is_waiting):
                     self._display.write(self._finder.ask())
-                self._session = message.session
+                self.session = message.session
                 self._announced += 1
             case messages.Exited():
                 self._exit_status = 1 if message.exit_code is None else message.exit_code
+                self.has_exited = True
+            case messages.Done():
+                self._exit_status, self.has_left = 0, True
             case messages.Closing():
                 self._closing = message
             case messages.Failure():
-                raise errors.RequestError(message)
+                raise errors.request_error(message)
 
     def _part(self) -> None:
         """What the terminal still has on its way to us must not reach the shell."""
+        self._wake = None
         provoked = self._interactive and self._display.modes.provokes_input and self._finder.facts
-        self._display.give_back(fresh_line=self._detached or self._exit_status is None)
+        self._display.give_back(fresh_line=not self.has_exited)
         with contextlib.suppress(OSError):
             if provoked and not self._finder.is_waiting:
                 console.write_last_words(STDOUT, self._finder.ask_for_receipt())
@@ -259,13 +284,13 @@ class AttachLoop:
 
 
 @contextlib.contextmanager
-def _resize_notices() -> Iterator[int]:
-    """A descriptor that becomes readable when the window changes."""
+def _resize_notices() -> Iterator[tuple[int, int]]:
+    """A pipe that gets each signal's number, so also the news that the window has changed."""
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     previous = signal.signal(signal.SIGWINCH, lambda *_: None)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     try:
-        yield woken
+        yield woken, wake
     finally:
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGWINCH, previous)

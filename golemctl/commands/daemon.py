@@ -6,10 +6,10 @@ import msgspec
 import typer
 
 from golemctl.arguments import JsonFlag
-from golemctl.commands.lifecycle import LONGEST_GRACE_SECONDS
 from golemctl.output import print_json, table, warn
 from golemd.client.blocking import REPLY_SECONDS, connect
 from golemd.client.errors import DisconnectedError, NotRunningError, RequestError
+from golemd.client.golem import LONGEST_GRACE_SECONDS
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.text import duration

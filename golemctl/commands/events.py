@@ -45,7 +45,7 @@ def events(
                     case messages.Closing():
                         closing = message
                     case messages.Failure():
-                        raise errors.RequestError(message)
+                        raise errors.request_error(message)
         client, reconnected = Reconnector(Locations(), closing).wait(), True
 
 

@@ -4,23 +4,20 @@ import typer
 
 from golemctl.arguments import SessionName, as_text
 from golemctl.attach.console import probe_terminal
-from golemctl.caller import describe_caller
+from golemd.client import Golem
 from golemd.client.blocking import connect
+from golemd.client.caller import describe_caller
 from golemd.protocol import messages
-
-LONGEST_GRACE_SECONDS = 60
 
 
 def kill(name: SessionName) -> None:
     """Hang up on a session's program, and kill it if it stays."""
-    with connect() as client:
-        client.request(messages.Kill(name), messages.Done, extra_seconds=LONGEST_GRACE_SECONDS)
+    Golem().kill(name)
 
 
 def rm(name: SessionName) -> None:
     """Forget a session that has exited."""
-    with connect() as client:
-        client.request(messages.Remove(name), messages.Done)
+    Golem().rm(name)
 
 
 def rename(

@@ -7,9 +7,9 @@ import typer
 from golemctl.arguments import as_text
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
-from golemctl.caller import describe_caller, working_folder
 from golemctl.output import WRONG_USAGE, CommandError
 from golemd.client.blocking import connect
+from golemd.client.caller import describe_caller, working_folder
 from golemd.protocol import messages
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
 

@@ -3,8 +3,7 @@ from typing import Annotated
 import typer
 
 from golemctl.arguments import SessionName
-from golemd.client.blocking import connect
-from golemd.protocol import messages
+from golemd.client import Golem
 
 
 def screen(
@@ -13,6 +12,5 @@ def screen(
     ansi: Annotated[bool, typer.Option("--ansi", help="Keep colours and styles.")] = False,
 ) -> None:
     """Print a session's screen."""
-    with connect() as client:
-        if text := client.request(messages.ReadScreen(name, history, ansi), messages.ScreenText).text:
-            print(text)
+    if text := Golem().screen(name, history=history, ansi=ansi):
+        print(text)

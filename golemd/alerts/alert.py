@@ -1,15 +1,19 @@
 """An alert, and the words for it."""
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from golemd.alerts.buttons import buttons_for
 from golemd.protocol.model import AlertEvent, AlertKind, SessionInfo
 from golemd.protocol.text import duration, one_line
 
 _CONTEXT_LINES = 8
 _LINE_CHARACTERS = 300
 _FOLDED_LINES = 8
+_SHOWN_CHARACTERS = 400  # servers cut off a longer body, and do not say so
+_CUT_BY_PROGRAM = re.compile(r"(?:…|\.\.\.)\s*$|\b\d+ (?:more |hidden )?lines?\b|\btruncated\b", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -44,6 +48,14 @@ class Alert:
         shown = context if len(context) <= _CONTEXT_LINES else [*context[: _CONTEXT_LINES - 1], "…"]
         return "\n".join([self.headline, *(one_line(line, _LINE_CHARACTERS) for line in shown)])
 
+    @property
+    def buttons(self) -> tuple[tuple[str, str], ...]:
+        if not (prompt := self.session.prompt):
+            return ()
+        whole = "\n".join(filter(None, (prompt.question, prompt.context)))
+        fits = self.body == whole and len(whole) <= _SHOWN_CHARACTERS and not _CUT_BY_PROGRAM.search(prompt.context)
+        return buttons_for(self.session.id, prompt, shown_whole=fits)
+
     def event(self, time: float) -> AlertEvent:
         session = self.session
         return AlertEvent(
@@ -67,17 +79,21 @@ class Card:
     body: str
     is_urgent: bool
     alerts: frozenset[Alert]
+    session_id: str  # the one that a click opens
+    buttons: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, alerts: Sequence[Alert]) -> "Card":
         urgent = any(alert.is_urgent for alert in alerts)
         if len(alerts) == 1:
-            return cls(alerts[0].summary, alerts[0].body, urgent, frozenset(alerts))
+            return cls(
+                alerts[0].summary, alerts[0].body, urgent, frozenset(alerts), alerts[0].session.id, alerts[0].buttons
+            )
         first = sorted(alerts, key=lambda alert: not alert.is_urgent)
         lines = [one_line(f"{alert.session.name}: {alert.headline}", 100) for alert in first[:_FOLDED_LINES]]
         if rest := first[_FOLDED_LINES:]:
             lines.append(one_line(f"and {len(rest)} more: {', '.join(a.session.name for a in rest)}", _LINE_CHARACTERS))
-        return cls(f"{len(alerts)} sessions need you", "\n".join(lines), urgent, frozenset(alerts))
+        return cls(f"{len(alerts)} sessions need you", "\n".join(lines), urgent, frozenset(alerts), first[0].session.id)
 
 
 def _exit_words(exit_code: int | None) -> str:

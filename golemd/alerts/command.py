@@ -16,6 +16,10 @@ from golemd.protocol.model import AlertEvent
 _NOT_INHERITED = ("NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM")
 
 
+def child_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+
+
 async def run_alert_command(settings: AlertSettings, event: AlertEvent) -> None:
     """Failures are logged. What the command prints is dropped, since it may well repeat the event."""
     command = settings.command
@@ -27,7 +31,7 @@ async def run_alert_command(settings: AlertSettings, event: AlertEvent) -> None:
                 stdin=msgspec.json.encode(event) + b"\n",
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env={name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)},
+                env=child_environment(),
                 cwd=Path.home() if Path.home().is_dir() else "/",
                 start_new_session=True,
                 check=False,

@@ -6,6 +6,7 @@ missing, slow or restarted simply gets the present picture when it is ready, and
 
 import contextlib
 import html
+import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from dbus_next import Variant
 
 from golemd.alerts.alert import Card
 from golemd.alerts.bus import Bus, BusError, CallError
+from golemd.alerts.buttons import OPEN
 from golemd.logs import log, log_fault
 from golemd.wakeup import Wakeup
 
@@ -25,6 +27,7 @@ _CONNECT_SECONDS = 5
 _CALL_SECONDS = 25
 _RETRY_SECONDS = 1.0
 _MAX_RETRY_SECONDS = 5.0
+_MAX_CLICKABLE, _MAX_WAITING_CLICKS = 1000, 32
 _NORMAL, _CRITICAL = 1, 2
 _NEVER_EXPIRES, _SERVER_DECIDES = 0, -1
 
@@ -46,6 +49,9 @@ class DesktopChannel:
         self._shown: dict[str, _Shown] = {}
         self._changed, self._settled = Wakeup(), Wakeup()
         self._call = trio.CancelScope()
+        # A server may keep a notification in its list after it was withdrawn, and a click there deserves a reply.
+        self._clickable: dict[tuple[str, int], Card] = {}
+        self._clicked, self.clicks = trio.open_memory_channel[tuple[Card, str]](_MAX_WAITING_CLICKS)
 
     def show(self, cards: dict[str, Card]) -> None:
         if cards != self._wanted:
@@ -137,7 +143,7 @@ class DesktopChannel:
         before = self._shown.get(key)
         # Counted as shown from here: a server that answers too late has probably shown it all the same.
         shown = self._shown[key] = _Shown(card, before.id if before else 0, before.server if before else "")
-        nothing_new = before is not None and card.alerts <= before.card.alerts
+        nothing_new = before is not None and bool(card.alerts) and card.alerts <= before.card.alerts
         if nothing_new and not shown.id:
             return  # the user has dismissed it
         hints = {"urgency": Variant("y", _CRITICAL if card.is_urgent else _NORMAL)}
@@ -155,7 +161,7 @@ class DesktopChannel:
                 "utilities-terminal",
                 card.summary,
                 body,
-                [],
+                [OPEN, "Open", *itertools.chain.from_iterable(card.buttons)],
                 hints,
                 expiry,
             )
@@ -163,6 +169,9 @@ class DesktopChannel:
             self._shown.pop(key, None)
             raise
         shown.id, shown.server = reply.body[0] if reply.signature == "u" else 0, reply.sender
+        self._clickable[shown.server, shown.id] = card
+        if len(self._clickable) > _MAX_CLICKABLE:
+            del self._clickable[next(iter(self._clickable))]
         self._set_status("ready")
 
     def _on_signal(self, message: Any) -> None:
@@ -173,6 +182,10 @@ class DesktopChannel:
                 self._shown.clear()
                 self._call.cancel()
             self._changed.set()
+        elif message.member == "ActionInvoked" and message.signature == "us":
+            if card := self._clickable.get((message.sender, message.body[0])):
+                with contextlib.suppress(trio.WouldBlock):
+                    self._clicked.send_nowait((card, message.body[1]))
         elif message.member == "NotificationClosed" and message.signature == "uu":
             for shown in self._shown.values():
                 if (shown.id, shown.server) == (message.body[0], message.sender):

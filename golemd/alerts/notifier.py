@@ -5,14 +5,16 @@ from collections.abc import Callable
 
 import trio
 
-from golemd.alerts.alert import Alert
+from golemd.alerts.alert import Alert, Card
 from golemd.alerts.command import run_alert_command
 from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.policy import AlertPolicy
 from golemd.config import AlertSettings
+from golemd.protocol.text import one_line
 from golemd.wakeup import Wakeup
 
 _COMMANDS_AT_ONCE = 8
+_NOTICE_SECONDS = 20
 
 
 class Notifier:
@@ -32,6 +34,7 @@ class Notifier:
         self._wakeup = Wakeup()
         self._command_slots = trio.CapacityLimiter(_COMMANDS_AT_ONCE)
         self._queued: dict[str, Alert] = {}  # for the command, by session
+        self._notices: dict[str, Card] = {}
         self._stopping = False
 
     def wake(self) -> None:
@@ -49,11 +52,20 @@ class Notifier:
                     self._on_fire(alert)
                 if due.ring and settings.bell:
                     self._ring(due.fired)
-                self.desktop.show(self.policy.cards() if settings.desktop else {})
+                self.desktop.show(self.policy.cards() | self._notices if settings.desktop else {})
                 for alert in due.for_command if settings.command else ():
                     if alert.session.id not in self._queued:
                         tasks.start_soon(self._run_command, alert.session.id)
                     self._queued[alert.session.id] = alert
+
+    async def tell(self, summary: str, body: str, clicked: Card) -> None:
+        """Say for a while why a click came to nothing."""
+        key = f"notice {trio.current_time()}"
+        self._notices[key] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
+        self.wake()
+        await trio.sleep(_NOTICE_SECONDS)
+        self._notices.pop(key, None)
+        self.wake()
 
     async def stop(self) -> None:
         """Take the notifications down: nobody would withdraw them."""

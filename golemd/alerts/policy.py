@@ -13,6 +13,7 @@ from golemd.config import AlertSettings
 GATHER_SECONDS = 0.08  # so that events of one moment are seen together
 BURST_GAP_SECONDS = 3.0
 FOLD_FROM = 4
+_ANSWERING_SECONDS = 2.0
 
 
 @dataclass
@@ -28,6 +29,7 @@ class _Entry:
     fired_at: float | None = None
     card: str = ""
     command_ran: bool = False
+    held_until: float | None = None
 
 
 @dataclass
@@ -79,6 +81,11 @@ class AlertPolicy:
     def note_typing(self, session_id: str, now: float) -> None:
         self._presence.setdefault(session_id, _Presence()).typed_at = now
 
+    def hold(self, session_id: str, now: float) -> None:
+        """The question is being answered already, as by a script, so wait to see whether it goes away."""
+        if (entry := self._entries.get(session_id)) and entry.held_until is None:
+            entry.held_until = now + _ANSWERING_SECONDS
+
     def note_focus(self, session_id: str, focused: bool) -> None:
         self._presence.setdefault(session_id, _Presence()).focused = focused
 
@@ -111,7 +118,7 @@ class AlertPolicy:
         presence = self._presence.get(entry.alert.session.id, _Presence())
         unattended = math.inf if presence.focused else presence.typed_at + self.settings.typing_seconds
         anyway = entry.raised_at + self.settings.max_defer_seconds if presence.typed_at <= entry.raised_at else math.inf
-        return max(min(unattended, anyway), entry.raised_at + GATHER_SECONDS)
+        return max(min(unattended, anyway), entry.raised_at + GATHER_SECONDS, entry.held_until or 0)
 
     def _next_step(self, entry: _Entry) -> float:
         if entry.fired_at is None:

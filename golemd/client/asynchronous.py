@@ -52,5 +52,5 @@ async def open_client(locations: Locations | None = None) -> AsyncIterator[Async
     async with stream:
         errors.check_peer(peer_of(stream.socket), socket)
         client = AsyncClient(stream)
-        await client.request(errors.HELLO, messages.Welcome)
+        await client.request(errors.hello(), messages.Welcome)
         yield client

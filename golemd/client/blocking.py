@@ -17,7 +17,7 @@ REPLY_SECONDS = 30.0
 class Client:
     """One connection. Close it, or use it in a `with`."""
 
-    def __init__(self, locations: Locations, timeout: float = REPLY_SECONDS) -> None:
+    def __init__(self, locations: Locations, timeout: float = REPLY_SECONDS, *, mcp: bool = False) -> None:
         """Connect to a running daemon, or raise NotRunningError. `timeout` bounds each wait for a reply."""
         self.socket = socket.socket(socket.AF_UNIX)
         self._timeout = timeout
@@ -30,7 +30,7 @@ class Client:
                 raise errors.connect_error(error, locations.socket) from None
             self.peer = peer_of(self.socket)
             errors.check_peer(self.peer, locations.socket)
-            self.request(errors.HELLO, messages.Welcome)
+            self.request(errors.hello(mcp=mcp), messages.Welcome)
         except BaseException:
             self.close()
             raise
@@ -60,6 +60,18 @@ class Client:
             self.read_more()
         return message
 
+    def has_news(self, timeout: float | None) -> bool:
+        """Whether anything arrives in that time."""
+        self.socket.settimeout(timeout)
+        try:
+            if self._frames.is_empty:
+                self.socket.recv(1, socket.MSG_PEEK)
+        except (TimeoutError, BlockingIOError):
+            return False
+        except OSError:
+            pass  # reading will tell why
+        return timeout != 0
+
     def buffered(self) -> messages.DaemonMessage | None:
         """A message that has already been read. With `read_more`, this serves a select loop."""
         try:
@@ -82,17 +94,17 @@ class Client:
         self._frames.feed(data)
 
 
-def connect(locations: Locations | None = None, *, start: bool = True) -> Client:
+def connect(locations: Locations | None = None, *, start: bool = True, mcp: bool = False) -> Client:
     """Connect to the daemon, first starting one if `start` allows it."""
     locations = locations or Locations()
     try:
-        return Client(locations)
+        return Client(locations, mcp=mcp)
     except (NotRunningError, DisconnectedError):
         if not start:
             raise NotRunningError(locations.socket) from None
     from golemd.client.autostart import start_daemon
 
-    return start_daemon(locations, lambda: Client(locations))
+    return start_daemon(locations, lambda: Client(locations, mcp=mcp))
 
 
 class Reconnector:
@@ -101,14 +113,14 @@ class Reconnector:
     PAUSE_SECONDS = 0.1
     _PATIENCE_SECONDS = 15
 
-    def __init__(self, locations: Locations, closing: messages.Closing | None) -> None:
-        self._locations = locations
+    def __init__(self, locations: Locations, closing: messages.Closing | None, *, mcp: bool = False) -> None:
+        self._locations, self._mcp = locations, mcp
         self._unannounced = closing is None  # a daemon that stops on purpose also removes its socket
         self._deadline = time.monotonic() + (self._PATIENCE_SECONDS if not closing or closing.returning else 0)
 
     def _attempt(self) -> Client | None:
         try:
-            return connect(self._locations, start=self._unannounced and self._locations.socket.exists())
+            return connect(self._locations, start=self._unannounced and self._locations.socket.exists(), mcp=self._mcp)
         except (NotRunningError, DisconnectedError):
             if time.monotonic() < self._deadline:
                 return None

@@ -9,7 +9,9 @@ from golemd.protocol.peer import Peer
 
 Reply = TypeVar("Reply")
 
-HELLO = messages.Hello(messages.PROTOCOL_VERSION, __version__)
+
+def hello(*, mcp: bool = False) -> messages.Hello:
+    return messages.Hello(messages.PROTOCOL_VERSION, __version__, mcp)
 
 
 class ClientError(Exception):
@@ -31,7 +33,24 @@ class RequestError(ClientError):
 
     def __init__(self, failure: messages.Failure) -> None:
         super().__init__(failure.message)
-        self.code = failure.code
+        self.code, self.session = failure.code, failure.session
+
+
+class RefusedError(RequestError):
+    """Nothing was typed: a prompt is open or has changed, a draft is in the way, or it is not allowed."""
+
+
+class UnconfirmedError(RequestError):
+    """Something was typed, and the program was not seen to take it. Look before you repeat it."""
+
+
+class TimedOutError(RequestError):
+    pass
+
+
+def request_error(failure: messages.Failure) -> RequestError:
+    kinds = {"refused": RefusedError, "unconfirmed": UnconfirmedError, "timeout": TimedOutError}
+    return kinds.get(failure.code, RequestError)(failure)
 
 
 def connect_error(error: OSError, socket: Path) -> ClientError:
@@ -50,7 +69,7 @@ def expect(message: messages.DaemonMessage, reply_type: type[Reply]) -> Reply:
     if isinstance(message, reply_type):
         return message
     if isinstance(message, messages.Failure):
-        raise RequestError(message)
+        raise request_error(message)
     if isinstance(message, messages.Closing):
         raise DisconnectedError
     raise unreadable(f"unexpected {type(message).__name__}")

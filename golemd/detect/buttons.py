@@ -33,7 +33,10 @@ def _bracketed(layout: Layout, y: int) -> Choices | None:
     row = layout.rows[y]
     if not row.content.startswith(("<", "[")) or _BRACKETED.sub("", row.content).strip():
         return None
-    buttons = list(_BRACKETED.finditer(row.text))
+    buttons, frame = list(_BRACKETED.finditer(row.text)), layout.frame
+    typed = frame.cursor_visible and frame.cursor_row == y and len(frame.before_cursor) >= len(row.text)
+    if typed or (len(buttons) == 1 and row.bars and not row.right_border):
+        return None  # such as "[Pasted 3 lines]" in an input box
     fills = [layout.style_at(y, button.end(button.lastindex or 0) - 1).fill for button in buttons]
     around = layout.style_at(y, max(row.indent - 2, 0)).fill
     highlighted = 0 if len(fills) == 1 and fills[0] != around else odd_one_out(fills, around)

@@ -39,6 +39,10 @@ class Keyboard:
             self.in_paste ^= bool(boundary)
         return keys
 
+    def forget_line(self, *, paste_too: bool) -> None:
+        """What was typed has been taken back."""
+        self.line, self.in_paste = "", self.in_paste and not paste_too
+
     @property
     def is_composing(self) -> bool:
         """Whether keys came after the last Enter."""

@@ -22,11 +22,12 @@ class Memory:
         self.settings = DetectionSettings()
         self.profiles: Sequence[Profile] = ()
         self.keyboard, self.signals, self.motion = Keyboard(), Signals(), Motion()
-        self.last_output = last_output
+        self.started = self.last_output = last_output
         self.resized_at = self.repainted_at = -math.inf
         self.seen: Observation | None = None
-        self._command = command
+        self.command = command
         self._resting_line: str | None = None
+        self._rested_leader: Process | None = None
         self._resting_rows: tuple[str, ...] = ()
         self._talks_while_reading = False
 
@@ -37,6 +38,11 @@ class Memory:
     @property
     def program(self) -> str:
         return (self.profile or self._foreground(self.seen.kernel if self.seen else None)[0]).name
+
+    @property
+    def has_seen_it_rest(self) -> bool:
+        """Whether the program in the foreground is one that reads as idle when it is."""
+        return self.seen is not None and self._rested_leader == self._foreground(self.seen.kernel)[0]
 
     def note_output(self, now: float) -> None:
         self.last_output = now
@@ -52,6 +58,7 @@ class Memory:
         self.resized_at, self.repainted_at = now, math.inf
 
     def note_rest(self, frame: Frame) -> None:
+        self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
@@ -81,7 +88,7 @@ class Memory:
         return self.seen
 
     def _foreground(self, kernel: KernelView | None) -> tuple[Process, ...]:
-        return kernel.foreground if kernel and kernel.foreground else (self._command,)
+        return kernel.foreground if kernel and kernel.foreground else (self.command,)
 
     def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, status: Status) -> None:
         leader = self._foreground(kernel)[0]

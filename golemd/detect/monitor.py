@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from golemd.detect.process import KernelView
+from golemd.detect.scene import Scene
 from golemd.detect.signals import StatusReport
 from golemd.detect.status import Change
 from golemd.detect.tracker import Tracker
@@ -80,6 +81,16 @@ class Monitor:
         self._unseen_since = self._frame_open_since = math.inf
         self._frame = self._frame or self.screen.frame()
         return self.tracker.look(now, self._frame, probe())
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the last look saw the screen as it is now."""
+        seen = self.tracker.memory.seen
+        return self._frame is not None and seen is not None and seen.scene.frame == self._frame
+
+    def scene(self) -> Scene:
+        seen = self.tracker.memory.seen
+        return seen.scene if seen and self.is_current else Scene(self.screen.frame())
 
     def findings(self) -> list[Finding]:
         return [

@@ -55,6 +55,11 @@ class Process(Struct, frozen=True):
         return self.is_shell and not operands
 
     @property
+    def is_repl(self) -> bool:
+        """An interpreter that was given nothing to run."""
+        return self.executable in _LAUNCHERS and all(map(_is_option, self.argv[1:]))
+
+    @property
     def is_editor_or_pager(self) -> bool:
         return self.name in _EDITORS | _PAGERS
 
@@ -66,6 +71,7 @@ class KernelView(Struct, frozen=True):
     selecting: bool = False  # a foreground process waits in select or poll, perhaps for this terminal
     on_the_side: bool = False  # the reader is a helper thread, so the program may be busy all the same
     foreground: tuple[Process, ...] = ()  # the foreground process group, parents first
+    sleeping: bool = False  # every one of those waits for a timer or a child
 
     @property
     def is_relay(self) -> bool:

@@ -154,5 +154,7 @@ class Tracker:
         if question.layout != "unknown":
             return _SECOND_LOOK_SECONDS
         # A report tends to come ahead of its dialog, which says more, and may wait for the input box to go.
-        report = seen.signals.foremost
+        report, activity = seen.signals.foremost, self.verdicts["activity"]
+        if seen.scene.has_input_box and activity and activity.firm:
+            return 3.0  # the dialog is held back because the user has just typed
         return 1.5 if seen.scene.has_input_box and not (report and report.message) else 0.35

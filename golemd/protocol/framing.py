@@ -28,6 +28,10 @@ class FrameReader(Generic[Message]):
         self._max_bytes = max_bytes
         self._buffer = bytearray()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._buffer
+
     def feed(self, data: bytes) -> None:
         self._buffer += data
 

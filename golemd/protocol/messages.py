@@ -5,14 +5,26 @@ an attaching Run turn the connection into a stream until it closes. Unknown fiel
 a default may be added without a new PROTOCOL_VERSION.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from golemd.protocol.model import AnyEvent, Caller, Finding, ReportedState, SessionInfo, Size, TerminalFacts
+from golemd.protocol.model import (
+    AnyEvent,
+    Caller,
+    Finding,
+    HistoryEntry,
+    ReportedState,
+    SessionInfo,
+    Size,
+    State,
+    TerminalFacts,
+)
 
 PROTOCOL_VERSION = 1
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
+
+Timeout = Annotated[float, Meta(ge=0)] | None  # seconds
 
 
 class Message(Struct, frozen=True, tag_field="type", tag=str.lower):
@@ -22,6 +34,7 @@ class Message(Struct, frozen=True, tag_field="type", tag=str.lower):
 class Hello(Message, frozen=True):
     protocol: int
     version: str
+    mcp: bool = False  # the client acts for a model, so its origin is `agent`
 
 
 class Welcome(Message, frozen=True):
@@ -33,12 +46,13 @@ class Done(Message, frozen=True):
     pass
 
 
-FailureCode = Literal["failed", "not_found", "refused", "protocol"]
+FailureCode = Literal["failed", "not_found", "exited", "refused", "unconfirmed", "timeout", "protocol"]
 
 
 class Failure(Message, frozen=True):
     message: str
     code: str = "failed"  # a FailureCode today; treat any other as "failed"
+    session: SessionInfo | None = None  # where its state is the reason
 
 
 class Closing(Message, frozen=True):
@@ -57,6 +71,7 @@ class Viewer(Struct, frozen=True):
     read_only: bool = False
     keep_size: bool = False  # never resize the session
     is_pipe: bool = False  # it cannot take a redraw in place of output, so the program waits for it
+    as_text: bool = False  # Output holds each finished line once, as plain text
     terminal: TerminalFacts | None = None
     inside: str | None = None  # the client's GOLEMD_SESSION_ID
     device: int | None = None  # st_rdev of the client's terminal
@@ -92,6 +107,83 @@ class ReadScreen(Message, frozen=True):
 
 class ScreenText(Message, frozen=True):
     text: str
+
+
+class Follow(Message, frozen=True):
+    """Replied to with a stream of Sight, which ends when the program has exited."""
+
+    session: str
+
+
+class Sight(Message, frozen=True):
+    text: str  # the screen, after the lines that have scrolled off since the last Sight; at first, all history
+    session: SessionInfo
+    state: State  # as Wait counts it
+
+
+class Wait(Message, frozen=True):
+    """Replied to with Outcome. It does not count a session as idle while a sent message's turn is not over."""
+
+    session: str
+    states: list[State] = []  # any but `working`, if none is given
+    at_rest: bool = False  # in place of `states`: until a Send would not have to wait
+    past_prompt: str | None = None  # and until this prompt has closed
+    timeout: Timeout = None
+
+
+class Send(Message, frozen=True):
+    """Replied to with Typing and then Outcome; with `wait`, a second Outcome follows when the turn has ended."""
+
+    session: str
+    text: str
+    wait: bool = False
+    now: bool = False  # do not wait for the program to be ready
+    scripted: bool = False  # as `drive` does: the text may answer any prompt but a secret one
+    timeout: Timeout = None
+
+
+class Answer(Message, frozen=True):
+    """Replied to with Typing and then Outcome."""
+
+    session: str
+    choice: str
+    prompt: str | None = None  # refuse unless the prompt with this id is open
+    private: bool = False  # the choice was on no command line, so it may be a secret
+
+
+class PressKeys(Message, frozen=True):
+    """Replied to with Typing and then Outcome."""
+
+    session: str
+    keys: list[str]
+
+
+class Interrupt(Message, frozen=True):
+    """Replied to with Typing and then Outcome."""
+
+    session: str
+
+
+class Typing(Message, frozen=True):
+    """Until this has come nothing was typed, so a request whose connection broke may be repeated. It may come twice."""
+
+
+class Outcome(Message, frozen=True):
+    session: SessionInfo
+    output: str = ""  # what the program printed in the turn that was waited for
+    acted: bool = True  # false if there was nothing to interrupt
+    ready: bool = False  # after Wait: it wants a message, and asks nothing in particular
+
+
+class ReadHistory(Message, frozen=True):
+    """Replied to with History."""
+
+    session: str | None = None
+    limit: Annotated[int, Meta(ge=1)] | None = None  # the newest so many
+
+
+class History(Message, frozen=True):
+    entries: list[HistoryEntry]  # oldest first
 
 
 class Kill(Message, frozen=True):
@@ -220,6 +312,10 @@ class EndOfInput(Message, frozen=True):
     """The pipe that fed the client has ended."""
 
 
+class Leave(Message, frozen=True):
+    """Send what is still to be shown, and then Exited if the program has, or else Done."""
+
+
 class Progress(Message, frozen=True):
     """The client is still writing earlier output to a slow terminal."""
 
@@ -246,11 +342,18 @@ class NextSession(Message, frozen=True):
     """Move on to the next session that needs the user. A new Attached follows, or a notice."""
 
 
-ViewerMessage = Input | EndOfInput | Progress | Resize | Focus | Learnt | ShowNotice | NextSession
+ViewerMessage = Input | EndOfInput | Leave | Progress | Resize | Focus | Learnt | ShowNotice | NextSession
 Request = (
     Run
     | List
     | ReadScreen
+    | Follow
+    | Wait
+    | Send
+    | Answer
+    | PressKeys
+    | Interrupt
+    | ReadHistory
     | Kill
     | Remove
     | Rename
@@ -271,6 +374,10 @@ DaemonMessage = (
     | Closing
     | Sessions
     | ScreenText
+    | Sight
+    | Typing
+    | Outcome
+    | History
     | Explanation
     | Status
     | Happened

@@ -65,6 +65,29 @@ class SessionInfo(Struct, frozen=True):
     error: str | None = None  # what the last turn ended with
 
 
+class Actor(Struct, frozen=True):
+    """Who typed something."""
+
+    via: str  # terminal, button, answer, send, keys, interrupt, drive or mcp
+    origin: Literal["person", "agent"] = "person"
+    pid: int | None = None
+    process: str = ""
+    parent: str = ""  # the process that ran it
+    session: str | None = None  # the one that it runs inside
+
+
+class HistoryEntry(Struct, frozen=True):
+    """A prompt that has closed."""
+
+    time: float
+    session: str
+    session_id: str
+    asked: float
+    prompt: Prompt
+    answer: str | None  # null for a secret, and if nobody answered
+    by: Actor | None  # null if nobody answered
+
+
 class Event(Struct, frozen=True, tag_field="type"):
     time: float
     session: str

@@ -11,6 +11,7 @@ from golemd.sessions.attachment import Attachment, Update
 from golemd.sessions.errors import SessionError
 from golemd.sessions.registry import Registry
 from golemd.sessions.session import Session
+from golemd.sessions.text_attachment import TextAttachment
 
 
 class Viewing:
@@ -23,6 +24,7 @@ class Viewing:
         self._size, self._terminal, self._focused = viewer.size, viewer.terminal, False
         self._session: Session
         self._attachment: Attachment
+        self._origin = connection.origin("terminal", registry.sessions)
         self._joined = 0
         self._waiting = trio.CancelScope()
 
@@ -48,9 +50,16 @@ class Viewing:
     def join(self, session: Session, *, history: bool = True) -> None:
         viewer = self._viewer
         self._session = session
-        self._attachment = Attachment(
-            self._size, read_only=viewer.read_only, keep_size=viewer.keep_size, is_pipe=viewer.is_pipe, history=history
-        )
+        if viewer.as_text:
+            self._attachment = TextAttachment(session, read_only=viewer.read_only)
+        else:
+            self._attachment = Attachment(
+                self._size,
+                read_only=viewer.read_only,
+                keep_size=viewer.keep_size,
+                is_pipe=viewer.is_pipe,
+                history=history,
+            )
         self._joined += 1
         session.audience.join(self._attachment, self._terminal)
         if self._focused:
@@ -91,13 +100,20 @@ class Viewing:
             match message:
                 case messages.Input() if self._is_blind(message):
                     pass
+                case messages.Input() | messages.EndOfInput() if refusal := self._refusal():
+                    await self._connection.send(refusal)
+                case messages.Leave():
+                    self._session.drain()
+                    attachment.end()
                 case messages.EndOfInput():
                     if self._session.pty and not attachment.read_only:
                         self._session.pty.end_input()
                 case messages.Progress():
                     attachment.note_progress()
                 case messages.Input():
-                    audience.input(attachment, message.data, typed=message.typed, paste_open=message.paste_open)
+                    audience.input(
+                        attachment, message.data, self._origin, typed=message.typed, paste_open=message.paste_open
+                    )
                     await self._wait_for_program()
                 case messages.Resize():
                     self._size = message.size
@@ -118,6 +134,20 @@ class Viewing:
     def _is_blind(self, keys: messages.Input) -> bool:
         """Whether the keys were typed before the user could see the question that they would answer."""
         return keys.drawn is not None and keys.drawn < self._joined and self._session.state == "blocked"
+
+    def _refusal(self) -> messages.Failure | None:
+        """An agent gains nothing by attaching instead of sending."""
+        session = self._session
+        if self._origin.may_answer(session) or session.has_exited or self._attachment.read_only:
+            return None
+        try:
+            session.drain()
+            session.look()
+            if session.input.question:
+                self._origin.check_may_answer(session)
+        except SessionError as error:
+            return messages.Failure(str(error), error.code)
+        return None
 
     async def _wait_for_program(self) -> None:
         """Stop taking input that the program is not reading, but still notice a client that leaves."""
@@ -169,4 +199,4 @@ def _as_message(update: Update, session: Session) -> messages.DaemonMessage:
         case "bell":
             return messages.Bell()
         case "exited":
-            return messages.Exited(session.exit_code)
+            return messages.Exited(session.exit_code) if session.has_exited else messages.Done()

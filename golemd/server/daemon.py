@@ -19,9 +19,11 @@ from golemd.logs import log, log_fault
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.server import systemd
+from golemd.server.clicks import obey_clicks
 from golemd.server.connection import ClientGoneError, Connection
 from golemd.server.hub import Hub
 from golemd.server.requests import serve
+from golemd.sessions.history import History
 from golemd.sessions.keeper_link import KeeperError
 from golemd.sessions.probe import lock_probe_works
 from golemd.sessions.profiles import load_profiles
@@ -47,7 +49,7 @@ class Daemon:
             self._config_error = str(error)
             self.warning = f"the daemon runs on its defaults until you mend this and run `golemctl reload`: {error}"
             log.error("%s", self.warning)
-        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications))
+        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications), History(locations.state))
         self.registry = Registry(locations, self.hub, config, profiles)
         self.hub.sessions = self.registry.sessions
         self._locations, self._auto_started = locations, auto_started
@@ -71,6 +73,7 @@ class Daemon:
                     failure = error
                 else:
                     tasks.start_soon(self.hub.notifier.run)
+                    tasks.start_soon(obey_clicks, self.hub.notifier, self.registry, self._locations.socket)
                     tasks.start_soon(self._obey_signals, signals)
                     tasks.start_soon(systemd.feed_watchdog)
                     tasks.start_soon(self._accept, trio.socket.from_stdlib_socket(listener))

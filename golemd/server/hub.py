@@ -12,7 +12,8 @@ from golemd.alerts.notifier import Notifier
 from golemd.config import AlertSettings
 from golemd.detect.status import Change
 from golemd.protocol import messages
-from golemd.protocol.model import AlertKind, AnyEvent, RemovedEvent, RenamedEvent, StateEvent
+from golemd.protocol.model import AlertKind, AnyEvent, HistoryEntry, RemovedEvent, RenamedEvent, StateEvent
+from golemd.sessions.history import History
 from golemd.sessions.record import AlertNote
 from golemd.sessions.session import Session
 
@@ -23,7 +24,8 @@ _MAX_UNREAD_EVENTS = 10_000
 class Hub:
     """The sessions' Observer."""
 
-    def __init__(self, settings: AlertSettings, desktop: DesktopChannel) -> None:
+    def __init__(self, settings: AlertSettings, desktop: DesktopChannel, history: History) -> None:
+        self.history = history
         self.notifier = Notifier(settings, desktop, self._fired, self._command_started, self._ring)
         self.sessions: Mapping[str, Session] = {}
         self._policy = self.notifier.policy
@@ -61,13 +63,19 @@ class Hub:
         elif change.turn_work is not None and change.status.error:
             kind = "failed"
         elif change.turn_work is not None and change.turn_work >= self._policy.settings.min_turn_seconds:
-            kind = "finished"
+            kind = None if session.input.is_awaited else "finished"
         self._set_alert(session, kind, change.turn_work or 0)
 
     def exited(self, session: Session) -> None:
         self._publish(state_event(session))
         watched = session.audience.is_watched(self._policy.settings.min_turn_seconds)
         self._set_alert(session, None if session.record.killed or watched else "exited")
+
+    def answering(self, session: Session) -> None:
+        self._policy.hold(session.id, trio.current_time())
+
+    def prompt_closed(self, entry: HistoryEntry) -> None:
+        self.history.add(entry)
 
     def attended(self, session: Session, *, typed: bool) -> None:
         session.mark_seen()

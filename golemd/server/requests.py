@@ -11,7 +11,7 @@ from golemd.detect.signals import StatusReport
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line, plain_lines
-from golemd.server import attach, subscribe
+from golemd.server import attach, subscribe, typing_requests, waiting
 from golemd.server.connection import Connection
 from golemd.sessions.errors import SessionError
 
@@ -30,6 +30,7 @@ async def serve(daemon: "Daemon", connection: Connection) -> None:
     try:
         if await _shake_hands(connection):
             while reply := await _answer(daemon, connection, await connection.receive()):
+                connection.is_streaming = False
                 await connection.send(reply)
     except* ProtocolError as failure:
         with trio.move_on_after(1):
@@ -43,6 +44,7 @@ async def _shake_hands(connection: Connection) -> bool:
             raise ProtocolError("a connection starts with hello")
         if hello.protocol != messages.PROTOCOL_VERSION:
             raise ProtocolError(f"client {one_line(hello.version, 20)} speaks protocol {hello.protocol}")
+        connection.is_mcp = hello.mcp
         await connection.send(messages.Welcome(messages.PROTOCOL_VERSION, __version__))
         return True
     return False
@@ -64,7 +66,7 @@ async def _answer(
     try:
         return await handler(daemon, connection, request)
     except SessionError as error:
-        return messages.Failure(str(error), error.code)
+        return messages.Failure(str(error), error.code, error.session)
 
 
 async def _run(daemon: "Daemon", connection: Connection, request: messages.Run) -> messages.Sessions | None:
@@ -77,6 +79,7 @@ async def _run(daemon: "Daemon", connection: Connection, request: messages.Run) 
         size=request.size,
         extra_env=request.extra_env,
         recording=request.record,
+        started_by=connection.origin("run", daemon.registry.sessions).agent,
         on_start=viewing.join if viewing else None,
     )
     if viewing:
@@ -122,8 +125,10 @@ async def _rename(daemon: "Daemon", _: Connection, request: messages.Rename) -> 
     return messages.Done()
 
 
-async def _restart(daemon: "Daemon", _: Connection, request: messages.Restart) -> messages.Sessions:
-    session = await daemon.registry.restart(daemon.registry.find(request.session), request.caller)
+async def _restart(daemon: "Daemon", connection: Connection, request: messages.Restart) -> messages.Sessions:
+    old = daemon.registry.find(request.session)
+    agent = connection.origin("restart", daemon.registry.sessions).agent
+    session = await daemon.registry.restart(old, request.caller, agent and old.record.started_by)
     return messages.Sessions([session.info()])
 
 
@@ -146,6 +151,16 @@ async def _report(daemon: "Daemon", _: Connection, request: messages.Report) -> 
     )
     daemon.registry.find(request.session).report(report)
     return messages.Done()
+
+
+async def _read_history(daemon: "Daemon", _: Connection, request: messages.ReadHistory) -> messages.History:
+    entries = await trio.to_thread.run_sync(daemon.hub.history.entries)
+    if (name := request.session) is not None:
+        ids = {name, *(session.id for session in daemon.registry.sessions.values() if session.name == name)}
+        entries = [entry for entry in entries if entry.session == name or entry.session_id in ids]
+        if not entries:
+            daemon.registry.find(name)
+    return messages.History(entries[-(request.limit or 0) :])
 
 
 async def _status(daemon: "Daemon", _: Connection, __: messages.GetStatus) -> messages.Status:
@@ -175,6 +190,13 @@ _HANDLERS: dict[type, Handler] = {
     messages.Subscribe: _subscribe,
     messages.List: _list,
     messages.ReadScreen: _read_screen,
+    messages.Follow: waiting.follow,
+    messages.Wait: waiting.wait,
+    messages.Send: typing_requests.send,
+    messages.Answer: typing_requests.answer,
+    messages.PressKeys: typing_requests.press_keys,
+    messages.Interrupt: typing_requests.interrupt,
+    messages.ReadHistory: _read_history,
     messages.Kill: _kill,
     messages.Remove: _remove,
     messages.Rename: _rename,

@@ -73,6 +73,9 @@ class Attachment:
                 self.redraw()
         self._to_send.set()
 
+    def looked(self) -> None:
+        """The session's state has been judged anew."""
+
     def ring(self) -> None:
         if Update("bell") not in self._updates:
             self._updates.append(Update("bell"))
@@ -105,7 +108,7 @@ class Attachment:
         self._taken.set()
 
     def end(self) -> None:
-        """The program has exited."""
+        """Nothing more is to be shown."""
         self._ended = True
         self._to_send.set()
 

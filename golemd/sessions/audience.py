@@ -6,6 +6,7 @@ import trio
 
 from golemd.protocol.model import Size, TerminalFacts
 from golemd.sessions.attachment import Attachment
+from golemd.sessions.input.origin import Origin
 from golemd.terminal.screen import Effects
 
 if TYPE_CHECKING:
@@ -65,11 +66,15 @@ class Audience:
         if self._driver:
             await self._driver.keep_up()
 
+    def looked(self) -> None:
+        for attachment in self.attachments:
+            attachment.looked()
+
     def end(self) -> None:
         for attachment in self.attachments:
             attachment.end()
 
-    def input(self, attachment: Attachment, data: bytes, *, typed: bool, paste_open: bool) -> None:
+    def input(self, attachment: Attachment, data: bytes, origin: Origin, *, typed: bool, paste_open: bool) -> None:
         # A key is no answer to something that a notice kept from view. A paste must stay whole.
         unseen = typed and attachment.dismiss_notice() and not (paste_open or attachment.is_pasting)
         if unseen or attachment.read_only or not (typed or self._driver in (attachment, None)):
@@ -79,7 +84,12 @@ class Audience:
         if typed and self._driver is not attachment:
             self._drive(attachment)
         attachment.is_pasting = paste_open
-        self._session.write(data, typed=typed, paste_open=paste_open)
+        if typed:
+            self._session.input.yield_to_person()
+            self._session.write(data, origin, paste_open=paste_open)
+            self._session.observer.attended(self._session, typed=True)
+        elif self._session.pty and not self._session.input.typist:
+            self._session.pty.write(data, paste_open=paste_open)
 
     def resize(self, attachment: Attachment, size: Size) -> None:
         attachment.size = size

@@ -46,9 +46,9 @@ class OutputStore:
             log_fault("storing a screen", error)
             self.discard()
 
-    def read_through(self, read_into: Callable[[memoryview], int]) -> bytes:
+    def read_through(self, read_into: Callable[[memoryview], int], limit: int = BATCH_BYTES) -> bytes:
         """One batch of output, stored before anything else sees it. The screen must have had all earlier ones."""
-        with self._space() as space:
+        with self._space() as whole, whole[:limit] as space:
             count = read_into(space)
             if self._journal:
                 self._journal.commit(count)

@@ -16,6 +16,7 @@ from golemd.detect.process import KernelView, Process
 from golemd.sessions.pty import Pty, open_slave
 
 _READ_WAITS = ("wait_woken", "n_tty_read")
+_SLEEP_WAITS = ("hrtimer_nanosleep", "do_nanosleep", "do_wait")
 _SELECT_WAITS = (
     "do_select",
     "core_sys_select",
@@ -38,6 +39,10 @@ class Probe:
         self._group_since = self._listed_at = 0.0
         self._mode: tuple[bool, bool] | None = None
 
+    def is_being_read(self) -> bool | None:
+        """None where the kernel does not tell."""
+        return _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
+
     def view(self, now: float) -> KernelView | None:
         try:
             modes = termios.tcgetattr(self._pty.master)[3]
@@ -45,7 +50,7 @@ class Probe:
         except (OSError, termios.error):
             return None
         canonical = bool(modes & termios.ICANON)
-        locked = _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
+        locked = self.is_being_read()
         self._list_members(group, (canonical, bool(locked)), now)
         waits = {pid: _read(pid, "wchan").decode() for pid in self._members}
         if locked is None and not any(wait.strip("0") for wait in waits.values()):
@@ -60,6 +65,7 @@ class Probe:
             selecting=bool(selecting),
             on_the_side=reading and not readers and bool(waits) and all(wait.strip("0") for wait in waits.values()),
             foreground=tuple(self._members.values()),
+            sleeping=not reading and bool(waits) and all(wait.startswith(_SLEEP_WAITS) for wait in waits.values()),
         )
 
     def _list_members(self, group: int, mode: tuple[bool, bool], now: float) -> None:
@@ -108,6 +114,12 @@ def _is_being_read(slave: int) -> bool:
     return False
 
 
+def describe_process(pid: int) -> Process | None:
+    command = _read(pid, "cmdline").rstrip(b"\0")
+    words = command.split(b"\0")[:_MAX_ARGUMENTS]
+    return Process(tuple(word.decode(errors="replace") for word in words)) if command else None
+
+
 def _group_members(group: int) -> dict[int, Process]:
     """The group's leader and those of its descendants that are in the group too."""
     members: dict[int, Process] = {}
@@ -118,10 +130,8 @@ def _group_members(group: int) -> dict[int, Process]:
             in_group = os.getpgid(pid) == group
         except OSError:
             continue
-        if in_group and (command := _read(pid, "cmdline").rstrip(b"\0")):
-            members[pid] = Process(
-                tuple(word.decode(errors="replace") for word in command.split(b"\0")[:_MAX_ARGUMENTS])
-            )
+        if in_group and (process := describe_process(pid)):
+            members[pid] = process
             waiting += map(int, _read(pid, f"task/{pid}/children").split())
     return members
 

@@ -9,6 +9,7 @@ import golemd.detect
 from golemd import paths
 from golemd.config import ConfigError, convert_table, read_toml
 from golemd.detect.profile import Profile, compile_pattern
+from golemd.protocol.keys import parse_key
 
 _BUILT_IN = Path(golemd.detect.__file__).parent / "profiles"
 
@@ -38,4 +39,8 @@ def _load(path: Path, base: dict[str, Any]) -> Profile:
             compile_pattern(pattern)
         except ValueError as error:
             raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None
+    try:
+        list(map(parse_key, profile.interrupt))
+    except ValueError as error:
+        raise ConfigError(f"{path}: interrupt: {error}") from None
     return replace(profile, name=profile.name or path.stem)

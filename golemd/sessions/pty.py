@@ -3,17 +3,18 @@
 import contextlib
 import fcntl
 import os
+import select
 import struct
 import termios
 
 import trio
 
 from golemd.protocol.model import Size
+from golemd.terminal.keyboard import PASTE_END
 from golemd.wakeup import Wakeup
 
 _TIOCGPTPEER = 0x5441
 _MAX_QUEUED_BYTES = 1024 * 1024
-_PASTE_END = b"\x1b[201~"
 
 
 class Pty:
@@ -43,6 +44,24 @@ class Pty:
     @property
     def is_backed_up(self) -> bool:
         return len(self._queued) > _MAX_QUEUED_BYTES
+
+    @property
+    def unread_bytes(self) -> int:
+        """Input that the program could read and has not. In canonical mode an unfinished line is not counted."""
+        if self.slave is None:
+            return len(self._queued)
+        poll = select.poll()
+        poll.register(self.slave, select.POLLIN)
+        poll.poll(0)  # this has the kernel deliver what it was still passing on
+        try:
+            return len(self._queued) + int(struct.unpack("i", fcntl.ioctl(self.slave, termios.FIONREAD, bytes(4)))[0])
+        except OSError:
+            return len(self._queued)
+
+    def discard_unread(self) -> None:
+        self._queued.clear()
+        with contextlib.suppress(termios.error):
+            termios.tcflush(self.master if self.slave is None else self.slave, termios.TCIFLUSH)
 
     def read_into(self, space: memoryview) -> int:
         """Everything that is there now, up to the size of `space`."""
@@ -81,7 +100,7 @@ class Pty:
 
     def end_paste(self) -> None:
         if self._held_replies is not None:
-            self.write(_PASTE_END)
+            self.write(PASTE_END)
 
     async def wait_for_room(self) -> None:
         while self.is_backed_up:

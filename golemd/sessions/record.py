@@ -38,6 +38,8 @@ class SessionRecord(Struct, kw_only=True):
     reports: dict[str, StatusReport] = {}
     unseen: bool = False  # the end of a turn or of the program was alerted, and nobody has looked
     alert: AlertNote | None = None
+    started_by: str | None = None  # the agent, if it was one
+    composing: bool = False  # keys have come since the last Enter
     killed: bool = False
     exit_noted: bool = False
 

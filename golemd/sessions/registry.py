@@ -99,6 +99,7 @@ class Registry:
         size: Size | None = None,
         extra_env: dict[bytes, bytes] | None = None,
         recording: bytes | None = None,
+        started_by: str | None = None,
         on_start: Callable[[Session], None] | None = None,
     ) -> Session:
         """`on_start` is called before any output is read. Raises SessionError, and then leaves no session."""
@@ -119,10 +120,11 @@ class Registry:
             extra_env=extra_env or {},
             terminal=caller.terminal,
             recording=recording,
+            started_by=started_by,
         )
         return await self._spawn(record, caller, on_start)
 
-    async def restart(self, session: Session, caller: Caller) -> Session:
+    async def restart(self, session: Session, caller: Caller, started_by: str | None) -> Session:
         if not session.has_exited or session.id in self._starting:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         old, now = session.record, time.time()
@@ -136,6 +138,7 @@ class Registry:
             since=now,
             extra_env=old.extra_env,
             terminal=caller.terminal or old.terminal,
+            started_by=started_by,
         )
         return await self._spawn(record, caller, None)
 

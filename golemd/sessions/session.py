@@ -11,25 +11,33 @@ from msgspec.structs import replace
 
 from golemd.config import Config
 from golemd.detect.monitor import Monitor
+from golemd.detect.observation import Observation
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profile import Profile
 from golemd.detect.signals import StatusReport
 from golemd.detect.status import Change, Status
 from golemd.detect.tracker import Tracker
 from golemd.logs import log_fault
-from golemd.protocol.model import Prompt, SessionInfo, Size, State, TerminalFacts
-from golemd.protocol.text import readable
+from golemd.protocol.messages import FailureCode
+from golemd.protocol.model import HistoryEntry, Prompt, SessionInfo, Size, State, TerminalFacts
+from golemd.protocol.text import one_line, readable
+from golemd.sessions import transcript
 from golemd.sessions.audience import Audience
-from golemd.sessions.output_store import OutputStore
+from golemd.sessions.errors import SessionError
+from golemd.sessions.input.answer_note import AnswerNote
+from golemd.sessions.input.gate import Gate
+from golemd.sessions.input.origin import Origin
+from golemd.sessions.output_store import BATCH_BYTES, OutputStore
 from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
 from golemd.sessions.record import SessionRecord
 from golemd.sessions.recorder import Recorder
 from golemd.sessions.suspension import undo_suspensions
+from golemd.sessions.transcript import Transcript
 from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
 
-_LAST_OUTPUT_BATCHES = 16  # a background child may go on printing after the program has exited
+_DRAIN_BYTES = 256 * 1024  # several times what the kernel holds
 
 
 class Observer(Protocol):
@@ -38,6 +46,8 @@ class Observer(Protocol):
     def appeared(self, session: "Session", *, adopted: bool) -> None: ...
     def changed(self, session: "Session", change: Change, *, new_state: bool) -> None: ...
     def exited(self, session: "Session") -> None: ...
+    def answering(self, session: "Session") -> None: ...
+    def prompt_closed(self, entry: HistoryEntry) -> None: ...
     def attended(self, session: "Session", *, typed: bool) -> None: ...
     def focus_changed(self, session: "Session") -> None: ...
     def renamed(self, session: "Session", previous: str) -> None: ...
@@ -64,6 +74,10 @@ class Session:
         self.screen = Screen(record.size, history_lines)
         self.output = OutputStore(output_file, self.screen)
         self.audience = Audience(self)
+        self.input = Gate(self)
+        self.config = Config()
+        self._transcripts: list[Transcript] = []
+        self._awaiting_look = trio.lowlevel.ParkingLot()
         self._store = store
         self._probe = Probe(self.pty) if self.pty else None
         self._recorder = Recorder(record) if record.recording and self.pty else None
@@ -78,6 +92,7 @@ class Session:
         )
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
         self.monitor = Monitor(self.screen, self.tracker, now)
+        self.answer_note = AnswerNote(self.tracker.memory.keyboard)
         for key, report in record.reports.items():
             self.tracker.memory.signals.put(replace(report, at=now), key)
         if record.terminal:
@@ -103,6 +118,23 @@ class Session:
     def needs_you(self) -> bool:
         return self.state == "blocked" or self.record.unseen
 
+    @property
+    def is_reading(self) -> bool:
+        """The program has read all its input, and is blocked waiting for more."""
+        return bool(self.pty and self._probe and not self.pty.unread_bytes and self._probe.is_being_read())
+
+    def describe_prompt(self) -> str:
+        """Why a message cannot be typed, and what to do."""
+        prompt = self.prompt or Prompt("", "a question")
+        options = f" ({' / '.join(one_line(option, 40) for option in prompt.options)})" if prompt.options else ""
+        how = f"golemctl answer {self.name}{'' if prompt.secret else ' CHOICE'}"
+        return f"{self.name} is asking: {one_line(prompt.question, 200)}{options}; attach, or use `{how}`"
+
+    def exited_error(self, code: FailureCode) -> SessionError:
+        status = "" if self.exit_code is None else f" with status {self.exit_code}"
+        hint = f"`golemctl screen {self.name}` shows its last output"
+        return SessionError(f"{self.name} has exited{status}; {hint}", code, self.info())
+
     def info(self) -> SessionInfo:
         return SessionInfo(
             name=self.name,
@@ -122,6 +154,7 @@ class Session:
         )
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
+        self.config = config
         self.tracker.memory.settings, self.tracker.memory.profiles = config.detection, profiles
 
     def save(self) -> None:
@@ -154,9 +187,9 @@ class Session:
     def note_exit(self, exit_code: int | None, at: float) -> None:
         if self.has_exited:
             return
-        for _ in range(_LAST_OUTPUT_BATCHES):
-            if not self.take_output():
-                break
+        self.drain()
+        if self.prompt and not self.record.exit_noted:
+            self._close_prompt(self.prompt)
         self.has_exited, self.exit_code, self.record.since = True, exit_code, at
         self._alive.cancel()
         if not self.record.exit_noted:
@@ -165,15 +198,25 @@ class Session:
             self.save()
             self.observer.exited(self)
         self.output.close()
+        self.input.update()
         self.audience.end()
         self.ended.set()
+        self._awaiting_look.unpark_all()
+
+    def drain(self) -> None:
+        """A flood, or a background child of a program that has exited, may never stop, so this does."""
+        taken = 0
+        while taken < _DRAIN_BYTES and (count := self.take_output()):
+            taken += count
 
     def take_output(self) -> int:
         """Read what the program has printed, up to one batch. Returns how many bytes that was."""
-        if not self.pty or self.has_exited or not (data := self.output.read_through(self.pty.read_into)):
+        limit = transcript.BATCH_BYTES if self._transcripts else BATCH_BYTES
+        if not self.pty or self.has_exited or not (data := self.output.read_through(self.pty.read_into, limit)):
             return 0
         try:
             effects = self.monitor.output(data, trio.current_time())
+            self._update_transcripts([each for each in self._transcripts if each.is_due])
         except Exception as error:  # noqa: BLE001 (one odd sequence must not cost the session)
             log_fault(f"the screen of {self.name}", error)
             return len(data)
@@ -184,17 +227,35 @@ class Session:
         self._reschedule()
         return len(data)
 
-    def write(self, data: bytes, *, typed: bool, paste_open: bool = False) -> None:
+    def write(self, data: bytes, origin: Origin, *, paste_open: bool = False) -> None:
+        """Keys, or a paste."""
         if not self.pty or self.has_exited:
             return
         self.pty.write(data, paste_open=paste_open)
-        if typed:
-            if "\x1a" in self.monitor.input(data, trio.current_time()):
-                self._ctrl_z.set()
-            self.observer.attended(self, typed=True)
-            if self._recorder:
-                self._recorder.input(data)
-            self._reschedule()
+        memory, occurrence = self.tracker.memory, self.tracker.occurrence
+        was_seen = memory.seen is not None and memory.seen.now > memory.keyboard.last_key
+        keys = self.monitor.input(data, trio.current_time())
+        if "\x1a" in keys:
+            self._ctrl_z.set()
+        if occurrence:
+            self.answer_note.note_keys(origin, keys, occurrence.question, highlight_is_known=was_seen)
+            self.observer.answering(self)
+        self.observer.attended(self, typed=False)
+        if self.record.composing != memory.keyboard.is_composing:
+            self.record.composing = memory.keyboard.is_composing
+            self.save()
+        if self._recorder:
+            self._recorder.input(data)
+        self._reschedule()
+
+    def follow_output(self) -> Transcript:
+        """A transcript that is kept up to date until `unfollow_output`."""
+        self._transcripts.append(Transcript(self.screen, self.monitor.scene()))
+        return self._transcripts[-1]
+
+    def unfollow_output(self, followed: Transcript) -> None:
+        self._transcripts.remove(followed)
+        followed.close()
 
     def resize(self, size: Size) -> None:
         if not self.pty or self.has_exited or size == self.screen.size:
@@ -223,23 +284,47 @@ class Session:
             self._recorder.report(report)
         self._reschedule()
 
-    def look(self) -> None:
-        """Judge the screen now."""
+    def look(self) -> Observation | None:
+        """Judge the screen now, unless it is half drawn."""
         now, before = trio.current_time(), self.tracker.status
         try:
             change = self.monitor.look(now, self._ask_kernel)
+            if not self.monitor.is_current:
+                return None
+            self._update_transcripts(self._transcripts)
         except Exception as error:  # noqa: BLE001 (the session keeps its last state, and the next screen may do)
             if not self._detection_failed:
                 log_fault(f"detection for {self.name}", error)
             self._detection_failed = True
-            return
+            return None
+        finally:
+            self._reschedule()
         if change:
+            if change.status.prompt != before.prompt:
+                self._close_prompt(before.prompt)
             new_state = (change.status.state, change.status.prompt) != (before.state, before.prompt)
             if new_state:
                 self.record.since = time.time() - (now - change.status.since)
                 self.record.unseen = False
             self.save()
             self.observer.changed(self, change, new_state=new_state)
+        self.input.update()
+        self.audience.looked()
+        self._awaiting_look.unpark_all()
+        return self.tracker.memory.seen
+
+    async def next_look(self) -> None:
+        """Returns after the next look, or the exit."""
+        await self._awaiting_look.park()
+
+    def _update_transcripts(self, transcripts: list[Transcript]) -> None:
+        for each in transcripts:
+            each.follow(self.monitor.scene(), trio.current_time())
+
+    def _close_prompt(self, prompt: Prompt | None) -> None:
+        note, self.answer_note = self.answer_note, AnswerNote(self.tracker.memory.keyboard)
+        if prompt:
+            self.observer.prompt_closed(note.entry(prompt, self.record.since, (self.name, self.id), self.screen.text()))
 
     async def _pump(self, pty: Pty) -> None:
         while True:

@@ -112,11 +112,15 @@ class Emulator:
         lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wrapped)
         return bool(wrapped[0])
 
-    def cell_at(self, x: int, y: int) -> Any:
-        """A reference that holds until the next change."""
+    def point(self, x: int, y: int) -> Any:
         point = ffi.new("GhosttyPointS*")
         point.tag = lib.GHOSTTY_POINT_TAG_ACTIVE if y >= 0 else lib.GHOSTTY_POINT_TAG_SCREEN
         point.value.x, point.value.y = x, y if y >= 0 else self.history_rows + y
+        return point
+
+    def cell_at(self, x: int, y: int) -> Any:
+        """A reference that holds until the next change."""
+        point = self.point(x, y)
         reference = ffi.new("GhosttyGridRef*", {"size": ffi.sizeof("GhosttyGridRef")})
         check(_grid_ref(self.handle, point[0], reference), "grid_ref")
         return reference

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from golemd.protocol.keys import Key
 from golemd.protocol.model import Size, TerminalFacts
+from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.emulator import Cursor, Emulator
 from golemd.terminal.frame import Frame, width, without_styles
+from golemd.terminal.keyboard import encode_key
 from golemd.terminal.queries import QUERY, Responder
 from golemd.terminal.redraw import Crop, crop, overlay, redraw
 from golemd.terminal.settings import SETTING, Settings, colour_pairs, split_osc
@@ -23,6 +26,7 @@ _SPECIAL = re.compile(
 )
 _QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
 FULL_RESET = b"\x1bc"
+_MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
 
 @dataclass
@@ -41,7 +45,7 @@ class Screen:
         self.size = size
         self._history_lines = history_lines
         # The emulator drops history a page at a time, so it gets room to stay above the limit.
-        self._emulator = Emulator.create(size, history_lines and history_lines + 1000)
+        self._emulator = Emulator.create(size, max(history_lines, _MIN_KEPT_ROWS) + 1000)
         self._buffer = SequenceBuffer()
         self._settings = Settings()
         self._responder = Responder(self._emulator, self._settings)
@@ -73,9 +77,10 @@ class Screen:
         """Whether the program has begun a synchronised update and not ended it."""
         return self._emulator.mode(2026)
 
-    def text(self, *, history: bool = False, ansi: bool = False) -> str:
+    def text(self, *, history: bool = False, ansi: bool = False, history_rows: int | None = None) -> str:
         """The rows as shown; with `history`, whole lines however they were wrapped."""
-        first = -min(self._emulator.history_rows, self._history_lines) if history else 0
+        wanted = self._history_lines if history_rows is None else history_rows
+        first = -min(self._emulator.history_rows, wanted) if history else 0
         raw = self._emulator.format_rows(first, self.size.rows - 1, styled=ansi, unwrap=history)
         return "\n".join(line.rstrip("\r ") for line in raw.decode(errors="replace").split("\n")).rstrip("\n")
 
@@ -102,8 +107,14 @@ class Screen:
             application_keys=emulator.mode(1),
         )
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self._emulator)
+
+    def encode_key(self, key: Key) -> bytes:
+        return encode_key(self._emulator, key)
+
     def redraw(self, history_rows: int) -> bytes:
-        return redraw(self._emulator, self._settings, history_rows)
+        return redraw(self._emulator, self._settings, min(history_rows, self._history_lines))
 
     def checkpoint(self) -> bytes:
         """Output that brings a new Screen of this size to where this one is."""

@@ -4,7 +4,7 @@ import os
 import resource
 from pathlib import Path
 
-from golemctl.output import CommandError
+from golemd.client.errors import ClientError
 from golemd.protocol.model import Caller, TerminalFacts
 
 _LIMITS = [limit for name, limit in vars(resource).items() if name.startswith("RLIMIT_")]
@@ -25,7 +25,7 @@ def working_folder(chosen: str | None) -> bytes:
     try:
         here, named = Path.cwd(), Path(os.environ.get("PWD", ""))
     except OSError:
-        raise CommandError("the current folder no longer exists; change to another, or give --cwd") from None
+        raise ClientError("the current folder no longer exists; change to another, or give --cwd") from None
     if named.is_absolute() and os.path.realpath(named) == str(here):
         here = named
     folder = here / (chosen or "")

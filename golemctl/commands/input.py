@@ -1,0 +1,82 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text
+from golemctl.output import REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
+from golemctl.standard_input import read_message
+from golemd.client import Golem
+from golemd.protocol.keys import parse_key
+from golemd.protocol.text import one_line
+
+
+def send(
+    name: SessionName,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The message, or - to read it from standard input.")],
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the turn to end, and print its output.")] = False,
+    now: Annotated[bool, typer.Option("--now", help="Type it even while the session is working.")] = False,
+    timeout: TimeoutOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Submit one message, and confirm that the program took it."""
+    outcome = Golem().send(name, read_message() if text == "-" else text, wait=wait, now=now, timeout=timeout)
+    if json:
+        print_json({"session": outcome.session, "output": outcome.output})
+    elif wait:
+        prompt = outcome.session.prompt
+        if shown := "\n\n".join(filter(None, (outcome.output, describe_prompt(prompt) if prompt else ""))):
+            print(shown)
+        if outcome.session.error and outcome.session.state == "idle":
+            warn(f"the turn ended in an error: {outcome.session.error}")
+
+
+def answer(
+    name: SessionName,
+    choice: Annotated[
+        str | None,
+        typer.Argument(metavar="[CHOICE]", help="A number, a label or text. With - or none, it is read from you."),
+    ] = None,
+    prompt: Annotated[
+        str | None, typer.Option("--prompt", metavar="ID", help="Only if this prompt is open.", callback=as_text)
+    ] = None,
+) -> None:
+    """Answer the open prompt, and confirm that it closed."""
+    golem, private = Golem(), choice in (None, "-")
+    if choice is None or private:
+        choice, prompt = _ask_user(golem, name, prompt) if sys.stdin.isatty() else (read_message(), prompt)
+    golem.answer(name, choice, prompt=prompt, private=private)
+
+
+def _ask_user(golem: Golem, name: str, wanted: str | None) -> tuple[str, str]:
+    """The answer, and the id of the prompt that the user was shown."""
+    import getpass
+
+    session = golem.wait(name, ("working", "blocked", "idle", "exited"))
+    if not (prompt := session.prompt) or wanted not in (None, prompt.id):
+        raise CommandError(f"{session.name} has no such prompt open; it is {session.state}", REFUSED)
+    try:
+        if prompt.secret:
+            return getpass.getpass(f"{session.name}: {one_line(prompt.question)} "), prompt.id
+        print(describe_prompt(prompt), "Your answer: ", sep="\n", end="", file=sys.stderr, flush=True)
+        return input(), prompt.id
+    except EOFError:
+        raise CommandError("no answer was given, so nothing was typed", REFUSED) from None
+
+
+def keys(
+    name: SessionName,
+    names: Annotated[list[str], typer.Argument(metavar="KEY...", help="Such as enter, esc, down, ctrl-c or y.")],
+) -> None:
+    """Press keys, whatever the session is doing."""
+    try:
+        list(map(parse_key, names))
+    except ValueError as error:
+        raise CommandError(f"{error}; `golemctl send` types text", WRONG_USAGE) from None
+    Golem().keys(name, *names)
+
+
+def interrupt(name: SessionName) -> None:
+    """Stop the current turn, and keep the session."""
+    if not (outcome := Golem().interrupt(name)).acted:
+        print(f"{outcome.session.name} is idle; there was nothing to stop.", file=sys.stderr)

@@ -1,0 +1,12 @@
+from golemctl.output import CommandError
+
+
+def mcp() -> None:
+    """Serve the Model Context Protocol on standard input and output."""
+    try:
+        from golemctl.mcp_server import serve
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != "mcp":
+            raise
+        raise CommandError("the MCP server is an optional extra; install it with `pip install '.[mcp]'`") from None
+    serve()

@@ -1,0 +1,1 @@
+"""`golemctl drive`: lines in, the program's UI out."""

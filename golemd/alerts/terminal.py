@@ -1,0 +1,61 @@
+"""Opening a terminal window that is attached to a session."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import trio
+
+from golemd.alerts.command import child_environment
+from golemd.config import AlertSettings
+
+_FAILURE_SECONDS = 3  # a terminal that ends badly this soon never opened
+_FIX = "set alerts.terminal in the configuration"
+
+
+class TerminalError(Exception):
+    """The message names the cause and the fix."""
+
+
+async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> None:
+    """Returns when the terminal's command does. If cancelled, the window stays. Raises TerminalError."""
+    script = Path(sys.executable).parent / "golemctl"
+    golemctl = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
+    argv = [*_terminal_command(settings), *golemctl, "attach", name]
+    program = argv[0]
+    if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
+        # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
+        options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process", f"--setenv=GOLEMD_SOCKET={socket}"]
+        argv = ["systemd-run", *options, "--", program, *(word.replace("$", "$$") for word in argv[1:])]
+    started = trio.current_time()
+    try:
+        process = await trio.lowlevel.open_process(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=child_environment() | {"GOLEMD_SOCKET": str(socket)},
+            cwd=Path.home() if Path.home().is_dir() else "/",
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        raise TerminalError(f"cannot run {program} ({error}); {_FIX}") from None
+    if (status := await process.wait()) and trio.current_time() - started < _FAILURE_SECONDS:
+        raise TerminalError(f"{program} failed with status {status}; {_FIX}")
+
+
+def _terminal_command(settings: AlertSettings) -> list[str]:
+    try:
+        configured = shlex.split(settings.terminal) if isinstance(settings.terminal, str) else settings.terminal
+        preferred = shlex.split(os.environ.get("TERMINAL", ""))
+    except ValueError as error:
+        raise TerminalError(f"the terminal's command cannot be read ({error}); {_FIX}") from None
+    if configured:
+        return [os.path.expanduser(configured[0]), *configured[1:]]  # noqa: PTH111
+    for command in (["xdg-terminal-exec"], preferred and [*preferred, "-e"], ["x-terminal-emulator", "-e"]):
+        if command and shutil.which(command[0]):
+            return command
+    raise TerminalError(f"no terminal emulator was found; install xdg-terminal-exec, or {_FIX}")

@@ -1,0 +1,232 @@
+"""The typed client for scripts."""
+
+import contextlib
+import os
+import re
+import socket
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Self, TypeVar
+
+from golemd.client import errors
+from golemd.client.blocking import Client, Reconnector, connect
+from golemd.client.errors import ClientError, DisconnectedError, Reply
+from golemd.paths import Locations
+from golemd.protocol import messages
+from golemd.protocol.messages import Outcome
+from golemd.protocol.model import HistoryEntry, SessionInfo, Size, State
+
+LONGEST_GRACE_SECONDS = 60
+_MAX_TEXT_BYTES = messages.MAX_REQUEST_BYTES // 2
+
+Result = TypeVar("Result")
+
+
+class Golem:
+    """Each method does what the golemctl command of its name does, and raises ClientError if that would fail.
+
+    It starts the daemon if need be, and finds it again after a restart. Use it from one thread at a time;
+    `close` may come from any, and ends a call that is waiting.
+    """
+
+    def __init__(self, socket: str | os.PathLike[str] | None = None, *, mcp: bool = False) -> None:
+        """With `mcp`, the caller acts for a model and gets an agent's rights."""
+        self._locations, self._mcp = Locations(None if socket is None else Path(socket)), mcp
+        self._client: Client | None = None
+        self._closing: messages.Closing | None = None
+        self._is_closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._is_closed = True
+        if client := self._client:
+            with contextlib.suppress(OSError):
+                client.socket.shutdown(socket.SHUT_RDWR)
+
+    def run(
+        self,
+        command: Sequence[str | os.PathLike[str]],
+        *,
+        name: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        env: Mapping[str, str] | None = None,
+        size: tuple[int, int] | None = None,
+    ) -> SessionInfo:
+        """Start a session, detached. `env` adds to this process's environment; `size` is columns and rows."""
+        from golemd.client.caller import describe_caller, working_folder
+
+        if isinstance(command, str):
+            raise TypeError("command is a list of words, such as ['claude', '--continue']")
+        request = messages.Run(
+            argv=[os.fsencode(word) for word in command],
+            cwd=working_folder(None if cwd is None else os.fspath(cwd)),
+            caller=describe_caller(None),
+            name=name,
+            size=Size(*size) if size else None,
+            extra_env={os.fsencode(key): os.fsencode(value) for key, value in (env or {}).items()},
+        )
+        return self._request(request, messages.Sessions).sessions[0]
+
+    def ls(self) -> list[SessionInfo]:
+        return self._request(messages.List(), messages.Sessions).sessions
+
+    def screen(self, session: str, *, history: bool = False, ansi: bool = False) -> str:
+        return self._request(messages.ReadScreen(session, history, ansi), messages.ScreenText).text
+
+    def history(self, session: str | None = None, *, limit: int | None = None) -> list[HistoryEntry]:
+        return self._request(messages.ReadHistory(session, limit), messages.History).entries
+
+    def kill(self, session: str) -> None:
+        self._request(messages.Kill(session), messages.Done, LONGEST_GRACE_SECONDS)
+
+    def rm(self, session: str) -> None:
+        self._request(messages.Remove(session), messages.Done)
+
+    def send(
+        self,
+        session: str,
+        text: str,
+        *,
+        wait: bool = False,
+        now: bool = False,
+        scripted: bool = False,
+        timeout: float | None = None,
+    ) -> Outcome:
+        """With `wait`, the outcome has the turn's output. With `scripted`, `text` is treated as a line of `drive`."""
+        remaining, text = _countdown(timeout), _checked(text)
+        taken: Outcome | None = None
+
+        def exchange(client: Client) -> Outcome:
+            nonlocal taken
+            if taken:  # the daemon that knew the turn's output is gone
+                client.send(messages.Wait(taken.session.id, at_rest=True, timeout=remaining()))
+                ended = self._receive(client, Outcome).session
+                return Outcome(ended, client.request(messages.ReadScreen(ended.id), messages.ScreenText).text)
+            taken = self._type(client, messages.Send(session, text, wait, now, scripted, remaining()))
+            return self._receive(client, Outcome) if wait else taken
+
+        return self._persist(exchange)
+
+    def answer(self, session: str, choice: str | int, *, prompt: str | None = None, private: bool = True) -> Outcome:
+        """`choice` is a label, a number from 1, or text. A secret prompt takes it only if it is `private`."""
+        request = messages.Answer(session, _checked(str(choice)), prompt, private)
+        return self._persist(lambda client: self._type(client, request), again=prompt is not None)
+
+    def keys(self, session: str, *keys: str) -> Outcome:
+        return self._persist(lambda client: self._type(client, messages.PressKeys(session, list(keys))), again=False)
+
+    def interrupt(self, session: str) -> Outcome:
+        """The outcome's `acted` is false if the session was idle."""
+        return self._persist(lambda client: self._type(client, messages.Interrupt(session)))
+
+    def wait(
+        self,
+        session: str,
+        states: State | Collection[State] = (),
+        *,
+        text: str | re.Pattern[str] | None = None,
+        timeout: float | None = None,
+    ) -> SessionInfo:
+        """Until it is in one of `states` and shows `text`, a pattern. By default, until it stops working."""
+        remaining, wanted = _countdown(timeout), [states] if isinstance(states, str) else list(states)
+        if text is None:
+            return self._await(lambda: messages.Wait(session, wanted, timeout=remaining())).session
+        pattern = re.compile(text, re.MULTILINE) if isinstance(text, str) else text
+        return self._persist(lambda client: self._follow(client, session, wanted, pattern, remaining))
+
+    def wait_until_ready(
+        self, session: str, *, past_prompt: str | None = None, timeout: float | None = None
+    ) -> Outcome:
+        """Until `send` would not have to wait, and the prompt with the id `past_prompt` has closed."""
+        remaining = _countdown(timeout)
+        return self._await(lambda: messages.Wait(session, at_rest=True, past_prompt=past_prompt, timeout=remaining()))
+
+    def _await(self, request: Callable[[], messages.Wait]) -> Outcome:
+        def exchange(client: Client) -> Outcome:
+            client.send(request())
+            return self._receive(client, Outcome)
+
+        return self._persist(exchange)
+
+    def _follow(
+        self,
+        client: Client,
+        session: str,
+        states: list[State],
+        pattern: re.Pattern[str],
+        remaining: Callable[[], float | None],
+    ) -> SessionInfo:
+        """The pattern runs here, so that a slow one holds up nobody else."""
+        client.send(messages.Follow(session))
+        sight, found = self._receive(client, messages.Sight), False
+        while True:
+            found = found or pattern.search(sight.text) is not None
+            name = sight.session.name
+            if found and (not states or sight.state in states):
+                return sight.session
+            missing = f"becoming {' or '.join(states)}" if found else f"showing {pattern.pattern!r}"
+            if sight.state == "exited":
+                complaint = f"{name} exited without {missing}; `golemctl screen {name}` shows its last output"
+                raise errors.request_error(messages.Failure(complaint, "exited", sight.session))
+            if not client.has_news(remaining()):
+                complaint = f"the time ran out without {name} {missing}; it is {sight.state}"
+                raise errors.request_error(messages.Failure(complaint, "timeout", sight.session))
+            sight = self._receive(client, messages.Sight)
+
+    def _type(self, client: Client, request: messages.ClientMessage) -> Outcome:
+        """Once typing may have begun, a lost connection is never a reason to try again."""
+        client.send(request)
+        self._receive(client, messages.Typing)
+        try:
+            while isinstance(reply := client.receive(), messages.Typing):
+                pass
+            return errors.expect(reply, Outcome)
+        except DisconnectedError:
+            complaint = "the daemon went away while it was typing, so the input is unconfirmed; check `golemctl screen`"
+            raise errors.request_error(messages.Failure(complaint, "unconfirmed")) from None
+
+    def _receive(self, client: Client, reply_type: type[Reply]) -> Reply:
+        if isinstance(message := client.receive(), messages.Closing):
+            self._closing = message
+        return errors.expect(message, reply_type)
+
+    def _request(self, request: messages.ClientMessage, reply_type: type[Reply], extra_seconds: float = 0) -> Reply:
+        return self._persist(
+            lambda client: client.request(request, reply_type, extra_seconds=extra_seconds), again=False
+        )
+
+    def _persist(self, exchange: Callable[[Client], Result], *, again: bool = True) -> Result:
+        """On a connection of its own, and with `again` on a new one whenever the daemon goes away."""
+        self._client = connect(self._locations, mcp=self._mcp)
+        while True:
+            self._closing = None
+            try:
+                with self._client as client:
+                    if self._is_closed:
+                        raise ClientError("this Golem is closed; make a new one")
+                    return exchange(client)
+            except DisconnectedError:
+                if self._is_closed or not again:
+                    raise
+            self._client = Reconnector(self._locations, self._closing, mcp=self._mcp).wait()
+
+
+def _countdown(seconds: float | None) -> Callable[[], float | None]:
+    started = time.monotonic()
+    return lambda: None if seconds is None else max(started + seconds - time.monotonic(), 0)
+
+
+def _checked(text: str) -> str:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise ClientError("the text is not UTF-8; convert it, for example with iconv") from None
+    if size > _MAX_TEXT_BYTES:
+        raise ClientError(f"the text is over {_MAX_TEXT_BYTES // 2**20} MB; put it in a file and send the file's name")
+    return text

@@ -1,0 +1,52 @@
+"""The log of prompts and their answers: JSON lines in two files that take turns, so that it stays bounded."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from golemd.logs import log
+from golemd.protocol.model import HistoryEntry
+
+FORMAT_VERSION = 1
+_FILE_BYTES = 1024 * 1024
+
+
+class History:
+    """Never raises OSError. The version is in the files' names, so those of a newer format are left alone."""
+
+    def __init__(self, folder: Path) -> None:
+        self._current = folder / f"history.v{FORMAT_VERSION}.jsonl"
+        self._older = folder / f"history.v{FORMAT_VERSION}.old.jsonl"
+        self._has_warned = False
+
+    def add(self, entry: HistoryEntry) -> None:
+        try:
+            for folder in (self._current.parent.parent, self._current.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with open(os.open(self._current, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab", buffering=0) as file:
+                size = file.tell()
+                cut_short = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+                file.write(b"\n" * cut_short + msgspec.json.encode(entry) + b"\n")
+            if size > _FILE_BYTES:
+                self._current.replace(self._older)
+            self._has_warned = False
+        except OSError as error:
+            if not self._has_warned:
+                log.warning("cannot add to %s: %s", self._current, error.strerror)
+            self._has_warned = True
+
+    def entries(self) -> list[HistoryEntry]:
+        """Oldest first. A damaged line is passed over."""
+        decoder, entries = msgspec.json.Decoder(HistoryEntry), []
+        for path in (self._older, self._current):
+            try:
+                lines = path.read_bytes().splitlines()
+            except OSError:
+                continue
+            for line in lines:
+                try:
+                    entries.append(decoder.decode(line))
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    continue
+        return entries

@@ -1,0 +1,67 @@
+"""Who is answering the open prompt and with what, for the history."""
+
+import time
+
+from golemd.detect.keyboard import Keyboard
+from golemd.detect.verdict import Question, essence
+from golemd.protocol.model import Actor, HistoryEntry, Prompt
+from golemd.protocol.text import one_line
+from golemd.sessions.input.origin import Origin
+
+_ANSWER_CHARACTERS, _QUESTION_CHARACTERS, _CONTEXT_CHARACTERS = 200, 300, 500
+_MAX_OPTIONS = 20
+_KEY_NAMES = {"\r": "Enter", "\n": "Enter", "\x1b": "Esc", "\x03": "Ctrl-C", "\x04": "Ctrl-D", " ": "Space"}
+
+
+class AnswerNote:
+    """For one prompt."""
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        self._keyboard = keyboard
+        self._typed_before = keyboard.line
+        self._stated: tuple[Origin, str] | None = None
+        self._actor: Actor | None = None
+        self._answer: str | None = None
+        self._is_free_text = self._is_drawn = self._is_stated = False
+
+    @property
+    def is_half_typed(self) -> bool:
+        return self._actor is not None and bool(self._keyboard.line.removeprefix(self._typed_before))
+
+    def state(self, origin: Origin, answer: str) -> None:
+        """The keys that `origin` is about to press mean this."""
+        self._stated = (origin, answer)
+
+    def note_keys(self, origin: Origin, keys: list[str], question: Question, *, highlight_is_known: bool) -> None:
+        self._actor, self._is_drawn = origin.actor, question.layout in ("list", "buttons")
+        self._is_stated = self._stated is not None and self._stated[0] is origin
+        last = keys[-1] if keys else ""
+        entered = last in ("\r", "\n")
+        typed = (self._keyboard.submitted_line if entered else self._keyboard.line).removeprefix(self._typed_before)
+        by_key = dict(zip(question.keys, question.options, strict=False))
+        self._is_free_text = False
+        if self._stated and self._is_stated:
+            self._answer = self._stated[1]
+        elif self._is_drawn and entered and question.highlighted is not None and highlight_is_known and len(keys) == 1:
+            self._answer = question.options[question.highlighted]
+        elif self._is_drawn or not typed or (last in _KEY_NAMES and not entered):
+            self._answer = by_key.get(last) or f"({_KEY_NAMES.get(last, last if last.isprintable() else 'keys')})"
+        else:
+            label = by_key.get(typed) or by_key.get(typed.swapcase())
+            self._answer, self._is_free_text = label or typed, not label
+
+    def entry(self, prompt: Prompt, asked: float, session: tuple[str, str], screen: str) -> HistoryEntry:
+        """Text that was not shown as it was typed may be a secret, and what stood above a plain question may be too."""
+        answer = self._answer
+        if prompt.secret or (self._is_free_text and essence(answer or "") not in essence(screen)):
+            answer = None
+        kept = Prompt(
+            prompt.id,
+            one_line(prompt.question, _QUESTION_CHARACTERS),
+            prompt.context[:_CONTEXT_CHARACTERS] if self._is_drawn else "",
+            [one_line(option, _ANSWER_CHARACTERS) for option in prompt.options[:_MAX_OPTIONS]],
+            prompt.secret,
+        )
+        return HistoryEntry(
+            time.time(), *session, asked, kept, answer and one_line(answer, _ANSWER_CHARACTERS), self._actor
+        )

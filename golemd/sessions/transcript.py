@@ -1,0 +1,212 @@
+"""A session's output as readable text, with each finished line once.
+
+Programs redraw, so the bytes do not say what is new. Each picture of the screen is lined up with the one before
+instead. A line is finished when it has scrolled away, when the program has come to rest, or when it has stood
+above the cursor for a while. An input box and what is under it never count.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import takewhile
+
+from golemd.detect.scene import Scene
+from golemd.detect.verdict import essence
+from golemd.terminal.frame import width
+from golemd.terminal.screen import Screen
+
+BATCH_BYTES = 8 * 1024  # of output between two checks of `is_due`, so that no line leaves the history unread
+_DUE_ROWS = 500
+_STEADY_SECONDS = 1.5  # longer than a timer's tick
+_REPAINT_SECONDS = 0.7
+_LINED_UP_LINES = 2000
+_ARTWORK = re.compile(r"[\s\u2500-\u259f]*")
+
+
+@dataclass
+class _Line:
+    text: str
+    blanks_before: int
+    since: float
+    told: bool = False
+    erased: float = math.inf  # it is remembered for a moment, since it may be about to be drawn again
+
+    @property
+    def key(self) -> str:
+        return essence(self.text) or self.text
+
+
+class Transcript:
+    """It begins after what is on the screen now. Close it when done."""
+
+    def __init__(self, screen: Screen, scene: Scene) -> None:
+        self._bookmark = screen.bookmark()
+        self._pages: dict[bool, list[_Line]] = {False: [], True: []}  # by whether on the alternate screen
+        self._text: list[str] = []
+        self._open_line = ""  # told already, without its end
+        self.follow(scene, 0, at_rest=True)
+        self._text.clear()
+
+    @property
+    def is_due(self) -> bool:
+        return self._bookmark.unread_rows > _DUE_ROWS
+
+    @property
+    def untold_lines(self) -> list[str]:
+        """What is new on the screen, finished or not."""
+        return [line.text for page in self._pages.values() for line in page if not line.told]
+
+    def take(self) -> str:
+        text, self._text = "".join(self._text), []
+        return text
+
+    def follow(self, scene: Scene, now: float, *, at_rest: bool = False) -> None:
+        frame = scene.frame
+        was_cleared, (scrolled, carried) = self._bookmark.is_lost, self._bookmark.read()
+        self._bookmark.advance()
+        past = _lines(scrolled, now)
+        rows = _page(scene, carried)
+        lines = past + _lines([""] * _trailing_blanks(scrolled) + rows, now)
+        before = [line for line in self._pages[frame.alternate_screen] if now - line.erased < _REPAINT_SECONDS]
+        gone, erased = _line_up(before, lines, repainted=was_cleared, is_paged=frame.alternate_screen)
+        page = lines[len(past) :]
+        for line in erased:
+            line.erased = min(line.erased, now)
+        self._pages[frame.alternate_screen] = page + [line for line in erased if line.told]
+        full_screen = frame.alternate_screen or scene.has_input_box
+        finished = gone + past
+        for line in page if at_rest or not full_screen else ():
+            if not (at_rest or line.told or now - line.since >= _STEADY_SECONDS):
+                break
+            finished.append(line)
+        for line in finished:
+            self._tell(line, tidy=full_screen or len(line.text) >= frame.size.cols - 1)
+
+    def tell_open_line(self, scene: Scene) -> None:
+        """A prompt or a question that the cursor stands behind. Its end follows when it has one."""
+        line = scene.layout.cursor_line()[1] if _has_open_line(scene) else ""
+        if line.strip() and line.rstrip() != self._open_line.rstrip():
+            self._text.append(self._continuation(line))
+            self._open_line = line
+
+    def finish(self, scene: Scene, now: float) -> None:
+        self.follow(scene, now, at_rest=True)
+        self.tell_open_line(scene)
+        if self._open_line:
+            self._text.append("\n")
+            self._open_line = ""
+
+    def close(self) -> None:
+        self._bookmark.close()
+
+    def _tell(self, line: _Line, *, tidy: bool) -> None:
+        if line.told:
+            return
+        line.told = True
+        if tidy and _ARTWORK.fullmatch(line.text):
+            return
+        blanks = 0 if self._open_line else min(line.blanks_before, 1) if tidy else line.blanks_before
+        self._text.append("\n" * blanks + self._continuation(line.text) + "\n")
+        self._open_line = ""
+
+    def _continuation(self, text: str) -> str:
+        if text.startswith(self._open_line.rstrip()):
+            return text[len(self._open_line) :]
+        return "\n" + text
+
+
+def _has_open_line(scene: Scene) -> bool:
+    frame = scene.frame
+    return not (frame.alternate_screen or scene.has_input_box or scene.layout.filled_below(frame.cursor_row))
+
+
+def _page(scene: Scene, carried: str) -> list[str]:
+    """The screen's lines, down to where the user types."""
+    frame, layout, field = scene.frame, scene.layout, scene.field
+    stop = len(layout.rows)
+    if field and field.boxed:
+        stop = field.first_row
+        while stop and (not (row := layout.rows[stop - 1]).content or row.indent > frame.size.cols // 2):
+            stop -= 1  # hints are set flush right above the box
+    elif _has_open_line(scene) and (frame.before_cursor.strip() or frame.rows[frame.cursor_row]):
+        stop = layout.cursor_line()[0]
+    rows = [row.raw for row in layout.rows] if frame.alternate_screen else frame.rows
+    lines, line = [], carried
+    for y in range(stop):
+        if y in frame.wrapped and not frame.alternate_screen:
+            line += rows[y] + " " * (frame.size.cols - width(rows[y]) - (width(rows[min(y + 1, stop - 1)][:1]) == 2))
+        else:
+            lines.append(line + rows[y])
+            line = ""
+    return lines
+
+
+def _lines(texts: Sequence[str], now: float) -> list[_Line]:
+    lines, blanks = [], 0
+    for text in map(str.rstrip, texts):
+        if text:
+            lines.append(_Line(text, blanks, now))
+        blanks = 0 if text else blanks + 1
+    return lines
+
+
+def _trailing_blanks(texts: list[str]) -> int:
+    return next((count for count, text in enumerate(reversed(texts)) if text.strip()), len(texts))
+
+
+def _line_up(
+    before: list[_Line], after: list[_Line], *, repainted: bool, is_paged: bool
+) -> tuple[list[_Line], list[_Line]]:
+    """Pass on to each line what is known of it.
+
+    Returns the lines that left the top of a screen that keeps no history, and those that were erased at the bottom.
+    """
+    after = after[-_LINED_UP_LINES:] if repainted else after[:_LINED_UP_LINES]
+    old, new = [line.key for line in before], [line.key for line in after]
+    shift = None if repainted else _scroll_distance(old, new)
+    pairs: dict[int, int] = {}  # from the new place to the old
+    if shift is not None:
+        pairs = {at: at + shift for at in range(min(len(new), len(old) - shift)) if new[at] == old[at + shift]}
+        heading = takewhile(lambda at: at not in pairs and old[at] == new[at], range(min(len(old), len(new))))
+        pairs |= {at: at for at in list(heading)}
+    taken = set(pairs.values())
+    rest_old = [at for at in range(shift or 0, len(old)) if at not in taken]
+    rest_new = [at for at in range(len(new)) if at not in pairs]
+    blocks = SequenceMatcher(None, [old[at] for at in rest_old], [new[at] for at in rest_new], False)
+    moved = {rest_new[b + n]: rest_old[a + n] for a, b, size in blocks.get_matching_blocks() for n in range(size)}
+    if shift is not None or 2 * len(moved) > min(len(old), len(new)):  # else they are alike by chance
+        pairs |= moved
+    for later, earlier in pairs.items():
+        _inherit(after[later], before[earlier])
+    first = min(pairs, default=0)
+    for line in after[:first] if pairs and (repainted or (is_paged and before[pairs[first]].told)) else ():
+        line.told = True  # older text has been printed again, or has come back into view
+    kept = set(pairs.values())
+    scrolled = [before[at] for at in range(shift or 0) if at not in kept]
+    return scrolled, before[max(kept, default=-1) + 1 :] if len(new) - 1 == max(pairs, default=-1) else []
+
+
+def _scroll_distance(old: list[str], new: list[str]) -> int | None:
+    """By how many lines the text has moved up. Conversations repeat themselves, so only the whole overlap tells."""
+    best, best_score = None, 0
+    for shift in range(len(old)):
+        if 2 * min(len(old) - shift, len(new)) <= best_score:
+            break
+        same = [earlier == later for earlier, later in zip(old[shift:], new, strict=False)]
+        if not any(same):
+            continue
+        # The first line may be a sticky heading and the last ones a status. Between them nothing should differ.
+        steady = len(same) - same[::-1].index(True)
+        distinct = {line for line, kept in zip(new, same, strict=False) if kept}
+        score = 2 * len(distinct) - 6 * same[1:steady].count(False) - max(len(same) - steady - 3, 0)
+        if score > best_score:
+            best, best_score = shift, score
+    return best
+
+
+def _inherit(later: _Line, earlier: _Line) -> None:
+    later.told = earlier.told
+    if later.text == earlier.text:
+        later.since = earlier.since

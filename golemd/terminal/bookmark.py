@@ -1,0 +1,73 @@
+"""A place in the history that stays put while lines are added below it and dropped above it."""
+
+from typing import Any
+
+from pyghostty import ffi, lib
+from pyghostty._ffi import check, union_fn
+
+from golemd.terminal.emulator import Emulator
+
+_MAX_BLANK_ROWS = 8
+_track = union_fn(
+    "ghostty_terminal_grid_ref_track", "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyTrackedGridRef*)"
+)
+
+
+class Bookmark:
+    """It starts at the end of the history. Close it when done."""
+
+    def __init__(self, emulator: Emulator) -> None:
+        self._emulator = emulator
+        self._anchor: Any = None  # on the last row that has been read
+        self.advance()
+
+    @property
+    def is_lost(self) -> bool:
+        """The program has cleared the history, or has printed more than it holds."""
+        return self._anchor is not None and not lib.ghostty_tracked_grid_ref_has_value(self._anchor)
+
+    @property
+    def unread_rows(self) -> int:
+        emulator, point = self._emulator, ffi.new("GhosttyPointCoordinate*")
+        if emulator.on_alternate_screen:
+            return 0
+        if self._anchor is None or lib.ghostty_tracked_grid_ref_point(
+            self._anchor, lib.GHOSTTY_POINT_TAG_SCREEN, point
+        ):
+            return emulator.history_rows
+        return max(emulator.history_rows - int(point.y) - 1, 0)
+
+    def read(self) -> tuple[list[str], str]:
+        """The lines that have scrolled off since, and the start of the one that goes on at the top of the screen."""
+        emulator, count = self._emulator, self.unread_rows
+        if not count:
+            return [], ""
+        text = emulator.format_rows(-count, -1, unwrap=True).decode(errors="replace").replace("\xa0", " ")
+        lines = text.split("\n") if text else []
+        if emulator.is_wrapped(-1):
+            return lines[:-1], "".join(lines[-1:])
+        for y in range(-1, -min(count, _MAX_BLANK_ROWS) - 1, -1):  # the formatter drops blank rows at the end
+            if emulator.format_rows(y, y):
+                break
+            lines.append("")
+        return lines, ""
+
+    def advance(self) -> None:
+        """To the last whole line of the history."""
+        emulator = self._emulator
+        if emulator.on_alternate_screen:
+            return
+        y, top = -1, -self.unread_rows
+        while y >= top and emulator.is_wrapped(y):
+            y -= 1
+        if y >= top or self.is_lost:
+            self.close()
+        if y >= top:
+            anchor = ffi.new("GhosttyTrackedGridRef*")
+            check(_track(emulator.handle, emulator.point(emulator.size.cols - 1, y)[0], anchor), "grid_ref_track")
+            self._anchor = anchor[0]
+
+    def close(self) -> None:
+        if self._anchor is not None:
+            lib.ghostty_tracked_grid_ref_free(self._anchor)
+            self._anchor = None
