@@ -2,6 +2,7 @@ import sys
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text
 from golemctl.output import REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
@@ -24,7 +25,10 @@ def send(
     if json:
         print_json({"session": outcome.session, "output": outcome.output})
     elif wait:
-        prompt = outcome.session.prompt
+        if (prompt := outcome.session.prompt) and prompt.context.rpartition("\n")[2] in outcome.output.splitlines()[
+            -1:
+        ]:
+            prompt = replace(prompt, context="")  # a plain question's context is just the output above it
         if shown := "\n\n".join(filter(None, (outcome.output, describe_prompt(prompt) if prompt else ""))):
             print(shown)
         if outcome.session.error and outcome.session.state == "idle":

@@ -51,12 +51,21 @@ class DesktopChannel:
         self._call = trio.CancelScope()
         # A server may keep a notification in its list after it was withdrawn, and a click there deserves a reply.
         self._clickable: dict[tuple[str, int], Card] = {}
-        self._clicked, self.clicks = trio.open_memory_channel[tuple[Card, str]](_MAX_WAITING_CLICKS)
+        self._clicked, self._clicks = trio.open_memory_channel[tuple[tuple[str, int], str]](_MAX_WAITING_CLICKS)
 
     def show(self, cards: dict[str, Card]) -> None:
         if cards != self._wanted:
             self._wanted = cards
             self._changed.set()
+
+    async def next_click(self) -> tuple[Card, str]:
+        """A notification of ours, and the key of the action that was chosen."""
+        while True:
+            notification, action = await self._clicks.receive()
+            if notification not in self._clickable:  # it may have been read together with the reply that names it
+                await trio.sleep(0.05)
+            if card := self._clickable.get(notification):
+                return card, action
 
     async def withdraw_all(self) -> None:
         self.show({})
@@ -183,9 +192,8 @@ class DesktopChannel:
                 self._call.cancel()
             self._changed.set()
         elif message.member == "ActionInvoked" and message.signature == "us":
-            if card := self._clickable.get((message.sender, message.body[0])):
-                with contextlib.suppress(trio.WouldBlock):
-                    self._clicked.send_nowait((card, message.body[1]))
+            with contextlib.suppress(trio.WouldBlock):
+                self._clicked.send_nowait(((message.sender, message.body[0]), message.body[1]))
         elif message.member == "NotificationClosed" and message.signature == "uu":
             for shown in self._shown.values():
                 if (shown.id, shown.server) == (message.body[0], message.sender):

@@ -15,7 +15,7 @@ from golemd.detect.process import KernelView, Process
 from golemd.detect.status import Change, Status, as_question, new_prompt
 from golemd.detect.turns import Turns
 from golemd.detect.verdict import Question, Verdict
-from golemd.detect.weigh import Verdicts, consult, weigh
+from golemd.detect.weigh import SIGNS_OF_WORK, Verdicts, consult, weigh
 from golemd.terminal.frame import Frame
 
 _REPAINT_SECONDS = 0.5  # after a resize, from the program's first output
@@ -68,11 +68,7 @@ class Tracker:
         self.verdicts = consult(seen)
         self._strike_out_answered_menu(seen)
         self.decided_by, self.verdict = self._decide(seen)
-        if self.status.state == self.verdict.state == "working" and self.decided_by in (
-            "activity",
-            "report",
-            "profile",
-        ):
+        if self.status.state == self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK:
             self._turns.shown_work += now - self._last_look
         if self.verdict.state == "idle":
             self.memory.note_rest(frame)

@@ -22,6 +22,8 @@ DETECTORS: dict[str, Callable[[Observation], Verdict | None]] = {
     "stall": stall.judge,
 }
 
+SIGNS_OF_WORK = ("activity", "report", "profile")  # the others can only tell that nothing waits for input
+
 # Detector, state (None for any), and whether the verdict has to be firm. The first row that fits decides.
 _PRECEDENCE: tuple[tuple[str, str | None, bool], ...] = (
     # Something is asked. The screen goes first because it has the words and the options.

@@ -1,8 +1,9 @@
 """The control protocol.
 
-A client opens with Hello and gets Welcome. Each request then gets one reply, or Failure. Attach, Subscribe and
-an attaching Run turn the connection into a stream until it closes. Unknown fields are ignored, so a field with
-a default may be added without a new PROTOCOL_VERSION.
+A client opens with Hello and gets Welcome. Each request then gets Done or the reply named with it, or Failure.
+Attach, Subscribe, Follow and an attaching Run turn the connection into a stream until it closes. Closing the
+connection cancels a request that is still waiting. Unknown fields are ignored, so a field with a default may be added
+without a new version.
 """
 
 from typing import Annotated, Literal
@@ -51,7 +52,7 @@ FailureCode = Literal["failed", "not_found", "exited", "refused", "unconfirmed",
 
 class Failure(Message, frozen=True):
     message: str
-    code: str = "failed"  # a FailureCode today; treat any other as "failed"
+    code: str = "failed"  # or not_found, exited, refused, unconfirmed, timeout, protocol; treat others as failed
     session: SessionInfo | None = None  # where its state is the reason
 
 
@@ -91,7 +92,7 @@ class Run(Message, frozen=True):
 
 
 class List(Message, frozen=True):
-    pass
+    """Replied to with Sessions."""
 
 
 class Sessions(Message, frozen=True):
@@ -100,6 +101,8 @@ class Sessions(Message, frozen=True):
 
 
 class ReadScreen(Message, frozen=True):
+    """Replied to with ScreenText."""
+
     session: str
     history: bool = False
     ansi: bool = False
@@ -200,11 +203,15 @@ class Rename(Message, frozen=True):
 
 
 class Restart(Message, frozen=True):
+    """Replied to with Sessions."""
+
     session: str
     caller: Caller
 
 
 class Explain(Message, frozen=True):
+    """Replied to with Explanation."""
+
     session: str
 
 
@@ -224,7 +231,7 @@ class Report(Message, frozen=True):
 
 
 class GetStatus(Message, frozen=True):
-    pass
+    """Replied to with Status."""
 
 
 class Status(Message, frozen=True):

@@ -37,5 +37,5 @@ async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> N
             log_fault("a click on a notification", error)
 
     async with trio.open_nursery() as tasks:
-        async for card, action in notifier.desktop.clicks:
-            tasks.start_soon(obey, card, action)
+        while True:
+            tasks.start_soon(obey, *await notifier.desktop.next_click())

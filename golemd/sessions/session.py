@@ -92,7 +92,9 @@ class Session:
         )
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
         self.monitor = Monitor(self.screen, self.tracker, now)
-        self.answer_note = AnswerNote(self.tracker.memory.keyboard)
+        self.answer_note = AnswerNote(self.tracker.memory.keyboard, None)
+        if record.composing:
+            self.tracker.memory.keyboard.last_key = status.since - 1
         for key, report in record.reports.items():
             self.tracker.memory.signals.put(replace(report, at=now), key)
         if record.terminal:
@@ -322,7 +324,10 @@ class Session:
             each.follow(self.monitor.scene(), trio.current_time())
 
     def _close_prompt(self, prompt: Prompt | None) -> None:
-        note, self.answer_note = self.answer_note, AnswerNote(self.tracker.memory.keyboard)
+        note, self.answer_note = (
+            self.answer_note,
+            AnswerNote(self.tracker.memory.keyboard, self.tracker.verdict.question),
+        )
         if prompt:
             self.observer.prompt_closed(note.entry(prompt, self.record.since, (self.name, self.id), self.screen.text()))
 

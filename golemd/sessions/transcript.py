@@ -8,12 +8,12 @@ above the cursor for a while. An input box and what is under it never count.
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import takewhile
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from golemd.detect.scene import Scene
 from golemd.detect.verdict import essence
+from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen
 
@@ -21,7 +21,7 @@ BATCH_BYTES = 8 * 1024  # of output between two checks of `is_due`, so that no l
 _DUE_ROWS = 500
 _STEADY_SECONDS = 1.5  # longer than a timer's tick
 _REPAINT_SECONDS = 0.7
-_LINED_UP_LINES = 2000
+_LINED_UP_LINES, _REMEMBERED_LINES = 2000, 100
 _ARTWORK = re.compile(r"[\s\u2500-\u259f]*")
 
 
@@ -33,9 +33,39 @@ class _Line:
     told: bool = False
     erased: float = math.inf  # it is remembered for a moment, since it may be about to be drawn again
 
-    @property
+    @cached_property
     def key(self) -> str:
         return essence(self.text) or self.text
+
+
+@dataclass
+class _Page:
+    """What is known of the primary screen, or of the alternate one."""
+
+    lines: list[_Line] = field(default_factory=list)
+    above: list[_Line] = field(default_factory=list)  # those that a program scrolled away itself, and may bring back
+
+    def turn_to(self, lines: list[_Line], in_history: int, now: float, *, repainted: bool) -> list[_Line]:
+        """Pass on to each line what is known of it. Returns those that left the top without entering the history."""
+        before = self.above + [line for line in self.lines if now - line.erased < _REPAINT_SECONDS]
+        after = lines[-_LINED_UP_LINES:] if repainted else lines[:_LINED_UP_LINES]
+        old, new = [line.key for line in before], [line.key for line in after]
+        top, pairs = align(old, new, len(self.above), scrolled=not repainted)
+        for later, earlier in pairs.items():
+            after[later].told = before[earlier].told
+            if after[later].text == before[earlier].text:
+                after[later].since = before[earlier].since
+        if pairs and (repainted or self.above) and before[pairs[min(pairs)]].told:
+            for line in lines[: len(lines) - len(after) if repainted else 0] + after[: min(pairs)]:
+                line.told = True  # older text has been printed again, or a heading repeats it
+        kept = set(pairs.values())
+        gone = [line for at, line in enumerate(before[:top]) if at not in kept]
+        erased = before[max(kept, default=top - 1) + 1 :] if len(after) - 1 == max(pairs, default=-1) else []
+        for line in erased:
+            line.erased = min(line.erased, now)
+        self.above = [] if in_history else gone[-_REMEMBERED_LINES:]
+        self.lines = lines[in_history:] + [line for line in erased if line.told]
+        return gone
 
 
 class Transcript:
@@ -43,7 +73,7 @@ class Transcript:
 
     def __init__(self, screen: Screen, scene: Scene) -> None:
         self._bookmark = screen.bookmark()
-        self._pages: dict[bool, list[_Line]] = {False: [], True: []}  # by whether on the alternate screen
+        self._pages = {False: _Page(), True: _Page()}  # by whether on the alternate screen
         self._text: list[str] = []
         self._open_line = ""  # told already, without its end
         self.follow(scene, 0, at_rest=True)
@@ -56,7 +86,7 @@ class Transcript:
     @property
     def untold_lines(self) -> list[str]:
         """What is new on the screen, finished or not."""
-        return [line.text for page in self._pages.values() for line in page if not line.told]
+        return [line.text for page in self._pages.values() for line in page.lines if not line.told]
 
     def take(self) -> str:
         text, self._text = "".join(self._text), []
@@ -69,15 +99,10 @@ class Transcript:
         past = _lines(scrolled, now)
         rows = _page(scene, carried)
         lines = past + _lines([""] * _trailing_blanks(scrolled) + rows, now)
-        before = [line for line in self._pages[frame.alternate_screen] if now - line.erased < _REPAINT_SECONDS]
-        gone, erased = _line_up(before, lines, repainted=was_cleared, is_paged=frame.alternate_screen)
-        page = lines[len(past) :]
-        for line in erased:
-            line.erased = min(line.erased, now)
-        self._pages[frame.alternate_screen] = page + [line for line in erased if line.told]
+        gone = self._pages[frame.alternate_screen].turn_to(lines, len(past), now, repainted=was_cleared)
         full_screen = frame.alternate_screen or scene.has_input_box
         finished = gone + past
-        for line in page if at_rest or not full_screen else ():
+        for line in lines[len(past) :] if at_rest or not full_screen else ():
             if not (at_rest or line.told or now - line.since >= _STEADY_SECONDS):
                 break
             finished.append(line)
@@ -154,59 +179,3 @@ def _lines(texts: Sequence[str], now: float) -> list[_Line]:
 
 def _trailing_blanks(texts: list[str]) -> int:
     return next((count for count, text in enumerate(reversed(texts)) if text.strip()), len(texts))
-
-
-def _line_up(
-    before: list[_Line], after: list[_Line], *, repainted: bool, is_paged: bool
-) -> tuple[list[_Line], list[_Line]]:
-    """Pass on to each line what is known of it.
-
-    Returns the lines that left the top of a screen that keeps no history, and those that were erased at the bottom.
-    """
-    after = after[-_LINED_UP_LINES:] if repainted else after[:_LINED_UP_LINES]
-    old, new = [line.key for line in before], [line.key for line in after]
-    shift = None if repainted else _scroll_distance(old, new)
-    pairs: dict[int, int] = {}  # from the new place to the old
-    if shift is not None:
-        pairs = {at: at + shift for at in range(min(len(new), len(old) - shift)) if new[at] == old[at + shift]}
-        heading = takewhile(lambda at: at not in pairs and old[at] == new[at], range(min(len(old), len(new))))
-        pairs |= {at: at for at in list(heading)}
-    taken = set(pairs.values())
-    rest_old = [at for at in range(shift or 0, len(old)) if at not in taken]
-    rest_new = [at for at in range(len(new)) if at not in pairs]
-    blocks = SequenceMatcher(None, [old[at] for at in rest_old], [new[at] for at in rest_new], False)
-    moved = {rest_new[b + n]: rest_old[a + n] for a, b, size in blocks.get_matching_blocks() for n in range(size)}
-    if shift is not None or 2 * len(moved) > min(len(old), len(new)):  # else they are alike by chance
-        pairs |= moved
-    for later, earlier in pairs.items():
-        _inherit(after[later], before[earlier])
-    first = min(pairs, default=0)
-    for line in after[:first] if pairs and (repainted or (is_paged and before[pairs[first]].told)) else ():
-        line.told = True  # older text has been printed again, or has come back into view
-    kept = set(pairs.values())
-    scrolled = [before[at] for at in range(shift or 0) if at not in kept]
-    return scrolled, before[max(kept, default=-1) + 1 :] if len(new) - 1 == max(pairs, default=-1) else []
-
-
-def _scroll_distance(old: list[str], new: list[str]) -> int | None:
-    """By how many lines the text has moved up. Conversations repeat themselves, so only the whole overlap tells."""
-    best, best_score = None, 0
-    for shift in range(len(old)):
-        if 2 * min(len(old) - shift, len(new)) <= best_score:
-            break
-        same = [earlier == later for earlier, later in zip(old[shift:], new, strict=False)]
-        if not any(same):
-            continue
-        # The first line may be a sticky heading and the last ones a status. Between them nothing should differ.
-        steady = len(same) - same[::-1].index(True)
-        distinct = {line for line, kept in zip(new, same, strict=False) if kept}
-        score = 2 * len(distinct) - 6 * same[1:steady].count(False) - max(len(same) - steady - 3, 0)
-        if score > best_score:
-            best, best_score = shift, score
-    return best
-
-
-def _inherit(later: _Line, earlier: _Line) -> None:
-    later.told = earlier.told
-    if later.text == earlier.text:
-        later.since = earlier.since

@@ -1,6 +1,7 @@
 """A private session bus, and what the notification server on it is showing."""
 
 import json
+import subprocess
 import sys
 
 from tests.support.golem import PROGRAMS
@@ -27,12 +28,18 @@ class Desktop:
         await Lines(self.bus.stdout).next()
 
     async def start_server(self):
-        self.server = await self._golem.spawn(sys.executable, PROGRAMS / "notification_server.py")
+        self.server = await self._golem.spawn(
+            sys.executable, PROGRAMS / "notification_server.py", stdin=subprocess.PIPE
+        )
         self._lines, self.showing = Lines(self.server.stdout), {}
         early = []
         while (line := await self._lines.next()) != "ready":
             early.append(line)
         self._early = early
+
+    async def click(self, notification, label):
+        actions = dict(zip(notification["actions"][1::2], notification["actions"][::2], strict=True))
+        await self.server.stdin.send_all(f"{notification['id']} {actions[label]}\n".encode())
 
     async def next_call(self):
         call = json.loads(self._early.pop(0) if self._early else await self._lines.next())

@@ -11,7 +11,7 @@ from pathlib import Path
 import trio
 
 from golemd.client.asynchronous import open_client
-from golemd.client.errors import NotRunningError
+from golemd.client.errors import ClientError
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.model import Caller, StateEvent
@@ -122,6 +122,21 @@ class Golem:
     async def start_program(self, name, program, *arguments, **options):
         return await self.start(name, [sys.executable, PROGRAMS / f"{program}.py", *arguments], **options)
 
+    async def start_agent(self, name, *quirks):
+        await self.start_program(name, "agent", *quirks)
+        return await self.reaches(name, "idle")
+
+    async def open_dialog(self, name, *quirks, count=1):
+        """Returns the prompt of a new stand-in agent."""
+        await self.start_agent(name, *quirks)
+        await self.type(name, b"ask %d\r" % count)
+        return (await self.reaches(name, "blocked")).prompt
+
+    def heard(self, key):
+        """What the stand-in agents have logged under that key."""
+        lines = (self.home / "heard").read_text().splitlines() if (self.home / "heard").exists() else []
+        return [entry[key] for entry in map(json.loads, lines) if key in entry]
+
     async def sessions(self):
         return {session.name: session for session in (await self.request(messages.List(), messages.Sessions)).sessions}
 
@@ -187,11 +202,13 @@ class Golem:
         for path in (self.home / ".config").rglob("*.toml"):
             path.unlink()
         pids = []
-        with contextlib.suppress(NotRunningError):
+        with contextlib.suppress(ClientError):
             async with open_client(self.locations) as client:
                 status = await client.request(messages.GetStatus(), messages.Status)
                 pids = [status.pid, status.keeper_pid]
-        await self.ctl("shutdown", "--all", status=None)
+                await client.request(messages.Shutdown(all=True), messages.Sessions)
+        if not pids and self.locations.keeper_socket.exists():
+            await self.ctl("shutdown", "--all", status=None)
         for pid in filter(None, pids):
             await gone(pid)
         log = self.locations.log.read_text() if self.locations.log.exists() else ""

@@ -8,6 +8,7 @@ import typer
 from golemctl.main import COMMANDS, app
 from golemd.config import Config, keys_of
 from golemd.detect.profile import Profile
+from tests.support import protocol_page
 from tests.support.golem import GOLEMD
 from tests.support.system import require
 
@@ -58,3 +59,7 @@ def test_pages_render_without_warnings(path):
         [require("groff"), "-man", "-Tutf8", "-ww", "-z", path], capture_output=True, text=True, check=True
     )
     assert done.stderr == ""
+
+
+def test_the_protocol_page_is_what_the_structs_say():
+    assert protocol_page.PAGE.read_text() == protocol_page.render(), "run python -m tests.support.protocol_page"

@@ -98,7 +98,7 @@ async def _fill_in(typist: Typist, seen: Observation, question: Question, text: 
 async def _submit(typist: Typist, seen: Observation, text: str) -> None:
     session = typist.session
     unseen_draft = session.prompt and session.prompt.secret and session.answer_note.is_half_typed
-    if unseen_draft or (session.answer_note.is_half_typed and draft_in(seen, composing=True)):
+    if unseen_draft or (session.answer_note.is_half_typed and draft_in(seen)):
         raise typist.failure(f"someone has half typed an answer in {session.name}; attach to finish it")
     await Line(typist, seen, text).submit(lambda _: None)
 

@@ -16,13 +16,14 @@ _KEY_NAMES = {"\r": "Enter", "\n": "Enter", "\x1b": "Esc", "\x03": "Ctrl-C", "\x
 class AnswerNote:
     """For one prompt."""
 
-    def __init__(self, keyboard: Keyboard) -> None:
+    def __init__(self, keyboard: Keyboard, question: Question | None) -> None:
         self._keyboard = keyboard
         self._typed_before = keyboard.line
         self._stated: tuple[Origin, str] | None = None
         self._actor: Actor | None = None
         self._answer: str | None = None
-        self._is_free_text = self._is_drawn = self._is_stated = False
+        self._is_drawn = question is not None and question.layout in ("list", "buttons")
+        self._is_free_text = False
 
     @property
     def is_half_typed(self) -> bool:
@@ -34,13 +35,12 @@ class AnswerNote:
 
     def note_keys(self, origin: Origin, keys: list[str], question: Question, *, highlight_is_known: bool) -> None:
         self._actor, self._is_drawn = origin.actor, question.layout in ("list", "buttons")
-        self._is_stated = self._stated is not None and self._stated[0] is origin
         last = keys[-1] if keys else ""
         entered = last in ("\r", "\n")
         typed = (self._keyboard.submitted_line if entered else self._keyboard.line).removeprefix(self._typed_before)
         by_key = dict(zip(question.keys, question.options, strict=False))
         self._is_free_text = False
-        if self._stated and self._is_stated:
+        if self._stated and self._stated[0] is origin:
             self._answer = self._stated[1]
         elif self._is_drawn and entered and question.highlighted is not None and highlight_is_known and len(keys) == 1:
             self._answer = question.options[question.highlighted]

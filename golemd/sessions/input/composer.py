@@ -56,15 +56,15 @@ class Composer:
         return asks(lead)
 
 
-def draft_in(seen: Observation, *, composing: bool) -> str:
-    """Text that was typed and not submitted. `composing` says that keys have come since the last Enter."""
+def draft_in(seen: Observation) -> str:
+    """Text that was typed and not submitted."""
     here, typed = Composer.of(seen), squeeze(seen.keyboard.line)
     if here.boxed:
         behind_the_caret = bool(typed) and squeeze(here.line) == typed
         return here.typed or (
             here.line.strip() if behind_the_caret or (not here.has_caret and here.ends_with(typed)) else ""
         )
-    if not composing:
+    if not seen.keyboard.is_composing:
         return ""
     frame = seen.scene.frame
     whole_line = here.line + frame.rows[frame.cursor_row][len(frame.before_cursor) :]

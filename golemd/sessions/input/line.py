@@ -6,6 +6,7 @@ import trio
 
 from golemd.detect.observation import Observation
 from golemd.detect.verdict import essence
+from golemd.detect.weigh import SIGNS_OF_WORK
 from golemd.protocol.keys import Key
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.composer import Composer, squeeze, tail_of
@@ -18,7 +19,7 @@ _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what
 _AFTER_PASTE_SECONDS, _AFTER_KEYS_SECONDS = 0.55, 0.25
 _PLACEHOLDER_SECONDS = 0.3
 _NO_ECHO_SECONDS = 1.0
-_SIGNS_OF_WORK = ("activity", "report", "profile", "kernel", "handover")
+_SIGNS_OF_WORK = (*SIGNS_OF_WORK, "kernel", "handover")
 ENTER = Key("enter")
 
 

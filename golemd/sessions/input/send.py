@@ -113,7 +113,7 @@ class Sender:
 
     async def _clear_the_way(self, typist: Typist, seen: Observation) -> Observation:
         session = self.session
-        draft = draft_in(seen, composing=session.record.composing)
+        draft = draft_in(seen)
         if draft and squeeze(draft) == squeeze(session.input.last_message):
             # An agent that is interrupted early puts the message back in its box. That is nobody's draft.
             for _ in range(2 * session.input.last_message.count("\n") + 4):
@@ -121,7 +121,7 @@ class Sender:
                 held = Composer.of(seen)
                 await typist.until(lambda now, held=held: Composer.of(now) != held, 1)  # type: ignore[misc]
                 seen = await typist.look()
-                if session.input.question or not (draft := draft_in(seen, composing=True)):
+                if session.input.question or not (draft := draft_in(seen)):
                     break
             if session.input.question:
                 raise typist.failure("a prompt opened")

@@ -11,6 +11,7 @@ import trio
 
 from golemd.detect.observation import Observation
 from golemd.detect.verdict import Question, essence
+from golemd.detect.weigh import SIGNS_OF_WORK
 from golemd.sessions.input.composer import Composer, squeeze
 from golemd.sessions.transcript import Transcript
 
@@ -87,10 +88,10 @@ def _without_dialog(lines: list[str], question: Question | None) -> list[str]:
     """The prompt is reported by itself."""
     if not question or question.layout not in ("list", "buttons", "field"):
         return lines
-    words, last_option = essence(question.context + question.text), essence(" ".join(question.options[-1:]))[:20]
+    words, first_option = essence(question.context + question.text), essence(" ".join(question.options[:1]))[:20]
     texts = [essence(line) for line in lines]
     asked = [index for index, text in enumerate(texts) if essence(question.text)[:20] in text]
-    if not asked or last_option not in "".join(texts[asked[-1] :]):
+    if not asked or first_option not in "".join(texts[asked[-1] :]):
         return lines
     start = asked[-1]
     while start and texts[start - 1] in words:
@@ -117,11 +118,12 @@ class Turn:
         self.reply = reply
         self._session = session
         self._started = self._last_busy = seen.now
-        self._worked = 0.0
+        self._has_worked = False
         self._answered = session.prompt
         self._was_listening = seen.is_listening
         self._is_conversation = bool(message.strip()) and is_conversation(session, seen, before)
         self._patience = _COMMAND_SECONDS if message.startswith("/") else _LATEST_START_SECONDS
+        self._is_repeat, self._rows = message == session.input.last_message, self._rows_above_box(seen)
 
     def update(self, seen: Observation) -> None:
         """After each look."""
@@ -140,8 +142,7 @@ class Turn:
         stance = session.input.stance
         if stance == "busy" or (session.pty and session.pty.unread_bytes):
             self._last_busy = seen.now
-            if session.state == "working":
-                self._worked = max(self._worked, seen.now - max(tracker.status.since, self._started))
+            self._has_worked |= tracker.verdict.state == "working" and tracker.decided_by in SIGNS_OF_WORK
             return False
         if stance == "asking":
             return session.prompt != self._answered or seen.now - self._started > _COMMAND_SECONDS
@@ -154,7 +155,12 @@ class Turn:
             return seen.now - max(seen.motion.last_new_text, self._last_busy) >= _LINE_STEADY_SECONDS
         came_back = tracker.status.since > self._started
         steady = came_back or seen.now - max(seen.motion.last_new_text, self._last_busy) >= _BOX_STEADY_SECONDS
-        return steady and (overdue or self._worked > 1.5 or bool(self.reply and self.reply.has_begun))
+        looks_the_same = self._is_repeat and self._rows == self._rows_above_box(seen)  # a screen full of one exchange
+        return steady and (overdue or looks_the_same or self._has_worked or bool(self.reply and self.reply.has_begun))
+
+    @staticmethod
+    def _rows_above_box(seen: Observation) -> tuple[str, ...]:
+        return seen.scene.frame.rows[: seen.scene.field.first_row if seen.scene.field else None]
 
 
 def is_conversation(session: "Session", seen: Observation, before: Composer) -> bool:

@@ -1,8 +1,9 @@
-"""A notification server that prints each call as a line of JSON."""
+"""A notification server that prints each call as a line of JSON. A line `ID ACTION` on its input is a click."""
 
 import asyncio
 import itertools
 import json
+import os
 
 from dbus_next import Message, MessageType
 from dbus_next.aio import MessageBus
@@ -28,6 +29,13 @@ async def main():
     bus = await MessageBus().connect()
     bus.add_message_handler(handle)
     await bus.request_name("org.freedesktop.Notifications")
+
+    def click():
+        number, action = os.read(0, 4096).decode().split()
+        path, interface = "/org/freedesktop/Notifications", "org.freedesktop.Notifications"
+        bus.send(Message.new_signal(path, interface, "ActionInvoked", "us", [int(number), action]))
+
+    asyncio.get_running_loop().add_reader(0, click)
     print("ready", flush=True)
     await bus.wait_for_disconnect()
 

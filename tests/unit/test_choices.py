@@ -1,0 +1,64 @@
+import pytest
+
+from golemd.alerts.alert import Alert
+from golemd.alerts.buttons import Button
+from golemd.protocol.model import DEFAULT_SIZE, HistoryEntry, Prompt, SessionInfo
+from golemd.sessions.history import History
+from golemd.sessions.input.choice import matching_options
+
+AIDER = ["(Y)es", "(N)o", "(D)on't ask again"]
+CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "labels", "keys", "expected"),
+    [
+        ("yes", AIDER, "ynd", [0]),
+        ("dont", AIDER, "ynd", [2]),
+        ("YES", CLAUDE, "1234", [0]),
+        ("yes and", CLAUDE, "1234", [1, 2]),
+        ("no", ["None of these", "No, exit"], "", [1]),
+        ("J", ["j", "J"], "jJ", [1]),
+        ("2", ["20", "30"], "", [1]),
+        ("2", ["2", "4"], "", [0]),
+        ("3", ["30", "40"], "", []),
+        ("5", ["e", "f"], "56", [0]),
+        ("nothing", ["y", "N"], "yN", []),
+        ("?!", ["Yes", "…"], "", []),
+    ],
+)
+def test_which_options_words_mean(choice, labels, keys, expected):
+    assert matching_options(choice, labels, list(keys)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "context", "expected"),
+    [
+        (CLAUDE, "ls", ["Yes", "Yes, and don't ask again", "No"]),
+        (["No, exit", "Once", "Always", "Forever"], "", ["No, exit", "Once", "Always"]),
+        (["Kyllä", "Aina", "Ehkä", "Ei"], "", ["Kyllä", "Aina", "Ei"]),
+        (CLAUDE, "ls\n" * 20 + "rm -r ~", ["No"]),
+        (CLAUDE, "echo " + "x" * 300 + "; rm -r ~", ["No"]),
+        (CLAUDE, "ls\n... 12 more lines", ["No"]),
+        (["Yes", "Don't ask again"], "x" * 500, []),
+    ],
+)
+def test_buttons_always_offer_a_refusal_and_approve_only_what_is_shown_whole(options, context, expected):
+    prompt = Prompt("p1", "Proceed?", context, options)
+    buttons = Alert(
+        "blocked", SessionInfo("a", "blocked", True, 0, 1, [], "/", None, prompt, "s1", DEFAULT_SIZE, 0)
+    ).buttons
+    assert [label for _, label in buttons] == expected
+    assert [Button.parse(key) for key, _ in buttons] == [("s1", "p1", options.index(label)) for label in expected]
+
+
+def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):
+    history = History(tmp_path)
+    for number in range(6000):
+        history.add(HistoryEntry(number, "a", "s1", 0, Prompt("p1", "x" * 300), "Yes", None))
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2.1 * 2**20
+    with (tmp_path / "history.v1.jsonl").open("a") as log:
+        log.write('{"time": 1')
+    history.add(HistoryEntry(6000, "a", "s1", 0, Prompt("p1", "?"), None, None))
+    times = [entry.time for entry in history.entries()]
+    assert times == list(range(int(times[0]), 6001)) and 0 < times[0] < 4000
