@@ -22,10 +22,20 @@ def home():
     shutil.rmtree(folder)
 
 
+@pytest.fixture(scope="session")
+def shared_folder():
+    folder = Path(tempfile.mkdtemp(prefix="golem-"))
+    yield folder
+    trio.run(Golem(folder, None).shut_down)
+    shutil.rmtree(folder)
+
+
 @pytest.fixture
-async def golem(home, nursery):
-    """A private world in which no daemon runs yet."""
-    world = Golem(home, nursery)
+async def golem(home, nursery, shared_folder, request):
+    """A private world with no sessions. No daemon runs in it yet, unless the test is marked `shared_daemon`."""
+    marker = request.node.get_closest_marker("shared_daemon")
+    shares = marker and marker.args != (False,) and "desktop" not in request.fixturenames
+    world = Golem(home, nursery, shared_folder if shares else None)
     try:
         yield world
     finally:

@@ -12,7 +12,7 @@ from golemd.protocol import messages
 from golemd.protocol.model import ReportedState
 
 _STATES = get_args(ReportedState)
-_REPLY_SECONDS = 0.5
+_REPLY_SECONDS = 3  # a busy daemon must not lose the report, and a hung one must not hang a hook
 
 
 def report(

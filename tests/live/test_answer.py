@@ -7,6 +7,8 @@ from golemd.protocol import messages
 from tests.support.golem import GOLEMCTL
 from tests.support.system import require
 
+pytestmark = pytest.mark.shared_daemon
+
 
 @pytest.mark.parametrize("kind", ["digits", "arrows", "moves", "buttons"])
 @pytest.mark.parametrize(("choice", "chosen"), [("yes", "Yes"), ("3", "No")])
@@ -83,7 +85,9 @@ async def test_a_secret_comes_from_stdin_or_the_terminal_and_is_kept_nowhere(gol
     assert [(entry["answer"], entry["by"]["via"]) for entry in await golem.ctl_json("history")] == [
         (None, "answer")
     ] * 2
-    stored = b"".join(path.read_bytes() for path in golem.home.rglob("*") if path.is_file())
+    stored = b"".join(
+        path.read_bytes() for folder in (golem.home, golem.base) for path in folder.rglob("*") if path.is_file()
+    )
     assert b"hunter2" not in stored + terminal.received
 
 
@@ -103,7 +107,7 @@ async def test_history_says_who_answered_what(golem):
     ]
     assert (entries[1]["by"]["process"], entries[1]["prompt"]["context"]) == ("golemctl", "rm -r build")
     assert "nobody  Do you want to proceed? rm -r build" in await golem.ctl("history", "-n", "1")
-    (log,) = (golem.home / ".local/state/golemd").rglob("history*")
+    (log,) = (golem.base / ".local/state/golemd").rglob("history*")
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
 
 

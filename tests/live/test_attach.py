@@ -10,6 +10,8 @@ from tests.support.golem import GOLEMCTL, PROGRAMS
 from tests.support.system import require
 from tests.support.terminal import PREFIX
 
+pytestmark = pytest.mark.shared_daemon
+
 EVERY_MODE = (
     r"\x1b[>1u\x1b[?1049h\x1b[>7u\x1b[>4;2m\x1b[?1;1002;1006;2004;2031h\x1b=\x1b[?25l\x1b[5 q\x1b[2;20r\x1b[4h\x1b[?7l"
     r"\x1b]11;rgb:11/22/33\x07\x1b]4;1;rgb:01/02/03\x07\x1b]2;its title\x07\x1b[1;35m"
@@ -66,6 +68,7 @@ async def test_attaching_redraws_history_screen_and_cursor(golem):
 
 @pytest.mark.parametrize("how", ["key", signal.SIGTERM, signal.SIGHUP, "exit", "error", "hung daemon"])
 @pytest.mark.parametrize("set_while_attached", [False, True])
+@pytest.mark.shared_daemon(False)
 async def test_every_mode_is_set_and_then_restored(golem, how, set_while_attached):
     await golem.start_program("a", "puppet", "" if set_while_attached else EVERY_MODE, EVERY_MODE, size=Size(80, 24))
     await golem.shows("a", "ready")

@@ -8,6 +8,8 @@ import golemd.client
 from tests.support.golem import GOLEMCTL
 from tests.support.system import Lines
 
+pytestmark = pytest.mark.shared_daemon
+
 
 async def test_the_python_client(golem):
     await golem.ctl("ls")

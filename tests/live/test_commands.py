@@ -8,6 +8,8 @@ from golemd.protocol.model import Size
 from tests.support.golem import GOLEMCTL
 from tests.support.system import Lines, gone, require
 
+pytestmark = pytest.mark.shared_daemon
+
 
 async def test_a_program_gets_the_callers_world_and_not_the_daemons(golem):
     await golem.ctl("ls", env={"FROM_DAEMON": "1"})
@@ -183,6 +185,7 @@ async def test_ls_loads_only_the_thin_client(golem):
     assert not {"trio", "rich", "pyghostty"} & loaded
 
 
+@pytest.mark.shared_daemon(False)
 async def test_service_install_writes_a_unit_that_runs_this_golemd(golem):
     await golem.ctl("service", "install")
     unit = golem.home / ".config/systemd/user/golemd.service"

@@ -10,6 +10,8 @@ from golemd.sessions import probe
 from tests.support.golem import GOLEMCTL, PROGRAMS
 from tests.support.system import PATIENCE, require
 
+pytestmark = pytest.mark.shared_daemon
+
 PYTHON = sys.executable
 
 
@@ -108,6 +110,7 @@ async def test_a_report_outlasts_a_restart_of_the_daemon(golem):
     assert (await golem.sessions())["a"].prompt == prompt
 
 
+@pytest.mark.shared_daemon(False)
 async def test_report_is_silent_and_starts_nothing_without_a_daemon(golem):
     done = await golem.execute(GOLEMCTL, "report", "idle", env={"GOLEMD_SESSION_ID": "gone"})
     assert (done.stdout, done.stderr, golem.locations.socket.exists()) == ("", "", False)

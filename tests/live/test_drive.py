@@ -7,6 +7,8 @@ import trio
 from tests.support.golem import GOLEMCTL, PROGRAMS
 from tests.support.system import Lines
 
+pytestmark = pytest.mark.shared_daemon
+
 AGENT = ("--", sys.executable, PROGRAMS / "agent.py")
 SHELL = ("--", "env", "PS1=$ ", "bash", "--norc", "-i")
 

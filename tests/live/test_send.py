@@ -8,6 +8,8 @@ import trio
 from golemd.protocol import messages
 from tests.support.golem import GOLEMCTL
 
+pytestmark = pytest.mark.shared_daemon
+
 BIG = "".join(f"línea {number}: 漢字 and 🙂 {'x' * 70}\n" for number in range(2200)) + "the end"
 SHELL = ["bash", "--norc", "-i"]
 
@@ -112,7 +114,7 @@ async def test_it_waits_while_the_session_works_and_a_sender_that_gives_up_types
         await client.send(messages.Send("a", "touch abandoned"))
     await golem.status()
     await gate.open()
-    assert await golem.ctl("send", "a", "ls", "--wait") == "gate  run\n"
+    assert await golem.ctl("send", "a", "ls", "--wait") == "gate\n"
 
 
 async def test_now_types_into_a_working_session(golem):

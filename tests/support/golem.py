@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 import trio
 
 from golemd.client.asynchronous import open_client
-from golemd.client.errors import ClientError
+from golemd.client.blocking import Client
+from golemd.client.errors import ClientError, NotRunningError
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.model import Caller, StateEvent
@@ -24,23 +26,29 @@ PROGRAMS = Path(__file__).parent / "programs"
 
 
 class Golem:
-    def __init__(self, home, nursery):
-        self.home, self.nursery = home, nursery
-        (home / "run").mkdir(mode=0o700)
-        self.locations = Locations(home / "run" / "golemd" / "control.sock")
+    def __init__(self, home, nursery, shared=None):
+        """With `shared`, a folder, the daemon lives there and serves the next test too."""
+        self.home, self.nursery, self.base = home, nursery, shared or home
+        (self.base / "run").mkdir(mode=0o700, exist_ok=True)
+        self.locations = Locations(self.base / "run" / "golemd" / "control.sock")
         self.env = {
             "PATH": f"{BIN}:/usr/local/bin:/usr/bin:/bin",
             "HOME": str(home),
-            "XDG_RUNTIME_DIR": str(home / "run"),
+            "XDG_RUNTIME_DIR": str(self.base / "run"),
+            "XDG_CONFIG_HOME": str(self.base / ".config"),
+            "XDG_STATE_HOME": str(self.base / ".local/state"),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
         }
         self._processes, self._terminals = [], []
 
     def configure(self, text, name="config.toml"):
-        path = self.home / ".config" / "golemd" / name
+        path = self.base / ".config" / "golemd" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+        if self.base != self.home:
+            with contextlib.suppress(NotRunningError), Client(self.locations) as client:
+                client.request(messages.Reload(), messages.Done)
         return path
 
     async def execute(self, *argv, status=0, env=None, cwd=None, stdin=b""):
@@ -199,8 +207,29 @@ class Golem:
                 await stream.aclose() if stream else None
         for terminal in self._terminals:
             terminal.close()
-        for path in (self.home / ".config").rglob("*.toml"):
+        for path in (self.base / ".config").rglob("*.toml"):
             path.unlink()
+        await (self.shut_down() if self.base == self.home else self._clear_daemon())
+        log = self.locations.log.read_text() if self.locations.log.exists() else ""
+        self.locations.log.write_text("") if log else None
+        assert "internal error" not in log and "Traceback" not in log, log
+
+    async def _clear_daemon(self):
+        if self.locations.socket.exists():
+            await self.ctl("ls") if not await self._answers() else None
+            for name in await self.sessions():
+                with contextlib.suppress(ClientError):
+                    await self.request(messages.Kill(name))
+                    await self.request(messages.Remove(name))
+            await self.request(messages.Reload())
+        for folder in (".local", ".config"):
+            shutil.rmtree(self.base / folder, ignore_errors=True)
+
+    async def _answers(self):
+        with contextlib.suppress(ClientError):
+            return bool(await self.status())
+
+    async def shut_down(self):
         pids = []
         with contextlib.suppress(ClientError):
             async with open_client(self.locations) as client:
@@ -211,8 +240,6 @@ class Golem:
             await self.ctl("shutdown", "--all", status=None)
         for pid in filter(None, pids):
             await gone(pid)
-        log = self.locations.log.read_text() if self.locations.log.exists() else ""
-        assert "internal error" not in log and "Traceback" not in log, log
 
 
 class Events:
