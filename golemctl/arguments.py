@@ -1,7 +1,7 @@
 """Arguments that several commands take."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -40,4 +40,12 @@ OptionalSessionName = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TimeoutOption = Annotated[
     float | None, typer.Option("--timeout", metavar="S", help="Give up after so many seconds.", callback=_check_seconds)
+]
+NameOption = Annotated[
+    str | None, typer.Option("-n", "--name", metavar="NAME", help="The session's name.", callback=as_text)
+]
+DetachFlag = Annotated[bool, typer.Option("-d", "--detach", help="Print its name instead of attaching.")]
+CleanFlag = Annotated[bool, typer.Option("--clean", help="Print plain text, each finished line once.")]
+OnBlockedOption = Annotated[
+    Literal["exit", "wait"], typer.Option("--on-blocked", help="At a prompt that the input does not answer.")
 ]

@@ -27,6 +27,10 @@ COMMANDS = {
     "drive": "drive",
     "history": "history",
     "mcp": "mcp",
+    "worker": "worker",
+    "tools": "tools",
+    "tool": "tools",
+    "trust": "tools",
     "kill": "lifecycle",
     "rm": "lifecycle",
     "rename": "lifecycle",
@@ -41,7 +45,7 @@ COMMANDS = {
     "service": "service",
 }
 _EXIT_STATUSES = {"refused": REFUSED, "unconfirmed": UNCONFIRMED, "timeout": TIMED_OUT}
-_TAKES_A_COMMAND_LINE = ("run",)
+_TAKES_A_COMMAND_LINE = ("run", "tool")
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
 

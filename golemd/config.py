@@ -70,19 +70,25 @@ def load_config(path: Path | None = None) -> Config:
     return convert_table(read_toml(path), Config, path)
 
 
+def read_text_file(path: Path) -> str:
+    """However an editor has saved it. Raises OSError or ConfigError."""
+    raw = path.read_bytes()
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     """Empty if there is no file."""
     try:
-        raw = path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig")))
+        return tomllib.loads(read_text_file(path))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise ConfigError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: not valid TOML: {error}; see golemd.toml(5)") from None
 

@@ -20,6 +20,10 @@ def config_home() -> Path:
     return xdg_home("XDG_CONFIG_HOME", ".config")
 
 
+def state_home() -> Path:
+    return xdg_home("XDG_STATE_HOME", ".local/state") / "golemd"
+
+
 def config_file() -> Path:
     return config_home() / "golemd" / "config.toml"
 
@@ -70,7 +74,10 @@ class Locations:
         import hashlib
 
         own = "default" if self.is_default else hashlib.sha256(bytes(self.socket)).hexdigest()[:16]
-        return xdg_home("XDG_STATE_HOME", ".local/state") / "golemd" / own
+        return state_home() / own
+
+    def conversation(self, session_id: str) -> Path:
+        return self.state / "conversations" / f"{session_id}.json"
 
     def prepare(self) -> None:
         """Make the socket's folder, private to this user, or raise PathError."""

@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 from tests.support.desktop import Desktop
 from tests.support.golem import Golem
+from tests.support.model import ModelServer
 from tests.support.system import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -51,3 +53,18 @@ async def desktop(golem):
     await desktop.start_bus()
     await desktop.start_server()
     return desktop
+
+
+@pytest.fixture
+def model(monkeypatch, tmp_path):
+    """A scripted model on loopback, which both SDKs of this process are pointed at, and an empty configuration."""
+    with ModelServer() as server:
+        for name in [
+            name for name in os.environ if name.upper().endswith("_PROXY") or name.startswith(("ANTHROPIC_", "OPENAI_"))
+        ]:
+            monkeypatch.delenv(name)
+        private = {name: str(tmp_path / name) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")}
+        for name, value in (server.env | private).items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert server.complaints == []

@@ -1,16 +1,15 @@
-import contextlib
 import os
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from golemctl.arguments import TimeoutOption, as_text, session_names
+from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, as_text, session_names
 from golemctl.drive.loop import DriveLoop
 from golemctl.drive.script import Pacing
 from golemctl.output import WRONG_USAGE, CommandError
-from golemd.client import ClientError, Golem
+from golemctl.starting import Program, drive_program
 from golemd.client.blocking import connect
-from golemd.client.caller import describe_caller, working_folder
+from golemd.client.caller import working_folder
 from golemd.protocol import messages
 
 
@@ -20,12 +19,10 @@ def drive(
         list[str] | None,
         typer.Argument(metavar="[NAME] [-- CMD...]", help="A session, or a program.", autocompletion=session_names),
     ] = None,
-    clean: Annotated[bool, typer.Option("--clean", help="Print plain text, each finished line once.")] = False,
+    clean: CleanFlag = False,
     timeout: TimeoutOption = None,
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Submit each line as soon as it is read.")] = False,
-    on_blocked: Annotated[
-        Literal["exit", "wait"], typer.Option("--on-blocked", help="At a prompt that the input does not answer.")
-    ] = "exit",
+    on_blocked: OnBlockedOption = "exit",
 ) -> int:
     r"""Submit each line of standard input as if typed, and print the program's UI.
 
@@ -37,28 +34,9 @@ def drive(
     if len(names) > 1 or not words:
         raise CommandError("name one session, or give a program after --, as in `drive -- python3`", WRONG_USAGE)
     name = as_text(names[0]) if names else None
-    pacing = Pacing(timeout, no_wait, on_blocked == "wait")
-    if not command:
-        with connect() as client:
-            loop = DriveLoop(client, pacing, clean=clean)
-            return loop.drive(lambda viewer: messages.Attach(name, viewer, history=False), starts_program=False)
-    return drive_program(command, name, pacing, clean=clean)
-
-
-def drive_program(command: list[str], name: str | None, pacing: Pacing, *, clean: bool) -> int:
-    """In a session that lasts as long as this does."""
-    folder = working_folder(None)
-
-    def request(viewer: messages.Viewer) -> messages.Run:
-        argv = [os.fsencode(word) for word in command]
-        return messages.Run(argv, folder, describe_caller(None), name, viewer.size, viewer=viewer)
-
+    if command:
+        program = Program([os.fsencode(word) for word in command], working_folder(None), name)
+        return drive_program(program, timeout, no_wait=no_wait, on_blocked=on_blocked, clean=clean)
     with connect() as client:
-        loop = DriveLoop(client, pacing, clean=clean)
-        try:
-            return loop.drive(request, starts_program=True)
-        finally:
-            if loop.session:
-                with contextlib.suppress(ClientError), Golem() as golem:
-                    golem.kill(loop.session.id)
-                    golem.rm(loop.session.id)
+        loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
+        return loop.drive(lambda viewer: messages.Attach(name, viewer, history=False), starts_program=False)

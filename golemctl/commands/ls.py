@@ -46,4 +46,4 @@ def _detail(session: SessionInfo) -> str:
         return session.prompt.question
     if session.needs_you and session.state == "idle":
         return f"Stopped on an error: {session.error}" if session.error else "Finished; not seen yet"
-    return shlex.join(session.command)
+    return f"worker: {session.program}" if session.worker else shlex.join(session.command)

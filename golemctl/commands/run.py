@@ -4,20 +4,17 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import as_text
-from golemctl.attach.console import probe_terminal, terminal_size
-from golemctl.attach.loop import AttachLoop
+from golemctl.arguments import DetachFlag, NameOption
 from golemctl.output import WRONG_USAGE, CommandError
-from golemd.client.blocking import connect
-from golemd.client.caller import describe_caller, working_folder
-from golemd.protocol import messages
+from golemctl.starting import Program, start_program
+from golemd.client.caller import working_folder
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
 
 
 def run(
     command: Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The program and its arguments.")],
-    name: Annotated[str | None, typer.Option("-n", "--name", metavar="NAME", help="The session's name.")] = None,
-    detach: Annotated[bool, typer.Option("-d", "--detach", help="Print its name instead of attaching.")] = False,
+    name: NameOption = None,
+    detach: DetachFlag = False,
     cwd: Annotated[str | None, typer.Option("--cwd", metavar="DIR", help="The folder to start in.")] = None,
     size: Annotated[str | None, typer.Option("--size", metavar="COLSxROWS", help="The screen's size.")] = None,
     env: Annotated[list[str] | None, typer.Option("-e", "--env", metavar="K=V", help="Set a variable.")] = None,
@@ -26,24 +23,8 @@ def run(
     """Start a program in a new session, and attach."""
     chosen_size, extra_env, folder = _parse_size(size), dict(map(_parse_variable, env or ())), working_folder(cwd)
     recording = None if record is None else working_folder(record)
-
-    def request(viewer: messages.Viewer | None) -> messages.Run:
-        return messages.Run(
-            argv=[os.fsencode(word) for word in command],
-            cwd=folder,
-            caller=describe_caller(viewer.terminal if viewer else probe_terminal()),
-            name=as_text(name),
-            size=chosen_size or terminal_size(),
-            extra_env=extra_env,
-            record=recording,
-            viewer=viewer,
-        )
-
-    with connect() as client:
-        if not detach:
-            return AttachLoop(client, keep_size=chosen_size is not None).run(request, starts_program=True)
-        print(client.request(request(None), messages.Sessions).sessions[0].name)
-        return 0
+    argv = [os.fsencode(word) for word in command]
+    return start_program(Program(argv, folder, name, chosen_size, extra_env, recording), detach=detach)
 
 
 def _parse_size(text: str | None) -> Size | None:

@@ -1,7 +1,7 @@
 """A session's settled state, and the rules for prompt ids and turns."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -23,6 +23,16 @@ class Status(Struct, frozen=True):
 class Change(Struct, frozen=True):
     status: Status
     turn_work: float | None = None  # set when a turn ended by itself: the seconds of work in it
+
+
+class Declaration(NamedTuple):
+    """A worker's own state. It is exact, so no detector is asked and no second look is needed."""
+
+    state: Literal["working", "blocked", "idle"]
+    question: Question | None = None
+    prompt_id: str = ""
+    error: str | None = None
+    interrupted: bool = False
 
 
 def new_prompt(question: Question, new_id: Callable[[], str]) -> Prompt:

@@ -12,7 +12,7 @@ from golemd.detect.memory import Memory
 from golemd.detect.observation import Observation
 from golemd.detect.occurrence import Occurrence
 from golemd.detect.process import KernelView, Process
-from golemd.detect.status import Change, Status, as_question, new_prompt
+from golemd.detect.status import Change, Declaration, Status, as_question, new_prompt
 from golemd.detect.turns import Turns
 from golemd.detect.verdict import Question, Verdict
 from golemd.detect.weigh import SIGNS_OF_WORK, Verdicts, consult, weigh
@@ -39,6 +39,7 @@ class Tracker:
         self.verdicts: Verdicts = {}
         self.decided_by, self.verdict = "nobody yet", _NO_VERDICT  # at the last look, confirmed or not
         self.occurrence = Occurrence(as_question(status.prompt), restored=True) if status.prompt else None
+        self.declaration: Declaration | None = None
         self._new_id = new_id
         self._turns = Turns()
         self._candidate: _Candidate | None = None
@@ -66,6 +67,8 @@ class Tracker:
     def look(self, now: float, frame: Frame, kernel: KernelView | None) -> Change | None:
         seen = self.memory.observe(now, frame, kernel, self.status)
         self.verdicts = consult(seen)
+        if self.declaration:
+            return self._obey(self.declaration, seen)
         self._strike_out_answered_menu(seen)
         self.decided_by, self.verdict = self._decide(seen)
         if self.status.state == self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK:
@@ -76,6 +79,24 @@ class Tracker:
         if change := self._settle(self.verdict, seen):
             self.status = change.status
         return change
+
+    def _obey(self, declared: Declaration, seen: Observation) -> Change | None:
+        before, question = self.status, declared.question
+        self.decided_by, self.verdict = "worker", Verdict(declared.state, "it says so", question)
+        if declared.state == "idle":
+            self.memory.note_rest(seen.scene.frame)
+        if self.occurrence and question:
+            self.occurrence.question = question
+        if (before.state, before.prompt.id if before.prompt else "") == (declared.state, declared.prompt_id):
+            return None
+        self.occurrence = Occurrence(question) if question else None
+        worked = before.worked + (seen.now - before.since if before.state == "working" else 0)
+        if declared.state == "idle":
+            self.status = Status("idle", seen.now, has_rested=True, error=declared.error)
+            return Change(self.status, None if declared.interrupted else worked)
+        prompt = new_prompt(question, lambda: declared.prompt_id) if question else None
+        self.status = Status(declared.state, seen.now, prompt, before.has_rested, worked)
+        return Change(self.status)
 
     def _settle(self, verdict: Verdict, seen: Observation) -> Change | None:
         if self._agrees(verdict, seen):

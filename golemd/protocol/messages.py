@@ -6,10 +6,11 @@ connection cancels a request that is still waiting. Unknown fields are ignored, 
 without a new version.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from golemd.protocol import ui
 from golemd.protocol.model import (
     AnyEvent,
     Caller,
@@ -89,6 +90,7 @@ class Run(Message, frozen=True):
     extra_env: dict[bytes, bytes] = {}
     record: bytes | None = None
     viewer: Viewer | None = None
+    worker: str | None = None  # the program is a worker of this name, and will send Serve
 
 
 class List(Message, frozen=True):
@@ -176,6 +178,56 @@ class Outcome(Message, frozen=True):
     output: str = ""  # what the program printed in the turn that was waited for
     acted: bool = True  # false if there was nothing to interrupt
     ready: bool = False  # after Wait: it wants a message, and asks nothing in particular
+
+
+class Locate(Message, frozen=True):
+    """Replied to with Whereabouts."""
+
+    session: str | None = None
+
+
+class Whereabouts(Message, frozen=True):
+    origin: Literal["person", "agent"]  # of this connection
+    cwd: bytes | None = None  # of the session
+    tools: list[ui.ToolInfo] | None = None  # its manual tools, if it is a live worker
+    typed_by: Literal["person", "agent"] = "person"  # who typed what is on its prompt
+
+
+class CallTool(Message, frozen=True):
+    """Run a manual tool in a worker. Replied to with ToolDone, which has the request if approval is needed."""
+
+    session: str
+    name: str
+    arguments: dict[str, Any] = {}
+    approved: bool = False
+
+
+class ToolDone(Message, frozen=True):
+    outcome: ui.ToolOutcome
+
+
+class Serve(Message, frozen=True):
+    """From a worker. Replied to with Done; then it sends FromWorker, and gets ForWorker."""
+
+    session: str
+    present: list[ui.ToUser]  # its status, its tools and its open requests
+
+
+class FromWorker(Message, frozen=True):
+    event: ui.ToUser
+
+
+class ForWorker(Message, frozen=True):
+    """Replied to with a Receipt of that number."""
+
+    number: int
+    message: ui.ToWorker
+
+
+class Receipt(Message, frozen=True):
+    number: int
+    accepted: bool
+    outcome: ui.ToolOutcome | None = None
 
 
 class ReadHistory(Message, frozen=True):
@@ -361,6 +413,9 @@ Request = (
     | PressKeys
     | Interrupt
     | ReadHistory
+    | Locate
+    | CallTool
+    | Serve
     | Kill
     | Remove
     | Rename
@@ -373,7 +428,8 @@ Request = (
     | Subscribe
     | Attach
 )
-ClientMessage = Hello | Request | ViewerMessage
+WorkerMessage = FromWorker | Receipt
+ClientMessage = Hello | Request | ViewerMessage | WorkerMessage
 DaemonMessage = (
     Welcome
     | Done
@@ -385,6 +441,9 @@ DaemonMessage = (
     | Typing
     | Outcome
     | History
+    | Whereabouts
+    | ToolDone
+    | ForWorker
     | Explanation
     | Status
     | Happened

@@ -63,6 +63,7 @@ class SessionInfo(Struct, frozen=True):
     attached: int
     program: str = ""  # what is in the foreground
     error: str | None = None  # what the last turn ended with
+    worker: bool = False
 
 
 class Actor(Struct, frozen=True):

@@ -11,7 +11,7 @@ from golemd.detect.signals import StatusReport
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line, plain_lines
-from golemd.server import attach, subscribe, typing_requests, waiting
+from golemd.server import attach, subscribe, typing_requests, waiting, workers
 from golemd.server.connection import Connection
 from golemd.sessions.errors import SessionError
 
@@ -79,6 +79,7 @@ async def _run(daemon: "Daemon", connection: Connection, request: messages.Run) 
         size=request.size,
         extra_env=request.extra_env,
         recording=request.record,
+        worker=request.worker,
         started_by=connection.origin("run", daemon.registry.sessions).agent,
         on_start=viewing.join if viewing else None,
     )
@@ -197,6 +198,9 @@ _HANDLERS: dict[type, Handler] = {
     messages.PressKeys: typing_requests.press_keys,
     messages.Interrupt: typing_requests.interrupt,
     messages.ReadHistory: _read_history,
+    messages.Serve: workers.serve_worker,
+    messages.Locate: workers.locate,
+    messages.CallTool: workers.call_tool,
     messages.Kill: _kill,
     messages.Remove: _remove,
     messages.Rename: _rename,

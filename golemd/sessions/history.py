@@ -7,6 +7,7 @@ import msgspec
 
 from golemd.logs import log
 from golemd.protocol.model import HistoryEntry
+from golemd.storage import make_private_folder
 
 FORMAT_VERSION = 1
 _FILE_BYTES = 1024 * 1024
@@ -22,8 +23,7 @@ class History:
 
     def add(self, entry: HistoryEntry) -> None:
         try:
-            for folder in (self._current.parent.parent, self._current.parent):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(self._current.parent)
             with open(os.open(self._current, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab", buffering=0) as file:
                 size = file.tell()
                 cut_short = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"

@@ -100,13 +100,14 @@ class Registry:
         extra_env: dict[bytes, bytes] | None = None,
         recording: bytes | None = None,
         started_by: str | None = None,
+        worker: str | None = None,
         on_start: Callable[[Session], None] | None = None,
     ) -> Session:
         """`on_start` is called before any output is read. Raises SessionError, and then leaves no session."""
         if name is None:
             command = Process(tuple(map(readable, argv)))
             profile = find_profile(self._profiles, [command])
-            name = names.default_name(profile.name if profile else command.name, readable(cwd), self._names())
+            name = names.default_name(worker or (profile or command).name, readable(cwd), self._names())
         names.check_name(name, self._names())
         now = time.time()
         record = SessionRecord(
@@ -120,6 +121,8 @@ class Registry:
             extra_env=extra_env or {},
             terminal=caller.terminal,
             recording=recording,
+            worker=worker,
+            agent_typed=started_by is not None,
             started_by=started_by,
         )
         return await self._spawn(record, caller, on_start)
@@ -138,6 +141,8 @@ class Registry:
             since=now,
             extra_env=old.extra_env,
             terminal=caller.terminal or old.terminal,
+            worker=old.worker,
+            agent_typed=old.agent_typed,
             started_by=started_by,
         )
         return await self._spawn(record, caller, None)
@@ -169,6 +174,8 @@ class Registry:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         del self.sessions[session.id]
         session.output.discard()
+        with contextlib.suppress(OSError):
+            self._locations.conversation(session.id).unlink()
         self._tell(keeper.Forget(session.id))
         self._observer.removed(session)
 

@@ -15,7 +15,7 @@ from golemd.detect.observation import Observation
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profile import Profile
 from golemd.detect.signals import StatusReport
-from golemd.detect.status import Change, Status
+from golemd.detect.status import Change, Declaration, Status, as_question
 from golemd.detect.tracker import Tracker
 from golemd.logs import log_fault
 from golemd.protocol.messages import FailureCode
@@ -34,6 +34,7 @@ from golemd.sessions.record import SessionRecord
 from golemd.sessions.recorder import Recorder
 from golemd.sessions.suspension import undo_suspensions
 from golemd.sessions.transcript import Transcript
+from golemd.sessions.worker_link import WorkerLink
 from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
 
@@ -76,7 +77,7 @@ class Session:
         self.audience = Audience(self)
         self.input = Gate(self)
         self.config = Config()
-        self._transcripts: list[Transcript] = []
+        self.transcripts: list[Transcript] = []
         self._awaiting_look = trio.lowlevel.ParkingLot()
         self._store = store
         self._probe = Probe(self.pty) if self.pty else None
@@ -93,6 +94,12 @@ class Session:
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
         self.monitor = Monitor(self.screen, self.tracker, now)
         self.answer_note = AnswerNote(self.tracker.memory.keyboard, None)
+        self.worker = WorkerLink(self) if record.worker else None
+        if self.worker:  # this stands until it connects
+            asked = status.prompt
+            self.tracker.declaration = Declaration(
+                status.state, as_question(asked) if asked else None, asked.id if asked else ""
+            )
         if record.composing:
             self.tracker.memory.keyboard.last_key = status.since - 1
         for key, report in record.reports.items():
@@ -151,7 +158,8 @@ class Session:
             id=self.id,
             size=self.screen.size,
             attached=len(self.audience.attachments),
-            program=self.tracker.memory.program,
+            program=self.record.worker or self.tracker.memory.program,
+            worker=self.worker is not None,
             error=self.tracker.status.error,
         )
 
@@ -213,12 +221,12 @@ class Session:
 
     def take_output(self) -> int:
         """Read what the program has printed, up to one batch. Returns how many bytes that was."""
-        limit = transcript.BATCH_BYTES if self._transcripts else BATCH_BYTES
+        limit = transcript.BATCH_BYTES if self.transcripts else BATCH_BYTES
         if not self.pty or self.has_exited or not (data := self.output.read_through(self.pty.read_into, limit)):
             return 0
         try:
             effects = self.monitor.output(data, trio.current_time())
-            self._update_transcripts([each for each in self._transcripts if each.is_due])
+            self._update_transcripts([each for each in self.transcripts if each.is_due])
         except Exception as error:  # noqa: BLE001 (one odd sequence must not cost the session)
             log_fault(f"the screen of {self.name}", error)
             return len(data)
@@ -233,6 +241,8 @@ class Session:
         """Keys, or a paste."""
         if not self.pty or self.has_exited:
             return
+        if self.worker:
+            self.input.note_author(origin)
         self.pty.write(data, paste_open=paste_open)
         memory, occurrence = self.tracker.memory, self.tracker.occurrence
         was_seen = memory.seen is not None and memory.seen.now > memory.keyboard.last_key
@@ -252,11 +262,11 @@ class Session:
 
     def follow_output(self) -> Transcript:
         """A transcript that is kept up to date until `unfollow_output`."""
-        self._transcripts.append(Transcript(self.screen, self.monitor.scene()))
-        return self._transcripts[-1]
+        self.transcripts.append(Transcript(self.screen, self.monitor.scene()))
+        return self.transcripts[-1]
 
     def unfollow_output(self, followed: Transcript) -> None:
-        self._transcripts.remove(followed)
+        self.transcripts.remove(followed)
         followed.close()
 
     def resize(self, size: Size) -> None:
@@ -286,6 +296,12 @@ class Session:
             self._recorder.report(report)
         self._reschedule()
 
+    def declare(self, declaration: Declaration) -> None:
+        self.tracker.declaration = declaration
+        self.drain()  # what it printed before it spoke
+        if not self.has_exited:
+            self.look()
+
     def look(self) -> Observation | None:
         """Judge the screen now, unless it is half drawn."""
         now, before = trio.current_time(), self.tracker.status
@@ -293,7 +309,7 @@ class Session:
             change = self.monitor.look(now, self._ask_kernel)
             if not self.monitor.is_current:
                 return None
-            self._update_transcripts(self._transcripts)
+            self._update_transcripts(self.transcripts)
         except Exception as error:  # noqa: BLE001 (the session keeps its last state, and the next screen may do)
             if not self._detection_failed:
                 log_fault(f"detection for {self.name}", error)

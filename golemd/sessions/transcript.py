@@ -74,6 +74,7 @@ class Transcript:
     def __init__(self, screen: Screen, scene: Scene) -> None:
         self._bookmark = screen.bookmark()
         self._pages = {False: _Page(), True: _Page()}  # by whether on the alternate screen
+        self.awaited_echo = ""  # the end of a message that was just submitted, without blanks
         self._text: list[str] = []
         self._open_line = ""  # told already, without its end
         self.follow(scene, 0, at_rest=True)
@@ -100,6 +101,8 @@ class Transcript:
         rows = _page(scene, carried)
         lines = past + _lines([""] * _trailing_blanks(scrolled) + rows, now)
         gone = self._pages[frame.alternate_screen].turn_to(lines, len(past), now, repainted=was_cleared)
+        if self.awaited_echo:
+            self._note_echo(lines)
         full_screen = frame.alternate_screen or scene.has_input_box
         finished = gone + past
         for line in lines[len(past) :] if at_rest or not full_screen else ():
@@ -125,6 +128,15 @@ class Transcript:
 
     def close(self) -> None:
         self._bookmark.close()
+
+    def _note_echo(self, lines: list[_Line]) -> None:
+        """What follows the echo is new, even if the message before got the very same reply."""
+        for at, line in enumerate(lines):
+            if not line.told and self.awaited_echo in "".join(line.text.split()):
+                for later in lines[at:]:
+                    later.told = False
+                self.awaited_echo = ""
+                return
 
     def _tell(self, line: _Line, *, tidy: bool) -> None:
         if line.told:

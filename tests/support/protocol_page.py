@@ -38,6 +38,7 @@ def render():
     sections = {
         "Requests": [messages.Hello, *typing.get_args(messages.Request)],
         "From an attached client": typing.get_args(messages.ViewerMessage),
+        "From a worker": typing.get_args(messages.WorkerMessage),
         "From the daemon": typing.get_args(messages.DaemonMessage),
     }
     listed = [struct for structs in sections.values() for struct in structs]

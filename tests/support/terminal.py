@@ -36,7 +36,7 @@ class UserTerminal:
 
     async def run(self):
         with self._reading, contextlib.suppress(trio.ClosedResourceError):
-            while True:
+            while self.master is not None:
                 await trio.lowlevel.wait_readable(self.master)
                 self._drain()
 
@@ -99,6 +99,8 @@ class UserTerminal:
         assert self.state() == self.first_state
 
     def _drain(self):
+        if self.master is None:
+            return False
         try:
             data = os.read(self.master, 65536)
         except BlockingIOError:

@@ -13,6 +13,7 @@ from golemd.sessions.input.line import Line
 from golemd.sessions.input.menu import Menu
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.worker import deliver_answer
 from golemd.terminal.keyboard import inert
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ async def answer(
     prompt_id = prompt_id or (session.prompt.id if session.prompt else None)
     async with take_over(session, origin, announce) as typist:
         gate = session.input
+        origin.check_may_answer(session)
         await typist.until(lambda _: gate.stance == "asking" or not (gate.question or session.prompt), _SETTLE_SECONDS)
         seen, prompt, question = await typist.look(), session.prompt, session.tracker.verdict.question
         if prompt_id and (not prompt or prompt.id != prompt_id):
@@ -60,6 +62,9 @@ async def choose(typist: Typist, seen: Observation, index: int) -> None:
     typist.origin.check_may_answer(session)
     if not prompt or not question or not 0 <= index < len(question.options):
         raise typist.failure(f"the options of {session.name} have changed; look again")
+    if session.worker:
+        await deliver_answer(typist, session.worker, index)
+        return
     session.answer_note.state(typist.origin, question.options[index])
     if question.layout in ("list", "buttons") and not (seen.kernel and seen.kernel.canonical):
         await Menu(typist, question, index).work()
@@ -88,6 +93,9 @@ async def _fill_in(typist: Typist, seen: Observation, question: Question, text: 
             f"{session.name} asks for a secret, which other users can read in a command line; "
             f"run `golemctl answer {session.name}` and type it, or pipe it to `golemctl answer {session.name} -`"
         )
+    if session.worker:
+        await deliver_answer(typist, session.worker, text)
+        return
     check_takes_text(typist, seen, question, text)
     session.answer_note.state(typist.origin, text)
     await _submit(typist, seen, text)

@@ -1,6 +1,8 @@
 """Who is answering the open prompt and with what, for the history."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from golemd.detect.keyboard import Keyboard
 from golemd.detect.verdict import Question, essence
@@ -22,8 +24,8 @@ class AnswerNote:
         self._stated: tuple[Origin, str] | None = None
         self._actor: Actor | None = None
         self._answer: str | None = None
-        self._is_drawn = question is not None and question.layout in ("list", "buttons")
-        self._is_free_text = False
+        self._keeps_context = question is not None and question.layout != "line"
+        self._is_free_text = self._is_drawn = False
 
     @property
     def is_half_typed(self) -> bool:
@@ -32,6 +34,17 @@ class AnswerNote:
     def state(self, origin: Origin, answer: str) -> None:
         """The keys that `origin` is about to press mean this."""
         self._stated = (origin, answer)
+
+    @contextmanager
+    def given(self, origin: Origin, answer: str) -> Iterator[None]:
+        """For an answer that takes no keys. It counts unless the block fails."""
+        before = self._actor, self._answer
+        self._actor, self._answer, self._is_free_text = origin.actor, answer, False
+        try:
+            yield
+        except BaseException:
+            self._actor, self._answer = before
+            raise
 
     def note_keys(self, origin: Origin, keys: list[str], question: Question, *, highlight_is_known: bool) -> None:
         self._actor, self._is_drawn = origin.actor, question.layout in ("list", "buttons")
@@ -58,7 +71,7 @@ class AnswerNote:
         kept = Prompt(
             prompt.id,
             one_line(prompt.question, _QUESTION_CHARACTERS),
-            prompt.context[:_CONTEXT_CHARACTERS] if self._is_drawn else "",
+            prompt.context[:_CONTEXT_CHARACTERS] if self._keeps_context or self._is_drawn else "",
             [one_line(option, _ANSWER_CHARACTERS) for option in prompt.options[:_MAX_OPTIONS]],
             prompt.secret,
         )

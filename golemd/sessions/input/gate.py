@@ -9,15 +9,17 @@ from golemd.detect.detectors.question import asks
 from golemd.detect.observation import Observation
 from golemd.detect.verdict import Question
 from golemd.protocol.model import State
-from golemd.sessions.input.composer import squeeze
+from golemd.sessions.input.composer import draft_in, squeeze
 from golemd.sessions.input.turn import Turn
 
 if TYPE_CHECKING:
+    from golemd.sessions.input.origin import Origin
     from golemd.sessions.input.typist import Typist
     from golemd.sessions.session import Session
 
 Stance = Literal["ready", "asking", "busy"]
 SILENCE_SECONDS = 2.0
+_ECHO_SECONDS = 0.3
 _ASLEEP_SECONDS = 10.0  # a program that sleeps is probably starting, but may poll for keys between naps
 _NO_SIGN_OF_WORK = ("nobody", "stall", "kernel")
 
@@ -29,7 +31,7 @@ class Gate:
         self.typist: Typist | None = None
         self.turn: Turn | None = None  # of the last message that was sent
         self.last_message = ""  # until a person types
-        self.last_person_key = self.last_interrupt = -math.inf
+        self.last_person_key = self.last_interrupt = self._last_agent_key = -math.inf
         self._session = session
         self._open_turns: list[Turn] = []
 
@@ -111,6 +113,18 @@ class Gate:
         self.last_person_key, self.last_message = trio.current_time(), ""
         if self.typist:
             self.typist.abort()
+
+    def note_author(self, origin: "Origin") -> None:
+        """Before keys are written to a worker. An agent's keys count until a person starts on an empty prompt."""
+        session, seen = self._session, self._session.tracker.memory.seen
+        typed = session.record.agent_typed
+        if origin.agent:
+            typed, self._last_agent_key = True, trio.current_time()
+        elif typed and seen and session.state == "idle" and seen.now > self._last_agent_key + _ECHO_SECONDS:
+            typed = bool(draft_in(seen) or (session.pty and session.pty.unread_bytes))
+        if typed != session.record.agent_typed:
+            session.record.agent_typed = typed
+            session.save()
 
 
 def is_pointed(question: Question, seen: Observation) -> bool:

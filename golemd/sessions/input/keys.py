@@ -10,6 +10,7 @@ from golemd.protocol.keys import Key, parse_key
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.worker import deliver_interrupt
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
@@ -51,13 +52,7 @@ async def interrupt(session: "Session", origin: Origin, announce: Announce) -> b
             return False
         prompt, gate.last_interrupt = session.prompt, trio.current_time()
         try:
-            for index, key in enumerate(keys or [_CTRL_C]):
-                if index:
-                    await _pause_after(keys[index - 1])
-                    await typist.look()
-                    if session.tracker.verdict.state == "idle":
-                        break
-                await _look_and_press(typist, key)
+            await _press_to_stop(typist, keys or [_CTRL_C])
 
             def has_stopped(_: Observation) -> bool:
                 return gate.stance == "ready" or (gate.stance == "asking" and session.prompt != prompt)
@@ -70,6 +65,22 @@ async def interrupt(session: "Session", origin: Origin, announce: Announce) -> b
         if gate.turn:
             gate.turn.end()
         return True
+
+
+async def _press_to_stop(typist: Typist, keys: list[Key]) -> None:
+    session = typist.session
+    if session.worker:
+        if session.prompt:
+            typist.origin.check_may_answer(session)
+        await deliver_interrupt(typist, session.worker)
+        return
+    for index, key in enumerate(keys):
+        if index:
+            await _pause_after(keys[index - 1])
+            await typist.look()
+            if session.tracker.verdict.state == "idle":
+                return
+        await _look_and_press(typist, key)
 
 
 def _is_busy(session: "Session") -> bool:

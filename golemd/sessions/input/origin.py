@@ -28,15 +28,23 @@ class Origin:
             raise SessionError(f"an agent cannot type into its own session, {session.name}; name another", "refused")
 
     def may_answer(self, session: "Session") -> bool:
-        return self.agent in (None, session.record.started_by) or session.config.agents.answer_anywhere
+        own = self.agent == session.record.started_by or session.config.agents.answer_anywhere
+        return self.agent is None or (own and not _is_about_manual_tool(session))
 
     def check_may_answer(self, session: "Session") -> None:
+        if self.agent and _is_about_manual_tool(session):
+            raise SessionError(f"{session.name} is asking about a manual tool; leave that to the user", "refused")
         if not self.may_answer(session):
             raise SessionError(
                 f"an agent answers prompts only in sessions that it started, and {session.name} is not one; "
                 "leave it to the user, who can also set agents.answer_anywhere",
                 "refused",
             )
+
+
+def _is_about_manual_tool(session: "Session") -> bool:
+    asked = session.worker.question if session.worker else None
+    return asked is not None and asked.person_only
 
 
 class _Ancestor(NamedTuple):
@@ -66,7 +74,7 @@ def trace_origin(pid: int, via: str, sessions: Mapping[str, "Session"], *, decla
 
 def _is_agents_work(home: "Session", ancestors: list[Process]) -> bool:
     memory = home.tracker.memory
-    return bool(home.record.started_by or find_profile(memory.profiles, [*ancestors, memory.command]))
+    return bool(home.worker or home.record.started_by or find_profile(memory.profiles, [*ancestors, memory.command]))
 
 
 def _ancestors(pid: int) -> Iterator[_Ancestor]:

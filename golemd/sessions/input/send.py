@@ -14,12 +14,14 @@ from golemd.protocol.text import one_line
 from golemd.sessions.errors import time_limit
 from golemd.sessions.input.answer import check_takes_text, choose
 from golemd.sessions.input.choice import exact_option
-from golemd.sessions.input.composer import Composer, draft_in, squeeze
+from golemd.sessions.input.composer import Composer, draft_in, squeeze, tail_of
 from golemd.sessions.input.gate import is_pointed
 from golemd.sessions.input.line import Line, accepts_paste, check_length
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.turn import Reply, Turn, is_conversation
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.worker import deliver_answer, deliver_message
+from golemd.sessions.worker_link import WorkerLink
 from golemd.terminal.keyboard import inert
 
 if TYPE_CHECKING:
@@ -82,7 +84,12 @@ class Sender:
                 await choose(typist, seen, chosen[0])
                 return None
             self._check_question(typist, seen, question)
+        if session.worker and question:
+            await deliver_answer(typist, session.worker, self.text)
+            return None
         seen = await self._clear_the_way(typist, seen)
+        if session.worker:
+            return await self._deliver_to_worker(typist, seen, session.worker)
         lines = [self.text] if accepts_paste(seen) else self.text.split("\n")
         for text in lines if seen.kernel and seen.kernel.canonical else ():
             check_length(typist, text)
@@ -95,6 +102,13 @@ class Sender:
             await self._submit(typist, seen, text, is_last=number == len(lines))
         gate.last_message = self.text
         return gate.turn
+
+    async def _deliver_to_worker(self, typist: Typist, seen: Observation, link: WorkerLink) -> Turn:
+        before = Composer.of(seen)
+        self._reply = Reply(self.session, self.text, before) if self.collect else None
+        self.session.input.begin(turn := Turn(self.session, seen, before, self.text, self._reply))
+        await deliver_message(typist, link, self.text)
+        return turn
 
     def _check_question(self, typist: Typist, seen: Observation, question: Question) -> None:
         """A message may answer a free-text question, if that cannot have come as a surprise."""
@@ -144,6 +158,8 @@ class Sender:
         def begin_turn(at_enter: Observation) -> None:
             if self._reply and len(self._reply.echoes) == 1:
                 self._reply.echoes = [self.text, line.held.typed or self.text] if line.was_echoed else []
+            for transcript in session.transcripts if line.before.boxed else ():
+                transcript.awaited_echo = tail_of(text)
             if is_last:
                 session.input.begin(Turn(session, at_enter, line.before, self.text, self._reply))
 

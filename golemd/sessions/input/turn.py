@@ -146,6 +146,8 @@ class Turn:
             return False
         if stance == "asking":
             return session.prompt != self._answered or seen.now - self._started > _COMMAND_SECONDS
+        if session.worker:
+            return True
         overdue = seen.now - self._last_busy > self._patience
         if self._was_listening and not seen.is_listening and not overdue:
             return False

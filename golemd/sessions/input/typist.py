@@ -113,6 +113,8 @@ async def take_over(session: "Session", origin: Origin, announce: Announce) -> A
     gate = session.input
     origin.check_may_type(session)
     async with gate.lock:
+        if session.worker:
+            await session.worker.await_connection()
         await announce()
         await trio.sleep_until(gate.last_person_key + _PERSON_ECHO_SECONDS)  # until their keys show
         typist = gate.typist = Typist(session, origin)

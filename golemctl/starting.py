@@ -1,0 +1,60 @@
+"""Starting a program in a new session: attached, detached or driven."""
+
+import contextlib
+from dataclasses import dataclass, field
+
+from golemctl.attach.console import probe_terminal, terminal_size
+from golemctl.attach.loop import AttachLoop
+from golemd.client import ClientError, Golem
+from golemd.client.blocking import connect
+from golemd.client.caller import describe_caller
+from golemd.protocol import messages
+from golemd.protocol.model import Size
+
+
+@dataclass
+class Program:
+    argv: list[bytes]
+    folder: bytes
+    name: str | None = None
+    size: Size | None = None
+    extra_env: dict[bytes, bytes] = field(default_factory=dict)
+    recording: bytes | None = None
+    worker: str | None = None
+
+    def request(self, viewer: messages.Viewer | None) -> messages.Run:
+        return messages.Run(
+            argv=self.argv,
+            cwd=self.folder,
+            caller=describe_caller(viewer.terminal if viewer else probe_terminal()),
+            name=self.name,
+            size=self.size or terminal_size(),
+            extra_env=self.extra_env,
+            record=self.recording,
+            viewer=viewer,
+            worker=self.worker,
+        )
+
+
+def start_program(program: Program, *, detach: bool) -> int:
+    with connect() as client:
+        if not detach:
+            return AttachLoop(client, keep_size=program.size is not None).run(program.request, starts_program=True)
+        print(client.request(program.request(None), messages.Sessions).sessions[0].name)
+        return 0
+
+
+def drive_program(program: Program, timeout: float | None, *, no_wait: bool, on_blocked: str, clean: bool) -> int:
+    """In a session that lasts as long as this does."""
+    from golemctl.drive.loop import DriveLoop
+    from golemctl.drive.script import Pacing
+
+    with connect() as client:
+        loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
+        try:
+            return loop.drive(program.request, starts_program=True)
+        finally:
+            if loop.session:
+                with contextlib.suppress(ClientError), Golem() as golem:
+                    golem.kill(loop.session.id)
+                    golem.rm(loop.session.id)

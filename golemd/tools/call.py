@@ -1,0 +1,145 @@
+"""One call of a tool: who may make it, its arguments, its approval, and running it so that it can be cancelled."""
+
+import contextlib
+import inspect
+import secrets
+import traceback
+from collections.abc import Coroutine, Hashable
+from typing import Any, Literal
+
+import msgspec
+import trio
+
+from golemd.protocol.ui import ApprovalRequest, Diff, ToolOutcome
+from golemd.tools.approval import Approver
+from golemd.tools.definition import Preview, Tool, ToolContext
+from golemd.tools.errors import ToolError
+
+_MAX_RESULT_CHARACTERS = 60_000
+
+
+class Call:
+    def __init__(self, tool: Tool, arguments: object, context: ToolContext, *, caller_name: str = "") -> None:
+        """`arguments` are plain JSON values. `caller_name` is that of a sub-worker."""
+        self.tool, self.context = tool, context
+        self.is_in_thread = False  # if it is cancelled now, it goes on there
+        self.unseen_diff: Diff | None = None  # of a change that nobody was asked about
+        self._given, self._caller_name = arguments, caller_name
+
+    async def run(self, approver: Approver, approval: Literal["given", "ask", "return"] = "ask") -> ToolOutcome:
+        """Whatever goes wrong is in the outcome."""
+        if not self._is_allowed:
+            only = "a manual tool, not for a model or an agent" if self.context.by_model else "for models only"
+            return ToolOutcome("denied", f"{self.tool.name} was refused: it is {only}")
+        try:
+            arguments = self._checked_arguments()
+            if self._needs_approval(arguments) and (refusal := await self._approve(arguments, approver, approval)):
+                return refusal
+            return ToolOutcome("done", _bounded(_as_text(await self._invoke(arguments))))
+        except ToolError as error:
+            return ToolOutcome("failed", _bounded(str(error)))
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (a tool is the user's code)
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            return ToolOutcome("failed", _bounded(f"{type(error).__name__}: {error} ({where.filename}:{where.lineno})"))
+
+    def unapproved(self, approver: Approver) -> ToolOutcome | None:
+        """What somebody would have to be asked, for a caller that asks for itself."""
+        with contextlib.suppress(Exception):  # `run` reports it
+            arguments = self._checked_arguments()
+            if self._is_allowed and self._needs_approval(arguments) and approver.knows(self._key(arguments)) is None:
+                return ToolOutcome(
+                    "denied", f"{self.tool.name} needs approval", self._request(self._preview(arguments))
+                )
+        return None
+
+    @property
+    def _is_allowed(self) -> bool:
+        return self.tool.mode != ("manual" if self.context.by_model else "llm")
+
+    def _key(self, arguments: msgspec.Struct) -> Hashable:
+        return self.tool.name, msgspec.json.encode(arguments, order="sorted"), self.context
+
+    def _request(self, preview: Preview) -> ApprovalRequest:
+        lead = f"{self._caller_name}: " if self._caller_name else ""
+        person_only = not self.context.by_model
+        return ApprovalRequest(
+            secrets.token_hex(6), lead + preview.question, preview.details, preview.diff, person_only
+        )
+
+    def _checked_arguments(self) -> msgspec.Struct:
+        names = [field.name for field in self.tool.info.fields]
+        try:
+            if isinstance(self._given, dict) and (unknown := [key for key in self._given if key not in names]):
+                raise msgspec.ValidationError(f"there is no field {unknown[0]!r}")
+            return msgspec.convert(self._given, self.tool.arguments, strict=False)
+        except msgspec.ValidationError as error:
+            raise ToolError(f"invalid arguments for {self.tool.name}: {error}; its fields are {names}") from None
+
+    def _needs_approval(self, arguments: msgspec.Struct) -> bool:
+        rule = self.tool.needs_approval
+        return self.context.by_model if rule == "model" else bool(rule(arguments) if callable(rule) else rule)
+
+    async def _approve(self, arguments: msgspec.Struct, approver: Approver, approval: str) -> ToolOutcome | None:
+        key, shown, preview = self._key(arguments), None, self._preview(arguments)
+        while preview != shown:  # a file may change while its diff is being read
+            if (known := approver.knows(key)) or (known is None and approval == "given"):
+                self.unseen_diff = preview.diff
+                return None
+            if not await approver.approves(key, self._request(preview)):
+                return ToolOutcome("denied", f"Approval for {self.tool.name} was denied, so it did not run.")
+            shown, preview = preview, self._preview(arguments)
+        return None
+
+    def _preview(self, arguments: msgspec.Struct) -> Preview:
+        if self.tool.preview:
+            return self.tool.preview(arguments, self.context)
+        values = msgspec.to_builtins(arguments).items()
+        lines = (f"{name}: {value if isinstance(value, str) else _json(value)}" for name, value in values)
+        return Preview(f"Run {self.tool.label} ({self.tool.name})?", "\n".join(lines))
+
+    async def _invoke(self, arguments: msgspec.Struct) -> object:
+        function = self.tool.function
+        given = (arguments, self.context)[: len(inspect.signature(function).parameters)]
+        if inspect.iscoroutinefunction(function):
+            uses_asyncio = any(_module_of(value) == "asyncio" for value in list(function.__globals__.values()))
+            return await (_run_on_asyncio(function(*given)) if uses_asyncio else function(*given))
+        await trio.lowlevel.checkpoint()
+        self.is_in_thread = True
+        return await trio.to_thread.run_sync(function, *given, abandon_on_cancel=True)
+
+
+def _module_of(value: object) -> str:
+    name = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
+    return str(name).partition(".")[0]
+
+
+async def _run_on_asyncio(work: Coroutine[Any, Any, object]) -> object:
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> object:
+        with contextlib.closing(loop), contextlib.suppress(asyncio.CancelledError):
+            return loop.run_until_complete(task)
+        return None
+
+    try:
+        return await trio.to_thread.run_sync(run, abandon_on_cancel=True)
+    finally:
+        with contextlib.suppress(RuntimeError):
+            loop.call_soon_threadsafe(task.cancel)
+
+
+def _as_text(result: object) -> str:
+    return result if isinstance(result, str) else "Done." if result is None else _json(result)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=str), indent=0).decode()
+
+
+def _bounded(text: str) -> str:
+    if (excess := len(text) - _MAX_RESULT_CHARACTERS) > 0:
+        text = f"{text[:_MAX_RESULT_CHARACTERS]}\n[{excess} characters left out]"
+    return text.encode(errors="replace").decode()

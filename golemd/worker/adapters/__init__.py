@@ -1,0 +1,1 @@
+"""User interfaces for workers."""

@@ -1,0 +1,101 @@
+"""The adapter whose far end is the daemon. It is how the session's state is exact and other programs reach a worker."""
+
+import contextlib
+from typing import Literal
+
+import trio
+from msgspec.structs import replace
+
+from golemd.client.asynchronous import AsyncClient, open_client
+from golemd.client.errors import ClientError
+from golemd.paths import Locations
+from golemd.protocol import messages, ui
+from golemd.worker.adapters.messaging import MessagingAdapter
+
+_RECONNECT_SECONDS = 0.2
+_WHO_TYPED_SECONDS = 10
+_MAX_UNSENT = 10_000
+_MAX_TEXT_CHARACTERS = 200_000
+
+
+class RelayAdapter(MessagingAdapter):
+    def __init__(self, session_id: str, locations: Locations) -> None:
+        super().__init__()
+        self._session_id, self._locations = session_id, locations
+        self._standing: dict[type, ui.ToUser] = {}  # what the next daemon has to be told again
+        self._outbox: trio.MemorySendChannel[messages.ClientMessage] | None = None
+        self._connection = trio.CancelScope()
+
+    async def initialize(self, tasks: trio.Nursery) -> None:
+        tasks.start_soon(self._stay_connected, tasks)
+
+    def emit(self, event: ui.ToUser) -> None:
+        if isinstance(event, ui.WorkerStatus | ui.ManualTools):
+            self._standing[type(event)] = event
+        self._send(messages.FromWorker(_bounded(event)))
+
+    async def who_typed(self) -> Literal["person", "agent"]:
+        """Only the daemon knows. If it does not say, the answer is the one with fewer rights."""
+        with trio.move_on_after(_WHO_TYPED_SECONDS):
+            while True:
+                with contextlib.suppress(ClientError):
+                    async with open_client(self._locations) as client:
+                        found = await client.request(messages.Locate(self._session_id), messages.Whereabouts)
+                        return found.typed_by
+                await trio.sleep(_RECONNECT_SECONDS)
+        return "agent"
+
+    def _send(self, message: messages.ClientMessage) -> None:
+        try:
+            if self._outbox:
+                self._outbox.send_nowait(message)
+        except trio.WouldBlock:  # the daemon hangs; the next connection starts from the present state
+            self._connection.cancel()
+
+    async def _stay_connected(self, tasks: trio.Nursery) -> None:
+        while True:
+            try:
+                with trio.CancelScope() as self._connection:
+                    async with open_client(self._locations) as client:
+                        await self._serve(client, tasks)
+            except* ClientError:
+                pass
+            self._outbox = None
+            await trio.sleep(_RECONNECT_SECONDS)
+
+    async def _serve(self, client: AsyncClient, tasks: trio.Nursery) -> None:
+        self._outbox, unsent = trio.open_memory_channel[messages.ClientMessage](_MAX_UNSENT)
+        present = [*self._standing.values(), *self.open_requests.values()]
+        await client.request(messages.Serve(self._session_id, list(map(_bounded, present))), messages.Done)
+
+        async def transmit() -> None:
+            async for message in unsent:
+                await client.send(message)
+
+        async with trio.open_nursery() as connection_tasks:
+            connection_tasks.start_soon(transmit)
+            while True:
+                match await client.receive():
+                    case messages.ForWorker(number, ui.ToolRequest() as request):
+                        tasks.start_soon(self._call_for, number, request, self._outbox)
+                    case messages.ForWorker(number, message) if not isinstance(message, ui.ToolRequest):
+                        self._send(messages.Receipt(number, self.deliver(message)))
+
+    async def _call_for(self, number: int, request: ui.ToolRequest, asked_on: object) -> None:
+        outcome = await self.call_tool(request)
+        if self._outbox is asked_on:
+            self._send(messages.Receipt(number, True, outcome))
+
+
+def _bounded(event: ui.ToUser) -> ui.ToUser:
+    """A frame has a limit. The terminal shows the whole text."""
+
+    def cut(text: str) -> str:
+        return text if len(text) <= _MAX_TEXT_CHARACTERS else text[:_MAX_TEXT_CHARACTERS] + "\n… (truncated)"
+
+    if isinstance(event, ui.ChatMessage | ui.Diff):
+        return replace(event, text=cut(event.text))
+    if isinstance(event, ui.ApprovalRequest):
+        diff = event.diff and replace(event.diff, text=cut(event.diff.text))
+        return replace(event, details=cut(event.details), diff=diff)
+    return event

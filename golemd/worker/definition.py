@@ -1,0 +1,179 @@
+"""Worker files: YAML front matter, and then the instructions."""
+
+import difflib
+import os
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from golemd import paths
+from golemd.config import ConfigError, read_text_file
+from golemd.worker.models import split_model_name
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_KEYS: dict[str, tuple[Any, str]] = {
+    "name": (str, "a word"),
+    "description": (str, "text"),
+    "model": (str, "PROVIDER:NAME"),
+    "tools": (list[str], "a list of names, as in [read_file, shell]"),
+    "workers": (list[str], "a list of names, as in [reviewer]"),
+    "sandbox": (str | dict[str, Any], "a folder, or root, readonly and network"),
+}
+_SANDBOX_KEYS: dict[str, tuple[Any, str]] = {
+    "root": (str, "a folder"),
+    "readonly": (bool, "true or false"),
+    "network": (bool, "true or false"),
+}
+_GENERAL_INSTRUCTIONS = (
+    "You are a careful coding agent, working in the user's project. Read the code before you change it, make the "
+    "smallest change that does the job, and run the tests afterwards. If approval for something is denied, do not "
+    "look for another way to do the same thing: ask what the user wants. Keep your replies short."
+)
+
+
+class WorkerFileError(Exception):
+    """The message names the file, the line and the fix."""
+
+
+@dataclass(frozen=True)
+class WorkerDefinition:
+    """With its defaults, the general coding worker."""
+
+    name: str = "worker"
+    description: str = ""
+    instructions: str = _GENERAL_INSTRUCTIONS
+    model: str | None = None
+    tools: tuple[str, ...] | None = None  # None for all
+    workers: tuple["WorkerDefinition", ...] = ()
+    root: str = "."
+    readonly: bool = False
+    network: bool = True
+    places: dict[str, str] = field(default_factory=dict, compare=False)  # of each key, as FILE:LINE
+
+    def check_tools(self, known: Collection[str], left_out: Sequence[str]) -> None:
+        """Its sub-workers' too. `left_out` says why some tools are not known. Raises WorkerFileError."""
+        for name in self.tools or ():
+            if name not in known:
+                hint = "; ".join(left_out) or _nearest(name, known)
+                raise WorkerFileError(f"{self.place_of('tools')}: there is no tool {name!r}; {hint}")
+        for worker in self.workers:
+            if worker.name in known:
+                raise WorkerFileError(f"{self.place_of('workers')}: {worker.name} is a tool's name; rename that worker")
+            worker.check_tools(known, left_out)
+
+    def sandbox_root(self, folder: Path) -> Path:
+        """For a root worker that is started in `folder`. Raises WorkerFileError."""
+        root = Path(os.path.realpath(folder / self.root))
+        if not root.is_relative_to(folder.resolve()) or not root.is_dir():
+            place = self.place_of("root" if "root" in self.places else "sandbox")
+            raise WorkerFileError(f"{place}: the sandbox root {self.root!r} is not a folder within {folder}")
+        return root
+
+    def place_of(self, key: str) -> str:
+        return self.places.get(key, self.name)
+
+
+def load_worker(path: Path | str) -> WorkerDefinition:
+    """With the workers that it may call. Raises WorkerFileError."""
+    return _load(Path(path), (), {})
+
+
+def find_worker_file(name: str, beside: Path) -> Path | None:
+    folders = (beside, Path(".golem/workers"), paths.config_home() / "golemd" / "workers")
+    file = name.removesuffix(".worker") + ".worker"
+    return next((folder / file for folder in folders if (folder / file).is_file()), None)
+
+
+def _load(path: Path, callers: tuple[Path, ...], loaded: dict[Path, WorkerDefinition]) -> WorkerDefinition:
+    values, places, instructions = _parse(path)
+    name = values.get("name") or re.sub(r"[^\w-]+", "-", path.stem, flags=re.ASCII).strip("-_")
+    if not _NAME.fullmatch(name):
+        raise WorkerFileError(
+            f"{places.get('name', path)}: name cannot be {name!r}; use up to 64 letters, digits, _, -"
+        )
+    if "model" in values:
+        try:
+            split_model_name(values["model"])
+        except ValueError as error:
+            raise WorkerFileError(f"{places['model']}: {error}") from None
+    workers: dict[str, WorkerDefinition] = {}
+    chain = (*callers, path.resolve())
+    for wanted in values.get("workers", ()):
+        if not (file := find_worker_file(wanted, path.parent)):
+            raise WorkerFileError(f"{places['workers']}: there is no {wanted}.worker; put it beside {path.name}")
+        if (real := file.resolve()) in chain:
+            cycle = " -> ".join(each.stem for each in (*chain[chain.index(real) :], real))
+            raise WorkerFileError(f"{places['workers']}: workers may not call each other in a cycle: {cycle}")
+        worker = loaded[real] = loaded.get(real) or _load(file, chain, loaded)
+        if workers.setdefault(worker.name, worker) is not worker:
+            raise WorkerFileError(f"{places['workers']}: two of these are named {worker.name}; rename one")
+    sandbox = values.get("sandbox", {})
+    return WorkerDefinition(
+        name,
+        values.get("description", "").strip(),
+        instructions or _GENERAL_INSTRUCTIONS,
+        values.get("model"),
+        tuple(values["tools"]) if "tools" in values else None,
+        tuple(workers.values()),
+        places=places,
+        **({"root": sandbox} if isinstance(sandbox, str) else sandbox),
+    )
+
+
+def _parse(path: Path) -> tuple[dict[str, Any], dict[str, str], str]:
+    import yaml
+
+    try:
+        text = read_text_file(path)
+    except OSError as error:
+        raise WorkerFileError(f"cannot read {path}: {error.strerror}; check the name") from None
+    except ConfigError as error:
+        raise WorkerFileError(str(error)) from None
+    if not (opening := re.match(r"\s*---[ \t]*\n", text)):
+        raise WorkerFileError(f"{path}:1: a worker file starts with a line of ---; see golemd.worker(5)")
+    if not (closing := re.compile(r"^---[ \t]*$", re.MULTILINE).search(text, opening.end())):
+        raise WorkerFileError(f"{path}:{opening[0].count(chr(10))}: this front matter never ends; add a line of ---")
+    front = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]  # so that lines keep their numbers
+    places: dict[str, str] = {}
+    try:
+        values = _check(path, yaml.compose(front, yaml.SafeLoader), yaml.safe_load(front), _KEYS, places)
+    except (yaml.YAMLError, ValueError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
+        line = mark.line + 1 if mark else 1
+        raise WorkerFileError(f"{path}:{line}: not valid YAML: {problem}; quote text that has a colon in it") from None
+    return values, places, text[closing.end() :].strip()
+
+
+def _check(
+    path: Path, node: Any, values: Any, keys: dict[str, tuple[Any, str]], places: dict[str, str]
+) -> dict[str, Any]:
+    if node is None:
+        return {}
+    if not isinstance(values, dict):
+        raise WorkerFileError(f"{path}:{node.start_mark.line + 1}: write the front matter as lines of `key: value`")
+    for key_node, value_node in node.value:
+        key, place = str(key_node.value), f"{path}:{key_node.start_mark.line + 1}"
+        if key not in keys:
+            raise WorkerFileError(f"{place}: unknown key {key!r}; {_nearest(key, keys)}")
+        if key in places:
+            raise WorkerFileError(f"{place}: {key} is given twice; remove one")
+        places[key] = place
+        if values[key] is None:
+            values[key] = [] if key == "tools" else None
+            continue
+        try:
+            msgspec.convert(values[key], keys[key][0])
+        except msgspec.ValidationError:
+            raise WorkerFileError(f"{place}: {key} cannot be {values[key]!r}; give {keys[key][1]}") from None
+        if isinstance(values[key], dict):
+            values[key] = _check(path, value_node, values[key], _SANDBOX_KEYS, places)
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _nearest(given: str, valid: Collection[str]) -> str:
+    similar = difflib.get_close_matches(given, valid, n=1)
+    return f"did you mean {similar[0]!r}?" if similar else f"there are {', '.join(valid)}"

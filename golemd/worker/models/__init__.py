@@ -1,0 +1,23 @@
+"""Model providers. Each SDK takes a second or more to import, so that happens only when one is used."""
+
+import os
+
+KEY_VARIABLES = {"anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"), "openai": ("OPENAI_API_KEY",)}
+_DEFAULTS = {"anthropic": "anthropic:claude-sonnet-5-6", "openai": "openai:gpt-5.5"}
+
+
+def split_model_name(name: str) -> tuple[str, str]:
+    """Raises ValueError."""
+    provider, _, model = name.partition(":")
+    if provider not in KEY_VARIABLES or not model.strip():
+        raise ValueError(f"{name!r} is not a model; write anthropic:NAME or openai:NAME")
+    return provider, model.strip()
+
+
+def has_key(provider: str) -> bool:
+    return any(os.environ.get(variable) for variable in KEY_VARIABLES[provider])
+
+
+def default_model() -> str:
+    """That of the first provider whose key is set."""
+    return _DEFAULTS[next(filter(has_key, _DEFAULTS), "anthropic")]

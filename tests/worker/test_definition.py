@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+
+from golemd.tools.loading import load_tools
+from golemd.worker import WorkerFileError, load_worker
+
+EXAMPLES = Path(__file__).parents[2] / "contrib" / "workers"
+
+
+def test_the_examples_load_and_one_delegates(model, tmp_path):
+    lead = load_worker(EXAMPLES / "lead.worker")
+    lead.check_tools(load_tools(tmp_path).tools, [])
+    assert [(worker.name, worker.readonly) for worker in lead.workers] == [("reviewer", True)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_how_a_file_was_saved_makes_no_difference(tmp_path, encoding):
+    text = "\n" + (EXAMPLES / "reviewer.worker").read_text().replace("---\n", "--- \n")
+    (tmp_path / "r.worker").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert load_worker(tmp_path / "r.worker") == load_worker(EXAMPLES / "reviewer.worker")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("---\nname: a\n\nmodle: x\n---", r"a.worker:4: unknown key 'modle'; did you mean 'model'\?"),
+        ("\n---\nsandbox:\n  read_only: true\n---", r"a.worker:4: unknown key 'read_only'; did you mean 'readonly'\?"),
+        ("---\ntools: shell\n---", "a.worker:2: tools cannot be 'shell'; give a list"),
+        ("---\ntools: []\ntools: [shell]\n---", "a.worker:3: tools is given twice"),
+        ("---\nmodel: gpt\n---", "a.worker:2: 'gpt' is not a model"),
+        ("---\nname: a b\n---", "a.worker:2: name cannot be"),
+        ("---\n\ndescription: a: b\n---", "a.worker:3: not valid YAML"),
+        ("---\n- a\n---", "a.worker:2: write the front matter as"),
+        ("---\nworkers: [c]\n---", "a.worker:2: there is no c.worker"),
+        ("---\nworkers: [b]\n---", "b.worker:2: .* cycle: a -> b -> a"),
+        ("---\nname: a\n", "a.worker:1: this front matter never ends"),
+        ("Just words", "a.worker:1: a worker file starts with"),
+        ("---\ntools: [shel]\n---", r"a.worker:2: there is no tool 'shel'; did you mean 'shell'\?"),
+        ("---\nsandbox: ..\n---", "a.worker:2: the sandbox root '..' is not a folder within"),
+    ],
+)
+def test_a_mistake_names_its_line(model, tmp_path, text, complaint):
+    (tmp_path / "a.worker").write_text(text)
+    (tmp_path / "b.worker").write_text("---\nworkers: [a]\n---")
+    with pytest.raises(WorkerFileError, match=complaint):
+        worker = load_worker(tmp_path / "a.worker")
+        worker.check_tools(["shell"], [])
+        worker.sandbox_root(tmp_path)
