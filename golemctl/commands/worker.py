@@ -44,7 +44,7 @@ def worker(
     path = (
         None if file is None else Path(file) if Path(file).is_file() else find_worker_file(file, Path()) or Path(file)
     )
-    definition = _checked_definition(path)
+    definition = _checked_definition(path, with_tools=detach)
     options = {"model": model, "task": task, "approval": approval != "interactive" and approval, "max-steps": max_steps}
     argv = [sys.executable, "-P", "-m", "golemd.worker", *([str(path.absolute())] if path else [])]
     argv += (f"--{option}={value}" for option, value in options.items() if value)
@@ -54,12 +54,12 @@ def worker(
     return start_program(program, detach=detach)
 
 
-def _checked_definition(path: Path | None) -> WorkerDefinition:
-    """A mistake is better told here than by a session that has exited."""
+def _checked_definition(path: Path | None, *, with_tools: bool) -> WorkerDefinition:
+    """A mistake is better told here than by a session that has exited. Loading tools is slow, so only with -d."""
     try:
         definition = load_worker(path) if path else WorkerDefinition()
         definition.sandbox_root(Path.cwd())
-        if definition.tools or definition.workers:
+        if with_tools and (definition.tools or definition.workers):
             from golemd.tools.loading import load_tools
 
             toolbox = load_tools(Path.cwd())

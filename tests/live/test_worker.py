@@ -23,7 +23,12 @@ async def test_driver_mode(golem, model):
     model.script = [Reply("An old **pond**\na frog\x1b[2J&#27;[H jumps in"), WRITE]
     script = b"/help\nwrite a\\\nhaiku\n/nope\nnow a file\nyes\n/exit\n"
     output = await golem.ctl(*WORKER, "--driver", "--clean", stdin=script)
-    for expected in ("/model [name]", "\nAn old pond\na frog [2J [H jumps in\n", "unknown command /nope", "+one\n"):
+    for expected in (
+        "/model [name]",
+        "\nAn old pond\na frog [2J\ufffd[H jumps in\n",
+        "unknown command /nope",
+        "+one\n",
+    ):
         assert output.count(expected) == 1, output
     assert model.requests[-1].texts("user") == ["write a\nhaiku", "now a file"]
     assert ((golem.home / "a.txt").read_text(), await golem.sessions()) == ("one\n", {})
@@ -61,7 +66,11 @@ async def test_at_the_terminal(golem, model):
     await terminal.shows("> y\n")
     assert "was denied" in model.requests[2].texts("result")[0]
     await golem.ctl("wait", "w")
-    terminal.type(b"/depl\t")
+    terminal.type(b"/depl")
+    await terminal.shows("> /depl")
+    await golem.ctl("tool", "-s", "w", "deploy", "--env", "staging")  # what it prints leaves the draft alone
+    await terminal.until(lambda: terminal.text.endswith("0}\n> /depl"))
+    terminal.type(b"\t")
     await terminal.shows("> /deploy")
     terminal.type(b" -i\r")
     for field, typed in (("env", b"2"), ("version", b""), ("dry_run", b"y"), ("offset", b"-1"), ("[r]emember", b"y")):

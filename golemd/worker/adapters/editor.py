@@ -84,9 +84,10 @@ class Editor:
     async def read_message(self) -> str | None:
         """None at the end of input. If cancelled, the draft is kept for the next time."""
         store_typeahead(self._input, self._typed_ahead)
-        draft, self._draft, self._typed_ahead = self._draft, Document(), []
         try:
-            return await self._prompt(self._messages, default=draft)
+            text = await self._prompt(self._messages, default=self._draft)
+            self._draft = Document()
+            return text
         except _StoppedError:
             self._draft = self._messages.default_buffer.document
             await trio.lowlevel.checkpoint()
