@@ -1,9 +1,11 @@
+import sys
 from typing import Annotated
 
 import typer
 
-from golemctl.arguments import SessionName, as_text
+from golemctl.arguments import OptionalSessionName, SessionName, as_text
 from golemctl.attach.console import probe_terminal
+from golemctl.output import WRONG_USAGE, CommandError
 from golemd.client import Golem
 from golemd.client.blocking import connect
 from golemd.client.caller import describe_caller
@@ -28,11 +30,20 @@ def rename(
         client.request(messages.Rename(name, new), messages.Done)
 
 
-def restart(name: SessionName) -> None:
+def restart(
+    name: OptionalSessionName = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every agent and worker that a reboot ended.")] = False,
+) -> None:
     """Run an exited session's command again, with your present environment."""
+    if (name is None) != everything:
+        raise CommandError("name one session, or give --all", WRONG_USAGE)
+    caller = describe_caller(probe_terminal())
     with connect() as client:
-        print(
-            client.request(messages.Restart(name, describe_caller(probe_terminal())), messages.Sessions)
-            .sessions[0]
-            .name
-        )
+        request = messages.RestartAll(caller) if name is None else messages.Restart(name, caller)
+        restarted = client.request(request, messages.Sessions, extra_seconds=60)
+    for session in restarted.sessions:
+        print(session.name)
+    if restarted.warning:
+        raise CommandError(restarted.warning)
+    if not restarted.sessions:
+        print("No agent or worker was ended by a reboot or a logout.", file=sys.stderr)

@@ -44,6 +44,8 @@ def _state(session: SessionInfo) -> str:
 def _detail(session: SessionInfo) -> str:
     if session.prompt:
         return session.prompt.question
+    if session.exit_reason:
+        return f"{session.exit_reason.capitalize()}; `golemctl restart {session.name}` starts it again"
     if session.needs_you and session.state == "idle":
         return f"Stopped on an error: {session.error}" if session.error else "Finished; not seen yet"
     return f"worker: {session.program}" if session.worker else shlex.join(session.command)

@@ -1,5 +1,6 @@
 """A client on a blocking socket. Every method raises ClientError and nothing else."""
 
+import contextlib
 import socket
 import time
 from typing import Self
@@ -30,7 +31,9 @@ class Client:
                 raise errors.connect_error(error, locations.socket) from None
             self.peer = peer_of(self.socket)
             errors.check_peer(self.peer, locations.socket)
-            self.request(errors.hello(mcp=mcp), messages.Welcome)
+            with contextlib.suppress(DisconnectedError):  # a daemon that turns us away has left its reason
+                self.send(errors.hello(mcp=mcp))
+            errors.expect(self.receive(timeout), messages.Welcome)
         except BaseException:
             self.close()
             raise

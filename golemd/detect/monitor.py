@@ -16,7 +16,7 @@ _SETTLE_SECONDS = 0.04  # of silence, before a frame counts as drawn
 _MIN_GAP_SECONDS = 0.1
 _MAX_WAIT_SECONDS = 0.2  # for output that never settles
 _MAX_FRAME_SECONDS = 1.0  # for a synchronised update that never ends
-_MAX_PROBE_SECONDS = 8.0
+QUIET_SECONDS = 4.0  # after this, time alone changes no verdict but the stall rule's
 
 
 class Monitor:
@@ -25,7 +25,7 @@ class Monitor:
         self.tracker = tracker
         self._frame: Frame | None = None
         self._unseen_since = now
-        self._last_event = self._last_look = now
+        self.last_event = self.last_look = now
         self._frame_open_since = math.inf
 
     def output(self, data: bytes, now: float) -> Effects:
@@ -55,25 +55,25 @@ class Monitor:
         self._stir(record.at)
 
     def next_look(self) -> float:
-        """Soon after anything happens, then ever more rarely: a program may start to read without a word."""
+        """Soon after anything happens, then more rarely, and then only if someone finds that the kernel has news."""
         if self._unseen_since < math.inf:
-            settled = min(self._last_event + _SETTLE_SECONDS, self._unseen_since + _MAX_WAIT_SECONDS)
+            settled = min(self.last_event + _SETTLE_SECONDS, self._unseen_since + _MAX_WAIT_SECONDS)
             if self._frame_open_since < math.inf:
                 return max(
-                    min(self._last_event + _SETTLE_SECONDS, self._frame_open_since + _MAX_FRAME_SECONDS),
-                    self._last_look + 0.02,
+                    min(self.last_event + _SETTLE_SECONDS, self._frame_open_since + _MAX_FRAME_SECONDS),
+                    self.last_look + 0.02,
                 )
-            return max(settled, self._last_look + _MIN_GAP_SECONDS)
-        quiet, settings = self._last_look - self._last_event, self.tracker.memory.settings
-        probe = self._last_look + min(max(quiet / 16, 0.2), _MAX_PROBE_SECONDS)
+            return max(settled, self.last_look + _MIN_GAP_SECONDS)
+        quiet, settings = self.last_look - self.last_event, self.tracker.memory.settings
+        probe = self.last_look + max(quiet / 4, 0.2) if quiet < QUIET_SECONDS else math.inf
         stall = max(
             self.tracker.memory.last_output + settings.stall_seconds,
             self.tracker.memory.keyboard.last_key + settings.stall_typing_seconds,
         )
-        return min(probe, self.tracker.confirm_at, stall + 0.001 if stall >= self._last_look else math.inf)
+        return min(probe, self.tracker.confirm_at, stall + 0.001 if stall >= self.last_look else math.inf)
 
     def look(self, now: float, probe: Callable[[], KernelView | None]) -> Change | None:
-        self._last_look = now
+        self.last_look = now
         if self._frame is None and self.screen.is_mid_frame:
             self._frame_open_since = min(self._frame_open_since, now)
             if now - self._frame_open_since < _MAX_FRAME_SECONDS:
@@ -101,5 +101,5 @@ class Monitor:
         ]
 
     def _stir(self, now: float) -> None:
-        self._last_event = now
+        self.last_event = now
         self._unseen_since = min(self._unseen_since, now)

@@ -26,6 +26,7 @@ class Profile(Struct, frozen=True):
     paths: list[str] = []
     interrupt: list[str] = []
     resume: list[str] = []
+    kept_options: list[str] = []  # when resuming; one that takes a value ends in =
     error: str = ""
     working: Rules = Rules()
     blocked: Rules = Rules()

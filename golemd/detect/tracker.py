@@ -40,6 +40,7 @@ class Tracker:
         self.decided_by, self.verdict = "nobody yet", _NO_VERDICT  # at the last look, confirmed or not
         self.occurrence = Occurrence(as_question(status.prompt), restored=True) if status.prompt else None
         self.declaration: Declaration | None = None
+        self.on_fault: Callable[[str, Exception], None] | None = None
         self._new_id = new_id
         self._turns = Turns()
         self._candidate: _Candidate | None = None
@@ -66,7 +67,7 @@ class Tracker:
 
     def look(self, now: float, frame: Frame, kernel: KernelView | None) -> Change | None:
         seen = self.memory.observe(now, frame, kernel, self.status)
-        self.verdicts = consult(seen)
+        self.verdicts = consult(seen, self.on_fault)
         if self.declaration:
             return self._obey(self.declaration, seen)
         self._strike_out_answered_menu(seen)

@@ -56,8 +56,18 @@ _PRECEDENCE: tuple[tuple[str, str | None, bool], ...] = (
 )
 
 
-def consult(seen: Observation) -> Verdicts:
-    return {name: judge(seen) for name, judge in DETECTORS.items()}
+def consult(seen: Observation, on_fault: Callable[[str, Exception], None] | None = None) -> Verdicts:
+    """With `on_fault`, a detector that raises abstains, and the others decide."""
+    verdicts: Verdicts = {}
+    for name, judge in DETECTORS.items():
+        try:
+            verdicts[name] = judge(seen)
+        except Exception as error:
+            if not on_fault:
+                raise
+            verdicts[name] = None
+            on_fault(f"the {name} detector", error)
+    return verdicts
 
 
 def weigh(verdicts: Verdicts) -> tuple[str, Verdict] | None:

@@ -1,4 +1,7 @@
+import os
 import resource
+
+_SPARE_DESCRIPTORS = 16
 
 
 def raise_open_file_limit() -> int:
@@ -6,3 +9,17 @@ def raise_open_file_limit() -> int:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     return soft
+
+
+def has_spare_descriptors() -> bool:
+    """Enough to start a session, and still to serve the clients that could end one."""
+    opened = []
+    try:
+        for _ in range(_SPARE_DESCRIPTORS):
+            opened.append(os.open(os.devnull, os.O_RDONLY))
+    except OSError:
+        return False
+    finally:
+        for descriptor in opened:
+            os.close(descriptor)
+    return True

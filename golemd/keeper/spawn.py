@@ -9,6 +9,7 @@ import termios
 
 from ptyprocess import PtyProcess
 
+from golemd.keeper.limits import has_spare_descriptors
 from golemd.keeper.messages import Spawn
 
 _IUTF8 = 0o40000
@@ -20,6 +21,7 @@ class SpawnError(Exception):
 
 def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
     """Returns the pid and the PTY master, both the caller's to look after. Raises SpawnError."""
+    _check_resources()
     # ptyprocess rewrites argv[0] and lets some errors escape inside the forked child, where they would run our
     # code. It does report what `preexec_fn` raises, so everything that can fail, exec included, happens there.
     try:
@@ -37,6 +39,17 @@ def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
         raise SpawnError(str(error)) from None
     finally:
         process.fileobj.close()
+
+
+def _check_resources() -> None:
+    """ptyprocess leaks a pipe when it finds that there is no PTY."""
+    if not has_spare_descriptors():
+        raise SpawnError("the keeper is out of file descriptors; end some sessions, or raise its `ulimit -n`")
+    try:
+        for descriptor in os.openpty():
+            os.close(descriptor)
+    except OSError as error:
+        raise SpawnError(f"no PTY is free ({error.strerror}); end some sessions, or raise kernel.pty.max") from None
 
 
 def _become(request: Spawn, open_file_limit: int) -> None:

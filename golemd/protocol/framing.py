@@ -1,5 +1,6 @@
 """A frame is a 4-byte big-endian length, then that many bytes of msgpack."""
 
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -20,12 +21,17 @@ def encode(message: msgspec.Struct) -> bytes:
     return len(body).to_bytes(_HEADER_BYTES) + body
 
 
+@cache
+def _decoder_for(message_type: Any) -> Any:
+    return msgspec.msgpack.Decoder(message_type)
+
+
 class FrameReader(Generic[Message]):
     """Bytes in, however they are split; whole messages out."""
 
     def __init__(self, message_type: Any, max_bytes: int = MAX_FRAME_BYTES) -> None:
-        self._decoder: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(message_type)
-        self._max_bytes = max_bytes
+        self._decoder: msgspec.msgpack.Decoder[Message] = _decoder_for(message_type)
+        self.max_bytes = max_bytes
         self._buffer = bytearray()
 
     @property
@@ -40,8 +46,8 @@ class FrameReader(Generic[Message]):
         if len(self._buffer) < _HEADER_BYTES:
             return None
         length = int.from_bytes(self._buffer[:_HEADER_BYTES])
-        if length > self._max_bytes:
-            raise ProtocolError(f"a frame of {length} bytes is over the limit of {self._max_bytes}")
+        if length > self.max_bytes:
+            raise ProtocolError(f"a frame of {length} bytes is over the limit of {self.max_bytes}")
         end = _HEADER_BYTES + length
         if len(self._buffer) < end:
             return None

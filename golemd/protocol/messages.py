@@ -261,6 +261,12 @@ class Restart(Message, frozen=True):
     caller: Caller
 
 
+class RestartAll(Message, frozen=True):
+    """Restart the profiled agents and workers that a reboot or a logout ended. Replied to with Sessions."""
+
+    caller: Caller
+
+
 class Explain(Message, frozen=True):
     """Replied to with Explanation."""
 
@@ -420,6 +426,7 @@ Request = (
     | Remove
     | Rename
     | Restart
+    | RestartAll
     | Explain
     | Report
     | GetStatus

@@ -10,6 +10,7 @@ ReportedState = Literal["working", "blocked", "idle", "done", "error", "clear"]
 AlertKind = Literal["blocked", "finished", "failed", "exited"]
 
 MAX_COLS, MAX_ROWS = 1000, 500
+MAX_SESSIONS, MAX_CONNECTIONS = 2000, 3000
 
 
 class Size(Struct, frozen=True):
@@ -64,6 +65,7 @@ class SessionInfo(Struct, frozen=True):
     program: str = ""  # what is in the foreground
     error: str | None = None  # what the last turn ended with
     worker: bool = False
+    exit_reason: str | None = None  # if a reboot or a logout ended it
 
 
 class Actor(Struct, frozen=True):

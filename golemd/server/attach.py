@@ -87,34 +87,35 @@ class Viewing:
                 continue
             update = None
             with trio.CancelScope() as self._waiting:
+                attachment.shortcut = self._pass_on
                 update = await attachment.next_update(session.screen)
-            if update:
+            attachment.shortcut = None
+            if not update:
+                await self._connection.flush()
+            else:
                 await self._connection.send(_as_message(update, session))
                 if update.kind == "exited":
                     return
+
+    def _pass_on(self, output: bytes) -> None:
+        if self._connection.send_at_once(messages.Output(output)):
+            self._attachment.shortcut = None
+            self._waiting.cancel()
 
     async def _listen(self) -> None:
         while True:
             message = await self._connection.receive()
             audience, attachment = self._session.audience, self._attachment
             match message:
-                case messages.Input() if self._is_blind(message):
-                    pass
-                case messages.Input() | messages.EndOfInput() if refusal := self._refusal():
-                    await self._connection.send(refusal)
+                case messages.Input() | messages.EndOfInput():
+                    await self._take_input(message)
                 case messages.Leave():
                     self._session.drain()
                     attachment.end()
-                case messages.EndOfInput():
-                    if self._session.pty and not attachment.read_only:
-                        self._session.pty.end_input()
                 case messages.Progress():
                     attachment.note_progress()
-                case messages.Input():
-                    audience.input(
-                        attachment, message.data, self._origin, typed=message.typed, paste_open=message.paste_open
-                    )
-                    await self._wait_for_program()
+                case messages.Resize() if isinstance(self._connection.buffered(), messages.Resize):
+                    pass  # each one rewraps the whole history
                 case messages.Resize():
                     self._size = message.size
                     audience.resize(attachment, message.size)
@@ -130,6 +131,17 @@ class Viewing:
                     self._move_on()
                 case _:
                     raise ProtocolError(f"{type(message).__name__} does not belong in an attach stream")
+
+    async def _take_input(self, keys: messages.Input | messages.EndOfInput) -> None:
+        session, attachment = self._session, self._attachment
+        if refusal := self._refusal():
+            await self._connection.send(refusal)
+        elif isinstance(keys, messages.EndOfInput):
+            if session.pty and not attachment.read_only:
+                session.pty.end_input()
+        elif not self._is_blind(keys):
+            session.audience.input(attachment, keys.data, self._origin, typed=keys.typed, paste_open=keys.paste_open)
+            await self._wait_for_program()
 
     def _is_blind(self, keys: messages.Input) -> bool:
         """Whether the keys were typed before the user could see the question that they would answer."""
@@ -168,6 +180,7 @@ class Viewing:
             ended = f"; {', '.join(session.name for session in others)} exited" if others else ""
             self._attachment.notice(f"No other session is waiting for you{ended}")
             return
+        self._attachment.shortcut = None
         self._session.audience.leave(self._attachment)
         self.join(live[0])
         self._waiting.cancel()

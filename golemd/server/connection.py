@@ -1,19 +1,24 @@
 """One client's connection, as messages."""
 
 import select
+import socket
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
 import trio
 
 from golemd.protocol import messages
-from golemd.protocol.framing import FrameReader, encode
+from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin, trace_origin
 from golemd.sessions.session import Session
 
 Result = TypeVar("Result")
+
+_MAX_HELLO_BYTES = 4096
+_READ_BYTES = 64 * 1024
+_REST_OF_FRAME_SECONDS = 20
 
 
 class ClientGoneError(Exception):
@@ -23,19 +28,22 @@ class ClientGoneError(Exception):
 class Connection:
     """`receive` and `send` raise ClientGoneError; `receive` also raises ProtocolError."""
 
-    def __init__(self, stream: trio.SocketStream) -> None:
-        self.stream = stream
-        self.peer = peer_of(stream.socket)
+    def __init__(self, client: socket.socket) -> None:
+        """Takes over `client`. It is used directly, since each call of a trio stream costs a pass of the loop."""
+        self.socket = client
+        client.setblocking(False)
+        self.peer = peer_of(client)
         self.is_streaming = self.is_mcp = False
-        self._frames: FrameReader[messages.ClientMessage] = FrameReader(
-            messages.ClientMessage, messages.MAX_REQUEST_BYTES
-        )
-        self._sending = trio.StrictFIFOLock()
+        self._frames: FrameReader[messages.ClientMessage] = FrameReader(messages.ClientMessage, _MAX_HELLO_BYTES)
+        self._next: messages.ClientMessage | None = None
+        self._unsent = bytearray()
+        self._is_broken = False
+        self._flushing = trio.StrictFIFOLock()
 
     @property
     def has_hung_up(self) -> bool:
         poll = select.poll()
-        poll.register(self.stream.socket.fileno(), select.POLLRDHUP)
+        poll.register(self.socket.fileno(), select.POLLRDHUP)
         return bool(poll.poll(0))
 
     def origin(self, via: str, sessions: Mapping[str, Session]) -> Origin:
@@ -45,7 +53,7 @@ class Connection:
         """`work` is cancelled if the client hangs up."""
 
         async def notice_hang_up() -> None:
-            await trio.lowlevel.wait_readable(self.stream.socket)
+            await trio.lowlevel.wait_readable(self.socket)
             while not self.has_hung_up:  # it has sent its next request early
                 await trio.sleep(0.5)
             raise ClientGoneError
@@ -59,20 +67,70 @@ class Connection:
             raise failure.exceptions[0] from None
         return result
 
+    def allow_large_frames(self) -> None:
+        self._frames.max_bytes = messages.MAX_REQUEST_BYTES
+
+    def close(self) -> None:
+        trio.lowlevel.notify_closing(self.socket)
+        self.socket.close()
+
+    def buffered(self) -> messages.ClientMessage | None:
+        """The message that `receive` would return at once."""
+        self._next = self._next or self._frames.next_message()
+        return self._next
+
     async def receive(self) -> messages.ClientMessage:
-        while (message := self._frames.next_message()) is None:
+        if self.buffered():
+            await trio.lowlevel.checkpoint()
+        while (message := self.buffered()) is None:
+            if self._frames.is_empty:
+                await trio.lowlevel.wait_readable(self.socket)
+            else:
+                await self._await_rest_of_frame()
             try:
-                data = await self.stream.receive_some()
-            except (trio.BrokenResourceError, trio.ClosedResourceError):
+                data = self.socket.recv(_READ_BYTES)
+            except BlockingIOError:
+                continue
+            except OSError:
                 data = b""
             if not data:
                 raise ClientGoneError
             self._frames.feed(data)
+        self._next = None
         return message
 
+    def send_at_once(self, message: messages.DaemonMessage) -> bool:
+        """Returns whether some of it has to wait for `flush`."""
+        self._unsent += encode(message)
+        self._transmit()
+        return bool(self._unsent)
+
     async def send(self, message: messages.DaemonMessage) -> None:
-        async with self._sending:
-            try:
-                await self.stream.send_all(encode(message))
-            except (trio.BrokenResourceError, trio.ClosedResourceError):
-                raise ClientGoneError from None
+        self.send_at_once(message)
+        await self.flush()
+
+    async def flush(self) -> None:
+        async with self._flushing:
+            while self._unsent:
+                try:
+                    await trio.lowlevel.wait_writable(self.socket)
+                except trio.ClosedResourceError:
+                    raise ClientGoneError from None
+                self._transmit()
+        if self._is_broken:
+            raise ClientGoneError
+
+    async def _await_rest_of_frame(self) -> None:
+        with trio.move_on_after(_REST_OF_FRAME_SECONDS):
+            await trio.lowlevel.wait_readable(self.socket)
+            return
+        raise ProtocolError("a frame was cut short")
+
+    def _transmit(self) -> None:
+        try:
+            del self._unsent[: self.socket.send(self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._unsent.clear()
+            self._is_broken = True

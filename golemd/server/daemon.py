@@ -19,6 +19,7 @@ from golemd.logs import log, log_fault
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.server import systemd
+from golemd.server.admission import Doorkeeper
 from golemd.server.clicks import obey_clicks
 from golemd.server.connection import ClientGoneError, Connection
 from golemd.server.hub import Hub
@@ -76,7 +77,7 @@ class Daemon:
                     tasks.start_soon(obey_clicks, self.hub.notifier, self.registry, self._locations.socket)
                     tasks.start_soon(self._obey_signals, signals)
                     tasks.start_soon(systemd.feed_watchdog)
-                    tasks.start_soon(self._accept, trio.socket.from_stdlib_socket(listener))
+                    tasks.start_soon(self._accept, listener)
                     log.info(
                         "golemd %s serves %s with %d sessions",
                         __version__,
@@ -122,7 +123,7 @@ class Daemon:
 
     def stop(self, requester: Connection, request: messages.Shutdown) -> None:
         """The requester's connection stays open until `say_goodbye`."""
-        self._waiting_for_exit.append(os.dup(requester.stream.socket.fileno()))
+        self._waiting_for_exit.append(os.dup(requester.socket.fileno()))
         self._closing = messages.Closing(returning=request.takeover)
         if request.all:
             self._ending_keeper = self.registry.keeper_pid
@@ -159,28 +160,19 @@ class Daemon:
             else:
                 self._stop.set()
 
-    async def _accept(self, listener: trio.socket.SocketType) -> None:
+    async def _accept(self, listener: socket.socket) -> None:
         async with trio.open_nursery() as tasks:
+            door = Doorkeeper(listener)
             while True:
-                try:
-                    client, _ = await listener.accept()
-                except OSError as error:
-                    log.error("cannot accept a connection: %s", error.strerror)
-                    await trio.sleep(0.5)
-                else:
-                    tasks.start_soon(self._serve, trio.SocketStream(client))
+                connection = await door.admit(self._connections)
+                self._connections.add(connection)
+                tasks.start_soon(self._serve, connection)
 
-    async def _serve(self, stream: trio.SocketStream) -> None:
-        async with stream:
-            connection = Connection(stream)
-            if self._stop.is_set():
-                return
-            if not connection.peer.is_this_user:
-                log.warning("refused a connection from uid %d", connection.peer.uid)
-                return
-            self._connections.add(connection)
+    async def _serve(self, connection: Connection) -> None:
+        with contextlib.closing(connection):
             try:
-                await serve(self, connection)
+                if not self._stop.is_set():
+                    await serve(self, connection)
             except* ClientGoneError:
                 pass
             except* Exception as error:  # noqa: BLE001 (a fault in one connection never ends the daemon)

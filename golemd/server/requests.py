@@ -44,6 +44,7 @@ async def _shake_hands(connection: Connection) -> bool:
             raise ProtocolError("a connection starts with hello")
         if hello.protocol != messages.PROTOCOL_VERSION:
             raise ProtocolError(f"client {one_line(hello.version, 20)} speaks protocol {hello.protocol}")
+        connection.allow_large_frames()
         connection.is_mcp = hello.mcp
         await connection.send(messages.Welcome(messages.PROTOCOL_VERSION, __version__))
         return True
@@ -105,7 +106,7 @@ async def _list(daemon: "Daemon", _: Connection, __: messages.List) -> messages.
 
 async def _read_screen(daemon: "Daemon", _: Connection, request: messages.ReadScreen) -> messages.ScreenText:
     session = daemon.registry.find(request.session)
-    session.take_output()
+    session.drain()
     return messages.ScreenText(session.screen.text(history=request.history, ansi=request.ansi))
 
 
@@ -133,8 +134,21 @@ async def _restart(daemon: "Daemon", connection: Connection, request: messages.R
     return messages.Sessions([session.info()])
 
 
+async def _restart_all(daemon: "Daemon", connection: Connection, request: messages.RestartAll) -> messages.Sessions:
+    agent = connection.origin("restart", daemon.registry.sessions).agent
+    started, failures = [], []
+    for old in daemon.registry.resumable():
+        try:
+            started.append(await daemon.registry.restart(old, request.caller, agent and old.record.started_by))
+        except SessionError as error:
+            failures.append(f"{old.name}: {error}")
+    return messages.Sessions([session.info() for session in started], "; ".join(failures) or None)
+
+
 async def _explain(daemon: "Daemon", _: Connection, request: messages.Explain) -> messages.Explanation:
     session = daemon.registry.find(request.session)
+    if not session.has_exited:
+        session.look()
     profile = session.tracker.memory.profile.name if session.tracker.memory.profile else None
     if session.has_exited:
         return messages.Explanation(session.info(), profile, "the program's exit", [])
@@ -205,6 +219,7 @@ _HANDLERS: dict[type, Handler] = {
     messages.Remove: _remove,
     messages.Rename: _rename,
     messages.Restart: _restart,
+    messages.RestartAll: _restart_all,
     messages.Explain: _explain,
     messages.Report: _report,
     messages.GetStatus: _status,

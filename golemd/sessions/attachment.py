@@ -6,6 +6,7 @@ One that falls too far behind gets nothing until it reads again, and then a redr
 
 import math
 from collections import deque
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import trio
@@ -18,6 +19,7 @@ from golemd.wakeup import Wakeup
 REDRAWN_HISTORY_ROWS = 2000
 _BEHIND_BYTES = 256 * 1024
 _LOST_BYTES = 4 * 1024 * 1024
+_PIECES_IN_ONE_UPDATE = 16
 _STALLED_SECONDS = 3.0
 _CROP_INTERVAL_SECONDS = 1 / 30
 _NOTICE_SECONDS = 4.0
@@ -38,6 +40,7 @@ class Attachment:
         self.focused: bool | None = None  # None until the terminal says
         self.last_active = trio.current_time()
         self.is_pasting = False
+        self.shortcut: Callable[[bytes], None] | None = None  # takes output at once, while `next_update` is waiting
         self._history_rows = REDRAWN_HISTORY_ROWS if history else 0
         self._updates: deque[Update] = deque()
         self._backlog = 0
@@ -48,7 +51,7 @@ class Attachment:
         self._notice = ""
         self._notice_until = -math.inf
         self._notice_hides_output = False
-        self._ended = False
+        self._ended = self._is_waiting = self._is_ringing = False
         self._to_send, self._taken = Wakeup(), Wakeup()
 
     def fits(self, screen: Screen) -> bool:
@@ -59,6 +62,9 @@ class Attachment:
         self._updates.append(self._redraw(screen))
 
     def show(self, output: bytes, rang: bool = False) -> None:
+        if self._is_waiting and self.shortcut and not (self._updates or self._crop or self._needs_redraw):
+            self.shortcut(output)
+            return
         if self._notice_until > -math.inf:
             self._notice_until = min(self._notice_until, trio.current_time() + _NOTICE_OVER_OUTPUT_SECONDS)
             self._notice_hides_output = True
@@ -77,7 +83,8 @@ class Attachment:
         """The session's state has been judged anew."""
 
     def ring(self) -> None:
-        if Update("bell") not in self._updates:
+        if not self._is_ringing:
+            self._is_ringing = True
             self._updates.append(Update("bell"))
             self._to_send.set()
 
@@ -131,12 +138,21 @@ class Attachment:
             elif update := self._ready_update(screen, now):
                 return update
             else:
-                await self._to_send.wait(until=self._crop_due)
+                self._is_waiting = True
+                try:
+                    await self._to_send.wait(until=self._crop_due)
+                finally:
+                    self._is_waiting = False
 
     def _ready_update(self, screen: Screen, now: float) -> Update | None:
         if self._updates:
             update = self._updates.popleft()
+            self._is_ringing &= update.kind != "bell"
             if update.kind == "output":
+                pieces = [update.data]
+                while self._updates and self._updates[0].kind == "output" and len(pieces) < _PIECES_IN_ONE_UPDATE:
+                    pieces.append(self._updates.popleft().data)
+                update = Update("output", b"".join(pieces))
                 self._backlog -= len(update.data)
                 self._taken.set()
             return update

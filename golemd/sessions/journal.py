@@ -16,13 +16,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
+from golemd.storage import NewerFormatError
 
 FORMAT_VERSION = 1
 _MAGIC = b"golemd-out\0\0"
 _START = struct.Struct("<12sI")
 _SIZE_ENTRY = struct.Struct("<QHH")
 _HEADER_BYTES = 4096
-_ROOM_BYTES = 4 * 1024 * 1024  # for output after a checkpoint
+_ROOM_BYTES = 8 * 1024 * 1024  # for output after a checkpoint
+_MAX_STEP_BYTES = 256 * 1024
 
 
 class Journal:
@@ -32,7 +34,7 @@ class Journal:
         """Replaces the file at `path` in one step."""
         header = _START.pack(_MAGIC, FORMAT_VERSION) + _SIZE_ENTRY.pack(0, size.cols, size.rows)
         self._next_entry = len(header)
-        self._end = self._allocated = _HEADER_BYTES + len(checkpoint)
+        self._start = self._end = self._allocated = _HEADER_BYTES + len(checkpoint)
         draft = path.with_suffix(".new")
         self._file = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
         try:
@@ -46,6 +48,19 @@ class Journal:
             draft.unlink(missing_ok=True)
             raise
 
+    @property
+    def output_bytes(self) -> int:
+        """Since the checkpoint."""
+        return self._end - self._start
+
+    @property
+    def checkpoint_bytes(self) -> int:
+        return self._start - _HEADER_BYTES
+
+    def unload(self) -> None:
+        """Take what was written out of this process's memory."""
+        self._map.madvise(mmap.MADV_DONTNEED)
+
     def has_room(self, count: int) -> bool:
         """For that much output and one more resize. If not, it is time for a new journal."""
         return self._end + count <= len(self._map) and self._next_entry + _SIZE_ENTRY.size <= _HEADER_BYTES
@@ -53,7 +68,7 @@ class Journal:
     def reserve(self, count: int) -> memoryview:
         """Where the next output goes. Release the view, and `commit` what was written."""
         if self._end + count > self._allocated:  # reading into a page that cannot be had would lose the bytes
-            target = min(self._end + 2 * count, len(self._map))
+            target = min(self._end + count + min(self.output_bytes, _MAX_STEP_BYTES), len(self._map))
             os.posix_fallocate(self._file, self._allocated, target - self._allocated)
             self._allocated = target
         return memoryview(self._map)[self._end : self._end + count]
@@ -73,12 +88,12 @@ class Journal:
 
 
 def read_journal(path: Path) -> Iterator[tuple[Size, bytes]]:
-    """Each size with the output that came at that size. Raises OSError or ValueError."""
+    """Each size with the output that came at that size. Raises OSError, ValueError or NewerFormatError."""
     stored = path.read_bytes()
     if len(stored) < _HEADER_BYTES or not stored.startswith(_MAGIC):
         raise ValueError("it is not stored output")
     if (version := _START.unpack_from(stored)[1]) > FORMAT_VERSION:
-        raise ValueError(f"a newer golemd stored it, in format {version}")
+        raise NewerFormatError(f"{path} was written by a newer golemd (format {version}), and is left as it is")
     entries = [entry for entry in _SIZE_ENTRY.iter_unpack(stored[_START.size : _HEADER_BYTES]) if entry[1]]
     output = stored[_HEADER_BYTES:].rstrip(b"\0")
     ends = [offset for offset, _, _ in entries[1:]] + [len(output)]

@@ -12,8 +12,12 @@ MAX_NAME_CHARACTERS = 64
 _NAME = re.compile(r"\w[\w.@+-]*")
 
 
+def is_valid_name(name: str) -> bool:
+    return len(name) <= MAX_NAME_CHARACTERS and _NAME.fullmatch(name) is not None
+
+
 def check_name(name: str, taken: Collection[str]) -> None:
-    if len(name) > MAX_NAME_CHARACTERS or not _NAME.fullmatch(name):
+    if not is_valid_name(name):
         raise SessionError(
             f"{name[:80]!r} cannot be a session name; use up to {MAX_NAME_CHARACTERS} letters, digits and _ . @ + -,"
             " starting with a letter or digit"
@@ -25,8 +29,11 @@ def check_name(name: str, taken: Collection[str]) -> None:
 def default_name(program: str, cwd: str, taken: Collection[str]) -> str:
     """Such as claude-api, then claude-api-2."""
     parts = (re.sub(r"[^\w.+-]+", "-", part).strip("-.+")[:24] for part in (program, PurePosixPath(cwd).name))
-    base = "-".join(filter(None, parts)) or "session"
-    names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
+    return free_name("-".join(filter(None, parts)) or "session", taken)
+
+
+def free_name(base: str, taken: Collection[str]) -> str:
+    names = itertools.chain([base], (f"{base[: MAX_NAME_CHARACTERS - 6]}-{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)
 
 

@@ -1,15 +1,23 @@
 """Keeping one session's journal in step with its screen, for as long as the disk allows."""
 
 import contextlib
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from golemd.logs import log, log_fault
+import trio
+
+from golemd.logs import log, log_fault, warn_unstored
 from golemd.protocol.model import Size
 from golemd.sessions.journal import Journal, read_journal
+from golemd.storage import NewerFormatError
 from golemd.terminal.screen import Screen
 
-BATCH_BYTES = 64 * 1024
+_REPLAY_BYTES = 16 * 1024
+_NEARLY_FULL_BYTES = 512 * 1024
+_WORTH_COMPACTING_BYTES = 256 * 1024
+_RETRY_SECONDS = 60
 
 
 class OutputStore:
@@ -19,36 +27,67 @@ class OutputStore:
         self._path = path
         self._screen = screen
         self._journal: Journal | None = None
+        self._is_foreign = False
+        self._retry_at = math.inf
+
+    @property
+    def wants_checkpoint(self) -> bool:
+        return not self._journal.has_room(_NEARLY_FULL_BYTES) if self._journal else time.monotonic() > self._retry_at
 
     def restore(self) -> None:
         """Replay what an earlier daemon stored. Its replies and bells were dealt with then."""
         try:
             for size, output in read_journal(self._path):
                 self._screen.resize(size)
-                self._screen.feed(output)
+                for start in range(0, len(output), _REPLAY_BYTES):
+                    self._screen.feed(output[start : start + _REPLAY_BYTES])
         except FileNotFoundError:
             pass
+        except NewerFormatError as error:
+            log.warning("%s", error)
+            self._is_foreign = True
         except (OSError, ValueError) as error:
-            aside = self._path.with_suffix(".unreadable")
+            aside = self._path.with_suffix(".corrupt")
             log.warning("cannot restore a screen from %s (%s); moved it to %s", self._path, error, aside)
             with contextlib.suppress(OSError):
                 self._path.replace(aside)
 
-    def checkpoint(self) -> None:
-        """Start storing, from the screen as it is."""
+    def checkpoint(self, pieces: Iterable[bytes] | None = None) -> None:
+        """Start storing afresh, from the screen as it is."""
         self.close()
         try:
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
-            self._journal = Journal(self._path, self._screen.size, self._screen.checkpoint())
+            if not self._is_foreign:
+                self._path.parent.mkdir(mode=0o700, exist_ok=True)
+                self._journal = Journal(self._path, self._screen.size, b"".join(pieces or self._screen.checkpoint()))
         except OSError as error:
             self._give_up(error)
         except Exception as error:  # noqa: BLE001 (a screen that cannot be stored can still be used)
             log_fault("storing a screen", error)
             self.discard()
 
-    def read_through(self, read_into: Callable[[memoryview], int], limit: int = BATCH_BYTES) -> bytes:
-        """One batch of output, stored before anything else sees it. The screen must have had all earlier ones."""
-        with self._space() as whole, whole[:limit] as space:
+    async def checkpoint_gently(self) -> None:
+        """The same, with other tasks running between its steps. It gives up if the screen changes meanwhile."""
+        revision, journal, pieces = self._screen.revision, self._journal, []
+        try:
+            for piece in self._screen.checkpoint():
+                pieces.append(piece)
+                await trio.lowlevel.checkpoint()
+                if self._screen.revision != revision or self._journal is not journal:
+                    return
+        except Exception:  # noqa: BLE001 (`checkpoint` meets the same fault, and deals with it)
+            pieces = []
+        self.checkpoint(pieces)
+
+    async def compact(self) -> None:
+        """For a session that has gone quiet."""
+        if (journal := self._journal) and journal.output_bytes > max(journal.checkpoint_bytes, _WORTH_COMPACTING_BYTES):
+            await self.checkpoint_gently()
+        if self._journal:
+            self._journal.unload()
+
+    def read_through(self, read_into: Callable[[memoryview], int], limit: int) -> bytes:
+        """Some output, stored before anything else sees it. The screen must have had all that came before."""
+        with self._space(limit) as space:
             count = read_into(space)
             if self._journal:
                 self._journal.commit(count)
@@ -65,27 +104,28 @@ class OutputStore:
                 self._give_up(error)
 
     def close(self) -> None:
+        self._retry_at = math.inf
         if self._journal:
             self._journal.close()
             self._journal = None
 
     def discard(self) -> None:
         self.close()
-        with contextlib.suppress(OSError):
-            self._path.unlink()
+        for path in (self._path, self._path.with_suffix(".corrupt")):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
-    def _space(self) -> memoryview:
-        if self._journal and not self._journal.has_room(BATCH_BYTES):
+    def _space(self, size: int) -> memoryview:
+        if self._journal and not self._journal.has_room(size):
             self.checkpoint()
         if self._journal:
             try:
-                return self._journal.reserve(BATCH_BYTES)
+                return self._journal.reserve(size)
             except OSError as error:
                 self._give_up(error)
-        return memoryview(bytearray(BATCH_BYTES))
+        return memoryview(bytearray(size))
 
     def _give_up(self, error: OSError) -> None:
-        log.warning(
-            "cannot store output in %s (%s); that screen will not survive a restart", self._path, error.strerror
-        )
+        warn_unstored(self._path.parent, error)
         self.discard()
+        self._retry_at = time.monotonic() + _RETRY_SECONDS

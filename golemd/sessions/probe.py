@@ -10,7 +10,6 @@ import termios
 import threading
 import time
 from functools import cache
-from pathlib import Path
 
 from golemd.detect.process import KernelView, Process
 from golemd.sessions.pty import Pty, open_slave
@@ -35,6 +34,7 @@ class Probe:
     def __init__(self, pty: Pty) -> None:
         self._pty = pty
         self._group = 0
+        self._seen: object = None
         self._members: dict[int, Process] = {}
         self._group_since = self._listed_at = 0.0
         self._mode: tuple[bool, bool] | None = None
@@ -42,6 +42,14 @@ class Probe:
     def is_being_read(self) -> bool | None:
         """None where the kernel does not tell."""
         return _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
+
+    def has_changed(self) -> bool:
+        """Since the last `view`. It costs a fraction of one."""
+        try:
+            modes, group = termios.tcgetattr(self._pty.master)[3], os.tcgetpgrp(self._pty.master)
+        except (OSError, termios.error):
+            return False
+        return self._seen != (modes, group, self.is_being_read(), self._waits())
 
     def view(self, now: float) -> KernelView | None:
         try:
@@ -52,7 +60,8 @@ class Probe:
         canonical = bool(modes & termios.ICANON)
         locked = self.is_being_read()
         self._list_members(group, (canonical, bool(locked)), now)
-        waits = {pid: _read(pid, "wchan").decode() for pid in self._members}
+        waits = self._waits()
+        self._seen = (modes, group, locked, waits)
         if locked is None and not any(wait.strip("0") for wait in waits.values()):
             return None
         readers = [pid for pid, wait in waits.items() if wait.startswith(_READ_WAITS)]
@@ -68,6 +77,9 @@ class Probe:
             sleeping=not reading and bool(waits) and all(wait.startswith(_SLEEP_WAITS) for wait in waits.values()),
         )
 
+    def _waits(self) -> dict[int, str]:
+        return {pid: _read(pid, "wchan").decode() for pid in self._members}
+
     def _list_members(self, group: int, mode: tuple[bool, bool], now: float) -> None:
         """Walking /proc is the costly part, so it is done when something changes and otherwise now and then."""
         if group != self._group:
@@ -77,7 +89,7 @@ class Probe:
 
     def _has_terminal(self, pid: int) -> bool:
         try:
-            return Path(f"/proc/{pid}/fd/0").stat().st_rdev == self._pty.device
+            return os.stat(f"/proc/{pid}/fd/0").st_rdev == self._pty.device  # noqa: PTH116 (on a hot path)
         except OSError:
             return False
 

@@ -64,19 +64,15 @@ class Pty:
             termios.tcflush(self.master if self.slave is None else self.slave, termios.TCIFLUSH)
 
     def read_into(self, space: memoryview) -> int:
-        """Everything that is there now, up to the size of `space`."""
-        count, self.hung_up = 0, False
-        while count < len(space):
-            try:
-                read = os.readv(self.master, [space[count:]])
-            except BlockingIOError:
-                break
-            except OSError:
-                read = 0
-            if not read:
-                self.hung_up = True
-                break
-            count += read
+        """One read, which gives 4 KB at most. Returns 0 if there is nothing."""
+        try:
+            count = os.readv(self.master, [space])
+        except BlockingIOError:
+            self.hung_up = False
+            return 0
+        except OSError:
+            count = 0
+        self.hung_up = not count
         return count
 
     def write(self, data: bytes | bytearray, *, paste_open: bool = False) -> None:

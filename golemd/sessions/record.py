@@ -42,6 +42,7 @@ class SessionRecord(Struct, kw_only=True):
     worker: str | None = None  # its name, if the program is one
     agent_typed: bool = False  # some of what is on a worker's prompt may be an agent's
     composing: bool = False  # keys have come since the last Enter
+    lost: str | None = None  # why it ended, if that was not the program's doing or the user's
     killed: bool = False
     exit_noted: bool = False
 

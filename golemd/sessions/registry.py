@@ -13,18 +13,22 @@ import trio
 from golemd.config import Config
 from golemd.detect.process import Process
 from golemd.detect.profile import Profile, find_profile
+from golemd.detect.resume import resume_command
 from golemd.keeper import messages as keeper
+from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
-from golemd.protocol.model import DEFAULT_SIZE, Caller, Size
+from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size
 from golemd.protocol.text import readable
 from golemd.sessions import names
+from golemd.sessions.archive import Archive, StoredSession
 from golemd.sessions.errors import SessionError
 from golemd.sessions.keeper_link import KeeperError, KeeperLink
 from golemd.sessions.launch import plan_spawn
 from golemd.sessions.record import SessionRecord, decode_record, encode_record
 from golemd.sessions.recorder import begin_recording
 from golemd.sessions.session import Observer, Session
+from golemd.sessions.watch import watch_quiet_sessions
 
 _SPAWN_SECONDS = 20
 _KILL_SECONDS = 5
@@ -44,6 +48,7 @@ class Registry:
         self._locations, self._observer = locations, observer
         self._config, self._profiles = config, profiles
         self._starting: dict[str, _Starting] = {}
+        self._archive = Archive(locations.state / "sessions")
         self._link: KeeperLink | None = None
         self._tasks: trio.Nursery
 
@@ -55,8 +60,11 @@ class Registry:
         """Has started once the keeper's sessions are adopted; until then it may raise KeeperError."""
         link = await KeeperLink.open(self._locations.keeper_socket)
         async with trio.open_nursery() as self._tasks:
+            stored = self._archive.load()
             self._synchronise(link)
-            self._sweep_output(link)
+            self._recall(stored, {held.id for held, _ in link.programs})
+            self._tasks.start_soon(self._archive.run)
+            self._tasks.start_soon(watch_quiet_sessions, self.sessions)
             task_status.started()
             while True:
                 try:
@@ -109,6 +117,8 @@ class Registry:
             profile = find_profile(self._profiles, [command])
             name = names.default_name(worker or (profile or command).name, readable(cwd), self._names())
         names.check_name(name, self._names())
+        if len(self.sessions) + len(self._starting) >= MAX_SESSIONS:
+            raise SessionError(f"there are {MAX_SESSIONS} sessions, the most there can be; `golemctl rm` an exited one")
         now = time.time()
         record = SessionRecord(
             id=secrets.token_hex(8),
@@ -130,11 +140,11 @@ class Registry:
     async def restart(self, session: Session, caller: Caller, started_by: str | None) -> Session:
         if not session.has_exited or session.id in self._starting:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
-        old, now = session.record, time.time()
+        old, now, profile = session.record, time.time(), self._profile_of(session)
         record = SessionRecord(
             id=old.id,
             name=old.name,
-            argv=old.argv,
+            argv=resume_command(old.argv, profile) if old.lost and profile else old.argv,
             cwd=old.cwd,
             size=old.size,
             started=now,
@@ -146,6 +156,10 @@ class Registry:
             started_by=started_by,
         )
         return await self._spawn(record, caller, None)
+
+    def resumable(self) -> list[Session]:
+        """The agents and workers that were live when a reboot or a logout ended them."""
+        return [s for s in self.by_urgency() if s.record.lost and (s.worker or self._profile_of(s))]
 
     async def kill(self, session: Session) -> None:
         """Hang up, and after the grace kill. Does nothing to a session that has exited."""
@@ -174,6 +188,7 @@ class Registry:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         del self.sessions[session.id]
         session.output.discard()
+        self._archive.forget(session.id)
         with contextlib.suppress(OSError):
             self._locations.conversation(session.id).unlink()
         self._tell(keeper.Forget(session.id))
@@ -199,9 +214,13 @@ class Registry:
                 tasks.start_soon(end, session)
 
     async def flush(self) -> None:
-        """Returns once the keeper has been sent every change so far."""
+        """Returns once every change so far has been sent to the keeper and stored."""
         if self._link:
             await self._link.flush()
+        await self._archive.flush()
+
+    def _profile_of(self, session: Session) -> Profile | None:
+        return find_profile(self._profiles, [session.tracker.memory.command])
 
     def _names(self) -> set[str]:
         return {s.name for s in self.sessions.values()} | {starting.record.name for starting in self._starting.values()}
@@ -214,6 +233,8 @@ class Registry:
     async def _spawn(
         self, record: SessionRecord, caller: Caller, on_start: Callable[[Session], None] | None
     ) -> Session:
+        if not has_spare_descriptors():
+            raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
         request = plan_spawn(record, caller, self._locations.socket)
         if record.recording:
             begin_recording(record, record.recording, request.env)
@@ -260,12 +281,19 @@ class Registry:
                 keeper.Held(session.id, session.pid, blob, master is not None, exited_at, session.exit_code), master
             )
 
-    def _sweep_output(self, link: KeeperLink) -> None:
-        """Output of sessions that ended together with their keeper."""
-        held = {held.id for held, _ in link.programs}
+    def _recall(self, stored: dict[str, StoredSession], held: set[str]) -> None:
+        """List the sessions that ended together with their keeper, and delete output that is nobody's."""
+        taken = self._names()
+        for session_id in stored.keys() - held:
+            record = stored[session_id].as_record(session_id, time.time())
+            record.name = names.free_name(record.name, taken)
+            taken.add(record.name)
+            ended = keeper.Held(session_id, 0, encode_record(record), False, record.since, stored[session_id].exit_code)
+            self._tell(ended)
+            self._on_held(ended, None)
         with contextlib.suppress(OSError):
             for path in self._locations.output.iterdir():
-                if path.stem not in held:
+                if path.stem not in held and path.stem not in stored:
                     path.unlink()
 
     def _on_keeper_message(self, message: keeper.FromKeeper, master: int | None) -> None:
@@ -301,6 +329,7 @@ class Registry:
         self._tasks.start_soon(self._supervise, session)
         if held.exited_at is not None:
             self._on_exit(session, held.exit_code, held.exited_at)
+        self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
         self._observer.appeared(session, adopted=starting is None)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
@@ -324,6 +353,7 @@ class Registry:
         current = self.sessions.get(record.id)
         if current and current.record is record:  # not one that was removed or restarted
             self._tell(keeper.Store(record.id, encode_record(record)))
+            self._archive.note(record, exited=current.has_exited, exit_code=current.exit_code)
 
     def _on_exit(self, session: Session, exit_code: int | None, at: float) -> None:
         if not session.record.exit_noted:

@@ -1,5 +1,6 @@
 """One program in one terminal: its output flows to the screen, the detectors and whoever is attached."""
 
+import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ import trio
 from msgspec.structs import replace
 
 from golemd.config import Config
-from golemd.detect.monitor import Monitor
+from golemd.detect.monitor import QUIET_SECONDS, Monitor
 from golemd.detect.observation import Observation
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profile import Profile
@@ -21,13 +22,12 @@ from golemd.logs import log_fault
 from golemd.protocol.messages import FailureCode
 from golemd.protocol.model import HistoryEntry, Prompt, SessionInfo, Size, State, TerminalFacts
 from golemd.protocol.text import one_line, readable
-from golemd.sessions import transcript
 from golemd.sessions.audience import Audience
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.answer_note import AnswerNote
 from golemd.sessions.input.gate import Gate
 from golemd.sessions.input.origin import Origin
-from golemd.sessions.output_store import BATCH_BYTES, OutputStore
+from golemd.sessions.output_store import OutputStore
 from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
 from golemd.sessions.record import SessionRecord
@@ -39,6 +39,10 @@ from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
 
 _DRAIN_BYTES = 256 * 1024  # several times what the kernel holds
+_MIN_READ_BYTES, _MAX_READ_BYTES = 128, 4096
+_FAIR_SHARE_SECONDS = 0.001  # of reading, before the other sessions get their turn
+_AWAITED_LOOK_SECONDS, _AWAITED_QUIET_SECONDS = 0.5, 20
+_MAX_QUIET_CHECK_SECONDS = 8.0
 
 
 class Observer(Protocol):
@@ -83,8 +87,11 @@ class Session:
         self._probe = Probe(self.pty) if self.pty else None
         self._recorder = Recorder(record) if record.recording and self.pty else None
         self._alive, self._nap = trio.CancelScope(), trio.CancelScope()
+        self.quiet_check_at = math.inf
+        self._read_limit = _MAX_READ_BYTES
+        self._tidied_revision = 0
         self._ctrl_z = Wakeup()
-        self._detection_failed = False
+        self._faults: set[str] = set()
         now = trio.current_time()
         status = (
             replace(record.status, since=now - max(time.time() - record.since, 0.001))
@@ -92,6 +99,7 @@ class Session:
             else Status("working", now)
         )
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
+        self.tracker.on_fault = self._note_fault
         self.monitor = Monitor(self.screen, self.tracker, now)
         self.answer_note = AnswerNote(self.tracker.memory.keyboard, None)
         self.worker = WorkerLink(self) if record.worker else None
@@ -160,6 +168,7 @@ class Session:
             attached=len(self.audience.attachments),
             program=self.record.worker or self.tracker.memory.program,
             worker=self.worker is not None,
+            exit_reason=self.record.lost,
             error=self.tracker.status.error,
         )
 
@@ -201,6 +210,7 @@ class Session:
         if self.prompt and not self.record.exit_noted:
             self._close_prompt(self.prompt)
         self.has_exited, self.exit_code, self.record.since = True, exit_code, at
+        self.quiet_check_at = math.inf
         self._alive.cancel()
         if not self.record.exit_noted:
             self.output.checkpoint()
@@ -208,6 +218,8 @@ class Session:
             self.save()
             self.observer.exited(self)
         self.output.close()
+        while self.screen.compress():
+            pass
         self.input.update()
         self.audience.end()
         self.ended.set()
@@ -217,23 +229,31 @@ class Session:
         """A flood, or a background child of a program that has exited, may never stop, so this does."""
         taken = 0
         while taken < _DRAIN_BYTES and (count := self.take_output()):
-            taken += count
+            taken += count * _MAX_READ_BYTES // self._read_limit  # slow output counts for more
 
     def take_output(self) -> int:
-        """Read what the program has printed, up to one batch. Returns how many bytes that was."""
-        limit = transcript.BATCH_BYTES if self.transcripts else BATCH_BYTES
-        if not self.pty or self.has_exited or not (data := self.output.read_through(self.pty.read_into, limit)):
+        """Read what the program has printed, up to 4 KB. Returns how many bytes that was."""
+        if (
+            not self.pty
+            or self.has_exited
+            or not (data := self.output.read_through(self.pty.read_into, self._read_limit))
+        ):
             return 0
+        now = trio.current_time()
         try:
-            effects = self.monitor.output(data, trio.current_time())
-            self._update_transcripts([each for each in self.transcripts if each.is_due])
+            effects = self.monitor.output(data, now)
+            if self.transcripts:
+                self._update_transcripts([each for each in self.transcripts if each.is_due])
         except Exception as error:  # noqa: BLE001 (one odd sequence must not cost the session)
-            log_fault(f"the screen of {self.name}", error)
+            self._note_fault("the screen", error)
             return len(data)
         self.pty.reply(effects.replies)
         self.audience.show(effects)
         if self._recorder:
             self._recorder.output(data)
+        was_slow = trio.current_time() - now > 2 * _FAIR_SHARE_SECONDS  # as with a flood of queries
+        limit = self._read_limit // 2 if was_slow else self._read_limit * 5 // 4
+        self._read_limit = min(max(limit, _MIN_READ_BYTES), _MAX_READ_BYTES)
         self._reschedule()
         return len(data)
 
@@ -272,7 +292,7 @@ class Session:
     def resize(self, size: Size) -> None:
         if not self.pty or self.has_exited or size == self.screen.size:
             return
-        self.take_output()  # it was drawn for the old size
+        self.drain()  # it was drawn for the old size
         report = self.monitor.resize(size, trio.current_time())
         self.output.note_resize(size)
         self.record.size = size
@@ -290,7 +310,7 @@ class Session:
             self.save()
 
     def report(self, report: StatusReport) -> None:
-        self.take_output()  # what it printed before it spoke
+        self.drain()  # what it printed before it spoke
         self.monitor.report(report)
         if self._recorder:
             self._recorder.report(report)
@@ -311,9 +331,7 @@ class Session:
                 return None
             self._update_transcripts(self.transcripts)
         except Exception as error:  # noqa: BLE001 (the session keeps its last state, and the next screen may do)
-            if not self._detection_failed:
-                log_fault(f"detection for {self.name}", error)
-            self._detection_failed = True
+            self._note_fault("detection", error)
             return None
         finally:
             self._reschedule()
@@ -333,7 +351,14 @@ class Session:
 
     async def next_look(self) -> None:
         """Returns after the next look, or the exit."""
+        self._nap.deadline = min(self._nap.deadline, trio.current_time() + _AWAITED_LOOK_SECONDS)
+        self.quiet_check_at = min(self.quiet_check_at, trio.current_time())
         await self._awaiting_look.park()
+
+    def _note_fault(self, where: str, error: Exception) -> None:
+        if where not in self._faults:
+            self._faults.add(where)
+            log_fault(f"{where} of {self.name}", error)
 
     def _update_transcripts(self, transcripts: list[Transcript]) -> None:
         for each in transcripts:
@@ -350,19 +375,54 @@ class Session:
     async def _pump(self, pty: Pty) -> None:
         while True:
             await trio.lowlevel.wait_readable(pty.master)
-            if not self.take_output() and pty.hung_up:
+            share_ends = trio.current_time() + _FAIR_SHARE_SECONDS
+            while self.take_output() > _MIN_READ_BYTES and trio.current_time() < share_ends:
+                pass
+            if pty.hung_up:
                 await trio.sleep(0.1)  # it stays readable until someone opens the terminal again
+            if self.output.wants_checkpoint:
+                await self.output.checkpoint_gently()
             await self.audience.keep_up()
 
     async def _watch(self) -> None:
         while True:
-            with trio.CancelScope(deadline=self.monitor.next_look()) as self._nap:
+            with trio.CancelScope(deadline=self._next_look()) as self._nap:
                 await trio.sleep_forever()
-            if not self.has_exited:
+            if not self.has_exited and self._next_look() <= trio.current_time():
                 self.look()
+                if trio.current_time() - self.monitor.last_event >= QUIET_SECONDS:
+                    await self._rest()
+
+    async def _rest(self) -> None:
+        """Give back the memory that a busy session uses, and leave the watching to `check_quiet`."""
+        revision, self.quiet_check_at = self.screen.revision, min(self.quiet_check_at, trio.current_time())
+        if revision != self._tidied_revision:
+            self._tidied_revision = revision
+            await self.output.compact()
+            while self.screen.revision == revision and self.screen.compress():
+                await trio.lowlevel.checkpoint()
+
+    def check_quiet(self) -> bool:
+        """A program may start to read without a word. Returns whether that took a look."""
+        now = trio.current_time()
+        quiet = now - self.monitor.last_event
+        if self.has_exited or quiet < QUIET_SECONDS:
+            self.quiet_check_at = math.inf
+            return False
+        pause = 0 if self._awaiting_look else quiet / (8 if self.state == "working" else 2)
+        self.quiet_check_at = now + min(pause, _MAX_QUIET_CHECK_SECONDS)
+        return bool(self._probe and self.pty and self._probe.has_changed() and self.look())
+
+    def _next_look(self) -> float:
+        """Whether the program is ready, and whether its turn is over, depend on the time too."""
+        awaited = self.input.is_in_turn or self._awaiting_look or self.transcripts
+        soon = awaited and self.monitor.last_look - self.monitor.last_event < _AWAITED_QUIET_SECONDS
+        return min(self.monitor.next_look(), self.monitor.last_look + _AWAITED_LOOK_SECONDS if soon else math.inf)
 
     def _reschedule(self) -> None:
-        self._nap.deadline = self.monitor.next_look()
+        """Waking too early is harmless, and cheaper than moving the deadline at every read."""
+        if (at := self._next_look()) < self._nap.deadline:
+            self._nap.deadline = at
 
     def _ask_kernel(self) -> KernelView | None:
         view = self._probe.view(trio.current_time()) if self._probe else None

@@ -46,7 +46,7 @@ class Emulator:
         check(lib.ghostty_terminal_new(ffi.NULL, out, size.cols, size.rows), "terminal_new")
         emulator = cls(out[0])
         history_bytes = history_lines * _HISTORY_BYTES_PER_LINE
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, ffi.new("size_t*", history_lines))
+        emulator.limit_history(history_lines)
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", history_bytes))
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, ffi.new("uint64_t*", 0))
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_COLOR_FOREGROUND, ffi.new("GhosttyColorRgb*", (229, 229, 229)))
@@ -55,6 +55,15 @@ class Emulator:
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_WRITE_PTY, _on_reply)
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_BELL, _on_bell)
         return emulator
+
+    def limit_history(self, rows: int) -> None:
+        self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, ffi.new("size_t*", rows))
+
+    def compress(self) -> bool:
+        """One step. Returns whether there are more."""
+        result = ffi.new("GhosttyTerminalCompressionResult*")
+        failed = lib.ghostty_terminal_compress(self.handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_INCREMENTAL, result)
+        return not failed and result[0] == lib.GHOSTTY_TERMINAL_COMPRESSION_RESULT_PENDING
 
     def close(self) -> None:
         """Free it now rather than when it is collected. It must not be used again."""

@@ -1,6 +1,7 @@
 """The bytes that bring a blank terminal in its default modes to a session's state. They hold no query or bell."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from golemd.protocol.model import Size
@@ -15,6 +16,7 @@ _DRAWING_MODES = (5, 7, 12, 45, 69, 1045)
 _SET_BY_DEFAULT = (7, 1007, 1035, 1036)
 _KEYPAD, _ORIGIN, _CURSOR_VISIBLE, _GRAPHEMES, _INSERT, _NEWLINE = 66, 6, 25, 2027, 4, 20
 _DEFAULT_TAB_WIDTH = 8
+_ROWS_IN_A_PIECE = 250
 _PLAIN_PEN = b"\x1b[0m\x1b(B\x0f" + END_LINK.encode()
 
 
@@ -26,16 +28,18 @@ class Crop(NamedTuple):
     cursor: bytes
 
 
-def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> bytes:
-    parts = [_private_modes(emulator, (_GRAPHEMES,))]
+def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> Iterator[bytes]:
+    """In pieces that are each quick to make."""
+    yield _private_modes(emulator, (_GRAPHEMES,))
     if emulator.on_alternate_screen:
         with emulator.primary_screen() as primary:
             if primary:
-                parts += [_content(primary, Painter(primary), history_rows), _move(primary.cursor)]
-        parts += [settings.kitty_sequences(on_alternate_screen=False), b"\x1b[?1049h\x1b[H"]
+                yield from _content(primary, Painter(primary), history_rows)
+                yield _move(primary.cursor)
+        yield settings.kitty_sequences(on_alternate_screen=False) + b"\x1b[?1049h\x1b[H"
     painter = Painter(emulator)
-    parts += [
-        _content(emulator, painter, history_rows),
+    yield from _content(emulator, painter, history_rows)
+    parts = [
         _tab_stops(emulator),
         _move(saved) + b"\x1b7" if (saved := settings.saved_cursors.get(emulator.on_alternate_screen)) else b"",
         _input_modes(emulator, settings),
@@ -43,7 +47,7 @@ def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> bytes:
         emulator.format_extras("scrolling_region"),
         _cursor_and_pen(emulator, painter),
     ]
-    return b"".join(parts)
+    yield b"".join(parts)
 
 
 def crop(emulator: Emulator, settings: Settings, size: Size) -> Crop:
@@ -77,25 +81,28 @@ def overlay(emulator: Emulator, text: str) -> tuple[bytes, bytes]:
     return show, row + b"\x1b[?25h" + _cursor_and_pen(emulator, painter)
 
 
-def _content(emulator: Emulator, painter: Painter, history_rows: int) -> bytes:
+def _content(emulator: Emulator, painter: Painter, history_rows: int) -> Iterator[bytes]:
     """Printed from top to bottom, so that history scrolls into the terminal's own and long lines stay whole."""
-    count, height = min(history_rows, emulator.history_rows), emulator.size.rows
-    parts = []
-    if count:
-        parts += [_history(emulator, count), b"" if emulator.is_wrapped(-1) and not painter.is_blank(0) else b"\r\n"]
+    first, height = -min(history_rows, emulator.history_rows), emulator.size.rows
+    while first < 0:
+        last = min(first + _ROWS_IN_A_PIECE, 0) - 1
+        while last < -1 and emulator.is_wrapped(last) and last - first < 2 * _ROWS_IN_A_PIECE:
+            last += 1
+        goes_on = emulator.is_wrapped(last) and (last < -1 or not painter.is_blank(0))
+        yield _history(emulator, first, last) + (b"" if goes_on else b"\r\n")
+        first = last + 1
     for y in range(height):
         wraps = y + 1 < height and emulator.is_wrapped(y) and not painter.is_blank(y + 1)
-        parts += [painter.paint(y, fill=wraps), b"" if wraps or y + 1 == height else b"\r\n"]
-    return b"".join(parts)
+        yield painter.paint(y, fill=wraps) + (b"" if wraps or y + 1 == height else b"\r\n")
 
 
-def _history(emulator: Emulator, count: int) -> bytes:
-    """Ends on the last row of history. The formatter drops blank rows at the end, so those are counted apart."""
-    for window in (min(count, 64), count):
-        if tail := emulator.format_rows(-window, -1, styled=True):
+def _history(emulator: Emulator, first: int, last: int) -> bytes:
+    """Ends on row `last`. The formatter drops blank rows at the end, so those are counted apart."""
+    for start in (last, first):
+        if tail := emulator.format_rows(start, last, styled=True):
             break
-    blank_rows = window - 1 - tail.count(b"\n")
-    return emulator.format_rows(-count, -1, styled=True, unwrap=True) + b"\x1b[0m" + b"\r\n" * blank_rows
+    blank_rows = last - start - tail.count(b"\n")
+    return emulator.format_rows(first, last, styled=True, unwrap=True) + b"\x1b[0m" + b"\r\n" * blank_rows
 
 
 def _tab_stops(emulator: Emulator) -> bytes:

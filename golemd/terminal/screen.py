@@ -1,6 +1,7 @@
 """One session's terminal: output goes in; out come what to pass on, what to reply and what the program signalled."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from golemd.protocol.keys import Key
@@ -22,10 +23,13 @@ _SPECIAL = re.compile(
     rb"|(?P<setting>" + SETTING + rb")"
     rb"|(?P<signal>\](?:7501|9|777);[^\x07\x1b]*+(?:\x07|\x1b\\))"
     rb"|(?P<clipboard>\]52;[^;\x07\x1b]*;\?(?:\x07|\x1b\\))"
+    rb"|(?P<repeat>\[\d{3,}+[\d;]*+b)"
     rb"|(?P<resizes>\[\?(?:\d+;)*2048(?:;\d+)*h))"
 )
 _QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
 FULL_RESET = b"\x1bc"
+_MAX_REPEATS = 4096  # in one piece of output; beyond them, a repeat fills one row at most
+_MAX_REWRAP = 8
 _MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
 
@@ -43,9 +47,10 @@ class Effects:
 class Screen:
     def __init__(self, size: Size, history_lines: int) -> None:
         self.size = size
-        self._history_lines = history_lines
-        # The emulator drops history a page at a time, so it gets room to stay above the limit.
-        self._emulator = Emulator.create(size, max(history_lines, _MIN_KEPT_ROWS) + 1000)
+        self.revision = 0  # grows with every change
+        self._history_lines = self._history_limit = history_lines
+        self._widest, self._repeats_left = size.cols, 0
+        self._emulator = Emulator.create(size, self._kept_rows)
         self._buffer = SequenceBuffer()
         self._settings = Settings()
         self._responder = Responder(self._emulator, self._settings)
@@ -55,6 +60,8 @@ class Screen:
 
     def feed(self, data: bytes) -> Effects:
         effects, data, done = Effects(), self._buffer.take(data), 0
+        self._repeats_left = _MAX_REPEATS
+        self.revision += 1
         for special in _SPECIAL.finditer(data):
             self._draw(data[done : special.start()], effects)
             self._handle(special.lastgroup, special[0], effects)
@@ -64,9 +71,26 @@ class Screen:
 
     def resize(self, size: Size) -> bytes:
         """Returns what to tell the program, beyond SIGWINCH."""
-        self.size = size
+        self.size, self._widest = size, max(self._widest, size.cols)
+        self.revision += 1
+        # History is counted in rows, and a narrow window wraps each line over several.
+        kept, self._history_lines = (
+            self._kept_rows,
+            self._history_limit * min(-(-self._widest // size.cols), _MAX_REWRAP),
+        )
+        self._emulator.limit_history(max(kept, self._kept_rows))
         self._emulator.resize(size)
+        self._emulator.limit_history(self._kept_rows)
         return self._responder.size_report()
+
+    def compress(self) -> bool:
+        """Pack some of the history away. Returns whether there is more to pack."""
+        return self._emulator.compress()
+
+    @property
+    def _kept_rows(self) -> int:
+        """The emulator drops history a page at a time, so it gets room to stay above the limit."""
+        return max(self._history_lines, _MIN_KEPT_ROWS) + 1000
 
     @property
     def wants_focus_reports(self) -> bool:
@@ -114,11 +138,12 @@ class Screen:
         return encode_key(self._emulator, key)
 
     def redraw(self, history_rows: int) -> bytes:
-        return redraw(self._emulator, self._settings, min(history_rows, self._history_lines))
+        return b"".join(redraw(self._emulator, self._settings, min(history_rows, self._history_lines)))
 
-    def checkpoint(self) -> bytes:
-        """Output that brings a new Screen of this size to where this one is."""
-        return self.redraw(self._history_lines) + self._buffer.held
+    def checkpoint(self) -> Iterator[bytes]:
+        """Output that brings a new Screen of this size to where this one is. Stop iterating if `revision` changes."""
+        yield from redraw(self._emulator, self._settings, self._history_lines)
+        yield self._buffer.held
 
     def crop(self, size: Size) -> Crop:
         return crop(self._emulator, self._settings, size)
@@ -142,6 +167,11 @@ class Screen:
             for setting in _colour_settings_within(sequence):
                 self._handle("setting", setting, effects)
             effects.replies += self._responder.answer(sequence)
+        elif kind == "repeat":  # a few bytes of these could keep the emulator busy for seconds
+            count = min(int(sequence[2:-1].partition(b";")[0][-6:]), max(self._repeats_left, self.size.cols))
+            self._repeats_left -= count
+            effects.shown += sequence
+            self._emulator.feed(b"\x1b[%db" % count)
         elif kind == "clipboard":
             effects.clipboard_query = sequence
         else:

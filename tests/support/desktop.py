@@ -7,7 +7,7 @@ import sys
 from tests.support.golem import PROGRAMS
 from tests.support.system import Lines
 
-_BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={}</listen>
+BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={}</listen>
 <policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
 </policy></busconfig>"""
@@ -22,7 +22,7 @@ class Desktop:
 
     async def start_bus(self):
         config = self._golem.home / "bus.conf"
-        config.write_text(_BUS_CONFIG.format(self._socket))
+        config.write_text(BUS_CONFIG.format(self._socket))
         self._socket.unlink(missing_ok=True)
         self.bus = await self._golem.spawn("dbus-daemon", f"--config-file={config}", "--nofork", "--print-address")
         await Lines(self.bus.stdout).next()

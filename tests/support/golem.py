@@ -198,6 +198,16 @@ class Golem:
         os.kill(pid, number)
         await gone(pid)
 
+    async def reboot(self):
+        """End everything at once, and empty the runtime folder."""
+        await self.request(messages.Rename(*[next(iter(await self.sessions()))] * 2))  # returns once all is stored
+        status, live = await self.status(), [s.pid for s in (await self.sessions()).values() if s.state != "exited"]
+        for pid in (status.pid, status.keeper_pid, *live):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            await gone(pid)
+        shutil.rmtree(self.locations.folder)
+
     async def clean_up(self):
         for process in self._processes:
             with contextlib.suppress(ProcessLookupError):

@@ -55,3 +55,15 @@ class Lines:
         while text not in (line := await self.next()):
             pass
         return line
+
+
+def memory_kb(pid, field="VmRSS"):
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0])
+
+
+def descriptors(pid):
+    return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def children(pid):
+    return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()

@@ -57,6 +57,9 @@ class UserTerminal:
 
     def resize(self, cols, rows):
         self.emulator.resize(cols, rows)
+        self.set_window(cols, rows)
+
+    def set_window(self, cols, rows):
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
 
     @property

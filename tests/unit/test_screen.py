@@ -77,7 +77,7 @@ def test_a_string_that_never_ends_is_dropped():
     screen = screen_with(b"\x1b]0;")
     for _ in range(stream.MAX_SEQUENCE_BYTES // 65536 + 5):
         assert not screen.feed(b"x" * 65536).shown
-    assert len(screen.checkpoint()) < 1000
+    assert len(b"".join(screen.checkpoint())) < 1000
     assert screen.feed(b"xx\x07after").shown == b"after"
 
 
@@ -106,7 +106,7 @@ def test_any_split_gives_the_same_screen_output_and_replies(data):
     effects = [split.feed(data[i : i + 1]) for i in range(len(data))]
     assert b"".join(e.shown for e in effects) == expected.shown
     assert b"".join(e.replies for e in effects) == expected.replies
-    assert split.checkpoint() == whole.checkpoint()
+    assert list(split.checkpoint()) == list(whole.checkpoint())
 
 
 def looks(screen):
@@ -117,7 +117,7 @@ def looks(screen):
 @given(OUTPUT, OUTPUT)
 def test_a_redrawn_screen_looks_the_same_and_goes_on_the_same(before, after):
     original, copy = screen_with(before), screen_with(b"")
-    effects = copy.feed(original.checkpoint())
+    effects = copy.feed(b"".join(original.checkpoint()))
     assert not effects.replies and not effects.rang
     assert looks(copy) == looks(original)
     assert copy.feed(after).replies == original.feed(after).replies
@@ -135,9 +135,35 @@ def test_a_crop_follows_the_cursor_and_never_halves_a_character():
 
 
 def test_a_redraw_keeps_the_saved_cursor():
-    copy = screen_with(screen_with(b"one\r\ntwo \x1b7\x1b[4;1Hstatus").checkpoint() + b"\x1b8here")
+    copy = screen_with(b"".join(screen_with(b"one\r\ntwo \x1b7\x1b[4;1Hstatus").checkpoint()) + b"\x1b8here")
     assert copy.text() == "one\ntwo here\n\nstatus"
 
 
 def test_a_stray_title_introducer_hides_nothing_for_long():
     assert screen_with(b"a\x1bkb\r\nGo on?").text() == "ab\nGo on?"
+
+
+def test_a_long_history_is_checkpointed_whole_whatever_falls_on_a_seam():
+    original, copy = Screen(Size(20, 5), 3000), Screen(Size(20, 5), 3000)
+    original.feed(
+        b"".join(b"\x1b[3%dm%d%s\r\n" % (n % 8, n, b" x" * (n % 7 * 6)) + b"\r\n" * (n % 3) for n in range(700))
+    )
+    copy.feed(b"".join(original.checkpoint()))
+    assert copy.text(history=True) == original.text(history=True)
+
+
+def test_a_narrow_window_keeps_the_history():
+    screen = Screen(Size(120, 10), 10_000)
+    screen.feed(b"".join(b"%5d%s\r\n" % (number, b"x" * 100) for number in range(9000)))
+    before = screen.text(history=True)
+    for size in (Size(20, 1), Size(120, 10)):
+        screen.resize(size)
+    assert screen.text(history=True) == before
+
+
+def test_a_repeat_is_exact_until_it_is_huge_and_always_passes_through():
+    screen = Screen(Size(100, 50), 0)
+    screen.feed(b"x\x1b[500b")
+    assert screen.text().count("x") == 501
+    huge = b"\x1bcx" + b"\x1b[65535b" * 3
+    assert (screen.feed(huge).shown, screen.text().count("x")) == (huge, 1 + 4096 + 200)

@@ -3,6 +3,8 @@
 import base64
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from golemd.config import DetectionSettings
 from golemd.detect.process import KernelView, Process
@@ -193,3 +195,27 @@ def test_a_remote_shell_that_runs_a_command_is_working():
     )
     stage.print("\x1b[?2004hme@h:~$ ").press("make\r").print("make\n\x1b[?2004l\x1b[?25l\x1b[?25hstep one:\n", wait=60)
     assert stage.print(f"{RULE}\n\x1b[?2004hme@h:~$ ").states == ["idle", "working", "idle"]
+
+
+SCREENS = [
+    BOX,
+    "Building",
+    "Go on? [y/N] ",
+    f"{RULE}\nProceed?\n{CYAN}❯ 1. Yes{PLAIN}\n  2. No",
+    "\x1b]7501;state=working\x07",
+]
+
+
+@given(st.lists(st.sampled_from([*SCREENS, "\x1b[H\x1b[2J", "\x1b[?25l", "\n"]), max_size=5), st.data())
+def test_any_split_of_a_stream_gives_the_same_screen_and_verdict(pieces, data):
+    stream = "".join(pieces).replace("\n", "\r\n").encode()
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(stream)), max_size=8)))
+    whole, split = Stage(), Stage()
+    whole.monitor.output(stream, 0)
+    for start, stop in zip([0, *cuts], [*cuts, None], strict=True):
+        split.monitor.output(stream[start:stop], split.now)
+        split.wait(0.001)
+    ends = [
+        (stage.wait(12).state, stage.tracker.verdict.question, stage.monitor.screen.text()) for stage in (whole, split)
+    ]
+    assert ends[0] == ends[1]

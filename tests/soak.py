@@ -1,0 +1,87 @@
+"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile]`. It takes about six minutes."""
+
+import contextlib
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import trio
+
+from golemd.protocol import messages
+from tests.support import ordeals
+from tests.support.golem import Golem
+from tests.support.programs.hostile import KINDS
+from tests.support.system import memory_kb
+
+# Megabytes, and the seconds after which it is stopped if it has not finished.
+HOSTILE = dict.fromkeys(KINDS, (1000, 3)) | {"yes": (10**6, 60), "one line": (100, 60), "links": (2.5, 60)}
+
+
+@contextlib.asynccontextmanager
+async def world():
+    home = Path(tempfile.mkdtemp(prefix="golem-", dir="/dev/shm"))
+    async with trio.open_nursery() as nursery:
+        golem = Golem(home, nursery)
+        try:
+            yield golem
+        finally:
+            await golem.clean_up()
+            shutil.rmtree(home)
+
+
+async def crashes(golem):
+    print(f"100 crashes, 20 sessions: {await ordeals.crash_repeatedly(golem, 20, 100)} lines, each once and in order")
+
+
+async def cycles(golem):
+    print(f"1,000 cycles: no descriptor or zombie left, {await ordeals.start_and_exit(golem, 1000)} kB of growth")
+
+
+async def hostile(golem):
+    await golem.start("calm", "stty raw -echo; echo ready; cat")
+    await golem.shows("calm", "ready")
+    pid = (await golem.status()).pid
+    print("| Another session | Echo, median | p99 | Slowest | Daemon's memory, at most |")
+    async with golem.client() as calm:
+        await calm.request(messages.Attach("calm", messages.Viewer()), messages.Attached)
+        await calm.receive()
+
+        async def measure(label, is_over):
+            delays, peak = [], 0
+            while not (delays and is_over()):
+                started = time.perf_counter()
+                await calm.send(messages.Input(b"\r"))
+                while not isinstance(await calm.receive(), messages.Output):
+                    pass
+                delays.append(1000 * (time.perf_counter() - started))
+                peak = max(peak, memory_kb(pid))
+                await trio.sleep(0.01)
+            median, p99 = statistics.median(delays), sorted(delays)[len(delays) * 99 // 100]
+            print(f"| {label} | {median:.1f} ms | {p99:.0f} ms | {max(delays):.0f} ms | {peak // 1024} MB |")
+            await golem.request(messages.Kill("other"))
+            await golem.request(messages.Remove("other"))
+
+        for kind, (megabytes, seconds) in HOSTILE.items():
+            finished, end = golem.home / "finished", time.monotonic() + seconds
+            finished.unlink(missing_ok=True)
+            await golem.start_program("other", "hostile", kind, str(megabytes))
+            await measure(kind, lambda finished=finished, end=end: finished.exists() or time.monotonic() > end)
+        await golem.start("other", "seq -f '%0100g' 10000; sleep 600")
+        await golem.shows("other", "10000")
+        async with trio.open_nursery() as storm:
+            storm.start_soon(ordeals.resize_storm, golem, "other", 20_000)
+            await measure("resize storm", lambda: not storm.child_tasks)
+
+
+async def main():
+    for ordeal in (crashes, cycles, hostile):
+        if ordeal.__name__ in sys.argv or len(sys.argv) == 1:
+            async with world() as golem:
+                await ordeal(golem)
+
+
+if __name__ == "__main__":
+    trio.run(main)
