@@ -9,7 +9,7 @@ from golemctl.attach.facts import FactFinder
 from golemctl.attach.modes import ModeTracker
 from golemd.protocol.model import DEFAULT_SIZE
 
-_PIECE_BYTES = 8192
+_PIECE_BYTES = 16384
 _ECHO_BYTES = 32
 _PROGRESS_SECONDS = 0.5
 _ABANDON_SEQUENCE = b"\x18"

@@ -81,6 +81,9 @@ class KeyScanner:
         return self._key(held) if held else []
 
     def feed(self, data: bytes) -> list[Scanned]:
+        if data.isalnum() and not (self._held or self._in_paste or self._after_prefix):
+            self._swallowed_release = False
+            return [Keys(data)]
         data, self._held = self._held + data, b""
         found: list[Scanned] = []
         at = 0

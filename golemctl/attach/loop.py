@@ -200,7 +200,8 @@ class AttachLoop:
 
     def _transmit(self) -> None:
         if self._client and self._unsent:
-            self._client.socket.setblocking(False)
+            if self._client.socket.getblocking():
+                self._client.socket.setblocking(False)
             try:
                 del self._unsent[: self._client.socket.send(self._unsent)]
             except BlockingIOError:

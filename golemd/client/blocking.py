@@ -84,7 +84,7 @@ class Client:
 
     def read_more(self) -> None:
         try:
-            data = self.socket.recv(1 << 16)
+            data = self.socket.recv(1 << 17)
         except BlockingIOError:
             return
         except TimeoutError:

@@ -22,7 +22,7 @@ def find_buttons(layout: Layout) -> Iterator[Choices]:
 
 def _radios(layout: Layout, y: int) -> Choices | None:
     row = layout.rows[y]
-    radios = list(_RADIO.finditer(row.text))
+    radios = list(_RADIO.finditer(row.text)) if row.content[0] in "●◉○◯(" else []
     chosen = [index for index, radio in enumerate(radios) if radio[1] not in ("○", "◯", "( )")]
     if len(radios) < 2 or len(chosen) != 1 or radios[0].start() != row.indent:
         return None

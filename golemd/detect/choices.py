@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from golemd.detect.layout import COLONS, KEY_NAME, QUESTION_MARKS, Layout
 from golemd.terminal.frame import Style
@@ -84,7 +85,11 @@ def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | No
 
 
 def _item(layout: Layout, y: int) -> _Item:
-    text = layout.rows[y].text
+    return _parse_item(y, layout.rows[y].text)
+
+
+@lru_cache(maxsize=4096)
+def _parse_item(y: int, text: str) -> _Item:
     found = _ITEM.match(text)
     if not found:  # it starts with a blank that is not a space
         return _Item(y, "", "", "", 0, 0, text)

@@ -104,7 +104,7 @@ class Layout:
         return style != PLAIN and style == self.style_at(y + 1, 0) and frame.before_cursor != "> "
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _parse(raw: str) -> Row:
     boxed = _ASCII_BORDERS.fullmatch(raw)
     text = f"{boxed[1]}│{boxed[2]}│" if boxed else raw

@@ -7,6 +7,7 @@ follows the row as the screen scrolls. A blinking cursor or mark has only two fo
 import math
 import re
 from collections import deque
+from functools import lru_cache
 from itertools import pairwise
 
 from golemd.terminal.frame import Frame
@@ -132,12 +133,17 @@ def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text)
 
 
+@lru_cache(maxsize=4096)
+def _normalised(row: str) -> tuple[str, str]:
+    row = " ".join((_TIME_OF_DAY.sub("", row) if ":" in row else row).split())
+    return _letters(row), row
+
+
 def _by_letters(rows: tuple[str, ...]) -> dict[str, str]:
     """A short row with no letters is known by its place instead. Of rows with the same letters, the last counts."""
     found = {}
-    for y, row in enumerate(rows):
-        row = " ".join((_TIME_OF_DAY.sub("", row) if ":" in row else row).split())
-        if letters := _letters(row):
+    for y, (letters, row) in enumerate(map(_normalised, rows)):
+        if letters:
             found[letters] = row
         elif 0 < len(row) <= _BARE_SPINNER_CHARACTERS:
             found[f"\0{y}"] = row

@@ -1,8 +1,8 @@
 """What the kernel says of a terminal, and what kind of program a command line is."""
 
 import re
+from functools import cached_property
 from itertools import takewhile
-from pathlib import PurePosixPath
 
 from msgspec import Struct
 
@@ -16,14 +16,14 @@ _RELAYS |= {"docker", "podman", "kubectl", "lxc", "incus", "machinectl", "asciin
 _LAUNCHER_VERBS = {"exec", "run", "dlx", "x", "tool"}
 
 
-class Process(Struct, frozen=True):
+class Process(Struct, frozen=True, dict=True):
     argv: tuple[str, ...]
 
-    @property
+    @cached_property
     def executable(self) -> str:
         return _stem(self.argv[0].split(" ")[0].removeprefix("-")) if self.argv else ""
 
-    @property
+    @cached_property
     def target(self) -> str:
         """The script, module or package that it runs, looking through interpreters and launchers."""
         words = self.argv[0].split() if len(self.argv) == 1 else self.argv  # some programs rewrite their arguments
@@ -37,15 +37,15 @@ class Process(Struct, frozen=True):
                 return word
         return words[0].removeprefix("-") if words else ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return _stem(self.target)
 
-    @property
+    @cached_property
     def is_shell(self) -> bool:
         return self.executable in _SHELLS
 
-    @property
+    @cached_property
     def is_interactive_shell(self) -> bool:
         arguments = self.argv[1:]
         valued = {
@@ -54,12 +54,12 @@ class Process(Struct, frozen=True):
         operands = [word for index, word in enumerate(arguments) if index not in valued and word[:1] not in "-+"]
         return self.is_shell and not operands
 
-    @property
+    @cached_property
     def is_repl(self) -> bool:
         """An interpreter that was given nothing to run."""
         return self.executable in _LAUNCHERS and all(map(_is_option, self.argv[1:]))
 
-    @property
+    @cached_property
     def is_editor_or_pager(self) -> bool:
         return self.name in _EDITORS | _PAGERS
 
@@ -89,5 +89,5 @@ def _runs_command_string(word: str) -> bool:
 
 def _stem(path: str) -> str:
     """python3.12, vim.basic, cli.js and codex@latest are python, vim, cli and codex."""
-    name = PurePosixPath(path).name.lstrip(".")
+    name = path.rstrip("/").rpartition("/")[2].lstrip(".")
     return re.sub(r"(?<=[a-z])\d$", "", re.split(r"[.@]", name)[0])

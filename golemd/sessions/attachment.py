@@ -19,7 +19,8 @@ from golemd.wakeup import Wakeup
 REDRAWN_HISTORY_ROWS = 2000
 _BEHIND_BYTES = 256 * 1024
 _LOST_BYTES = 4 * 1024 * 1024
-_PIECES_IN_ONE_UPDATE = 16
+_PIECES_IN_ONE_UPDATE = 64
+_SHORTCUT_BYTES = 1024  # more is likely to be followed by more, and goes out together with that
 _STALLED_SECONDS = 3.0
 _CROP_INTERVAL_SECONDS = 1 / 30
 _NOTICE_SECONDS = 4.0
@@ -62,7 +63,8 @@ class Attachment:
         self._updates.append(self._redraw(screen))
 
     def show(self, output: bytes, rang: bool = False) -> None:
-        if self._is_waiting and self.shortcut and not (self._updates or self._crop or self._needs_redraw):
+        is_clear = self._is_waiting and not (self._updates or self._crop or self._needs_redraw)
+        if is_clear and self.shortcut and len(output) < _SHORTCUT_BYTES:
             self.shortcut(output)
             return
         if self._notice_until > -math.inf:

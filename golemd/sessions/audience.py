@@ -56,11 +56,13 @@ class Audience:
 
     def show(self, effects: Effects) -> None:
         if effects.shown and self.attachments:
-            shown = bytes(effects.shown)
-            for attachment in self.attachments:
-                attachment.show(shown, effects.rang)
+            self.pass_on(bytes(effects.shown), effects.rang)
         if effects.clipboard_query and self._driver:
             self._driver.show(effects.clipboard_query)
+
+    def pass_on(self, output: bytes, rang: bool = False) -> None:
+        for attachment in self.attachments:
+            attachment.show(output, rang)
 
     async def keep_up(self) -> None:
         if self._driver:
@@ -87,6 +89,7 @@ class Audience:
         if typed:
             self._session.input.yield_to_person()
             self._session.write(data, origin, paste_open=paste_open)
+            self._session.take_output()  # the echo is often there by now, which saves a pass of the loop
             self._session.observer.attended(self._session, typed=True)
         elif self._session.pty and not self._session.input.typist:
             self._session.pty.write(data, paste_open=paste_open)

@@ -4,15 +4,18 @@ The file is a header and then plain terminal output: a checkpoint that draws the
 that the program has printed since. The PTY is read straight into the mapped, zero-filled file, so no byte is
 ever in the daemon's memory alone. Terminals ignore NUL, so the end of the data need not be written down.
 
-Header, little-endian: magic, u32 format version, then (u64 offset, u16 cols, u16 rows) for the first size and
-each resize. An entry with no columns ends the list.
+A checkpoint with its history is slow to make, and in a flood a full file holds the whole history anyway. That file
+is then kept as NAME.older, and the next one is a sequel: its checkpoint has the screen alone, and is passed over
+as long as the older file is there.
+
+Header, little-endian: magic, u32 format version, u64 length of the checkpoint in a sequel and otherwise 0, then
+(u64 offset, u16 cols, u16 rows) for the first size and each resize. An entry with no columns ends the list.
 """
 
 import contextlib
 import mmap
 import os
 import struct
-from collections.abc import Iterator
 from pathlib import Path
 
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
@@ -20,19 +23,21 @@ from golemd.storage import NewerFormatError
 
 FORMAT_VERSION = 1
 _MAGIC = b"golemd-out\0\0"
-_START = struct.Struct("<12sI")
+_START = struct.Struct("<12sIQ")
 _SIZE_ENTRY = struct.Struct("<QHH")
 _HEADER_BYTES = 4096
-_ROOM_BYTES = 8 * 1024 * 1024  # for output after a checkpoint
+_ROOM_BYTES = 4 * 1024 * 1024  # for output after a checkpoint
 _MAX_STEP_BYTES = 256 * 1024
 
 
 class Journal:
     """Every method may raise OSError, after which the journal can only be closed."""
 
-    def __init__(self, path: Path, size: Size, checkpoint: bytes) -> None:
+    def __init__(self, path: Path, size: Size, checkpoint: bytes, *, is_sequel: bool = False) -> None:
         """Replaces the file at `path` in one step."""
-        header = _START.pack(_MAGIC, FORMAT_VERSION) + _SIZE_ENTRY.pack(0, size.cols, size.rows)
+        header = _START.pack(_MAGIC, FORMAT_VERSION, len(checkpoint) * is_sequel) + _SIZE_ENTRY.pack(
+            0, size.cols, size.rows
+        )
         self._next_entry = len(header)
         self._start = self._end = self._allocated = _HEADER_BYTES + len(checkpoint)
         draft = path.with_suffix(".new")
@@ -42,7 +47,11 @@ class Journal:
                 file.write(header.ljust(_HEADER_BYTES, b"\0") + checkpoint)
             os.ftruncate(self._file, self._end + _ROOM_BYTES)
             self._map = mmap.mmap(self._file, 0)
+            if is_sequel:
+                path.replace(older_file(path))
             draft.replace(path)
+            if not is_sequel:
+                older_file(path).unlink(missing_ok=True)
         except OSError:
             os.close(self._file)
             draft.unlink(missing_ok=True)
@@ -87,17 +96,31 @@ class Journal:
         os.close(self._file)
 
 
-def read_journal(path: Path) -> Iterator[tuple[Size, bytes]]:
+def older_file(path: Path) -> Path:
+    return path.with_suffix(".older")
+
+
+def read_journal(path: Path) -> list[tuple[Size, bytes]]:
     """Each size with the output that came at that size. Raises OSError, ValueError or NewerFormatError."""
+    older = older_file(path)
+    skipped, pieces = _read_file(path if path.exists() or not older.exists() else older)
+    if not (skipped and path.exists() and older.exists()):
+        return pieces
+    (size, first), *rest = pieces
+    return [*_read_file(older)[1], (size, first[skipped:]), *rest]
+
+
+def _read_file(path: Path) -> tuple[int, list[tuple[Size, bytes]]]:
     stored = path.read_bytes()
     if len(stored) < _HEADER_BYTES or not stored.startswith(_MAGIC):
         raise ValueError("it is not stored output")
-    if (version := _START.unpack_from(stored)[1]) > FORMAT_VERSION:
+    _, version, skipped = _START.unpack_from(stored)
+    if version > FORMAT_VERSION:
         raise NewerFormatError(f"{path} was written by a newer golemd (format {version}), and is left as it is")
-    entries = [entry for entry in _SIZE_ENTRY.iter_unpack(stored[_START.size : _HEADER_BYTES]) if entry[1]]
+    places = range(_START.size, _HEADER_BYTES - _SIZE_ENTRY.size + 1, _SIZE_ENTRY.size)
+    entries = [entry for place in places if (entry := _SIZE_ENTRY.unpack_from(stored, place))[1]]
+    if not entries or not all(cols <= MAX_COLS and 1 <= rows <= MAX_ROWS for _, cols, rows in entries):
+        raise ValueError("its header is damaged")
     output = stored[_HEADER_BYTES:].rstrip(b"\0")
     ends = [offset for offset, _, _ in entries[1:]] + [len(output)]
-    for (offset, cols, rows), end in zip(entries, ends, strict=False):
-        if not (cols <= MAX_COLS and 1 <= rows <= MAX_ROWS):
-            raise ValueError("its header is damaged")
-        yield Size(cols, rows), output[offset:end]
+    return skipped, [(Size(cols, rows), output[at:end]) for (at, cols, rows), end in zip(entries, ends, strict=True)]

@@ -10,13 +10,14 @@ import trio
 
 from golemd.logs import log, log_fault, warn_unstored
 from golemd.protocol.model import Size
-from golemd.sessions.journal import Journal, read_journal
+from golemd.sessions.journal import Journal, older_file, read_journal
 from golemd.storage import NewerFormatError
+from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.screen import Screen
 
 _REPLAY_BYTES = 16 * 1024
-_NEARLY_FULL_BYTES = 512 * 1024
-_WORTH_COMPACTING_BYTES = 256 * 1024
+_NEARLY_FULL_BYTES = 256 * 1024
+_WORTH_COMPACTING_BYTES = 1024 * 1024
 _RETRY_SECONDS = 60
 
 
@@ -27,12 +28,19 @@ class OutputStore:
         self._path = path
         self._screen = screen
         self._journal: Journal | None = None
-        self._is_foreign = False
+        self._start: Bookmark | None = None  # of the journal, in the history
+        self._is_foreign = self._is_sequel = False
         self._retry_at = math.inf
 
     @property
     def wants_checkpoint(self) -> bool:
         return not self._journal.has_room(_NEARLY_FULL_BYTES) if self._journal else time.monotonic() > self._retry_at
+
+    @property
+    def is_bloated(self) -> bool:
+        if not (journal := self._journal):
+            return False
+        return self._is_sequel or journal.output_bytes > 2 * max(journal.checkpoint_bytes, _WORTH_COMPACTING_BYTES)
 
     def restore(self) -> None:
         """Replay what an earlier daemon stored. Its replies and bells were dealt with then."""
@@ -52,36 +60,39 @@ class OutputStore:
             with contextlib.suppress(OSError):
                 self._path.replace(aside)
 
-    def checkpoint(self, pieces: Iterable[bytes] | None = None) -> None:
+    def checkpoint(self, pieces: Iterable[bytes] | None = None, *, is_sequel: bool = False) -> None:
         """Start storing afresh, from the screen as it is."""
         self.close()
         try:
             if not self._is_foreign:
                 self._path.parent.mkdir(mode=0o700, exist_ok=True)
-                self._journal = Journal(self._path, self._screen.size, b"".join(pieces or self._screen.checkpoint()))
+                drawn = b"".join(pieces or self._screen.checkpoint(history=not is_sequel))
+                self._journal = Journal(self._path, self._screen.size, drawn, is_sequel=is_sequel)
+                self._start, self._is_sequel = self._screen.bookmark(), is_sequel
         except OSError as error:
             self._give_up(error)
         except Exception as error:  # noqa: BLE001 (a screen that cannot be stored can still be used)
             log_fault("storing a screen", error)
             self.discard()
 
-    async def checkpoint_gently(self) -> None:
+    async def checkpoint_gently(self, *, thorough: bool = False) -> None:
         """The same, with other tasks running between its steps. It gives up if the screen changes meanwhile."""
+        is_sequel = not thorough and self._start is not None and self._start.is_lost
         revision, journal, pieces = self._screen.revision, self._journal, []
         try:
-            for piece in self._screen.checkpoint():
+            for piece in self._screen.checkpoint(history=not is_sequel):
                 pieces.append(piece)
                 await trio.lowlevel.checkpoint()
                 if self._screen.revision != revision or self._journal is not journal:
                     return
         except Exception:  # noqa: BLE001 (`checkpoint` meets the same fault, and deals with it)
             pieces = []
-        self.checkpoint(pieces)
+        self.checkpoint(pieces, is_sequel=is_sequel)
 
     async def compact(self) -> None:
         """For a session that has gone quiet."""
-        if (journal := self._journal) and journal.output_bytes > max(journal.checkpoint_bytes, _WORTH_COMPACTING_BYTES):
-            await self.checkpoint_gently()
+        if self.is_bloated:
+            await self.checkpoint_gently(thorough=True)
         if self._journal:
             self._journal.unload()
 
@@ -105,13 +116,16 @@ class OutputStore:
 
     def close(self) -> None:
         self._retry_at = math.inf
+        if self._start:
+            self._start.close()
+            self._start = None
         if self._journal:
             self._journal.close()
             self._journal = None
 
     def discard(self) -> None:
         self.close()
-        for path in (self._path, self._path.with_suffix(".corrupt")):
+        for path in (self._path, older_file(self._path), self._path.with_suffix(".corrupt")):
             with contextlib.suppress(OSError):
                 path.unlink()
 

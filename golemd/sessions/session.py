@@ -213,7 +213,8 @@ class Session:
         self.quiet_check_at = math.inf
         self._alive.cancel()
         if not self.record.exit_noted:
-            self.output.checkpoint()
+            if self.output.is_bloated:
+                self.output.checkpoint()
             self.record.exit_noted, self.record.unseen = True, False
             self.save()
             self.observer.exited(self)
@@ -241,6 +242,10 @@ class Session:
             return 0
         now = trio.current_time()
         try:
+            # An echo goes out first: for one character, the emulator and the detectors' notes are most of the delay.
+            is_echo = len(data) == 1 and 0x20 <= data[0] < 0x7F and self.screen.is_between_sequences
+            if is_echo:
+                self.audience.pass_on(data)
             effects = self.monitor.output(data, now)
             if self.transcripts:
                 self._update_transcripts([each for each in self.transcripts if each.is_due])
@@ -248,7 +253,8 @@ class Session:
             self._note_fault("the screen", error)
             return len(data)
         self.pty.reply(effects.replies)
-        self.audience.show(effects)
+        if not is_echo:
+            self.audience.show(effects)
         if self._recorder:
             self._recorder.output(data)
         was_slow = trio.current_time() - now > 2 * _FAIR_SHARE_SECONDS  # as with a flood of queries

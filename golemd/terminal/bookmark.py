@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from pyghostty import ffi, lib
+from pyghostty import lib
 from pyghostty._ffi import check, union_fn
 
+from golemd.terminal.c_values import new
 from golemd.terminal.emulator import Emulator
 
 _MAX_BLANK_ROWS = 8
@@ -28,7 +29,7 @@ class Bookmark:
 
     @property
     def unread_rows(self) -> int:
-        emulator, point = self._emulator, ffi.new("GhosttyPointCoordinate*")
+        emulator, point = self._emulator, new("GhosttyPointCoordinate")
         if emulator.on_alternate_screen:
             return 0
         if self._anchor is None or lib.ghostty_tracked_grid_ref_point(
@@ -63,7 +64,7 @@ class Bookmark:
         if y >= top or self.is_lost:
             self.close()
         if y >= top:
-            anchor = ffi.new("GhosttyTrackedGridRef*")
+            anchor = new("GhosttyTrackedGridRef")
             check(_track(emulator.handle, emulator.point(emulator.size.cols - 1, y)[0], anchor), "grid_ref_track")
             self._anchor = anchor[0]
 

@@ -10,6 +10,7 @@ from typing import Any
 from pyghostty import ffi, lib
 from pyghostty._ffi import check
 
+from golemd.terminal.c_values import new, new_sized
 from golemd.terminal.emulator import Emulator
 
 # The layout of a packed cell, as ghostty_type_json() gives it for the pinned version.
@@ -86,15 +87,15 @@ class Painter:
         if cell >> _WIDTH_SHIFT & 3 == _WIDE_TAIL:
             return ""
         if tag == _GRAPHEME:
-            points, count = ffi.new("uint32_t[]", 64), ffi.new("size_t*")
+            points, count = new("uint32_t[64]"), new("size_t")
             if not lib.ghostty_grid_ref_graphemes(self._emulator.cell_at(x, y), points, len(points), count):
                 return "".join(map(chr, points[0 : count[0]]))
         return " " if tag > _GRAPHEME else chr(cell >> _CONTENT_SHIFT & 0x1FFFFF or 32)
 
 
 def _read_cells(emulator: Emulator) -> list[list[int]]:
-    state, rows = ffi.new("GhosttyRenderState*"), ffi.new("GhosttyRenderStateRowIterator*")
-    view = ffi.new("GhosttyCellsView*")
+    state, rows = new("GhosttyRenderState"), new("GhosttyRenderStateRowIterator")
+    view = new("GhosttyCellsView")
     check(lib.ghostty_render_state_new(ffi.NULL, state), "render_state_new")
     try:
         check(lib.ghostty_render_state_row_iterator_new(ffi.NULL, rows), "row_iterator_new")
@@ -111,14 +112,14 @@ def _read_cells(emulator: Emulator) -> list[list[int]]:
 
 
 def _link(reference: Any) -> str:
-    address, size = ffi.new("uint8_t[]", 4096), ffi.new("size_t*")
+    address, size = new("uint8_t[4096]"), new("size_t")
     if lib.ghostty_grid_ref_hyperlink_uri(reference, address, len(address), size):
         return ""
     return bytes(ffi.buffer(address, size[0])).decode(errors="replace")
 
 
 def _sgr_parameters(reference: Any) -> str:
-    style = ffi.new("GhosttyStyle*", {"size": ffi.sizeof("GhosttyStyle")})
+    style = new_sized("GhosttyStyle")
     check(lib.ghostty_grid_ref_style(reference, style), "style")
     parameters = [str(code) for name, code in _ATTRIBUTES.items() if getattr(style, name)]
     if style.underline:

@@ -9,6 +9,7 @@ from pyghostty._ffi import check, union_fn
 from pyghostty.core import init_sized
 
 from golemd.protocol.model import Size
+from golemd.terminal.c_values import new, new_sized
 
 _HISTORY_BYTES_PER_LINE = 2400  # the byte limit must never bite before the line limit
 
@@ -42,26 +43,26 @@ class Emulator:
 
     @classmethod
     def create(cls, size: Size, history_lines: int) -> Self:
-        out = ffi.new("GhosttyTerminal*")
+        out = new("GhosttyTerminal")
         check(lib.ghostty_terminal_new(ffi.NULL, out, size.cols, size.rows), "terminal_new")
         emulator = cls(out[0])
         history_bytes = history_lines * _HISTORY_BYTES_PER_LINE
         emulator.limit_history(history_lines)
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", history_bytes))
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, ffi.new("uint64_t*", 0))
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_COLOR_FOREGROUND, ffi.new("GhosttyColorRgb*", (229, 229, 229)))
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_COLOR_BACKGROUND, ffi.new("GhosttyColorRgb*", (0, 0, 0)))
-        emulator._set(lib.GHOSTTY_TERMINAL_OPT_CONTINUATION_MAX_BYTES, ffi.new("size_t*", 4096))
+        emulator._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, new("size_t", history_bytes))
+        emulator._set(lib.GHOSTTY_TERMINAL_OPT_KITTY_IMAGE_STORAGE_LIMIT, new("uint64_t", 0))
+        emulator._set(lib.GHOSTTY_TERMINAL_OPT_COLOR_FOREGROUND, new("GhosttyColorRgb", (229, 229, 229)))
+        emulator._set(lib.GHOSTTY_TERMINAL_OPT_COLOR_BACKGROUND, new("GhosttyColorRgb", (0, 0, 0)))
+        emulator._set(lib.GHOSTTY_TERMINAL_OPT_CONTINUATION_MAX_BYTES, new("size_t", 4096))
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_WRITE_PTY, _on_reply)
         emulator._set(lib.GHOSTTY_TERMINAL_OPT_BELL, _on_bell)
         return emulator
 
     def limit_history(self, rows: int) -> None:
-        self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, ffi.new("size_t*", rows))
+        self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, new("size_t", rows))
 
     def compress(self) -> bool:
         """One step. Returns whether there are more."""
-        result = ffi.new("GhosttyTerminalCompressionResult*")
+        result = new("GhosttyTerminalCompressionResult")
         failed = lib.ghostty_terminal_compress(self.handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_INCREMENTAL, result)
         return not failed and result[0] == lib.GHOSTTY_TERMINAL_COMPRESSION_RESULT_PENDING
 
@@ -105,24 +106,24 @@ class Emulator:
 
     @property
     def title(self) -> str:
-        out = ffi.new("GhosttyString*")
+        out = new("GhosttyString")
         lib.ghostty_terminal_get(self.handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, out)
         return bytes(ffi.buffer(out.ptr, out.len)).decode(errors="replace") if out.len else ""
 
     def mode(self, number: int, *, ansi: bool = False) -> bool:
-        config = ffi.new("GhosttyTerminalModeConfig*", {"mode": number | ansi << 15})
+        config = new("GhosttyTerminalModeConfig", {"mode": number | ansi << 15})
         lib.ghostty_terminal_get(self.handle, lib.GHOSTTY_TERMINAL_DATA_MODE, config)
         return bool(config.value)
 
     def is_wrapped(self, y: int) -> bool:
         """Whether the row's line goes on in the next row."""
-        row, wrapped = ffi.new("GhosttyRow*"), ffi.new("bool*")
+        row, wrapped = new("GhosttyRow"), new("bool")
         lib.ghostty_grid_ref_row(self.cell_at(0, y), row)
         lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wrapped)
         return bool(wrapped[0])
 
     def point(self, x: int, y: int) -> Any:
-        point = ffi.new("GhosttyPointS*")
+        point = new("GhosttyPointS")
         point.tag = lib.GHOSTTY_POINT_TAG_ACTIVE if y >= 0 else lib.GHOSTTY_POINT_TAG_SCREEN
         point.value.x, point.value.y = x, y if y >= 0 else self.history_rows + y
         return point
@@ -130,7 +131,7 @@ class Emulator:
     def cell_at(self, x: int, y: int) -> Any:
         """A reference that holds until the next change."""
         point = self.point(x, y)
-        reference = ffi.new("GhosttyGridRef*", {"size": ffi.sizeof("GhosttyGridRef")})
+        reference = new_sized("GhosttyGridRef")
         check(_grid_ref(self.handle, point[0], reference), "grid_ref")
         return reference
 
@@ -154,7 +155,7 @@ class Emulator:
     @contextmanager
     def primary_screen(self) -> Iterator["Emulator | None"]:
         """A copy that has left the alternate screen, or None in the rare states that cannot be copied."""
-        decoder, out = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
+        decoder, out = new("GhosttySnapshotDecoder"), new("GhosttyTerminal")
         try:
             snapshot = _allocated(
                 lambda data, size: lib.ghostty_snapshot_encode_alloc(self.handle, ffi.NULL, data, size)
@@ -174,10 +175,10 @@ class Emulator:
             copy.close()
 
     def _format(self, options: Any, start: Cursor, end: Cursor) -> bytes:
-        selection = ffi.new("GhosttySelection*", {"size": ffi.sizeof("GhosttySelection")})
+        selection = new_sized("GhosttySelection")
         selection.start, selection.end = self.cell_at(*start)[0], self.cell_at(*end)[0]
         options.selection = selection
-        out = ffi.new("GhosttyFormatter*")
+        out = new("GhosttyFormatter")
         check(lib.ghostty_formatter_terminal_new(ffi.NULL, out, self.handle, options[0]), "formatter_new")
         try:
             return _allocated(lambda data, size: lib.ghostty_formatter_format_alloc(out[0], ffi.NULL, data, size))
@@ -188,7 +189,7 @@ class Emulator:
         check(lib.ghostty_terminal_set(self.handle, option, value), "terminal_set")
 
     def _get(self, name: str, c_type: str) -> Any:
-        out = ffi.new(c_type + "*")
+        out = new(c_type)
         check(lib.ghostty_terminal_get(self.handle, getattr(lib, "GHOSTTY_TERMINAL_DATA_" + name), out), name)
         return out[0]
 
@@ -197,13 +198,13 @@ _BLANK_OPTIONS = init_sized("GhosttyFormatterTerminalOptions")
 
 
 def _formatter_options(styled: bool) -> Any:
-    options = ffi.new("GhosttyFormatterTerminalOptions*", _BLANK_OPTIONS[0])
+    options = new("GhosttyFormatterTerminalOptions", _BLANK_OPTIONS[0])
     options.emit = lib.GHOSTTY_FORMATTER_FORMAT_VT if styled else lib.GHOSTTY_FORMATTER_FORMAT_PLAIN
     return options
 
 
 def _allocated(produce: Any) -> bytes:
-    data, size = ffi.new("uint8_t**"), ffi.new("size_t*")
+    data, size = new("uint8_t*"), new("size_t")
     check(produce(data, size), "format")
     if not size[0]:
         return b""

@@ -49,8 +49,9 @@ class Frame:
         return _styles(self.styled_rows[y])
 
 
-def without_styles(styled: str) -> str:
-    return _SGR.sub("", styled)
+@lru_cache(maxsize=4096)
+def plain_row(styled: str) -> str:
+    return _SGR.sub("", styled).replace("\xa0", " ").rstrip()
 
 
 def width(text: str) -> int:

@@ -6,6 +6,7 @@ from pyghostty import ffi, lib
 from pyghostty._ffi import check
 
 from golemd.protocol.keys import Key
+from golemd.terminal.c_values import new
 from golemd.terminal.emulator import Emulator
 
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
@@ -35,8 +36,8 @@ def encode_key(emulator: Emulator, key: Key) -> bytes:
     name = _GHOSTTY_NAMES.get(key.name, key.name.upper() if key.name.isascii() else "")
     shifted = character != character.lower()
     text = character.encode()  # the event only borrows it
-    encoder, event = ffi.new("GhosttyKeyEncoder*"), ffi.new("GhosttyKeyEvent*")
-    encoded, size = ffi.new("char[]", 128), ffi.new("size_t*")
+    encoder, event = new("GhosttyKeyEncoder"), new("GhosttyKeyEvent")
+    encoded, size = new("char[128]"), new("size_t")
     check(lib.ghostty_key_encoder_new(ffi.NULL, encoder), "key_encoder_new")
     try:
         check(lib.ghostty_key_event_new(ffi.NULL, event), "key_event_new")

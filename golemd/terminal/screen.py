@@ -8,7 +8,7 @@ from golemd.protocol.keys import Key
 from golemd.protocol.model import Size, TerminalFacts
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.emulator import Cursor, Emulator
-from golemd.terminal.frame import Frame, width, without_styles
+from golemd.terminal.frame import Frame, plain_row, width
 from golemd.terminal.keyboard import encode_key
 from golemd.terminal.queries import QUERY, Responder
 from golemd.terminal.redraw import Crop, crop, overlay, redraw
@@ -97,6 +97,10 @@ class Screen:
         return self._emulator.mode(1004)
 
     @property
+    def is_between_sequences(self) -> bool:
+        return self._buffer.is_empty
+
+    @property
     def is_mid_frame(self) -> bool:
         """Whether the program has begun a synchronised update and not ended it."""
         return self._emulator.mode(2026)
@@ -112,14 +116,14 @@ class Screen:
         emulator, (x, y), height = self._emulator, self._emulator.cursor, self.size.rows
         styled = emulator.format_rows(0, height - 1, styled=True).decode(errors="replace")
         padding = [""] * (height - 1 - styled.count("\n"))
-        rows = without_styles(styled).replace("\xa0", " ").split("\r\n")
+        rows = styled.split("\r\n")
         x += emulator.wrap_is_pending
         before = emulator.format_cells(Cursor(0, y), Cursor(x - 1, y)).decode(errors="replace") if x else ""
         joined = emulator.format_rows(0, height - 1, unwrap=True).count(b"\n") + 1 < len(rows)
         return Frame(
             size=self.size,
-            rows=(*(row.rstrip() for row in rows), *padding),
-            styled_rows=(*styled.split("\r\n"), *padding),
+            rows=(*map(plain_row, rows), *padding),
+            styled_rows=(*rows, *padding),
             wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row)),
             cursor_row=y,
             before_cursor=before.replace("\xa0", " ") + " " * (x - width(before)),
@@ -140,9 +144,9 @@ class Screen:
     def redraw(self, history_rows: int) -> bytes:
         return b"".join(redraw(self._emulator, self._settings, min(history_rows, self._history_lines)))
 
-    def checkpoint(self) -> Iterator[bytes]:
+    def checkpoint(self, *, history: bool = True) -> Iterator[bytes]:
         """Output that brings a new Screen of this size to where this one is. Stop iterating if `revision` changes."""
-        yield from redraw(self._emulator, self._settings, self._history_lines)
+        yield from redraw(self._emulator, self._settings, self._history_lines * history)
         yield self._buffer.held
 
     def crop(self, size: Size) -> Crop:

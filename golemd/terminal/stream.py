@@ -29,6 +29,10 @@ class SequenceBuffer:
         """The start of a sequence whose end has not come."""
         return bytes(self._held)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._held or self._overflowed)
+
     def take(self, data: bytes) -> bytes:
         """What is now complete. A string over MAX_SEQUENCE_BYTES is dropped."""
         if self._overflowed:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from golemctl.main import COMMANDS, app
+from golemctl.app import COMMANDS, app
 from golemd.config import Config, keys_of
 from golemd.detect.profile import Profile
 from tests.support import protocol_page

@@ -1,8 +1,11 @@
+import io
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from golemd.protocol.model import Size, TerminalFacts
+from golemd.sessions.output_store import OutputStore
 from golemd.terminal import stream
 from golemd.terminal.screen import Screen
 
@@ -167,3 +170,26 @@ def test_a_repeat_is_exact_until_it_is_huge_and_always_passes_through():
     assert screen.text().count("x") == 501
     huge = b"\x1bcx" + b"\x1b[65535b" * 3
     assert (screen.feed(huge).shown, screen.text().count("x")) == (huge, 1 + 4096 + 200)
+
+
+async def test_a_flood_is_stored_in_bounded_space_and_restored_whole_at_any_point(tmp_path):
+    screen = Screen(Size(80, 10), 2000)
+    store = OutputStore(tmp_path / "s", screen)
+    store.checkpoint()
+    source = io.BytesIO(b"".join(b"\x1b[3%dm%d %s\r\n" % (n % 8, n, b"x" * 90) for n in range(125_000)))
+
+    def assert_restored():
+        OutputStore(tmp_path / "s", copy := Screen(Size(80, 10), 2000)).restore()
+        assert copy.text(history=True) == screen.text(history=True)
+
+    while data := store.read_through(source.readinto, 4095):
+        screen.feed(data)
+        if store.wants_checkpoint:
+            await store.checkpoint_gently()
+            assert_restored()
+    assert_restored()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["s", "s.older"]
+    await store.compact()
+    assert_restored()
+    store.close()
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 200_000

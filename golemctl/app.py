@@ -1,0 +1,109 @@
+"""The command line. A command's module is imported only when it is used."""
+
+import importlib
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from golemctl.output import WRONG_USAGE, CommandError
+from golemd import __version__
+
+# Command: the module of golemctl.commands that has a function or a Typer of that name.
+COMMANDS = {
+    "run": "run",
+    "ls": "ls",
+    "attach": "attach",
+    "screen": "screen",
+    "send": "input",
+    "answer": "input",
+    "keys": "input",
+    "interrupt": "input",
+    "wait": "wait",
+    "drive": "drive",
+    "history": "history",
+    "mcp": "mcp",
+    "worker": "worker",
+    "tools": "tools",
+    "tool": "tools",
+    "trust": "tools",
+    "kill": "lifecycle",
+    "rm": "lifecycle",
+    "rename": "lifecycle",
+    "restart": "lifecycle",
+    "events": "events",
+    "explain": "explain",
+    "replay": "replay",
+    "report": "report",
+    "status": "daemon",
+    "reload": "daemon",
+    "shutdown": "daemon",
+    "service": "service",
+}
+_TAKES_A_COMMAND_LINE = ("run", "tool")
+_HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser drops `--`, and `drive` has to tell `NAME` from `-- CMD`."""
+        ctx.meta["after_dashes"] = len(args) - args.index("--") - 1 if "--" in args else None
+        return super().parse_args(ctx, args)
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        found = getattr(importlib.import_module(f"golemctl.commands.{COMMANDS[cmd_name]}"), cmd_name)
+        if not isinstance(found, typer.Typer):
+            function, found = found, typer.Typer(add_completion=False, rich_markup_mode=None)
+            settings = {"allow_interspersed_args": cmd_name not in _TAKES_A_COMMAND_LINE}
+            found.command(cmd_name, cls=_Command, context_settings=settings)(function)
+        return typer.main.get_command(found)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            import difflib
+
+            similar = difflib.get_close_matches(args[0], COMMANDS, n=1)
+            hint = f"did you mean {similar[0]}?" if similar else "`golemctl --help` lists them"
+            raise CommandError(f"no command named {args[0]!r}; {hint}", WRONG_USAGE)
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=_LazyGroup, add_completion=False, rich_markup_mode=None, context_settings=_HELP_OPTIONS)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Run programs under golemd, and be told when one needs you. See golemctl(1)."""
+    if version:
+        print(f"golemctl {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help(), file=sys.stderr)
+        raise typer.Exit(WRONG_USAGE)
+
+
+def run_command() -> int:
+    """Raises CommandError, and whatever the command does."""
+    if "_GOLEMCTL_COMPLETE" in os.environ:
+        from typer._completion_classes import completion_init
+
+        completion_init()
+    try:
+        return typer.main.get_command(app).main(prog_name="golemctl", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        hint = f"see `{context.command_path if context else 'golemctl'} --help`"
+        raise CommandError(f"{error.format_message().rstrip('.')}; {hint}", WRONG_USAGE) from None
+    except typer.Abort:
+        raise KeyboardInterrupt from None
