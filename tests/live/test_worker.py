@@ -73,8 +73,8 @@ async def test_at_the_terminal(golem, model):
     terminal.type(b"\t")
     await terminal.shows("> /deploy")
     terminal.type(b" -i\r")
-    for field, typed in (("env", b"2"), ("version", b""), ("dry_run", b"y"), ("offset", b"-1"), ("[r]emember", b"y")):
-        await terminal.until(lambda field=field: field in terminal.text.splitlines()[-1])
+    for field, typed in (("env", b"2"), ("version", b""), ("dry_run", b"y"), ("offset", b"-1"), ("[y]es", b"y")):
+        await terminal.until(lambda field=field: terminal.text.splitlines()[-1].startswith(field))
         terminal.type(typed + b"\r")
     await terminal.shows('{"env": "production", "version": null, "dry_run": true, "offset": -1}')
     await golem.ctl("wait", "w")

@@ -139,7 +139,7 @@ class Editor:
                 tasks.start_soon(stop_when_cancelled)
                 await trio.to_thread.run_sync(run)
                 tasks.cancel_scope.cancel()
-        except trio.Cancelled:
+        except* trio.Cancelled:
             if not outcome:
                 raise
         if isinstance(outcome[0], _StoppedError):
