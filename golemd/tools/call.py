@@ -3,8 +3,9 @@
 import contextlib
 import inspect
 import secrets
+import threading
 import traceback
-from collections.abc import Coroutine, Hashable
+from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, Literal
 
 import msgspec
@@ -16,6 +17,7 @@ from golemd.tools.definition import Preview, Tool, ToolContext
 from golemd.tools.errors import ToolError
 
 _MAX_RESULT_CHARACTERS = 60_000
+_UNWIND_SECONDS = 0.1
 
 
 class Call:
@@ -101,34 +103,52 @@ class Call:
         function = self.tool.function
         given = (arguments, self.context)[: len(inspect.signature(function).parameters)]
         if inspect.iscoroutinefunction(function):
-            uses_asyncio = any(_module_of(value) == "asyncio" for value in list(function.__globals__.values()))
-            return await (_run_on_asyncio(function(*given)) if uses_asyncio else function(*given))
+            return await (function(*given) if _needs_trio(function) else self._run_on_asyncio(function(*given)))
         await trio.lowlevel.checkpoint()
         self.is_in_thread = True
         return await trio.to_thread.run_sync(function, *given, abandon_on_cancel=True)
 
+    async def _run_on_asyncio(self, work: Coroutine[Any, Any, object]) -> object:
+        """On a thread, so that a tool that blocks does not freeze the worker."""
+        import asyncio
 
-def _module_of(value: object) -> str:
-    name = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
-    return str(name).partition(".")[0]
+        loop, ended = asyncio.new_event_loop(), threading.Event()
+        task = loop.create_task(work)
+
+        def run() -> object:
+            try:
+                with contextlib.closing(loop), contextlib.suppress(asyncio.CancelledError):
+                    return loop.run_until_complete(task)
+                return None
+            finally:
+                ended.set()
+
+        try:
+            return await trio.to_thread.run_sync(run, abandon_on_cancel=True)
+        finally:
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(task.cancel)
+            with trio.CancelScope(shield=True):
+                self.is_in_thread = not await trio.to_thread.run_sync(ended.wait, _UNWIND_SECONDS)
 
 
-async def _run_on_asyncio(work: Coroutine[Any, Any, object]) -> object:
-    import asyncio
+def _needs_trio(function: Callable[..., object]) -> bool:
+    """The library that the function names decides, and failing that the one that its file does."""
+    inner = inspect.unwrap(function)
+    scope: dict[str, object] = dict(getattr(inner, "__globals__", {}))
+    names = inner.__code__.co_names if inspect.isfunction(inner) else ()
+    for values in ([scope.get(name, name) for name in names], [inner, *scope.values()]):
+        if libraries := {_library_of(value) for value in values} & {"asyncio", "trio"}:
+            return libraries == {"trio"}
+    return False
 
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(work)
 
-    def run() -> object:
-        with contextlib.closing(loop), contextlib.suppress(asyncio.CancelledError):
-            return loop.run_until_complete(task)
-        return None
-
-    try:
-        return await trio.to_thread.run_sync(run, abandon_on_cancel=True)
-    finally:
-        with contextlib.suppress(RuntimeError):
-            loop.call_soon_threadsafe(task.cancel)
+def _library_of(value: object) -> str:
+    if isinstance(value, str):  # imported inside the function
+        return value
+    name = value.__name__ if inspect.ismodule(value) else str(getattr(value, "__module__", ""))
+    is_ours = name.startswith("golemd.") and inspect.iscoroutinefunction(value)
+    return "trio" if is_ours else name.partition(".")[0]
 
 
 def _as_text(result: object) -> str:

@@ -202,16 +202,27 @@ async def test_an_interrupt_ends_a_command_and_all_its_children(model, project, 
     assert model.results == ["[Interrupted]"] * 2
 
 
-async def test_a_plain_function_is_abandoned_and_said_to_be(model, project):
-    release = threading.Event()
+@pytest.mark.parametrize("name", ["plain", "blocking"])
+async def test_a_function_that_cannot_be_cancelled_is_abandoned_and_said_to_be(model, project, name):
+    release, token = threading.Event(), trio.lowlevel.current_trio_token()
 
-    @tool
-    def stuck():
-        trio.from_thread.run_sync(runtime.interrupt)
+    def stick():
+        token.run_sync_soon(runtime.interrupt)
         release.wait(PATIENCE)
 
-    model.script = [call("stuck")]
-    async with running(tools=[stuck]) as runtime:
+    @tool
+    def plain():
+        stick()
+
+    @tool
+    async def blocking():
+        import asyncio
+
+        await asyncio.sleep(0)
+        stick()
+
+    model.script = [call(name)]
+    async with running(tools=[plain, blocking]) as runtime:
         await runtime.run("go")
         await runtime.run("again")
     release.set()
