@@ -1,3 +1,4 @@
+import re
 import sys
 from typing import Annotated
 
@@ -11,6 +12,9 @@ from golemd.client import Golem
 from golemd.protocol.keys import parse_key
 from golemd.protocol.text import one_line
 
+_LEAD = re.compile(r"\s*(?:\w*[>❯›]+|(?i:you|user|me|human):) ")  # before a program's echo of a message
+_ECHO_CHARACTERS = 40
+
 
 def send(
     name: SessionName,
@@ -21,18 +25,26 @@ def send(
     json: JsonFlag = False,
 ) -> None:
     """Submit one message, and confirm that the program took it."""
-    outcome = Golem().send(name, read_message() if text == "-" else text, wait=wait, now=now, timeout=timeout)
+    message = read_message() if text == "-" else text
+    outcome = Golem().send(name, message, wait=wait, now=now, timeout=timeout)
     if json:
         print_json({"session": outcome.session, "output": outcome.output})
     elif wait:
-        if (prompt := outcome.session.prompt) and prompt.context.rpartition("\n")[2] in outcome.output.splitlines()[
-            -1:
-        ]:
-            prompt = replace(prompt, context="")  # a plain question's context is just the output above it
+        if prompt := outcome.session.prompt:
+            prompt = replace(prompt, context=_untold_context(prompt.context, message, outcome.output))
         if shown := "\n\n".join(filter(None, (outcome.output, describe_prompt(prompt) if prompt else ""))):
             print(shown)
         if outcome.session.error and outcome.session.state == "idle":
             warn(f"the turn ended in an error: {outcome.session.error}")
+
+
+def _untold_context(context: str, message: str, output: str) -> str:
+    """Without a frame around a prompt, its context is all that stands above it, earlier turns included."""
+    lines, start = context.split("\n"), message.strip().partition("\n")[0][:_ECHO_CHARACTERS].rstrip()
+    if lines[-1] in output.splitlines()[-1:]:
+        return ""
+    echoes = [at for at, line in enumerate(lines) if (lead := _LEAD.match(line)) and line.startswith(start, lead.end())]
+    return "\n".join(lines[echoes[-1] + 1 :]) if start and echoes else context
 
 
 def answer(

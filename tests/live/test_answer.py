@@ -55,6 +55,7 @@ async def test_of_two_answers_at_once_the_second_does_not_get_the_next_prompt(go
         ("read -p 'Continue (yes/no)? ' x", "y", "yes"),
         ("read -p 'Project name: ' x", "golem é", "golem é"),
         ("read -e -p 'Project name: ' x", "golem é", "golem é"),
+        (r"printf 'Which?\n❯ 1. Red\n  2. Green\n'; read -rsn1 x", "red", "1"),
         ("select x in red green; do break; done", "gr", "green"),
         ("whiptail --yesno 'Format the disk?' 8 40; x=$?", "no", "1"),
         ("x=$(whiptail --menu 'Which colour?' 12 40 3 red '' green '' blue '' 3>&1 1>&2 2>&3)", "blue", "blue"),
@@ -68,6 +69,23 @@ async def test_ordinary_prompts_get_what_they_expect_and_nothing_more(golem, ask
     await golem.ctl("answer", "a", choice)
     assert (await golem.reaches("a", "blocked")).prompt.question == "Next?"
     assert f"got [{received}]" in await golem.screen("a")
+
+
+async def test_a_script_that_draws_the_same_menu_again_gets_one_key(golem):
+    await golem.start(
+        "a", r"while printf '\e[H\e[2JAllow it?\n❯ 1. Yes\n  2. No\n'; read -rsn1; do echo $REPLY >>got; done"
+    )
+    await golem.reaches("a", "blocked")
+    assert "drawn again" in await golem.error("answer", "a", "no", status=4)
+    assert (golem.home / "got").read_text() == "2\n"
+
+
+async def test_the_rest_of_an_answer_does_not_go_to_the_next_question(golem):
+    await golem.start("a", "read -sn1 -p 'Press any key to continue...'; echo; read -p 'Name? '; echo got $REPLY.; cat")
+    await golem.reaches("a", "blocked")
+    assert "read a single key" in await golem.error("answer", "a", "okay", status=4)
+    await golem.ctl("keys", "a", "enter")
+    await golem.shows("a", "got .")
 
 
 async def test_a_secret_comes_from_stdin_or_the_terminal_and_is_kept_nowhere(golem):

@@ -7,6 +7,7 @@ import trio
 
 from golemd.protocol import messages
 from tests.support.golem import GOLEMCTL
+from tests.support.system import require
 
 pytestmark = pytest.mark.shared_daemon
 
@@ -27,10 +28,15 @@ async def test_control_bytes_cannot_end_the_paste(golem):
 
 
 async def test_an_enter_that_is_not_taken_is_reported_and_not_repeated(golem):
-    await golem.start_agent("a", "deaf")
-    assert "unconfirmed" in await golem.error("send", "a", "hello", status=4)
-    assert golem.heard("swallowed") == [True]
-    assert "draft ('hello')" in await golem.error("send", "a", "again", status=3)
+    async def try_twice(look):
+        await golem.start_agent(look, "deaf", look)
+        assert "unconfirmed" in await golem.error("send", look, "hello", status=4)
+        assert "draft ('hello')" in await golem.error("send", look, "again", status=3)
+
+    async with trio.open_nursery() as senders:
+        for look in ("boxed", "plain"):
+            senders.start_soon(try_twice, look)
+    assert golem.heard("swallowed") == [True, True]
 
 
 async def test_nothing_is_typed_at_a_menu(golem):
@@ -174,6 +180,20 @@ async def test_wait_returns_with_the_output_of_that_turn(golem, message, printed
 async def test_wait_in_a_shell(golem, command, printed):
     await golem.start("a", SHELL)
     assert await golem.ctl("send", "a", command, "--wait") == printed
+
+
+async def test_wait_prints_no_earlier_turn_as_the_context_of_a_prompt(golem):
+    await golem.start("a", "while read -p '> ' x; do [ $x = one ] && echo first || read -p 'Sure? [y/n] '; done")
+    assert await golem.ctl("send", "a", "one", "--wait") == "first\n"
+    assert await golem.ctl("send", "a", "two", "--wait") == "Sure? [y/n]\n  1. y\n  2. n\n"
+
+
+async def test_a_repl_whose_timer_prints_past_the_prompt_takes_the_next_message(golem):
+    require("node")
+    await golem.start("a", ["node"])
+    await golem.ctl("send", "a", "setTimeout(() => console.log(6 * 7), 50); 0")
+    await golem.shows("a", "> 42")
+    assert await golem.ctl("send", "a", "7 * 8", "--wait") == "56\n"
 
 
 async def test_wait_after_send_waits_for_that_turn(golem):

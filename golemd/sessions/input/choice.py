@@ -26,8 +26,8 @@ def matching_options(choice: str, labels: Sequence[str], keys: Sequence[str]) ->
     return (
         _where(keys, lambda key: key == choice.strip())
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
-        or _where(labels, lambda label: _plain(label).startswith(plain))
         or _where(labels, lambda label: _plain(label) == _WORDS_FOR_LETTERS.get(plain))
+        or _where(labels, lambda label: _plain(label).startswith(plain))
     )
 
 

@@ -9,7 +9,7 @@ from golemd.detect.detectors.question import asks
 from golemd.detect.observation import Observation
 from golemd.detect.verdict import Question
 from golemd.protocol.model import State
-from golemd.sessions.input.composer import draft_in, squeeze
+from golemd.sessions.input.composer import Composer, draft_in, squeeze
 from golemd.sessions.input.turn import Turn
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class Gate:
         self.typist: Typist | None = None
         self.turn: Turn | None = None  # of the last message that was sent
         self.last_message = ""  # until a person types
+        self.left_behind: Composer | None = None  # text that was typed and that an Enter did not take
+        self.entered_row = math.inf  # where the last message was submitted, counted from the top of history
+        self._last_rest = -math.inf
         self.last_person_key = self.last_interrupt = self._last_agent_key = -math.inf
         self._session = session
         self._open_turns: list[Turn] = []
@@ -90,9 +93,20 @@ class Gate:
     def takes_input_unprompted(self, seen: Observation) -> bool:
         """It never reads as idle, and yet it accepts keys and shows no sign of work."""
         tracker, kernel = self._session.tracker, seen.kernel
-        if not kernel or tracker.decided_by not in _NO_SIGN_OF_WORK or seen.profile or tracker.memory.has_seen_it_rest:
+        if not kernel or tracker.decided_by not in _NO_SIGN_OF_WORK or seen.profile:
             return False
+        if tracker.memory.has_seen_it_rest:
+            return self._has_printed_past_its_prompt(seen)
         return not kernel.canonical or kernel.reading or (kernel.selecting and not tracker.status.has_rested)
+
+    def _has_printed_past_its_prompt(self, seen: Observation) -> bool:
+        """A REPL does not draw its prompt again after output from a timer or a thread."""
+        kernel, frame, prompt = seen.kernel, seen.scene.frame, (seen.resting_line or "").strip()
+        if not (kernel and seen.is_listening and any(process.is_repl for process in kernel.foreground)):
+            return False
+        later_rows = (row for y, row in enumerate(frame.rows, frame.scrolled) if y > self.entered_row)
+        was_prompted = bool(prompt) and any(row.startswith(prompt) for row in later_rows)
+        return was_prompted or self._last_rest > seen.keyboard.last_submit
 
     def begin(self, turn: Turn) -> None:
         self.turn = turn
@@ -101,6 +115,8 @@ class Gate:
     def update(self) -> None:
         """After each look, and after the exit."""
         seen = self._session.tracker.memory.seen
+        if seen and self._session.tracker.verdict.state == "idle" and seen.scene.field and not seen.scene.field.text:
+            self._last_rest = seen.now
         for turn in self._open_turns:
             if self._session.has_exited:
                 turn.end()
@@ -110,7 +126,7 @@ class Gate:
 
     def yield_to_person(self) -> None:
         """Before a key from an attached terminal is written."""
-        self.last_person_key, self.last_message = trio.current_time(), ""
+        self.last_person_key, self.last_message, self.entered_row = trio.current_time(), "", math.inf
         if self.typist:
             self.typist.abort()
 

@@ -47,7 +47,7 @@ class Line:
             on_enter(seen)
             await self._type(self._text, b"\r" if canonical else self._session.screen.encode_key(ENTER))
             return
-        await self._type(self._text)
+        await self._type(await self._try_first_key())
         if seen_now := await self._see_it_arrive():
             on_enter(seen_now)
             typist.press(ENTER)
@@ -57,6 +57,19 @@ class Line:
     @property
     def _is_secret(self) -> bool:
         return bool(self._question and self._question.secret)
+
+    async def _try_first_key(self) -> str:
+        """Returns the rest. Had the question wanted one key only, that would go to whatever is asked next."""
+        typist, kernel, question = self._typist, self._seen.kernel, self._question
+        reads_keys = question and question.layout != "field" and not question.secret and kernel and kernel.reading
+        if not reads_keys or self._is_pasted or len(self._text) < 2:
+            return self._text
+        await self._type(self._text[0])
+        await typist.until(lambda seen: seen.stopped_reading, _NO_ECHO_SECONDS)
+        seen = await typist.look()
+        if (seen.kernel and seen.kernel.canonical) or self._has_moved_on(Composer.of(seen)):
+            raise typist.failure(f"it read a single key, {self._text[0]!r}, and went on, so the rest was not typed")
+        return self._text[1:]
 
     async def _type(self, text: str, ending: bytes = b"") -> None:
         pasted = self._is_pasted and bool(text) and not ending
@@ -146,8 +159,11 @@ class Line:
             return False
         stopped_listening = bool(self._seen.kernel and self._seen.kernel.reading and not seen.is_listening)
         left_raw_mode = bool(seen.kernel and seen.kernel.canonical)
-        moved_on = here.row != self.before.row or not here.content.startswith(self.before.content)
-        return left_raw_mode or moved_on or (stopped_listening and seen.now - seen.keyboard.last_key > 0.1)
+        has_paused = stopped_listening and seen.now - seen.keyboard.last_key > 0.1
+        return left_raw_mode or self._has_moved_on(here) or has_paused
+
+    def _has_moved_on(self, here: Composer) -> bool:
+        return here.row != self.before.row or not here.content.startswith(self.before.content)
 
     async def _see_it_taken(self) -> None:
         try:
@@ -157,6 +173,7 @@ class Line:
             if self._session.has_exited:
                 return
             raise
+        self._session.input.left_behind = self.held
         raise self._typist.failure("Enter was pressed once, and the text is still where it was typed")
 
     def _was_taken(self, seen: Observation) -> bool:

@@ -13,6 +13,7 @@ _Effect = Literal["closed", "moved", "redrawn", "none"]
 _IGNORED_SECONDS = 2.0
 _LINGER_SECONDS = 1.0  # a menu may highlight the chosen option for a moment before it closes
 _AFTER_ARROW_SECONDS = 0.1
+_BETWEEN_READS_SECONDS = 0.3  # a program that leaves raw mode after each key seems to ask nothing meanwhile
 _YOUNG_SECONDS = 0.5  # some dialogs ignore keys at first, since those were meant for what was there before
 
 
@@ -35,12 +36,18 @@ class Menu:
         shortcut = Key(question.keys[target]) if question.keys and len(question.keys[target]) == 1 else None
         opened = self._session.tracker.status.since
         await self._typist.until(lambda seen: seen.now - opened >= _YOUNG_SECONDS, _YOUNG_SECONDS)
-        if question.highlighted == target:
+        if shortcut and _is_shell_script(self._session.tracker.memory.seen):
+            # It takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
+            if (effect := await self._press(shortcut, confirms=True)) == "closed":
+                return
+            if effect == "redrawn":
+                raise self._typist.failure("the same menu was drawn again, so it either ignored the key or asks anew")
+        elif question.highlighted == target:
             # One key only, unless that one does nothing at all.
             if await self._press(ENTER, confirms=True) == "none" and shortcut:
                 await self._press(shortcut, confirms=True)
             return
-        if shortcut and await self._press(shortcut, confirms=True) == "closed":
+        elif shortcut and await self._press(shortcut, confirms=True) == "closed":
             return
         for _ in range(2 * len(question.options)):
             if (at := self._question.highlighted) == target or at is None:
@@ -67,14 +74,16 @@ class Menu:
 
     async def _watch(self, before: Observation, confirms: bool) -> _Effect:
         effect: _Effect = "none"
-        moved_at = 0.0
+        moved_at, open_at = 0.0, before.now
 
         def has_settled(seen: Observation) -> bool:
-            nonlocal effect, moved_at
+            nonlocal effect, moved_at, open_at
             question = self._same_menu()
             if not question:
                 effect = "closed"
-                return confirms or seen.now - before.now > _LINGER_SECONDS
+                is_gone = _words(seen) != _words(before) or seen.now - open_at > _BETWEEN_READS_SECONDS
+                return is_gone and (confirms or seen.now - before.now > _LINGER_SECONDS)
+            open_at = seen.now
             listening = seen.is_listening or not before.is_listening
             if question.highlighted != self._question.highlighted:
                 effect, moved_at = "moved", moved_at or seen.now
@@ -112,6 +121,11 @@ class Menu:
     def _may_be_preview(self, now: Question) -> bool:
         keyboard = self._session.tracker.memory.keyboard
         return now.position == self._question.position and not keyboard.line and not self._entered
+
+
+def _is_shell_script(seen: Observation | None) -> bool:
+    front = seen.kernel.foreground if seen and seen.kernel else ()
+    return bool(front) and front[-1].is_shell
 
 
 def _words(seen: Observation) -> str:

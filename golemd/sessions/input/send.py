@@ -139,6 +139,8 @@ class Sender:
                     break
             if session.input.question:
                 raise typist.failure("a prompt opened")
+        if not draft and (here := Composer.of(seen)) == session.input.left_behind:
+            draft = here.typed or here.line  # outside a box, the keyboard says that Enter came last
         if draft and self.text:
             shown = "" if session.prompt and session.prompt.secret else f" ({one_line(draft, 40)!r})"
             raise typist.failure(
@@ -160,6 +162,7 @@ class Sender:
                 self._reply.echoes = [self.text, line.held.typed or self.text] if line.was_echoed else []
             for transcript in session.transcripts if line.before.boxed else ():
                 transcript.awaited_echo = tail_of(text)
+            session.input.entered_row = at_enter.scene.frame.scrolled + at_enter.scene.frame.cursor_row
             if is_last:
                 session.input.begin(Turn(session, at_enter, line.before, self.text, self._reply))
 

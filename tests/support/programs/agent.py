@@ -6,7 +6,7 @@ input box quits. What it was told goes to the file `heard`, as JSON lines.
 
 Arguments: `arrows` (the dialog ignores digits), `moves` (a digit only moves the highlight), `buttons`, `deaf` (Enter
 never submits), `slow` (it reads 2 KB at a time), `trap` (a paste opens the dialog), `restores` (an interrupted message
-goes back into the box).
+goes back into the box), `plain` (a prompt in place of the box).
 """
 
 import codecs
@@ -46,6 +46,8 @@ def short(text):
 
 
 def box(draft=""):
+    if "plain" in quirks:
+        return [f"> {short(draft)}\x1b[?25h"]
     return [rule(), f"❯ {short(draft)}\x1b[7m \x1b[0m", rule()]
 
 
