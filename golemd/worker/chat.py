@@ -156,6 +156,7 @@ class Chat:
                 runtime.interrupt()
                 await trio.lowlevel.checkpoint()
                 return {}
+            await runtime.say("result", f"{request.question} {entered.text}".rstrip())
             try:
                 return flags.form_value(field, entered.text)
             except ToolError as error:

@@ -21,13 +21,16 @@ async def golem(golem, model):
 
 async def test_driver_mode(golem, model):
     model.script = [Reply("An old **pond**\na frog\x1b[2J&#27;[H jumps in"), WRITE]
-    script = b"/help\nwrite a\\\nhaiku\n/nope\nnow a file\nyes\n/exit\n"
+    script = (
+        b"/help\nwrite a\\\nhaiku\n/nope\nnow a file\nyes\n/deploy -i --version=1 --dry-run --offset=0\n2\nno\n/exit\n"
+    )
     output = await golem.ctl(*WORKER, "--driver", "--clean", stdin=script)
     for expected in (
         "/model [name]",
         "\nAn old pond\na frog [2J\ufffd[H jumps in\n",
         "unknown command /nope",
         "+one\n",
+        "(required): production\n",
     ):
         assert output.count(expected) == 1, output
     assert model.requests[-1].texts("user") == ["write a\nhaiku", "now a file"]
@@ -89,10 +92,15 @@ async def test_send_interrupt_and_restart(golem, model):
     await model.until(model.hanging)
     await golem.ctl("interrupt", "w")
     assert await golem.ctl("send", "w", "two\nlines", "--wait") == "Noted.\n"
+    model.script = [WRITE]
+    assert (await golem.ctl("send", "w", "write", "--wait")).count("+one") == 1
+    await golem.ctl("interrupt", "w")
+    await golem.ctl("wait", "w", "--for", "idle")
+    assert (await golem.ctl_json("history"))[-1]["answer"] == "(interrupt)"
     await golem.ctl("kill", "w")
     await golem.ctl("restart", "w")
     await golem.ctl("send", "w", "three", "--wait")
-    assert model.requests[-1].texts("user") == ["one", "two\nlines", "three"]
+    assert model.requests[-1].texts("user") == ["one", "two\nlines", "write", "three"]
     assert await golem.ctl("send", "w", "/clear", "--wait") == "The conversation is cleared.\n"
     model.script = [Reply("expired", status=401)]
     await golem.ctl("send", "w", "four", "--wait")

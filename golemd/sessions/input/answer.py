@@ -35,8 +35,9 @@ async def answer(
     """`choice` is words, or an option's index. `is_private` says that nobody else could see it. Raises SessionError."""
     origin.check_may_type(session)
     origin.check_may_answer(session)
-    # Whoever has to queue for the lock meant the prompt that is open now, and not the one after it.
-    prompt_id = prompt_id or (session.prompt.id if session.prompt else None)
+    # Whoever has to queue for the lock meant the prompt that is open or being answered, and not the one after it.
+    meant = session.prompt or (session.input.typist.prompt if session.input.typist else None)
+    prompt_id = prompt_id or (meant.id if meant else None)
     async with take_over(session, origin, announce) as typist:
         gate = session.input
         origin.check_may_answer(session)

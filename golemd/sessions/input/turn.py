@@ -56,7 +56,9 @@ class Reply:
             if session.state == "idle":
                 self.text += _unended_output(scene.layout.cursor_line()[1], self._prompt)
             lines = self._without_echo(self.text.splitlines())
-            self.text = "\n".join(_without_dialog(lines, session.input.question)).strip("\n")
+            self.text = "\n".join(
+                _without_dialog(lines, session.input.question, is_declared=session.worker is not None)
+            ).strip("\n")
             session.unfollow_output(transcript)
             self._transcript = None
 
@@ -84,14 +86,14 @@ class Reply:
         return stop
 
 
-def _without_dialog(lines: list[str], question: Question | None) -> list[str]:
-    """The prompt is reported by itself."""
+def _without_dialog(lines: list[str], question: Question | None, *, is_declared: bool) -> list[str]:
+    """The prompt is reported by itself. A worker shows its options on the cursor's line, which is not among these."""
     if not question or question.layout not in ("list", "buttons", "field"):
         return lines
     words, first_option = essence(question.context + question.text), essence(" ".join(question.options[:1]))[:20]
     texts = [essence(line) for line in lines]
     asked = [index for index, text in enumerate(texts) if essence(question.text)[:20] in text]
-    if not asked or first_option not in "".join(texts[asked[-1] :]):
+    if not asked or not (asked[-1] == len(lines) - 1 if is_declared else first_option in "".join(texts[asked[-1] :])):
         return lines
     start = asked[-1]
     while start and texts[start - 1] in words:

@@ -29,6 +29,7 @@ class Typist:
 
     def __init__(self, session: "Session", origin: Origin) -> None:
         self.session, self.origin = session, origin
+        self.prompt = session.prompt  # the one that was open when it began
         self.has_typed = self.is_interrupting = False
         self._is_aborted = self._is_pasting = False
 

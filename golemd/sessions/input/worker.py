@@ -32,7 +32,8 @@ async def deliver_answer(typist: Typist, link: WorkerLink, answer: str | int) ->
 
 
 async def deliver_interrupt(typist: Typist, link: WorkerLink) -> None:
-    await _deliver(typist, link, ui.InterruptRequest())
+    with typist.session.answer_note.given(typist.origin, "(interrupt)"):
+        await _deliver(typist, link, ui.InterruptRequest())
 
 
 async def _until_closed(typist: Typist, link: WorkerLink, requests: set[str]) -> None:

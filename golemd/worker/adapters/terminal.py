@@ -118,5 +118,4 @@ class TerminalAdapter(MessagingAdapter):
         if (text := await self._editor.read_answer(question)) is None:
             self._interrupt()
         else:
-            self._painter.message(ui.ChatMessage(request.id, "result", question + text))
             self.deliver(ui.UserInput(text, request.id, "terminal"))
