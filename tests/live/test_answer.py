@@ -88,6 +88,12 @@ async def test_the_rest_of_an_answer_does_not_go_to_the_next_question(golem):
     await golem.shows("a", "got .")
 
 
+async def test_a_second_line_does_not_go_to_the_next_question(golem):
+    await golem.start("a", "echo 'Commit message?'; read; read -p 'Push? [y/n] '")
+    await golem.reaches("a", "blocked")
+    assert "asks for one line" in await golem.error("answer", "a", "tidy\ny", status=3)
+
+
 async def test_a_secret_comes_from_stdin_or_the_terminal_and_is_kept_nowhere(golem):
     script = "for n in 1 2; do read -sp 'Password: ' x; echo; echo ${#x} characters; done"
     await golem.ctl("run", "-d", "-n", "a", "--record", "a.cast", "--", "bash", "-c", script)

@@ -9,7 +9,7 @@ from golemd.protocol.text import one_line
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.choice import matching_options
 from golemd.sessions.input.composer import draft_in
-from golemd.sessions.input.line import Line
+from golemd.sessions.input.line import Line, accepts_paste
 from golemd.sessions.input.menu import Menu
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
@@ -74,13 +74,15 @@ async def choose(typist: Typist, seen: Observation, index: int) -> None:
     await _see_it_close(typist, prompt)
 
 
-def check_takes_text(typist: Typist, seen: Observation, question: Question, text: str) -> None:
+def check_takes_text(typist: Typist, seen: Observation, question: Question, text: str, *, by_line: bool) -> None:
+    """`by_line` says that the caller looks again before each line."""
     kernel, name, activity = seen.kernel, typist.session.name, typist.session.tracker.verdicts["activity"]
     report = seen.signals.foremost
     awaits_dialog = (activity and activity.firm) or (report and report.kind == "permission")
     if question.layout == "unknown" and seen.scene.has_input_box and awaits_dialog:
         raise typist.failure(f"{name} says that it needs you, but shows no dialog yet; attach to see why")
-    if "\n" in text and question.layout != "field" and not seen.scene.frame.bracketed_paste and question.line.strip():
+    takes_lines = question.layout == "field" or (accepts_paste(seen) and not question.secret)
+    if "\n" in text and not takes_lines and (question.line.strip() or not by_line):
         raise typist.failure(f"{name} asks for one line, and the next would go to whatever follows; give one")
     reads_keys = kernel and kernel.reading and not kernel.canonical and not seen.scene.frame.bracketed_paste
     if reads_keys and len(text) > 1 and not question.secret and question.layout != "field" and kernel and kernel.echo:
@@ -97,7 +99,7 @@ async def _fill_in(typist: Typist, seen: Observation, question: Question, text: 
     if session.worker:
         await deliver_answer(typist, session.worker, text)
         return
-    check_takes_text(typist, seen, question, text)
+    check_takes_text(typist, seen, question, text, by_line=False)
     session.answer_note.state(typist.origin, text)
     await _submit(typist, seen, text)
     if prompt:

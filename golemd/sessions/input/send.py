@@ -122,7 +122,7 @@ class Sender:
             or (is_pointed(question, seen) and not expected)
         ):
             raise typist.failure(self.session.describe_prompt())
-        check_takes_text(typist, seen, question, self.text)
+        check_takes_text(typist, seen, question, self.text, by_line=True)
         self.session.answer_note.state(self.origin, self.text)
 
     async def _clear_the_way(self, typist: Typist, seen: Observation) -> Observation:
