@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from golemd.logs import log
+from golemd.logs import warn_unstored
 from golemd.protocol.model import HistoryEntry
 from golemd.storage import make_private_folder
 
@@ -19,7 +19,6 @@ class History:
     def __init__(self, folder: Path) -> None:
         self._current = folder / f"history.v{FORMAT_VERSION}.jsonl"
         self._older = folder / f"history.v{FORMAT_VERSION}.old.jsonl"
-        self._has_warned = False
 
     def add(self, entry: HistoryEntry) -> None:
         try:
@@ -30,11 +29,8 @@ class History:
                 file.write(b"\n" * cut_short + msgspec.json.encode(entry) + b"\n")
             if size > _FILE_BYTES:
                 self._current.replace(self._older)
-            self._has_warned = False
         except OSError as error:
-            if not self._has_warned:
-                log.warning("cannot add to %s: %s", self._current, error.strerror)
-            self._has_warned = True
+            warn_unstored(self._current.parent, error)
 
     def entries(self) -> list[HistoryEntry]:
         """Oldest first. A damaged line is passed over."""

@@ -17,7 +17,6 @@ from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen
 
-BATCH_BYTES = 8 * 1024  # of output between two checks of `is_due`, so that no line leaves the history unread
 _DUE_ROWS = 500
 _STEADY_SECONDS = 1.5  # longer than a timer's tick
 _REPAINT_SECONDS = 0.7

@@ -26,6 +26,7 @@ PYTHON = sys.executable
         ("sh -c 'printf Deep:; read x' | cat", "Deep:", [], False),
         ("echo Which:; select x in a 'b c'; do :; done", "Which:", ["a", "b c"], False),
         (r"printf 'Edit it?\n❯ 1. Yes\n  2. No\n'; read -rsn1", "Edit it?", ["Yes", "No"], False),
+        (r"printf 'Pick one:\n1) Apple\n2) Pear\n'; read -rsn1", "Pick one:", ["Apple", "Pear"], False),
         ("whiptail --yesno 'Overwrite?' 10 40", "Overwrite?", ["Yes", "No"], False),
     ],
 )

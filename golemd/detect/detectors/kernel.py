@@ -49,7 +49,13 @@ def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
     if kernel.reading and not frame.alternate_screen and not seen.scene.field:
         worded = line.strip() and frame.cursor_visible and not frame.bracketed_paste and not seen.keyboard.line
         worded = worded and not (kernel.on_the_side or seen.talks_while_reading)
-        if worded or is_prompt_like(line.strip() or seen.scene.last_line):
+        listed = (
+            frame.cursor_visible
+            and not line.strip()
+            and any(choices.keys and 0 < frame.cursor_row - choices.last_row <= 2 for choices in seen.scene.choices)
+        )
+        listed = listed and not (frame.bracketed_paste or kernel.on_the_side or seen.talks_while_reading)
+        if worded or listed or is_prompt_like(line.strip() or seen.scene.last_line):
             return Verdict("blocked", "a key is being read from the terminal", read_line(seen), firm=False)
     return None
 
