@@ -29,6 +29,8 @@ COMMANDS = {
     "tools": "tools",
     "tool": "tools",
     "trust": "tools",
+    "top": "dashboards",
+    "web": "dashboards",
     "kill": "lifecycle",
     "rm": "lifecycle",
     "rename": "lifecycle",
@@ -41,8 +43,11 @@ COMMANDS = {
     "reload": "daemon",
     "shutdown": "daemon",
     "service": "service",
+    "doctor": "doctor",
+    "relay": "relay",
 }
 _TAKES_A_COMMAND_LINE = ("run", "tool")
+_NEEDS_ITS_MACHINE = ("worker", "tools", "tool", "trust", "service", "doctor", "shutdown", "web", "replay", "report")
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
 
@@ -51,6 +56,12 @@ class _Command(TyperCommand):
         """The parser drops `--`, and `drive` has to tell `NAME` from `-- CMD`."""
         ctx.meta["after_dashes"] = len(args) - args.index("--") - 1 if "--" in args else None
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> Any:
+        """After a tool's name, the options are that tool's."""
+        if self.name == "tool" and ctx.params.get("words"):
+            return next(param for param in self.params if param.name == "words").shell_complete(ctx, incomplete)
+        return super().shell_complete(ctx, incomplete)
 
 
 class _LazyGroup(TyperGroup):
@@ -74,6 +85,7 @@ class _LazyGroup(TyperGroup):
             similar = difflib.get_close_matches(args[0], COMMANDS, n=1)
             hint = f"did you mean {similar[0]}?" if similar else "`golemctl --help` lists them"
             raise CommandError(f"no command named {args[0]!r}; {hint}", WRONG_USAGE)
+        ctx.meta["words"] = list(args)
         return super().resolve_command(ctx, args)
 
 
@@ -82,7 +94,9 @@ app = typer.Typer(cls=_LazyGroup, add_completion=False, rich_markup_mode=None, c
 
 @app.callback(invoke_without_command=True)
 def _root(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    host: Annotated[str | None, typer.Option("--host", metavar="H", help="On that machine, through ssh.")] = None,
 ) -> None:
     """Run programs under golemd, and be told when one needs you. See golemctl(1)."""
     if version:
@@ -91,6 +105,12 @@ def _root(
     if context.invoked_subcommand is None:
         print(context.get_help(), file=sys.stderr)
         raise typer.Exit(WRONG_USAGE)
+    if host is not None:
+        from golemctl import hosts
+
+        hosts.choose_host(host)
+        if context.invoked_subcommand in _NEEDS_ITS_MACHINE:
+            hosts.run_on_host(context.meta["words"])
 
 
 def run_command() -> int:

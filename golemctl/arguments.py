@@ -25,6 +25,16 @@ def as_text(argument: str | None) -> str | None:
     return argument and readable(os.fsencode(argument))
 
 
+def session_here(argument: str | None) -> str | None:
+    """In HOST:NAME, the host is chosen and the name is left."""
+    host, _, name = (as_text(argument) or "").rpartition(":")
+    if host:
+        from golemctl.hosts import choose_host
+
+        choose_host(host)
+    return argument and name
+
+
 def _check_seconds(seconds: float | None) -> float | None:
     if seconds is not None and not 0 <= seconds < 1e9:
         raise typer.BadParameter("give a number of seconds from 0 up")
@@ -32,10 +42,11 @@ def _check_seconds(seconds: float | None) -> float | None:
 
 
 SessionName = Annotated[
-    str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=as_text)
+    str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=session_here)
 ]
 OptionalSessionName = Annotated[
-    str | None, typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=as_text)
+    str | None,
+    typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=session_here),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TimeoutOption = Annotated[

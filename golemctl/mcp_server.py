@@ -94,7 +94,7 @@ async def interrupt(name: str) -> dict[str, Any]:
 async def _call(work: Callable[[Golem], Result]) -> Result:
     """A call that is cancelled closes its connection, so a message that still waits is never typed."""
     try:
-        with Golem(mcp=True) as golem:
+        with Golem(via="mcp") as golem:
             return await trio.to_thread.run_sync(work, golem, abandon_on_cancel=True)
     except ClientError as error:
         raise ToolError(f"{error.code}: {error}" if isinstance(error, RequestError) else str(error)) from None

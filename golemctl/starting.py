@@ -2,35 +2,38 @@
 
 import contextlib
 from dataclasses import dataclass, field
+from functools import partial
 
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
 from golemd.client import ClientError, Golem
-from golemd.client.blocking import connect
-from golemd.client.caller import describe_caller
+from golemd.client.blocking import Client, connect
+from golemd.client.caller import describe_caller, working_folder
 from golemd.protocol import messages
-from golemd.protocol.model import Size
+from golemd.protocol.model import Size, Worktree
 
 
 @dataclass
 class Program:
     argv: list[bytes]
-    folder: bytes
+    folder: str | None
     name: str | None = None
     size: Size | None = None
     extra_env: dict[bytes, bytes] = field(default_factory=dict)
-    recording: bytes | None = None
+    recording: str | None = None
     worker: str | None = None
+    worktree: Worktree | None = None
 
-    def request(self, viewer: messages.Viewer | None) -> messages.Run:
+    def request(self, client: Client, viewer: messages.Viewer | None) -> messages.Run:
         return messages.Run(
             argv=self.argv,
-            cwd=self.folder,
-            caller=describe_caller(viewer.terminal if viewer else probe_terminal()),
+            cwd=working_folder(self.folder, client.login),
+            caller=describe_caller(viewer.terminal if viewer else probe_terminal(), client.login),
             name=self.name,
             size=self.size or terminal_size(),
             extra_env=self.extra_env,
-            record=self.recording,
+            record=None if self.recording is None else working_folder(self.recording, client.login),
+            worktree=self.worktree,
             viewer=viewer,
             worker=self.worker,
         )
@@ -39,8 +42,10 @@ class Program:
 def start_program(program: Program, *, detach: bool) -> int:
     with connect() as client:
         if not detach:
-            return AttachLoop(client, keep_size=program.size is not None).run(program.request, starts_program=True)
-        print(client.request(program.request(None), messages.Sessions).sessions[0].name)
+            return AttachLoop(client, keep_size=program.size is not None).run(
+                partial(program.request, client), starts_program=True
+            )
+        print(client.request(program.request(client, None), messages.Sessions).sessions[0].name)
         return 0
 
 
@@ -52,7 +57,7 @@ def drive_program(program: Program, timeout: float | None, *, no_wait: bool, on_
     with connect() as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
         try:
-            return loop.drive(program.request, starts_program=True)
+            return loop.drive(partial(program.request, client), starts_program=True)
         finally:
             if loop.session:
                 with contextlib.suppress(ClientError), Golem() as golem:

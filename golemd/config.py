@@ -57,11 +57,18 @@ class SessionSettings(Struct, frozen=True):
     kill_grace_seconds: Annotated[float, Meta(ge=0, le=60)] = 3
 
 
+class RemoteSettings(Struct, frozen=True):
+    hosts: list[Annotated[str, Meta(pattern=r"^[^\s-]\S*$")]] = []
+    ssh: Annotated[list[str], Meta(min_length=1)] = msgspec.field(default_factory=lambda: ["ssh"])
+    command: str = "golemctl"
+
+
 class Config(Struct, frozen=True):
     alerts: AlertSettings = AlertSettings()
     agents: AgentSettings = AgentSettings()
     detection: DetectionSettings = DetectionSettings()
     sessions: SessionSettings = SessionSettings()
+    remote: RemoteSettings = RemoteSettings()
 
 
 def load_config(path: Path | None = None) -> Config:

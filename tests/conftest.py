@@ -7,6 +7,7 @@ import pytest
 import trio
 from hypothesis import settings
 
+from tests.support.browser import Chromium
 from tests.support.desktop import Desktop
 from tests.support.golem import Golem
 from tests.support.model import ModelServer
@@ -53,6 +54,12 @@ async def desktop(golem):
     await desktop.start_bus()
     await desktop.start_server()
     return desktop
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with Chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

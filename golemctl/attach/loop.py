@@ -40,7 +40,7 @@ class AttachLoop:
     ) -> None:
         """Takes over `client`."""
         self.has_exited = self.has_left = False
-        self._as_text = as_text
+        self._as_text, self._is_local = as_text, client.login is None
         self._wake: int | None = None
         self._client: Client | None = client
         self._read_only, self._keep_size = read_only, keep_size
@@ -106,7 +106,7 @@ class AttachLoop:
             as_text=self._as_text,
             terminal=self._finder.facts,
             inside=os.environ.get("GOLEMD_SESSION_ID"),
-            device=os.fstat(STDOUT).st_rdev if self._display.is_terminal else None,
+            device=os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
         )
 
     def _step(self, resized: int) -> None:

@@ -3,13 +3,12 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, as_text, session_names
+from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, session_here, session_names
 from golemctl.drive.loop import DriveLoop
 from golemctl.drive.script import Pacing
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, drive_program
 from golemd.client.blocking import connect
-from golemd.client.caller import working_folder
 from golemd.protocol import messages
 
 
@@ -33,9 +32,9 @@ def drive(
     names, command = words[:split], words[split:]
     if len(names) > 1 or not words:
         raise CommandError("name one session, or give a program after --, as in `drive -- python3`", WRONG_USAGE)
-    name = as_text(names[0]) if names else None
+    name = session_here(names[0]) if names else None
     if command:
-        program = Program([os.fsencode(word) for word in command], working_folder(None), name)
+        program = Program([os.fsencode(word) for word in command], None, name)
         return drive_program(program, timeout, no_wait=no_wait, on_blocked=on_blocked, clean=clean)
     with connect() as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)

@@ -6,7 +6,7 @@ import typer
 from golemctl.arguments import OptionalSessionName, SessionName, as_text
 from golemctl.attach.console import probe_terminal
 from golemctl.output import WRONG_USAGE, CommandError
-from golemd.client import Golem
+from golemd.client import Golem, blocking
 from golemd.client.blocking import connect
 from golemd.client.caller import describe_caller
 from golemd.protocol import messages
@@ -19,7 +19,16 @@ def kill(name: SessionName) -> None:
 
 def rm(name: SessionName) -> None:
     """Forget a session that has exited."""
-    Golem().rm(name)
+    golem = Golem()
+    if not (worktree := next((s.worktree for s in golem.ls() if name in (s.name, s.id)), None)):
+        golem.rm(name)
+        return
+    from golemctl import hosts, worktrees
+
+    if blocking.default_host:
+        hosts.run_on_host(["rm", name])
+    golem.rm(name)
+    worktrees.tidy_up(worktree)
 
 
 def rename(
@@ -37,8 +46,8 @@ def restart(
     """Run an exited session's command again, with your present environment."""
     if (name is None) != everything:
         raise CommandError("name one session, or give --all", WRONG_USAGE)
-    caller = describe_caller(probe_terminal())
     with connect() as client:
+        caller = describe_caller(probe_terminal(), client.login)
         request = messages.RestartAll(caller) if name is None else messages.Restart(name, caller)
         restarted = client.request(request, messages.Sessions, extra_seconds=60)
     for session in restarted.sessions:

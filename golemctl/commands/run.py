@@ -1,5 +1,6 @@
 import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,11 +8,13 @@ import typer
 from golemctl.arguments import DetachFlag, NameOption
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, start_program
+from golemd.client import RequestError, blocking
 from golemd.client.caller import working_folder
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
 
 
 def run(
+    context: typer.Context,
     command: Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The program and its arguments.")],
     name: NameOption = None,
     detach: DetachFlag = False,
@@ -19,12 +22,26 @@ def run(
     size: Annotated[str | None, typer.Option("--size", metavar="COLSxROWS", help="The screen's size.")] = None,
     env: Annotated[list[str] | None, typer.Option("-e", "--env", metavar="K=V", help="Set a variable.")] = None,
     record: Annotated[str | None, typer.Option("--record", metavar="FILE", help="Record it as asciicast.")] = None,
+    worktree: Annotated[
+        str | None, typer.Option("--worktree", metavar="BRANCH", help="Start in a git worktree of its own.")
+    ] = None,
 ) -> int:
     """Start a program in a new session, and attach."""
-    chosen_size, extra_env, folder = _parse_size(size), dict(map(_parse_variable, env or ())), working_folder(cwd)
-    recording = None if record is None else working_folder(record)
     argv = [os.fsencode(word) for word in command]
-    return start_program(Program(argv, folder, name, chosen_size, extra_env, recording), detach=detach)
+    program = Program(argv, cwd, name, _parse_size(size), dict(map(_parse_variable, env or ())), record)
+    if worktree is None:
+        return start_program(program, detach=detach)
+    from golemctl import hosts, worktrees
+
+    if blocking.default_host:
+        hosts.run_on_host(context.meta["words"])
+    program.worktree, folder = worktrees.make_worktree(Path(os.fsdecode(working_folder(cwd))), worktree)
+    program.folder = str(folder)
+    try:
+        return start_program(program, detach=detach)
+    except RequestError:
+        worktrees.tidy_up(program.worktree)
+        raise
 
 
 def _parse_size(text: str | None) -> Size | None:

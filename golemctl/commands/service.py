@@ -30,34 +30,40 @@ def install() -> None:
         except OSError as error:
             raise CommandError(f"cannot write {path}: {error.strerror}; check its folder's owner and mode") from None
         print(f"wrote {path}")
-    if _run("systemctl", "--user", "daemon-reload") is None:
+    if run_quietly("systemctl", "--user", "daemon-reload") is None:
         warn("no systemd user manager answers, so golemctl will go on starting the daemon by itself")
         return
-    _run("systemctl", "--user", "enable", _UNIT)
+    run_quietly("systemctl", "--user", "enable", _UNIT)
     print("It will start at login, or when first used. To start it now: systemctl --user start golemd")
-    if not _is_lingering():
+    if not is_lingering():
         print("Lingering is off, so sessions end at your last logout. To keep them: loginctl enable-linger")
 
 
 @service.command()
 def uninstall() -> None:
     """Stop the service and remove what install wrote. Sessions live on."""
-    _run("systemctl", "--user", "disable", "--now", _UNIT)
+    run_quietly("systemctl", "--user", "disable", "--now", _UNIT)
     for path in _files():
         if path.exists():
             path.unlink()
             print(f"removed {path}")
-    _run("systemctl", "--user", "daemon-reload")
+    run_quietly("systemctl", "--user", "daemon-reload")
+
+
+def unit_text() -> str:
+    return (_shipped_files() / "contrib" / "systemd" / _UNIT).read_text().replace(_PLACEHOLDER, _daemon_command())
+
+
+def _shipped_files() -> Path:
+    package = Path(golemctl.__file__).parent
+    return package.parent if (package.parent / "contrib" / "systemd" / _UNIT).exists() else package / "share"
 
 
 def _files() -> dict[Path, str]:
     from typer._completion_shared import get_completion_script
 
-    package, data = Path(golemctl.__file__).parent, paths.xdg_home("XDG_DATA_HOME", ".local/share")
-    share = package.parent if (package.parent / "contrib" / "systemd" / _UNIT).exists() else package / "share"
-    unit = (share / "contrib" / "systemd" / _UNIT).read_text()
-    files = {paths.unit_file(): unit.replace(_PLACEHOLDER, _daemon_command())}
-    for page in sorted((share / "man").glob("*.[1-8]")):
+    data, files = paths.xdg_home("XDG_DATA_HOME", ".local/share"), {paths.unit_file(): unit_text()}
+    for page in sorted((_shipped_files() / "man").glob("*.[1-8]")):
         files[data / "man" / f"man{page.suffix[1:]}" / page.name] = page.read_text()
     completions = {
         "bash": "bash-completion/completions/golemctl",
@@ -79,8 +85,8 @@ def _daemon_command() -> str:
     return " ".join(word if re.fullmatch(r"[\w/.+%-]+", word) else f'"{word}"' for word in escaped)
 
 
-def _is_lingering() -> bool:
-    answer = _run("loginctl", "show-user", str(os.getuid()), "--property=Linger", "--value")
+def is_lingering() -> bool:
+    answer = run_quietly("loginctl", "show-user", str(os.getuid()), "--property=Linger", "--value")
     if answer is not None:
         return answer.strip() == "yes"
     with contextlib.suppress(KeyError, OSError):
@@ -88,7 +94,7 @@ def _is_lingering() -> bool:
     return False
 
 
-def _run(*command: str) -> str | None:
+def run_quietly(*command: str) -> str | None:
     """Its output, or None if it failed."""
     try:
         return subprocess.run(

@@ -40,6 +40,10 @@ class _Place:
     """Where a tool runs: in a worker, or in this process, in some folder."""
 
     def __init__(self, session: str | None, *, quiet: bool = False) -> None:
+        if session and ":" in session:
+            raise CommandError(
+                f"put the host first: golemctl --host {session.rpartition(':')[0]} tool -s NAME", WRONG_USAGE
+            )
         with connect(start=not quiet) as client:
             self.found = client.request(messages.Locate(session), messages.Whereabouts)
         self.session, self.toolbox = session, Toolbox()

@@ -8,7 +8,6 @@ import typer
 from golemctl.arguments import CleanFlag, DetachFlag, NameOption, OnBlockedOption, TimeoutOption
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, drive_program, start_program
-from golemd.client.caller import working_folder
 from golemd.worker.definition import WorkerDefinition, WorkerFileError, find_worker_file, load_worker
 from golemd.worker.models import split_model_name
 
@@ -48,7 +47,7 @@ def worker(
     options = {"model": model, "task": task, "approval": approval != "interactive" and approval, "max-steps": max_steps}
     argv = [sys.executable, "-P", "-m", "golemd.worker", *([str(path.absolute())] if path else [])]
     argv += (f"--{option}={value}" for option, value in options.items() if value)
-    program = Program([os.fsencode(word) for word in argv], working_folder(None), name, worker=definition.name)
+    program = Program([os.fsencode(word) for word in argv], None, name, worker=definition.name)
     if driver:
         return drive_program(program, timeout, no_wait=False, on_blocked=on_blocked, clean=clean)
     return start_program(program, detach=detach)

@@ -22,7 +22,7 @@ from golemd.logs import log, log_fault
 from golemd.wakeup import Wakeup
 
 _NAME = "org.freedesktop.Notifications"
-_SERVER = (_NAME, "/org/freedesktop/Notifications", _NAME)
+SERVER = (_NAME, "/org/freedesktop/Notifications", _NAME)
 _CONNECT_SECONDS = 5
 _CALL_SECONDS = 25
 _RETRY_SECONDS = 1.0
@@ -137,12 +137,12 @@ class DesktopChannel:
             for bus_id, server, notification in map(str.split, self._ledger.read_text().splitlines()):
                 with contextlib.suppress(CallError), trio.move_on_after(_RETRY_SECONDS):
                     if bus_id == self._bus_id:
-                        await bus.call((server, *_SERVER[1:]), "CloseNotification", "u", int(notification))
+                        await bus.call((server, *SERVER[1:]), "CloseNotification", "u", int(notification))
 
     async def _close(self, bus: Bus, key: str) -> None:
         try:
             if notification := self._shown[key].id:
-                await bus.call(_SERVER, "CloseNotification", "u", notification)
+                await bus.call(SERVER, "CloseNotification", "u", notification)
         except CallError:
             pass  # it had gone already
         finally:
@@ -162,7 +162,7 @@ class DesktopChannel:
         body, expiry = html.escape(card.body, quote=False), _NEVER_EXPIRES if card.is_urgent else _SERVER_DECIDES
         try:
             reply = await bus.call(
-                _SERVER,
+                SERVER,
                 "Notify",
                 "susssasa{sv}i",
                 "golemd",

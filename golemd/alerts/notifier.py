@@ -14,7 +14,7 @@ from golemd.protocol.text import one_line
 from golemd.wakeup import Wakeup
 
 _COMMANDS_AT_ONCE = 8
-_NOTICE_SECONDS = 20
+_NOTICE_SECONDS, _TEST_SECONDS = 20, 0.5
 
 
 class Notifier:
@@ -66,6 +66,15 @@ class Notifier:
         await trio.sleep(_NOTICE_SECONDS)
         self._notices.pop(key, None)
         self.wake()
+
+    async def test(self) -> None:
+        """Ring, and show a notification that stays until the next test."""
+        self._notices["test"] = Card(
+            "golemd test alert", f"Alerts work. It is {time.strftime('%T')}.", False, frozenset(), ""
+        )
+        self._ring([])
+        self.wake()
+        await trio.sleep(_TEST_SECONDS)
 
     async def stop(self) -> None:
         """Take the notifications down: nobody would withdraw them."""

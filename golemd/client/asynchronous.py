@@ -42,7 +42,7 @@ class AsyncClient:
 
 
 @asynccontextmanager
-async def open_client(locations: Locations | None = None) -> AsyncIterator[AsyncClient]:
+async def open_client(locations: Locations | None = None, *, via: str = "") -> AsyncIterator[AsyncClient]:
     """A connection that closes when the block ends."""
     socket = (locations or Locations()).socket
     try:
@@ -52,5 +52,5 @@ async def open_client(locations: Locations | None = None) -> AsyncIterator[Async
     async with stream:
         errors.check_peer(peer_of(stream.socket), socket)
         client = AsyncClient(stream)
-        await client.request(errors.hello(), messages.Welcome)
+        await client.request(errors.hello(via), messages.Welcome)
         yield client

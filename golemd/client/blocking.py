@@ -1,42 +1,59 @@
 """A client on a blocking socket. Every method raises ClientError and nothing else."""
 
 import contextlib
+import os
 import socket
 import time
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from golemd.client import errors
-from golemd.client.errors import ClientError, DisconnectedError, NotRunningError, Reply
+from golemd.client.errors import ClientError, DisconnectedError, HostDownError, NotRunningError, Reply
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 
+if TYPE_CHECKING:
+    from golemd.client.remote import Host, Login
+
 REPLY_SECONDS = 30.0
+default_host: "Host | None" = None  # golemctl sets it for --host
 
 
 class Client:
     """One connection. Close it, or use it in a `with`."""
 
-    def __init__(self, locations: Locations, timeout: float = REPLY_SECONDS, *, mcp: bool = False) -> None:
+    def __init__(
+        self,
+        locations: Locations,
+        timeout: float = REPLY_SECONDS,
+        *,
+        via: str = "",
+        tunnel: "tuple[socket.socket, Login] | None" = None,
+    ) -> None:
         """Connect to a running daemon, or raise NotRunningError. `timeout` bounds each wait for a reply."""
-        self.socket = socket.socket(socket.AF_UNIX)
-        self._timeout = timeout
+        self.socket = tunnel[0] if tunnel else socket.socket(socket.AF_UNIX)
+        self.login = tunnel[1] if tunnel else None
+        self._timeout, self._pid = timeout, 0
         self._frames: FrameReader[messages.DaemonMessage] = FrameReader(messages.DaemonMessage)
         try:
             self.socket.settimeout(timeout)
-            try:
-                self.socket.connect(bytes(locations.socket))
-            except OSError as error:
-                raise errors.connect_error(error, locations.socket) from None
-            self.peer = peer_of(self.socket)
-            errors.check_peer(self.peer, locations.socket)
+            if not tunnel:
+                self._connect(locations)
             with contextlib.suppress(DisconnectedError):  # a daemon that turns us away has left its reason
-                self.send(errors.hello(mcp=mcp))
+                self.send(errors.hello(via, _agent_here(locations, via) if tunnel else ""))
             errors.expect(self.receive(timeout), messages.Welcome)
         except BaseException:
             self.close()
             raise
+
+    def _connect(self, locations: Locations) -> None:
+        try:
+            self.socket.connect(bytes(locations.socket))
+        except OSError as error:
+            raise errors.connect_error(error, locations.socket) from None
+        errors.check_peer(peer := peer_of(self.socket), locations.socket)
+        self._pid = peer.pid
 
     def __enter__(self) -> Self:
         return self
@@ -88,8 +105,8 @@ class Client:
         except BlockingIOError:
             return
         except TimeoutError:
-            pid = self.peer.pid
-            raise ClientError(f"the daemon does not answer; `kill -9 {pid}` ends it and keeps the sessions") from None
+            fix = f"`kill -9 {self._pid}` ends it and keeps the sessions" if self._pid else "check that machine"
+            raise ClientError(f"the daemon does not answer; {fix}") from None
         except OSError:
             data = b""
         if not data:
@@ -97,17 +114,39 @@ class Client:
         self._frames.feed(data)
 
 
-def connect(locations: Locations | None = None, *, start: bool = True, mcp: bool = False) -> Client:
+def connect(
+    locations: Locations | None = None,
+    *,
+    start: bool = True,
+    via: str = "",
+    host: "Host | None" = None,
+    timeout: float = REPLY_SECONDS,
+) -> Client:
     """Connect to the daemon, first starting one if `start` allows it."""
     locations = locations or Locations()
+    if host := host or default_host:
+        return Client(locations, timeout, via=via, tunnel=host.open(start=start))
     try:
-        return Client(locations, mcp=mcp)
+        return Client(locations, timeout, via=via)
     except (NotRunningError, DisconnectedError):
         if not start:
             raise NotRunningError(locations.socket) from None
     from golemd.client.autostart import start_daemon
 
-    return start_daemon(locations, lambda: Client(locations, mcp=mcp))
+    return start_daemon(locations, lambda: Client(locations, timeout, via=via))
+
+
+def _agent_here(locations: Locations, via: str) -> str:
+    """Who we are, if an agent: the other machine cannot see our ancestors."""
+    session = os.environ.get("GOLEMD_SESSION_ID")
+    if via == "mcp":
+        return f"{socket.gethostname()} {session or os.getpid()}"
+    with contextlib.suppress(ClientError):
+        if session:
+            with Client(locations) as client:
+                if client.request(messages.Locate(), messages.Whereabouts).origin == "agent":
+                    return f"{socket.gethostname()} {session}"
+    return ""
 
 
 class Reconnector:
@@ -116,20 +155,25 @@ class Reconnector:
     PAUSE_SECONDS = 0.1
     _PATIENCE_SECONDS = 15
 
-    def __init__(self, locations: Locations, closing: messages.Closing | None, *, mcp: bool = False) -> None:
-        self._locations, self._mcp = locations, mcp
+    def __init__(
+        self, locations: Locations, closing: messages.Closing | None, *, via: str = "", host: "Host | None" = None
+    ) -> None:
+        self._locations, self._via, self._host = locations, via, host or default_host
         self._unannounced = closing is None  # a daemon that stops on purpose also removes its socket
         self._deadline = time.monotonic() + (self._PATIENCE_SECONDS if not closing or closing.returning else 0)
 
     def _attempt(self) -> Client | None:
         try:
-            return connect(self._locations, start=self._unannounced and self._locations.socket.exists(), mcp=self._mcp)
-        except (NotRunningError, DisconnectedError):
+            start = self._unannounced and (self._host is not None or self._locations.socket.exists())
+            return connect(self._locations, start=start, via=self._via, host=self._host)
+        except (NotRunningError, DisconnectedError) as error:
             if time.monotonic() < self._deadline:
                 return None
+            if isinstance(error, HostDownError):
+                raise
             raise ClientError("the daemon was stopped; `golemctl ls` starts it again") from None
 
     def wait(self) -> Client:
         while not (client := self._attempt()):
-            time.sleep(self.PAUSE_SECONDS)
+            time.sleep(1 if self._host else self.PAUSE_SECONDS)
         return client

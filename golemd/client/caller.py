@@ -3,14 +3,21 @@
 import os
 import resource
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from golemd.client.errors import ClientError
 from golemd.protocol.model import Caller, TerminalFacts
 
+if TYPE_CHECKING:
+    from golemd.client.remote import Login
+
 _LIMITS = [limit for name, limit in vars(resource).items() if name.startswith("RLIMIT_")]
 
 
-def describe_caller(terminal: TerminalFacts | None) -> Caller:
+def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None) -> Caller:
+    """With a `login`, the program will run on that machine."""
+    if login:
+        return login.caller_at(terminal)
     umask = os.umask(0o077)
     os.umask(umask)
     return Caller(
@@ -18,8 +25,10 @@ def describe_caller(terminal: TerminalFacts | None) -> Caller:
     )
 
 
-def working_folder(chosen: str | None) -> bytes:
+def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:
     """By the name that the shell uses, symbolic links included."""
+    if login:
+        return login.folder(chosen)
     if chosen and chosen.startswith("/"):
         return os.fsencode(Path(chosen))
     try:

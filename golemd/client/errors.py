@@ -10,8 +10,8 @@ from golemd.protocol.peer import Peer
 Reply = TypeVar("Reply")
 
 
-def hello(*, mcp: bool = False) -> messages.Hello:
-    return messages.Hello(messages.PROTOCOL_VERSION, __version__, mcp)
+def hello(via: str = "", agent: str = "") -> messages.Hello:
+    return messages.Hello(messages.PROTOCOL_VERSION, __version__, via == "mcp", agent, via)
 
 
 class ClientError(Exception):
@@ -21,6 +21,12 @@ class ClientError(Exception):
 class NotRunningError(ClientError):
     def __init__(self, socket: Path) -> None:
         super().__init__(f"no daemon is running on {socket}; `golemctl run` or `golemd` starts one")
+
+
+class HostDownError(NotRunningError):
+    def __init__(self, host: str, reason: str, status: int | None = None, *, timed_out: bool = False) -> None:
+        ClientError.__init__(self, f"cannot reach golemd on {host}: {reason}; try `ssh {host} golemctl status`")
+        self.reason, self.status, self.timed_out = reason, status, timed_out
 
 
 class DisconnectedError(ClientError):

@@ -30,9 +30,23 @@ class Golem:
     `close` may come from any, and ends a call that is waiting.
     """
 
-    def __init__(self, socket: str | os.PathLike[str] | None = None, *, mcp: bool = False) -> None:
-        """With `mcp`, the caller acts for a model and gets an agent's rights."""
-        self._locations, self._mcp = Locations(None if socket is None else Path(socket)), mcp
+    def __init__(
+        self,
+        socket: str | os.PathLike[str] | None = None,
+        *,
+        host: str | None = None,
+        via: str = "",
+        unattended: bool = False,
+    ) -> None:
+        """`host` is reached through ssh, which may ask for a password unless `unattended`.
+
+        `via` names the caller in the history; "mcp" also gives it an agent's rights.
+        """
+        self._locations, self._via, self._host = Locations(None if socket is None else Path(socket)), via, None
+        if host:
+            from golemd.client.remote import Host
+
+            self._host = Host(host, unattended)
         self._client: Client | None = None
         self._closing: messages.Closing | None = None
         self._is_closed = False
@@ -63,15 +77,19 @@ class Golem:
 
         if isinstance(command, str):
             raise TypeError("command is a list of words, such as ['claude', '--continue']")
-        request = messages.Run(
-            argv=[os.fsencode(word) for word in command],
-            cwd=working_folder(None if cwd is None else os.fspath(cwd)),
-            caller=describe_caller(None),
-            name=name,
-            size=Size(*size) if size else None,
-            extra_env={os.fsencode(key): os.fsencode(value) for key, value in (env or {}).items()},
-        )
-        return self._request(request, messages.Sessions).sessions[0]
+
+        def exchange(client: Client) -> SessionInfo:
+            request = messages.Run(
+                argv=[os.fsencode(word) for word in command],
+                cwd=working_folder(None if cwd is None else os.fspath(cwd), client.login),
+                caller=describe_caller(None, client.login),
+                name=name,
+                size=Size(*size) if size else None,
+                extra_env={os.fsencode(key): os.fsencode(value) for key, value in (env or {}).items()},
+            )
+            return client.request(request, messages.Sessions).sessions[0]
+
+        return self._persist(exchange, again=False)
 
     def ls(self) -> list[SessionInfo]:
         return self._request(messages.List(), messages.Sessions).sessions
@@ -203,7 +221,7 @@ class Golem:
 
     def _persist(self, exchange: Callable[[Client], Result], *, again: bool = True) -> Result:
         """On a connection of its own, and with `again` on a new one whenever the daemon goes away."""
-        self._client = connect(self._locations, mcp=self._mcp)
+        self._client = connect(self._locations, via=self._via, host=self._host)
         while True:
             self._closing = None
             try:
@@ -214,7 +232,7 @@ class Golem:
             except DisconnectedError:
                 if self._is_closed or not again:
                     raise
-            self._client = Reconnector(self._locations, self._closing, mcp=self._mcp).wait()
+            self._client = Reconnector(self._locations, self._closing, via=self._via, host=self._host).wait()
 
 
 def _countdown(seconds: float | None) -> Callable[[], float | None]:

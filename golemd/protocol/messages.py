@@ -21,6 +21,7 @@ from golemd.protocol.model import (
     Size,
     State,
     TerminalFacts,
+    Worktree,
 )
 
 PROTOCOL_VERSION = 1
@@ -37,6 +38,8 @@ class Hello(Message, frozen=True):
     protocol: int
     version: str
     mcp: bool = False  # the client acts for a model, so its origin is `agent`
+    agent: str = ""  # which agent, for a client on another machine that is one
+    via: str = ""  # for the history, in place of the request's name
 
 
 class Welcome(Message, frozen=True):
@@ -91,6 +94,7 @@ class Run(Message, frozen=True):
     record: bytes | None = None
     viewer: Viewer | None = None
     worker: str | None = None  # the program is a worker of this name, and will send Serve
+    worktree: Worktree | None = None  # that the client made for it
 
 
 class List(Message, frozen=True):
@@ -118,6 +122,7 @@ class Follow(Message, frozen=True):
     """Replied to with a stream of Sight, which ends when the program has exited."""
 
     session: str
+    picture: bool = False  # the screen alone, with its colours
 
 
 class Sight(Message, frozen=True):
@@ -180,6 +185,25 @@ class Outcome(Message, frozen=True):
     ready: bool = False  # after Wait: it wants a message, and asks nothing in particular
 
 
+class WatchInbox(Message, frozen=True):
+    """Replied to with a stream of Inbox, Bell, and Happened for each alert."""
+
+
+class Inbox(Message, frozen=True):
+    sessions: list[SessionInfo]
+    branches: dict[str, str]  # by folder
+
+
+class WatchWorker(Message, frozen=True):
+    """Replied to with a stream of FromWorker, which begins with what it has shown lately."""
+
+    session: str
+
+
+class TestAlert(Message, frozen=True):
+    """Replied to with Status, once the desktop has had a moment to take it."""
+
+
 class Locate(Message, frozen=True):
     """Replied to with Whereabouts."""
 
@@ -210,7 +234,7 @@ class Serve(Message, frozen=True):
     """From a worker. Replied to with Done; then it sends FromWorker, and gets ForWorker."""
 
     session: str
-    present: list[ui.ToUser]  # its status, its tools and its open requests
+    present: list[ui.ToUser]  # what it has shown lately, its status, its tools and its open requests
 
 
 class FromWorker(Message, frozen=True):
@@ -419,6 +443,9 @@ Request = (
     | PressKeys
     | Interrupt
     | ReadHistory
+    | WatchInbox
+    | WatchWorker
+    | TestAlert
     | Locate
     | CallTool
     | Serve
@@ -451,6 +478,8 @@ DaemonMessage = (
     | Whereabouts
     | ToolDone
     | ForWorker
+    | FromWorker
+    | Inbox
     | Explanation
     | Status
     | Happened

@@ -49,6 +49,13 @@ class Prompt(Struct, frozen=True):
     secret: bool = False
 
 
+class Worktree(Struct, frozen=True):
+    path: str
+    repository: str  # its git folder
+    branch: str
+    branch_is_new: bool
+
+
 class SessionInfo(Struct, frozen=True):
     name: str
     state: State
@@ -66,12 +73,14 @@ class SessionInfo(Struct, frozen=True):
     error: str | None = None  # what the last turn ended with
     worker: bool = False
     exit_reason: str | None = None  # if a reboot or a logout ended it
+    worktree: Worktree | None = None
+    host: str | None = None  # set by a client that lists several machines
 
 
 class Actor(Struct, frozen=True):
     """Who typed something."""
 
-    via: str  # terminal, button, answer, send, keys, interrupt, drive or mcp
+    via: str  # terminal, button, answer, send, keys, interrupt, drive, mcp, top or web
     origin: Literal["person", "agent"] = "person"
     pid: int | None = None
     process: str = ""

@@ -10,6 +10,7 @@ import trio
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
+from golemd.protocol.text import one_line
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin, trace_origin
 from golemd.sessions.session import Session
@@ -33,7 +34,8 @@ class Connection:
         self.socket = client
         client.setblocking(False)
         self.peer = peer_of(client)
-        self.is_streaming = self.is_mcp = False
+        self.is_streaming = False
+        self.hello = messages.Hello(0, "")
         self._frames: FrameReader[messages.ClientMessage] = FrameReader(messages.ClientMessage, _MAX_HELLO_BYTES)
         self._next: messages.ClientMessage | None = None
         self._unsent = bytearray()
@@ -47,7 +49,10 @@ class Connection:
         return bool(poll.poll(0))
 
     def origin(self, via: str, sessions: Mapping[str, Session]) -> Origin:
-        return trace_origin(self.peer.pid, "mcp" if self.is_mcp else via, sessions, declared_agent=self.is_mcp)
+        hello = self.hello
+        via = "mcp" if hello.mcp else one_line(hello.via, 20) or via
+        origin = trace_origin(self.peer.pid, via, sessions, declared_agent=hello.mcp or bool(hello.agent))
+        return Origin(origin.actor, f"remote {hello.agent}") if hello.agent else origin
 
     async def while_connected(self, work: Callable[[], Awaitable[Result]]) -> Result:
         """`work` is cancelled if the client hangs up."""

@@ -16,6 +16,7 @@ from golemd.protocol.model import AlertKind, AnyEvent, HistoryEntry, RemovedEven
 from golemd.sessions.history import History
 from golemd.sessions.record import AlertNote
 from golemd.sessions.session import Session
+from golemd.wakeup import Wakeup
 
 News = messages.Happened | messages.Bell
 _MAX_UNREAD_EVENTS = 10_000
@@ -29,6 +30,7 @@ class Hub:
         self.notifier = Notifier(settings, desktop, self._fired, self._command_started, self._ring)
         self.sessions: Mapping[str, Session] = {}
         self._policy = self.notifier.policy
+        self._listings: set[Wakeup] = set()
         self._subscribers: dict[trio.MemorySendChannel[News], str | None] = {}
 
     @contextmanager
@@ -40,6 +42,14 @@ class Hub:
             yield receiver
         finally:
             self._subscribers.pop(sender, None)
+
+    @contextmanager
+    def listing_changes(self) -> Iterator[Wakeup]:
+        self._listings.add(changed := Wakeup())
+        try:
+            yield changed
+        finally:
+            self._listings.discard(changed)
 
     def appeared(self, session: Session, *, adopted: bool) -> None:
         if not adopted:
@@ -78,7 +88,9 @@ class Hub:
         self.history.add(entry)
 
     def attended(self, session: Session, *, typed: bool) -> None:
-        session.mark_seen()
+        if session.record.unseen:
+            session.mark_seen()
+            self._note_listing_change()
         if typed:
             self._policy.note_typing(session.id, trio.current_time())
         alert = self._policy.alert_of(session.id)
@@ -131,6 +143,11 @@ class Hub:
 
     def _publish(self, event: AnyEvent) -> None:
         self._deliver(messages.Happened(event), {event.session_id})
+        self._note_listing_change()
+
+    def _note_listing_change(self) -> None:
+        for changed in self._listings:
+            changed.set()
 
     def _deliver(self, news: News, session_ids: set[str]) -> None:
         for sender, wanted in list(self._subscribers.items()):

@@ -11,7 +11,7 @@ from golemd.detect.signals import StatusReport
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line, plain_lines
-from golemd.server import attach, subscribe, typing_requests, waiting, workers
+from golemd.server import attach, inbox, subscribe, typing_requests, waiting, workers
 from golemd.server.connection import Connection
 from golemd.sessions.errors import SessionError
 
@@ -45,7 +45,7 @@ async def _shake_hands(connection: Connection) -> bool:
         if hello.protocol != messages.PROTOCOL_VERSION:
             raise ProtocolError(f"client {one_line(hello.version, 20)} speaks protocol {hello.protocol}")
         connection.allow_large_frames()
-        connection.is_mcp = hello.mcp
+        connection.hello = hello
         await connection.send(messages.Welcome(messages.PROTOCOL_VERSION, __version__))
         return True
     return False
@@ -81,6 +81,7 @@ async def _run(daemon: "Daemon", connection: Connection, request: messages.Run) 
         extra_env=request.extra_env,
         recording=request.record,
         worker=request.worker,
+        worktree=request.worktree,
         started_by=connection.origin("run", daemon.registry.sessions).agent,
         on_start=viewing.join if viewing else None,
     )
@@ -182,6 +183,11 @@ async def _status(daemon: "Daemon", _: Connection, __: messages.GetStatus) -> me
     return daemon.status()
 
 
+async def _test_alert(daemon: "Daemon", _: Connection, __: messages.TestAlert) -> messages.Status:
+    await daemon.hub.notifier.test()
+    return daemon.status()
+
+
 async def _reload(daemon: "Daemon", _: Connection, __: messages.Reload) -> messages.Done | messages.Failure:
     try:
         daemon.reload()
@@ -213,6 +219,9 @@ _HANDLERS: dict[type, Handler] = {
     messages.Interrupt: typing_requests.interrupt,
     messages.ReadHistory: _read_history,
     messages.Serve: workers.serve_worker,
+    messages.WatchInbox: inbox.watch_inbox,
+    messages.WatchWorker: workers.watch_worker,
+    messages.TestAlert: _test_alert,
     messages.Locate: workers.locate,
     messages.CallTool: workers.call_tool,
     messages.Kill: _kill,

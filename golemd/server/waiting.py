@@ -45,7 +45,7 @@ async def follow(daemon: "Daemon", connection: Connection, request: messages.Fol
 
     async def stream() -> None:
         session.drain()
-        text, last = session.screen.text(history=True), None
+        text, last = session.screen.text(history=not request.picture, ansi=request.picture), None
         with contextlib.closing(session.screen.bookmark()) as bookmark:
             while True:
                 sight = messages.Sight(text, session.info(), session.input.settled_state)
@@ -55,7 +55,9 @@ async def follow(daemon: "Daemon", connection: Connection, request: messages.Fol
                     return
                 if not session.has_exited:
                     await session.next_look()
-                text = session.screen.text(history=True, history_rows=bookmark.unread_rows)
+                text = session.screen.text(
+                    history=not request.picture, ansi=request.picture, history_rows=bookmark.unread_rows
+                )
                 bookmark.advance()
 
     connection.is_streaming = True

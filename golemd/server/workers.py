@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 async def serve_worker(daemon: "Daemon", connection: Connection, request: messages.Serve) -> None:
     session = daemon.registry.find(request.session)
-    if not session.worker or session.has_exited or connection.peer.pid != session.pid:
+    if not session.worker or session.has_exited or (session.worker.is_connected and connection.peer.pid != session.pid):
         raise SessionError(f"this process is not the worker of {session.name}")
 
     async def transmit() -> None:
@@ -29,6 +29,22 @@ async def serve_worker(daemon: "Daemon", connection: Connection, request: messag
             while isinstance(message := await connection.receive(), messages.FromWorker | messages.Receipt):
                 session.worker.hear(message)
             raise ProtocolError(f"{type(message).__name__} does not belong in a worker's stream")
+
+
+async def watch_worker(daemon: "Daemon", connection: Connection, request: messages.WatchWorker) -> None:
+    session = daemon.registry.find(request.session)
+    if not (link := session.worker):
+        raise SessionError(f"{session.name} is not a worker")
+
+    async def stream() -> None:
+        if not session.has_exited:
+            await link.await_connection()
+        with link.watching() as events:
+            async for event in events:
+                await connection.send(messages.FromWorker(event))
+
+    connection.is_streaming = True
+    await connection.while_connected(stream)
 
 
 async def locate(daemon: "Daemon", connection: Connection, request: messages.Locate) -> messages.Whereabouts:

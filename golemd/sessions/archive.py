@@ -11,7 +11,7 @@ import trio
 
 from golemd import storage
 from golemd.logs import log, warn_unstored
-from golemd.protocol.model import Size
+from golemd.protocol.model import Size, Worktree
 from golemd.sessions.names import is_valid_name
 from golemd.sessions.record import SessionRecord
 from golemd.wakeup import Wakeup
@@ -32,6 +32,7 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
     started: float
     boot: str
     worker: str | None = None
+    worktree: Worktree | None = None
     started_by: str | None = None
     exited_at: float | None = None
     exit_code: int | None = None
@@ -50,6 +51,7 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
             started=self.started,
             since=self.exited_at or now,
             worker=self.worker,
+            worktree=self.worktree,
             started_by=self.started_by,
             exit_noted=True,
             lost=self.lost if self.exited_at else cause,
@@ -94,6 +96,7 @@ class Archive:
             started=record.started,
             boot=self._boot,
             worker=record.worker,
+            worktree=record.worktree,
             started_by=record.started_by,
             exited_at=record.since if exited else None,
             exit_code=exit_code,

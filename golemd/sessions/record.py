@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from golemd.detect.signals import StatusReport
 from golemd.detect.status import Status
-from golemd.protocol.model import AlertKind, Size, TerminalFacts
+from golemd.protocol.model import AlertKind, Size, TerminalFacts, Worktree
 
 FORMAT_VERSION = 1
 
@@ -40,6 +40,7 @@ class SessionRecord(Struct, kw_only=True):
     alert: AlertNote | None = None
     started_by: str | None = None  # the agent, if it was one
     worker: str | None = None  # its name, if the program is one
+    worktree: Worktree | None = None
     agent_typed: bool = False  # some of what is on a worker's prompt may be an agent's
     composing: bool = False  # keys have come since the last Enter
     lost: str | None = None  # why it ended, if that was not the program's doing or the user's

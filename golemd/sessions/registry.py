@@ -18,7 +18,7 @@ from golemd.keeper import messages as keeper
 from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
-from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size
+from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size, Worktree
 from golemd.protocol.text import readable
 from golemd.sessions import names
 from golemd.sessions.archive import Archive, StoredSession
@@ -109,6 +109,7 @@ class Registry:
         recording: bytes | None = None,
         started_by: str | None = None,
         worker: str | None = None,
+        worktree: Worktree | None = None,
         on_start: Callable[[Session], None] | None = None,
     ) -> Session:
         """`on_start` is called before any output is read. Raises SessionError, and then leaves no session."""
@@ -132,6 +133,7 @@ class Registry:
             terminal=caller.terminal,
             recording=recording,
             worker=worker,
+            worktree=worktree,
             agent_typed=started_by is not None,
             started_by=started_by,
         )
@@ -152,6 +154,7 @@ class Registry:
             extra_env=old.extra_env,
             terminal=caller.terminal or old.terminal,
             worker=old.worker,
+            worktree=old.worktree,
             agent_typed=old.agent_typed,
             started_by=started_by,
         )

@@ -169,6 +169,7 @@ class Session:
             program=self.record.worker or self.tracker.memory.program,
             worker=self.worker is not None,
             exit_reason=self.record.lost,
+            worktree=self.record.worktree,
             error=self.tracker.status.error,
         )
 

@@ -11,6 +11,7 @@ import trio
 from golemd.detect.status import Declaration
 from golemd.detect.verdict import Question
 from golemd.protocol import messages, ui
+from golemd.protocol.backlog import Backlog
 from golemd.protocol.text import one_line, plain_lines
 from golemd.sessions.errors import SessionError
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _CONTEXT_CHARACTERS = 20_000
 _CONNECT_SECONDS = 10
+_MAX_UNREAD_EVENTS = 5000
 
 
 class WorkerLink:
@@ -29,17 +31,36 @@ class WorkerLink:
         self._session = session
         self._outbox: trio.MemorySendChannel[messages.ForWorker] | None = None
         self._awaited: dict[int, trio.MemorySendChannel[messages.Receipt]] = {}
+        self._backlog = Backlog()
+        self._watchers: set[trio.MemorySendChannel[ui.ToUser]] = set()
         self._numbers = itertools.count(1)
 
     @property
     def question(self) -> ui.InputRequest | ui.ApprovalRequest | None:
         return next((request for request in reversed(self.requests.values()) if request.question), None)
 
+    @property
+    def is_connected(self) -> bool:
+        return self._outbox is not None
+
+    @contextmanager
+    def watching(self) -> Iterator[trio.MemoryReceiveChannel[ui.ToUser]]:
+        """All that a user interface is shown. The channel ends if its reader falls too far behind."""
+        watcher, events = trio.open_memory_channel[ui.ToUser](_MAX_UNREAD_EVENTS)
+        for event in (*self._backlog.events, self.status, ui.ManualTools(self.tools), *self.requests.values()):
+            if event:
+                watcher.send_nowait(event)
+        self._watchers.add(watcher)
+        try:
+            yield events
+        finally:
+            self._watchers.discard(watcher)
+
     @contextmanager
     def connected(self, present: Sequence[ui.ToUser]) -> Iterator[trio.MemoryReceiveChannel[messages.ForWorker]]:
         """Yields what is to be sent to the worker."""
         outbox, unsent = trio.open_memory_channel[messages.ForWorker](math.inf)
-        self._outbox, self.requests = outbox, {}
+        self._outbox, self.requests, self._backlog = outbox, {}, Backlog()
         for event in present:
             self._note(event)
         self._declare()
@@ -87,6 +108,13 @@ class WorkerLink:
 
     def _note(self, event: ui.ToUser) -> bool:
         """Returns whether the state may have changed."""
+        self._backlog.add(event)
+        for watcher in list(self._watchers):
+            try:
+                watcher.send_nowait(event)
+            except trio.WouldBlock:
+                self._watchers.discard(watcher)
+                watcher.close()
         match event:
             case ui.InputRequest() | ui.ApprovalRequest():
                 self.requests[event.id] = event

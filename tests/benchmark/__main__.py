@@ -101,10 +101,18 @@ def echo():
 
 def quiet():
     (FOLDER / "bus.conf").write_text(BUS_CONFIG.format(FOLDER / "bus"))
+    os.environ["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={FOLDER}/bus"
     os.mkfifo(gate := FOLDER / "gate")
     with contextlib.ExitStack() as stack:
         piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        bus = helper("dbus-daemon", f"--config-file={FOLDER}/bus.conf", "--nofork", "--print-address", **piped)
+        bus = helper(
+            "dbus-daemon",
+            f"--config-file={FOLDER}/bus.conf",
+            "--nofork",
+            "--print-address",
+            stderr=subprocess.DEVNULL,
+            **piped,
+        )
         stack.enter_context(bus).stdout.readline()
         calls = stack.enter_context(helper("python", PROGRAMS / "notification_server.py", **piped)).stdout
         calls.readline()

@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import subprocess
 import sys
 
 import trio
@@ -22,7 +23,7 @@ async def crash_repeatedly(golem, sessions, rounds):
     pids = {f"s{n}": (await golem.start(f"s{n}", [sys.executable, "-Sc", COUNTER])).pid for n in range(sessions)}
     await golem.kill_daemon()
     for _ in range(rounds):
-        daemon = await golem.spawn(sys.executable, "-m", "golemd", stderr=None, stdout=None)
+        daemon = await golem.spawn(sys.executable, "-m", "golemd", stderr=subprocess.DEVNULL)
         await trio.sleep(chance.uniform(0.3, 2))  # the moment is what is random: starting, adopting or serving
         daemon.kill()
         await daemon.wait()

@@ -7,11 +7,13 @@ import trio
 
 from golemd.protocol import ui
 from golemd.worker import HeadlessAdapter, Panel
+from golemd.worker.adapters.relay import RelayAdapter
 from golemd.worker.adapters.terminal import TerminalAdapter
 from tests.support.deploy_tool import deploy
 from tests.support.system import PATIENCE
 from tests.support.terminal import UserTerminal
 
+pytestmark = pytest.mark.shared_daemon
 APPROVAL = ui.ApprovalRequest("a1", "Change a.txt?", "", ui.Diff("a.txt", "-before\n+after\n"))
 
 
@@ -59,11 +61,38 @@ class TerminalUser:
         self.terminal.type(b"\x1b")
 
 
-@pytest.fixture(params=["headless", "terminal"])
-async def user(request, nursery, monkeypatch):
+class BrowserUser:
+    """The relay, the daemon, `golemctl web` and a real browser, all in a row."""
+
+    @classmethod
+    async def arrive(cls, golem, chromium):
+        user = cls()
+        user.adapter = RelayAdapter((await golem.start("w", ["sleep", "600"], worker="w")).id, golem.locations)
+        await user.adapter.update_status(ui.WorkerStatus("w", "openai:m"))
+        user.page = await chromium.visit(golem)
+        await user.page.click(".open")
+        return user
+
+    async def sees(self, text):
+        await self.page.shows(text, "#session")
+
+    async def says(self, text, request=None):
+        await (self.page.answer(text) if request else self.page.send(text))
+
+    async def decides(self, decision):
+        await self.page.answer(ui.DECISIONS[decision])
+
+    async def interrupts(self):
+        await self.page.click("#interrupt")
+
+
+@pytest.fixture(params=["headless", "terminal", "browser"])
+async def user(request, golem, chromium, nursery, monkeypatch):
     monkeypatch.setenv("TERM", "xterm-256color")
     with contextlib.ExitStack() as stack, trio.fail_after(PATIENCE):
-        user = HeadlessUser() if request.param == "headless" else TerminalUser(stack, nursery)
+        user = TerminalUser(stack, nursery) if request.param == "terminal" else HeadlessUser()
+        if request.param == "browser":
+            user = await BrowserUser.arrive(golem, chromium)
         await user.adapter.initialize(nursery)
         yield user
         await user.adapter.shutdown()

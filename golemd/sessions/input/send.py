@@ -87,7 +87,8 @@ class Sender:
         if session.worker and question:
             await deliver_answer(typist, session.worker, self.text)
             return None
-        seen = await self._clear_the_way(typist, seen)
+        if not (session.worker and self.origin.actor.via == "web"):  # each of its interfaces has a draft of its own
+            seen = await self._clear_the_way(typist, seen)
         if session.worker:
             return await self._deliver_to_worker(typist, seen, session.worker)
         lines = [self.text] if accepts_paste(seen) else self.text.split("\n")

@@ -10,6 +10,7 @@ from golemd.client.asynchronous import AsyncClient, open_client
 from golemd.client.errors import ClientError
 from golemd.paths import Locations
 from golemd.protocol import messages, ui
+from golemd.protocol.backlog import Backlog
 from golemd.worker.adapters.messaging import MessagingAdapter
 
 _RECONNECT_SECONDS = 0.2
@@ -25,6 +26,7 @@ class RelayAdapter(MessagingAdapter):
         self._standing: dict[type, ui.ToUser] = {}  # what the next daemon has to be told again
         self._outbox: trio.MemorySendChannel[messages.ClientMessage] | None = None
         self._connection = trio.CancelScope()
+        self._backlog = Backlog()
 
     async def initialize(self, tasks: trio.Nursery) -> None:
         tasks.start_soon(self._stay_connected, tasks)
@@ -32,7 +34,8 @@ class RelayAdapter(MessagingAdapter):
     def emit(self, event: ui.ToUser) -> None:
         if isinstance(event, ui.WorkerStatus | ui.ManualTools):
             self._standing[type(event)] = event
-        self._send(messages.FromWorker(_bounded(event)))
+        self._backlog.add(event := _bounded(event))
+        self._send(messages.FromWorker(event))
 
     async def who_typed(self) -> Literal["person", "agent"]:
         """Only the daemon knows. If it does not say, the answer is the one with fewer rights."""
@@ -65,7 +68,7 @@ class RelayAdapter(MessagingAdapter):
 
     async def _serve(self, client: AsyncClient, tasks: trio.Nursery) -> None:
         self._outbox, unsent = trio.open_memory_channel[messages.ClientMessage](_MAX_UNSENT)
-        present = [*self._standing.values(), *self.open_requests.values()]
+        present = [*self._backlog.events, *self._standing.values(), *self.open_requests.values()]
         await client.request(messages.Serve(self._session_id, list(map(_bounded, present))), messages.Done)
 
         async def transmit() -> None:

@@ -19,6 +19,8 @@ def handle(message):
         shown = {"id": replaces or next(ids), "summary": summary, "body": body, "actions": actions}
         print(json.dumps({"call": "notify", "urgency": hints["urgency"].value, **shown}), flush=True)
         return Message.new_method_return(message, "u", [shown["id"]])
+    if message.member == "GetServerInformation":
+        return Message.new_method_return(message, "ssss", ["test server", "", "1", "1.2"])
     if message.member == "CloseNotification":
         print(json.dumps({"call": "close", "id": message.body[0]}), flush=True)
         return Message.new_method_return(message)

@@ -1,0 +1,24 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from golemctl.output import CommandError
+
+
+def top() -> None:
+    """Show all sessions in one place, and deal with those that need you."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CommandError("top needs a terminal; scripts can use `golemctl ls --json` or `golemctl events`")
+    from golemctl.top.app import Top
+
+    Top().run()
+
+
+def web(
+    port: Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="By default, a free one.")] = 0,
+) -> None:
+    """Serve the same to a browser on this machine, until interrupted."""
+    from golemd.web.server import serve
+
+    serve(port, lambda url: print(url, flush=True))

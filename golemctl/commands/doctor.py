@@ -1,0 +1,138 @@
+import contextlib
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import trio
+import typer
+
+from golemctl.commands.service import is_lingering, run_quietly, unit_text
+from golemctl.output import FAILED, CommandError, table
+from golemd import __version__, paths
+from golemd.alerts.bus import Bus, BusError, CallError
+from golemd.alerts.desktop import SERVER
+from golemd.client import ClientError, NotRunningError
+from golemd.client.blocking import connect
+from golemd.config import ConfigError
+from golemd.keeper.messages import KEEPER_PROTOCOL_VERSION
+from golemd.protocol import messages
+from golemd.server.daemon import load_settings
+from golemd.sessions.probe import lock_probe_works
+from golemd.tools.commands import why_unconfined
+
+_BUS_SECONDS = 3
+
+
+class Check(NamedTuple):
+    verdict: Literal["ok", "warn", "FAIL"]
+    subject: str
+    finding: str
+    fix: str = ""
+
+
+def doctor(notify: Annotated[bool, typer.Option("--notify", help="Also send a test alert.")] = False) -> int:
+    """Check the installation, and print how to mend what is wrong."""
+    checks = [*_daemon(), _configuration(), *_kernel(), *trio.run(_desktop), *_service()]
+    rows = [row for c in checks for row in [c[:3], *([("", "", f"fix: {c.fix}")] if c.fix else [])]]
+    print(*table(rows), sep="\n", flush=True)
+    if notify:
+        with connect() as client:
+            channel = client.request(messages.TestAlert(), messages.Status).notifications
+        if channel != "ready":
+            raise CommandError(f"the test alert rang the bell, but did not reach the desktop: {channel}")
+        print("A test alert was sent.")
+    return FAILED if any(check.verdict == "FAIL" for check in checks) else 0
+
+
+def _daemon() -> Iterator[Check]:
+    try:
+        with connect(start=False, timeout=5) as client:
+            status = client.request(messages.GetStatus(), messages.Status)
+    except NotRunningError:
+        yield Check("warn", "daemon", "not running", "`golemctl ls` starts it")
+        waiting = paths.Locations().keeper_socket.exists()
+        yield Check("warn" if waiting else "ok", "keeper", "may hold paused sessions" if waiting else "not needed yet")
+        yield Check("ok", "versions", f"golemctl {__version__}")
+        return
+    except ClientError as error:
+        cause, _, fix = str(error).rpartition("; ")
+        yield Check("FAIL", "daemon", cause or fix, fix)
+        return
+    yield Check("ok", "daemon", f"pid {status.pid}, {status.sessions} sessions, desktop alerts: {status.notifications}")
+    if status.keeper_pid:
+        yield Check("ok", "keeper", f"pid {status.keeper_pid}, protocol {KEEPER_PROTOCOL_VERSION}")
+    else:
+        yield Check("FAIL", "keeper", "none is connected", f"see why in {paths.Locations().log} or the journal")
+    same = status.version == __version__
+    fix = "" if same else "`golemctl shutdown; golemctl ls` replaces the daemon, and keeps the sessions"
+    yield Check("ok" if same else "warn", "versions", f"golemctl {__version__}, golemd {status.version}", fix)
+
+
+def _configuration() -> Check:
+    try:
+        load_settings()
+    except ConfigError as error:
+        return Check("FAIL", "config", str(error), "mend that, then run `golemctl reload`")
+    return Check("ok", "config", str(paths.config_file()) if paths.config_file().exists() else "the defaults")
+
+
+def _kernel() -> Iterator[Check]:
+    if lock_probe_works():
+        yield Check("ok", "kernel probe", "it shows who reads a terminal")
+    else:
+        yield Check("warn", "kernel probe", "/proc stands in, and misses sudo's prompts", "use a stock Linux kernel")
+    if reason := why_unconfined():
+        yield Check("warn", "sandbox", reason, "install bubblewrap, and allow user namespaces, for workers' commands")
+    else:
+        yield Check("ok", "sandbox", "bubblewrap works")
+
+
+async def _desktop() -> list[Check]:
+    no_bus = "run this in a desktop session, or install dbus-user-session; without one, set alerts.command"
+    no_server = "start one, such as dunst or mako"
+    checks = [
+        Check("FAIL", "bus", "no session bus answers", no_bus),
+        Check("FAIL", "notification server", "none", no_server),
+    ]
+    with trio.move_on_after(_BUS_SECONDS):
+        try:
+            bus = await Bus.connect()
+            async with bus.stream, trio.open_nursery() as tasks:
+                tasks.start_soon(bus.dispatch, lambda _: None)
+                await bus.call_driver("Hello")
+                checks[0] = Check("ok", "bus", "the session bus answers")
+                with contextlib.suppress(CallError):
+                    name = (await bus.call(SERVER, "GetServerInformation")).body[0]
+                    checks[1] = Check("ok", "notification server", name)
+                tasks.cancel_scope.cancel()
+        except* (BusError, CallError):
+            pass
+    return checks
+
+
+def _service() -> Iterator[Check]:
+    unit = paths.unit_file()
+    if run_quietly("systemctl", "--user", "show", "--property=Version") is None:
+        yield Check("warn", "unit", "no systemd user manager answers", "none is needed: golemctl starts the daemon")
+    elif not unit.exists():
+        yield Check("warn", "unit", "not installed", "golemctl service install")
+    elif not Path(program := _started_program(unit.read_text())).exists():
+        yield Check("FAIL", "unit", f"it starts {program}, which is gone", "golemctl service install")
+    elif program != _started_program(unit_text()):
+        yield Check("warn", "unit", f"it starts another installation, {program}", "golemctl service install")
+    elif run_quietly("systemctl", "--user", "is-failed", unit.name) is not None:
+        yield Check("FAIL", "unit", "it has failed", "see `journalctl --user -u golemd`, then restart it")
+    else:
+        yield Check("ok", "unit", str(unit))
+    if is_lingering():
+        yield Check("ok", "lingering", "on")
+    else:
+        yield Check("warn", "lingering", "off, so sessions end at your last logout", "loginctl enable-linger")
+
+
+def _started_program(unit: str) -> str:
+    line = next((line for line in unit.splitlines() if line.startswith("ExecStart=")), "")
+    with contextlib.suppress(ValueError, IndexError):
+        return shlex.split(line.removeprefix("ExecStart="))[0].replace("%%", "%")
+    return "nothing"

@@ -1,0 +1,82 @@
+"""Other machines: which one a command is for, and the sessions of those in the configuration."""
+
+import contextlib
+import os
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, NoReturn
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from golemd.client import ClientError, SessionInfo, blocking
+from golemd.client.errors import HostDownError
+from golemd.client.remote import Host, remote_settings
+from golemd.paths import Locations
+from golemd.protocol import messages
+
+_LISTING_SECONDS = 3
+_RECHECK_SECONDS = 10
+
+
+class HostListing(NamedTuple):
+    host: str
+    sessions: list[SessionInfo]
+    problem: str | None = None
+
+
+def choose_host(name: str) -> None:
+    """For the rest of this process."""
+    blocking.default_host = Host(name)
+
+
+def run_on_host(words: list[str]) -> NoReturn:
+    """For a command that works with that machine's files: golemctl runs there."""
+    assert blocking.default_host
+    ssh = blocking.default_host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
+    command = remote_settings().command
+    sys.stdout.flush()
+    os.execvp(ssh[0], [*ssh, "env", 'PATH="$PATH:$HOME/.local/bin"', command, shlex.join(words)])
+
+
+def qualified(host: str, session: SessionInfo) -> SessionInfo:
+    return replace(session, name=f"{host}:{session.name}", host=host)
+
+
+def list_hosts(names: list[str]) -> list[HostListing]:
+    with ThreadPoolExecutor(len(names)) as pool:
+        return list(pool.map(_list_host, names))
+
+
+def _list_host(name: str) -> HostListing:
+    """A host that has kept us waiting is not waited for again until a check in the background finds it up."""
+    marker = Locations().folder / f"{Locations().daemon_lock.stem}.down-{quote(name, safe='')}"
+    with contextlib.suppress(FileNotFoundError):
+        if time.time() - marker.stat().st_mtime > _RECHECK_SECONDS or not marker.stat().st_size:
+            marker.write_text("checking")
+            _recheck(name, str(marker))
+        return HostListing(name, [], "it does not answer")
+    try:
+        with blocking.connect(
+            host=Host(name, unattended=True, seconds=_LISTING_SECONDS), timeout=_LISTING_SECONDS
+        ) as client:
+            return HostListing(
+                name, [qualified(name, s) for s in client.request(messages.List(), messages.Sessions).sessions]
+            )
+    except HostDownError as error:
+        if error.timed_out:
+            with contextlib.suppress(OSError):
+                marker.touch()
+        return HostListing(name, [], error.reason)
+    except ClientError as error:
+        return HostListing(name, [], str(error))
+
+
+def _recheck(name: str, marker: str) -> None:
+    ssh = Host(name, unattended=True).ssh_command("-T", f"-oConnectTimeout={_RECHECK_SECONDS}")
+    quiet = subprocess.DEVNULL
+    script = '("$@" true && rm -f -- "$0") &'
+    subprocess.run(["sh", "-c", script, marker, *ssh], stdin=quiet, stdout=quiet, stderr=quiet, check=False)

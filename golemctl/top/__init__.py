@@ -1,0 +1,1 @@
+"""`golemctl top`."""

@@ -1,0 +1,110 @@
+"""Other machines' alerts on this desktop, for as long as `top` runs."""
+
+import contextlib
+import os
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import trio
+
+from golemd.alerts.alert import Alert, Card
+from golemd.alerts.buttons import Button
+from golemd.alerts.desktop import DesktopChannel
+from golemd.alerts.terminal import TerminalError, open_terminal
+from golemd.client import ClientError, Golem, SessionInfo
+from golemd.config import AlertSettings
+from golemd.logs import log
+from golemd.paths import Locations
+from golemd.protocol.model import AlertEvent
+from golemd.protocol.text import one_line
+
+_NOTICE_SECONDS = 20
+
+
+class RemoteAlerts:
+    """Its methods may be called from any thread."""
+
+    def __init__(self, settings: AlertSettings) -> None:
+        log.disabled = True  # it would write over the dashboard
+        self._settings, self._desktop = settings, DesktopChannel(Path(os.devnull))
+        self._cards: dict[str, Card] = {}
+        self._notices: dict[str, Card] = {}
+        self._sessions: dict[str, list[SessionInfo]] = {}
+        self._events: dict[str, AlertEvent | None] = {}  # None stands for a prompt that was open before we came
+        self._stop, self._withdrawn, started = trio.Event(), threading.Event(), threading.Event()
+        self._token: trio.lowlevel.TrioToken
+        threading.Thread(target=trio.run, args=(self._run, started), daemon=True).start()
+        started.wait()
+
+    def note_sessions(self, host: str, sessions: list[SessionInfo]) -> None:
+        def note() -> None:
+            if not self._sessions.get(host):
+                self._events |= {s.id: None for s in sessions if s.prompt and s.id not in self._events}
+            self._sessions[host] = sessions
+            self._show()
+
+        self._token.run_sync_soon(note)
+
+    def note_alert(self, event: AlertEvent) -> None:
+        self._token.run_sync_soon(self._events.update, {event.session_id: event})
+        self._token.run_sync_soon(self._show)
+
+    def close(self) -> None:
+        self._token.run_sync_soon(self._stop.set)
+        self._withdrawn.wait(2)
+
+    async def _run(self, started: threading.Event) -> None:
+        self._token = trio.lowlevel.current_trio_token()
+        started.set()
+        async with trio.open_nursery() as tasks:
+            tasks.start_soon(self._desktop.run)
+            tasks.start_soon(self._obey_clicks, tasks)
+            await self._stop.wait()
+            with trio.move_on_after(1):
+                await self._desktop.withdraw_all()
+            self._withdrawn.set()  # the loop goes on until the process ends, so that late notes have somewhere to go
+
+    def _show(self) -> None:
+        cards = {}
+        for session in (session for sessions in self._sessions.values() for session in sessions):
+            event = self._events.get(session.id)
+            if session.id not in self._events or not session.needs_you or (event and event.prompt != session.prompt):
+                continue
+            if not event and not session.prompt:
+                continue
+            card = Card.of([Alert(event.kind if event else "blocked", session)])
+            card = replace(card, body=event.body) if event and not session.prompt else card
+            shown = self._cards.get(session.id)
+            cards[session.id] = shown if shown and replace(card, alerts=shown.alerts) == shown else card
+        self._cards = cards
+        if not self._stop.is_set():
+            self._desktop.show(cards | self._notices)
+
+    async def _obey_clicks(self, tasks: trio.Nursery) -> None:
+        while True:
+            tasks.start_soon(self._obey, *await self._desktop.next_click())
+
+    async def _obey(self, card: Card, action: str) -> None:
+        known = (session for sessions in self._sessions.values() for session in sessions)
+        session, button = next((s for s in known if s.id == card.session_id), None), Button.parse(action)
+        try:
+            if not session or (button and not (session.prompt and session.prompt.id == button.prompt_id)):
+                raise ClientError("that prompt is no longer open")
+            if button and session.prompt:
+                golem, label = (
+                    Golem(host=session.host, via="button", unattended=True),
+                    session.prompt.options[button.option],
+                )
+                await trio.to_thread.run_sync(lambda: golem.answer(session.id, label, prompt=button.prompt_id))
+            else:
+                await open_terminal(self._settings, Locations().socket, session.name)
+        except (ClientError, TerminalError) as error:
+            self._notices["notice"] = Card(
+                "The click came to nothing", one_line(str(error)), False, frozenset(), card.session_id
+            )
+            self._show()
+            await trio.sleep(_NOTICE_SECONDS)
+            with contextlib.suppress(KeyError):
+                del self._notices["notice"]
+            self._show()

@@ -1,0 +1,209 @@
+// Text from programs and models only ever becomes text nodes.
+"use strict";
+
+const UNREAD_MS = 400; // a click this soon after a question has appeared or moved was aimed at something else
+const byId = (id) => document.getElementById(id);
+const drawn = new WeakMap(); // what each container was last drawn from, so that focus and typing survive
+const approvals = new Map();
+const shown = new Map(); // messages and tasks, by id
+let socket, selected, sessions = [], branches = {}, noticeTimer, movedAt = 0;
+
+function make(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+function redraw(node, source, children) {
+  const key = JSON.stringify(source);
+  if (drawn.get(node) !== key) {
+    drawn.set(node, key);
+    node.replaceChildren(...children().filter(Boolean));
+  }
+}
+
+function act(action, session, more = {}) {
+  if (socket.readyState !== WebSocket.OPEN) return notify("There is no connection, so nothing was done.");
+  socket.send(JSON.stringify({ action, session: session.id, ...more }));
+}
+
+function notify(text, lasting) {
+  byId("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  if (!lasting) noticeTimer = setTimeout(() => notify("", true), 10000);
+}
+
+function duration(since) {
+  const seconds = Math.max(Math.floor(Date.now() / 1000 - since), 0);
+  return seconds < 60 ? `${seconds}s` : seconds < 3600 ? `${Math.floor(seconds / 60)}m` : `${Math.floor(seconds / 3600)}h`;
+}
+
+function runs(parts) {
+  return parts.map(([text, look]) => {
+    const span = make("span", {}, text);
+    if (typeof look === "string") span.className = look;
+    else Object.assign(span.style, look);
+    return span;
+  });
+}
+
+function promptParts(session, whole) {
+  const { id, question, context, options, secret } = session.prompt;
+  const born = performance.now();
+  const answer = (text) => {
+    if (performance.now() - Math.max(born, movedAt) < UNREAD_MS) return notify("That has only just changed; look again.");
+    act("answer", session, { text, prompt: id });
+  };
+  if (!whole && context.length > 600) return [make("p", { className: "question" }, question), "Open it to read the rest."];
+  const field = make("input", { type: secret ? "password" : "text", ariaLabel: "Answer", autocomplete: "off" });
+  const submit = (event) => { event.preventDefault(); answer(field.value); field.value = ""; };
+  const approval = whole && approvals.get(id);
+  return [
+    make("p", { className: "question" }, question),
+    approval?.runs ? make("pre", {}, ...runs(approval.runs)) : context && make("pre", {}, context),
+    options.length
+      ? make("div", { className: "answers" }, ...options.map((label) => make("button", { type: "button", onclick: () => answer(label) }, label)))
+      : make("form", { className: "answers", onsubmit: submit }, field, make("button", {}, "Answer")),
+  ];
+}
+
+function drawInbox() {
+  const list = byId("inbox"), waiting = sessions.filter((session) => session.needs_you).length;
+  document.title = waiting ? `(${waiting}) golemd` : "golemd";
+  byId("summary").textContent = waiting ? `${waiting} waiting for you` : sessions.length ? "nobody is waiting" : "no sessions";
+  for (const item of [...list.children]) if (!sessions.some((session) => session.id === item.id)) item.remove();
+  sessions.forEach((session, index) => {
+    const item = byId(session.id) ?? make("li", { id: session.id },
+      make("button", { type: "button", className: "open", onclick: () => select(session.id) }), make("div", { className: "where" }), make("div"));
+    const [open, where, prompt] = item.children;
+    item.className = `${session.needs_you ? "needs-you" : ""} ${session.id === selected?.id ? "selected" : ""}`;
+    const state = `${session.state} ${duration(session.since)}`;
+    redraw(open, [session.name], () => [make("strong", {}, session.name), make("span")]);
+    Object.assign(open.lastChild, { className: session.state, textContent: state });
+    where.textContent = [session.cwd, branches[session.cwd], session.error, session.exit_reason].filter(Boolean).join(" · ");
+    redraw(prompt, session.prompt, () => (session.prompt ? promptParts(session, false) : []));
+    if (list.children[index] !== item) {
+      if (item.isConnected || list.children[index]) movedAt = performance.now();
+      list.insertBefore(item, list.children[index] ?? null);
+    }
+  });
+}
+
+function drawSession() {
+  const before = selected;
+  selected = sessions.find((session) => session.id === selected?.id);
+  byId("session").hidden = !selected;
+  document.body.classList.toggle("open", Boolean(selected));
+  if (!selected) return;
+  if (before.pid !== selected.pid) act("select", selected, { is_worker: selected.worker });
+  byId("name").textContent = selected.name;
+  Object.assign(byId("state"), { className: selected.state, textContent: selected.state });
+  byId("interrupt").disabled = !["working", "blocked"].includes(selected.state);
+  byId("prompt").hidden = !selected.prompt;
+  redraw(byId("prompt"), [selected.prompt, approvals.has(selected.prompt?.id)], () => (selected.prompt ? promptParts(selected, true) : []));
+}
+
+function select(id) {
+  selected = id && { id };
+  byId("screen").replaceChildren();
+  resetWorker();
+  drawSession();
+  drawInbox();
+  if (!selected) return;
+  byId("screen-box").open = !selected.worker;
+  byId("tools-box").hidden = !selected.worker;
+  byId("name").focus();
+}
+
+function resetWorker() {
+  shown.clear();
+  approvals.clear();
+  byId("conversation").replaceChildren();
+}
+
+function toolForm(tool) {
+  const inputs = tool.fields.map((field) => {
+    const common = { name: field.name, required: field.required };
+    if (field.kind === "boolean") return make("input", { name: field.name, type: "checkbox", checked: field.default === true });
+    if (field.kind !== "select") return make("input", { ...common, type: field.kind === "number" ? "number" : "text", step: "any", placeholder: field.default ?? "" });
+    const options = ["", ...field.options].map((value) => make("option", { value, selected: value === field.default }, `${value}`));
+    return make("select", common, ...options);
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const values = Object.fromEntries(inputs.map((input) => [input.name, input.type === "checkbox" ? `${input.checked}` : input.value]));
+    act("tool", selected, { tool, values });
+  };
+  const labels = tool.fields.map((field, index) => make("label", {}, field.name, inputs[index], make("small", {}, field.description)));
+  return make("form", { onsubmit, ariaLabel: tool.label },
+    make("strong", {}, `${tool.category}: ${tool.label} `), make("small", {}, tool.description), ...labels, make("button", {}, `Run ${tool.name}`));
+}
+
+function entry(id, parent, create) {
+  if (!shown.has(id)) (shown.get(parent) ?? byId("conversation")).append(shown.set(id, create()).get(id));
+  return shown.get(id);
+}
+
+const workerEvents = {
+  chatmessage: (event) => entry(event.id, null, () => make("div", { className: `message ${event.role}` })).append(event.text),
+  taskprogress(event) {
+    const task = entry(event.id, event.parent, () => make("details", { className: "task", open: event.is_worker }, make("summary")));
+    task.firstChild.replaceChildren(`${event.title} `, make("span", { className: event.state }, event.state));
+    if (event.detail) task.append(make("pre", {}, event.detail));
+    if (event.state === "failed") task.open = true;
+  },
+  diff: (_, parts) => byId("conversation").append(make("pre", {}, ...runs(parts))),
+  manualtools: (event) => redraw(byId("tools"), event.tools, () => event.tools.map(toolForm)),
+  approvalrequest(event, parts) { approvals.set(event.id, { runs: parts && [[event.details && `${event.details}\n`, ""], ...parts] }); drawSession(); },
+  requestclosed: (event) => approvals.delete(event.id),
+};
+
+const news = {
+  inbox(message) { ({ sessions, branches } = message); drawSession(); drawInbox(); },
+  screen: (message) => byId("screen").replaceChildren(...runs(message.runs)),
+  worker(message) {
+    const views = byId("views"), atEnd = views.scrollHeight - views.scrollTop - views.clientHeight < 40;
+    workerEvents[message.event.type]?.(message.event, message.runs);
+    if (atEnd) views.scrollTop = views.scrollHeight;
+  },
+  reset(message) {
+    if (message.stream === "WatchWorker") resetWorker();
+    if (message.stream === "WatchInbox") notify("");
+  },
+  offline: (message) => notify(message.text, true),
+  failed(message) {
+    notify(message.text);
+    if (message.action.action === "send" && !byId("message").value) byId("message").value = message.action.text;
+  },
+  confirm(message) {
+    byId("confirm-question").textContent = message.question;
+    byId("confirm-details").textContent = message.details;
+    byId("confirm-yes").onclick = () => { byId("confirm").close(); socket.send(JSON.stringify({ ...message.action, approved: true })); };
+    byId("confirm").showModal();
+  },
+};
+
+function connect() {
+  socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+  socket.onopen = () => selected && select(selected.id);
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (!message.session || message.session === selected?.id) news[message.kind]?.(message);
+  };
+  socket.onclose = () => { notify("The connection to `golemctl web` is lost.", true); setTimeout(connect, 2000); };
+}
+
+byId("back").onclick = () => { const { id } = selected; select(null); byId(id).firstChild.focus(); };
+byId("interrupt").onclick = () => act("interrupt", selected);
+byId("confirm-no").onclick = () => byId("confirm").close();
+byId("compose").onsubmit = (event) => {
+  event.preventDefault();
+  if (!byId("message").value.trim()) return;
+  act("send", selected, { text: byId("message").value });
+  if (socket.readyState === WebSocket.OPEN) byId("message").value = "";
+};
+byId("message").onkeydown = (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) { event.preventDefault(); byId("compose").requestSubmit(); }
+};
+setInterval(drawInbox, 1000);
+connect();
