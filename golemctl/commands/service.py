@@ -74,6 +74,7 @@ def _files() -> dict[Path, str]:
         files[data / place] = (
             get_completion_script(prog_name="golemctl", complete_var="_GOLEMCTL_COMPLETE", shell=shell) + "\n"
         )
+    files[data / completions["zsh"]] += '_golemctl_completion "$@"\n'  # zsh runs this file in place of the first Tab
     return files
 
 

@@ -68,7 +68,7 @@ class OutputStore:
                 self._path.parent.mkdir(mode=0o700, exist_ok=True)
                 drawn = b"".join(pieces or self._screen.checkpoint(history=not is_sequel))
                 self._journal = Journal(self._path, self._screen.size, drawn, is_sequel=is_sequel)
-                self._start, self._is_sequel = self._screen.bookmark(), is_sequel
+                self._start, self._is_sequel = self._screen.bookmark(whole_lines=False), is_sequel
         except OSError as error:
             self._give_up(error)
         except Exception as error:  # noqa: BLE001 (a screen that cannot be stored can still be used)

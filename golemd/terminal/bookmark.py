@@ -17,8 +17,9 @@ _track = union_fn(
 class Bookmark:
     """It starts at the end of the history. Close it when done."""
 
-    def __init__(self, emulator: Emulator) -> None:
-        self._emulator = emulator
+    def __init__(self, emulator: Emulator, *, whole_lines: bool) -> None:
+        """With `whole_lines` it never rests inside a wrapped line, which takes a walk along that line."""
+        self._emulator, self._whole_lines = emulator, whole_lines
         self._anchor: Any = None  # on the last row that has been read
         self.advance()
 
@@ -59,7 +60,7 @@ class Bookmark:
         if emulator.on_alternate_screen:
             return
         y, top = -1, -self.unread_rows
-        while y >= top and emulator.is_wrapped(y):
+        while self._whole_lines and y >= top and emulator.is_wrapped(y):
             y -= 1
         if y >= top or self.is_lost:
             self.close()

@@ -135,8 +135,8 @@ class Screen:
             application_keys=emulator.mode(1),
         )
 
-    def bookmark(self) -> Bookmark:
-        return Bookmark(self._emulator)
+    def bookmark(self, *, whole_lines: bool = True) -> Bookmark:
+        return Bookmark(self._emulator, whole_lines=whole_lines)
 
     def encode_key(self, key: Key) -> bytes:
         return encode_key(self._emulator, key)
