@@ -48,7 +48,7 @@ class Top(App[None]):
     CSS = """
     #sessions { height: auto; }
     #screen { height: 1fr; border-top: solid; }
-    #prompt { height: auto; max-height: 45%; border-top: solid; }
+    #prompt { height: auto; max-height: 55%; border-top: solid; }
     #said { height: auto; max-height: 3; }
     #keys { height: 1; text-style: reverse; }
     """

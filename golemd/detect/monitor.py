@@ -15,6 +15,7 @@ from golemd.terminal.screen import Effects, Screen
 _SETTLE_SECONDS = 0.04  # of silence, before a frame counts as drawn
 _MIN_GAP_SECONDS = 0.1
 _MAX_WAIT_SECONDS = 0.2  # for output that never settles
+_FLOOD_WAIT_SECONDS = 1.0
 _MAX_FRAME_SECONDS = 1.0  # for a synchronised update that never ends
 QUIET_SECONDS = 4.0  # after this, time alone changes no verdict but the stall rule's
 
@@ -57,7 +58,8 @@ class Monitor:
     def next_look(self) -> float:
         """Soon after anything happens, then more rarely, and then only if someone finds that the kernel has news."""
         if self._unseen_since < math.inf:
-            settled = min(self.last_event + _SETTLE_SECONDS, self._unseen_since + _MAX_WAIT_SECONDS)
+            patience = _FLOOD_WAIT_SECONDS if self.screen.is_behind else _MAX_WAIT_SECONDS
+            settled = min(self.last_event + _SETTLE_SECONDS, self._unseen_since + patience)
             if self._frame_open_since < math.inf:
                 return max(
                     min(self.last_event + _SETTLE_SECONDS, self._frame_open_since + _MAX_FRAME_SECONDS),

@@ -6,6 +6,7 @@ import trio
 
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
+from golemd.protocol.model import Size
 from golemd.server.connection import ClientGoneError, Connection
 from golemd.sessions.attachment import Attachment, Update
 from golemd.sessions.errors import SessionError
@@ -117,8 +118,7 @@ class Viewing:
                 case messages.Resize() if isinstance(self._connection.buffered(), messages.Resize):
                     pass  # each one rewraps the whole history
                 case messages.Resize():
-                    self._size = message.size
-                    audience.resize(attachment, message.size)
+                    await self._resize(message.size)
                 case messages.Focus():
                     self._focused = message.focused
                     audience.focus(attachment, message.focused)
@@ -131,6 +131,11 @@ class Viewing:
                     self._move_on()
                 case _:
                     raise ProtocolError(f"{type(message).__name__} does not belong in an attach stream")
+
+    async def _resize(self, size: Size) -> None:
+        self._size, started = size, trio.current_time()
+        self._session.audience.resize(self._attachment, size)
+        await trio.sleep(4 * (trio.current_time() - started))  # in a storm, most of the time is the other sessions'
 
     async def _take_input(self, keys: messages.Input | messages.EndOfInput) -> None:
         session, attachment = self._session, self._attachment

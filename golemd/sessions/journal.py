@@ -26,7 +26,7 @@ _MAGIC = b"golemd-out\0\0"
 _START = struct.Struct("<12sIQ")
 _SIZE_ENTRY = struct.Struct("<QHH")
 _HEADER_BYTES = 4096
-_ROOM_BYTES = 4 * 1024 * 1024  # for output after a checkpoint
+_ROOM_BYTES = 16 * 1024 * 1024  # for output after a checkpoint; only a flood uses it all
 _MAX_STEP_BYTES = 256 * 1024
 
 

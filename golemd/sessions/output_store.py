@@ -15,7 +15,8 @@ from golemd.storage import NewerFormatError
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.screen import Screen
 
-_REPLAY_BYTES = 16 * 1024
+_REPLAY_BYTES = 4 * 1024
+_USUAL_BYTES = 4 * 1024 * 1024
 _NEARLY_FULL_BYTES = 256 * 1024
 _WORTH_COMPACTING_BYTES = 1024 * 1024
 _RETRY_SECONDS = 60
@@ -34,7 +35,10 @@ class OutputStore:
 
     @property
     def wants_checkpoint(self) -> bool:
-        return not self._journal.has_room(_NEARLY_FULL_BYTES) if self._journal else time.monotonic() > self._retry_at
+        if not (journal := self._journal):
+            return time.monotonic() > self._retry_at
+        is_long = journal.output_bytes > _USUAL_BYTES and not self._screen.is_behind
+        return is_long or not journal.has_room(_NEARLY_FULL_BYTES)
 
     @property
     def is_bloated(self) -> bool:

@@ -90,6 +90,7 @@ class Session:
         self.quiet_check_at = math.inf
         self._read_limit = _MAX_READ_BYTES
         self._tidied_revision = 0
+        self._is_catching_up = False
         self._ctrl_z = Wakeup()
         self._faults: set[str] = set()
         now = trio.current_time()
@@ -387,8 +388,10 @@ class Session:
                 pass
             if pty.hung_up:
                 await trio.sleep(0.1)  # it stays readable until someone opens the terminal again
-            if self.output.wants_checkpoint:
-                await self.output.checkpoint_gently()
+            if self._is_catching_up or self.output.wants_checkpoint:
+                await self._catch_up()
+                if self.output.wants_checkpoint:
+                    await self.output.checkpoint_gently()
             await self.audience.keep_up()
 
     async def _watch(self) -> None:
@@ -396,9 +399,20 @@ class Session:
             with trio.CancelScope(deadline=self._next_look()) as self._nap:
                 await trio.sleep_forever()
             if not self.has_exited and self._next_look() <= trio.current_time():
+                await self._catch_up()
                 self.look()
                 if trio.current_time() - self.monitor.last_event >= QUIET_SECONDS:
                     await self._rest()
+
+    async def _catch_up(self) -> None:
+        """Bring the screen up to date after a flood, a fair share at a time. The pump joins in, and reads no more."""
+        while self.screen.is_behind:
+            self._is_catching_up, share_ends = True, trio.current_time() + _FAIR_SHARE_SECONDS / 2
+            while self.screen.is_behind and trio.current_time() < share_ends:
+                self.screen.catch_up()
+            if self.screen.is_behind:
+                await trio.lowlevel.checkpoint()
+        self._is_catching_up = False
 
     async def _rest(self) -> None:
         """Give back the memory that a busy session uses, and leave the watching to `check_quiet`."""

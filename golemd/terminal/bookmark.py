@@ -20,12 +20,15 @@ class Bookmark:
     def __init__(self, emulator: Emulator, *, whole_lines: bool) -> None:
         """With `whole_lines` it never rests inside a wrapped line, which takes a walk along that line."""
         self._emulator, self._whole_lines = emulator, whole_lines
+        self._skips = emulator.arrears.skips
         self._anchor: Any = None  # on the last row that has been read
         self.advance()
 
     @property
     def is_lost(self) -> bool:
         """The program has cleared the history, or has printed more than it holds."""
+        if self._skips != self._emulator.arrears.skips:
+            return True
         return self._anchor is not None and not lib.ghostty_tracked_grid_ref_has_value(self._anchor)
 
     @property
@@ -33,8 +36,10 @@ class Bookmark:
         emulator, point = self._emulator, new("GhosttyPointCoordinate")
         if emulator.on_alternate_screen:
             return 0
-        if self._anchor is None or lib.ghostty_tracked_grid_ref_point(
-            self._anchor, lib.GHOSTTY_POINT_TAG_SCREEN, point
+        if (
+            self._anchor is None
+            or self.is_lost
+            or lib.ghostty_tracked_grid_ref_point(self._anchor, lib.GHOSTTY_POINT_TAG_SCREEN, point)
         ):
             return emulator.history_rows
         return max(emulator.history_rows - int(point.y) - 1, 0)
@@ -64,6 +69,7 @@ class Bookmark:
             y -= 1
         if y >= top or self.is_lost:
             self.close()
+        self._skips = emulator.arrears.skips
         if y >= top:
             anchor = new("GhosttyTrackedGridRef")
             check(_track(emulator.handle, emulator.point(emulator.size.cols - 1, y)[0], anchor), "grid_ref_track")

@@ -9,6 +9,7 @@ from pyghostty._ffi import check, union_fn
 from pyghostty.core import init_sized
 
 from golemd.protocol.model import Size
+from golemd.terminal.arrears import Arrears
 from golemd.terminal.c_values import new, new_sized
 
 _HISTORY_BYTES_PER_LINE = 2400  # the byte limit must never bite before the line limit
@@ -39,7 +40,20 @@ class Emulator:
     """Rows are numbered from the top of the screen; negative ones are history."""
 
     def __init__(self, handle: Any) -> None:
-        self.handle = ffi.gc(handle, lib.ghostty_terminal_free)
+        self._handle = ffi.gc(handle, lib.ghostty_terminal_free)
+        self.arrears = Arrears()
+
+    @property
+    def handle(self) -> Any:
+        """Whoever looks at the terminal finds it up to date."""
+        while self.arrears:
+            self.catch_up()
+        return self._handle
+
+    def catch_up(self) -> None:
+        """By one piece."""
+        piece = self.arrears.take()
+        lib.ghostty_terminal_vt_write(self._handle, piece, len(piece))
 
     @classmethod
     def create(cls, size: Size, history_lines: int) -> Self:
@@ -68,7 +82,7 @@ class Emulator:
 
     def close(self) -> None:
         """Free it now rather than when it is collected. It must not be used again."""
-        ffi.release(self.handle)
+        ffi.release(self._handle)
 
     def feed(self, data: bytes) -> bool:
         """Returns whether the bell rang."""

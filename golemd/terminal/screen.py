@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from golemd.protocol.keys import Key
 from golemd.protocol.model import Size, TerminalFacts
+from golemd.terminal.arrears import is_plain
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.emulator import Cursor, Emulator
 from golemd.terminal.frame import Frame, plain_row, width
@@ -30,6 +31,7 @@ _QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
 FULL_RESET = b"\x1bc"
 _MAX_REPEATS = 4096  # in one piece of output; beyond them, a repeat fills one row at most
 _MAX_REWRAP = 8
+_FLOOD_PIECE_BYTES, _FLOOD_BYTES = 512, 256 * 1024
 _MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
 
@@ -49,7 +51,7 @@ class Screen:
         self.size = size
         self.revision = 0  # grows with every change
         self._history_lines = self._history_limit = history_lines
-        self._widest, self._repeats_left = size.cols, 0
+        self._widest, self._repeats_left, self._flood_bytes = size.cols, 0, 0
         self._emulator = Emulator.create(size, self._kept_rows)
         self._buffer = SequenceBuffer()
         self._settings = Settings()
@@ -62,6 +64,9 @@ class Screen:
         effects, data, done = Effects(), self._buffer.take(data), 0
         self._repeats_left = _MAX_REPEATS
         self.revision += 1
+        if data and self._puts_off(data):
+            effects.shown += data
+            return effects
         for special in _SPECIAL.finditer(data):
             self._draw(data[done : special.start()], effects)
             self._handle(special.lastgroup, special[0], effects)
@@ -82,6 +87,30 @@ class Screen:
         self._emulator.resize(size)
         self._emulator.limit_history(self._kept_rows)
         return self._responder.size_report()
+
+    @property
+    def is_behind(self) -> bool:
+        """Then the next look at it takes some tens of milliseconds, unless `catch_up` is called until it is not."""
+        return bool(self._emulator.arrears)
+
+    def catch_up(self) -> None:
+        self._emulator.catch_up()
+
+    def _puts_off(self, data: bytes) -> bool:
+        arrears = self._emulator.arrears
+        if len(data) < _FLOOD_PIECE_BYTES and not arrears:
+            return False
+        if not is_plain(data):
+            self._flood_bytes = 0
+            return False
+        self._flood_bytes += len(data)
+        if self._flood_bytes < _FLOOD_BYTES or (not arrears and self._emulator.format_extras("scrolling_region")):
+            self._flood_bytes %= _FLOOD_BYTES
+            return False
+        arrears.add(data, self._history_lines + self.size.rows + 1)
+        if arrears.is_full:
+            self.catch_up()
+        return True
 
     def compress(self) -> bool:
         """Pack some of the history away. Returns whether there is more to pack."""

@@ -176,7 +176,7 @@ async def test_a_flood_is_stored_in_bounded_space_and_restored_whole_at_any_poin
     screen = Screen(Size(80, 10), 2000)
     store = OutputStore(tmp_path / "s", screen)
     store.checkpoint()
-    source = io.BytesIO(b"".join(b"\x1b[3%dm%d %s\r\n" % (n % 8, n, b"x" * 90) for n in range(125_000)))
+    source = io.BytesIO(b"".join(b"\x1b[3%dm%d %s\r\n" % (n % 8, n, b"x" * 90) for n in range(200_000)))
 
     def assert_restored():
         OutputStore(tmp_path / "s", copy := Screen(Size(80, 10), 2000)).restore()
@@ -193,3 +193,23 @@ async def test_a_flood_is_stored_in_bounded_space_and_restored_whole_at_any_poin
     assert_restored()
     store.close()
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 200_000
+
+
+@pytest.mark.parametrize("before", [b"", b"half a \x1b[4;41mline", b"\x1b[?1049h", b"\x1b[2;4r\x1b[9;1H"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"\x1b[3%dm%d\x1b[0m \xe6\xbc\xa2\tx\x1b[K\r\n",
+        b"\x1b[3%dm%d never reset\r\n",
+        b"%d\r%d " + b"long " * 30 + b"\r\n",
+    ],
+)
+def test_a_flood_that_is_partly_skipped_ends_as_one_that_is_emulated_whole(before, line):
+    flood = b"".join(line % (n % 8, n) for n in range(700_000 // len(line))) + b"\x1b[1mno end"
+    skipping, whole = Screen(Size(60, 10), 300), Screen(Size(60, 10), 300)
+    for screen, step in ((skipping, 4095), (whole, 500)):
+        screen.feed(before)
+        assert b"".join(screen.feed(flood[at : at + step]).shown for at in range(0, len(flood), step)) == flood
+    assert (skipping.is_behind, whole.is_behind) == (not before.endswith(b"H"), False)
+    assert skipping.text(history=True, ansi=True) == whole.text(history=True, ansi=True)
+    assert skipping.crop(Size(60, 10)) == whole.crop(Size(60, 10))

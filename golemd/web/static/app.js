@@ -140,14 +140,15 @@ function toolForm(tool) {
 }
 
 function entry(id, parent, create) {
-  if (!shown.has(id)) (shown.get(parent) ?? byId("conversation")).append(shown.set(id, create()).get(id));
+  if (!shown.has(id)) (shown.get(parent)?.children[1] ?? byId("conversation")).append(shown.set(id, create()).get(id));
   return shown.get(id);
 }
 
 const workerEvents = {
   chatmessage: (event) => entry(event.id, null, () => make("div", { className: `message ${event.role}` })).append(event.text),
   taskprogress(event) {
-    const task = entry(event.id, event.parent, () => make("details", { className: "task", open: event.is_worker }, make("summary")));
+    const create = () => make("details", { className: "task", open: event.is_worker }, make("summary"), make("div"));
+    const task = entry(event.id, event.parent, create);
     task.firstChild.replaceChildren(`${event.title} `, make("span", { className: event.state }, event.state));
     if (event.detail) task.append(make("pre", {}, event.detail));
     if (event.state === "failed") task.open = true;
@@ -158,14 +159,16 @@ const workerEvents = {
   requestclosed: (event) => approvals.delete(event.id),
 };
 
+function followingTheEnd(change) {
+  const views = byId("views"), atEnd = views.scrollHeight - views.scrollTop - views.clientHeight < 40;
+  change();
+  if (atEnd) views.scrollTop = views.scrollHeight;
+}
+
 const news = {
   inbox(message) { ({ sessions, branches } = message); drawSession(); drawInbox(); },
-  screen: (message) => byId("screen").replaceChildren(...runs(message.runs)),
-  worker(message) {
-    const views = byId("views"), atEnd = views.scrollHeight - views.scrollTop - views.clientHeight < 40;
-    workerEvents[message.event.type]?.(message.event, message.runs);
-    if (atEnd) views.scrollTop = views.scrollHeight;
-  },
+  screen: (message) => followingTheEnd(() => byId("screen").replaceChildren(...runs(message.runs))),
+  worker: (message) => followingTheEnd(() => workerEvents[message.event.type]?.(message.event, message.runs)),
   reset(message) {
     if (message.stream === "WatchWorker") resetWorker();
     if (message.stream === "WatchInbox") notify("");
