@@ -75,3 +75,13 @@ def model(monkeypatch, tmp_path):
             monkeypatch.setenv(name, value)
         yield server
     assert server.complaints == []
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The browser and the model SDKs take seconds to load, so the tests of each share one process."""
+    for item in items:
+        if "browser" in item.name or item.path.name == "test_web.py":
+            item.add_marker(pytest.mark.xdist_group("browser"))
+        elif item.path.name == "test_runtime.py":
+            item.add_marker(pytest.mark.xdist_group("models"))

@@ -39,7 +39,7 @@ class SequenceBuffer:
             if not (end := _STRING_END.search(data)):
                 return b""
             self._overflowed, data = False, data[end.end() :]
-        if len(self._held) > _LONG_BYTES and not self._held.endswith(_ESC) and not _STRING_END.search(data):
+        if len(self._held) > _LONG_BYTES and not self._may_end_in(data):
             self._held += data
             complete = b""
         else:
@@ -49,6 +49,16 @@ class SequenceBuffer:
         if len(self._held) > MAX_SEQUENCE_BYTES:
             self._held, self._overflowed = bytearray(), True
         return complete
+
+    def _may_end_in(self, data: bytes) -> bool:
+        """Without reading the held string again, which would take quadratic time."""
+        held = self._held
+        if held.startswith(_TMUX_WRAPPER):  # inside it each ESC is doubled
+            tail = held[-_LONG_BYTES:]
+            unpaired = _ESC * ((len(tail) - len(tail.rstrip(_ESC))) % 2)
+            return _ESC in (unpaired + data).replace(_ESC * 2, b"")[:-1]
+        ending = data if held.startswith(b"\x1b]") else data.replace(b"\x07", b"")  # BEL ends only an OSC
+        return held.endswith(_ESC) or _STRING_END.search(ending) is not None
 
 
 def _start_of_unfinished(data: bytes) -> int:

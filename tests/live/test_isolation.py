@@ -17,7 +17,7 @@ from tests.support.programs.hostile import KINDS
 from tests.support.system import PATIENCE, Lines, descriptors, memory_kb
 
 pytestmark = pytest.mark.shared_daemon
-MEGABYTES = {"one line": 20, "endless OSC": 60, "images": 60, "links": 2.5, "yes": 2, "endless tmux wrapper": 10}
+MEGABYTES = {"one line": 10, "endless OSC": 60, "images": 60, "links": 2.5, "yes": 2, "endless tmux wrapper": 10}
 
 
 async def echoes(golem):

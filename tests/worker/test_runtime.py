@@ -1,4 +1,5 @@
 import contextlib
+import importlib
 import shutil
 import stat
 import threading
@@ -16,6 +17,12 @@ from tests.support.model import Reply, call
 from tests.support.system import PATIENCE
 
 both_providers = pytest.mark.parametrize("name", ["anthropic:m", "openai:m"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def imported_before_any_clock_runs():
+    for provider in ("anthropic", "openai"):
+        importlib.import_module(provider)
 
 
 @pytest.fixture
