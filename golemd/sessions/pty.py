@@ -14,6 +14,7 @@ from golemd.terminal.keyboard import PASTE_END
 from golemd.wakeup import Wakeup
 
 _TIOCGPTPEER = 0x5441
+_SHORT_READ_BYTES = 256
 _MAX_QUEUED_BYTES = 1024 * 1024
 
 
@@ -64,16 +65,18 @@ class Pty:
             termios.tcflush(self.master if self.slave is None else self.slave, termios.TCIFLUSH)
 
     def read_into(self, space: memoryview) -> int:
-        """One read, which gives 4 KB at most. Returns 0 if there is nothing."""
-        try:
-            count = os.readv(self.master, [space])
-        except BlockingIOError:
-            self.hung_up = False
-            return 0
-        except OSError:
-            count = 0
-        self.hung_up = not count
-        return count
+        """What is there now, as far as it fits. One read gives 4 KB at most, and a short one means that was all."""
+        count, self.hung_up = 0, False
+        while True:
+            try:
+                read = os.readv(self.master, [space[count:]])
+            except BlockingIOError:
+                return count
+            except OSError:
+                read = 0
+            count, self.hung_up = count + read, not read
+            if read < _SHORT_READ_BYTES or len(space) - count < _SHORT_READ_BYTES:
+                return count
 
     def write(self, data: bytes | bytearray, *, paste_open: bool = False) -> None:
         held, self._line_ended = self._held_replies, data.endswith((b"\r", b"\n"))

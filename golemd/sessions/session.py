@@ -28,6 +28,7 @@ from golemd.sessions.input.answer_note import AnswerNote
 from golemd.sessions.input.gate import Gate
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.output_store import OutputStore
+from golemd.sessions.portion import FAIR_SHARE_SECONDS, SMALLEST_BYTES, Portion
 from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
 from golemd.sessions.record import SessionRecord
@@ -39,8 +40,6 @@ from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
 
 _DRAIN_BYTES = 256 * 1024  # several times what the kernel holds
-_MIN_READ_BYTES, _MAX_READ_BYTES = 128, 4096
-_FAIR_SHARE_SECONDS = 0.001  # of reading, before the other sessions get their turn
 _AWAITED_LOOK_SECONDS, _AWAITED_QUIET_SECONDS = 0.5, 20
 _MAX_QUIET_CHECK_SECONDS = 8.0
 
@@ -88,7 +87,7 @@ class Session:
         self._recorder = Recorder(record) if record.recording and self.pty else None
         self._alive, self._nap = trio.CancelScope(), trio.CancelScope()
         self.quiet_check_at = math.inf
-        self._read_limit = _MAX_READ_BYTES
+        self._portion = Portion()
         self._tidied_revision = 0
         self._is_catching_up = False
         self._ctrl_z = Wakeup()
@@ -232,14 +231,14 @@ class Session:
         """A flood, or a background child of a program that has exited, may never stop, so this does."""
         taken = 0
         while taken < _DRAIN_BYTES and (count := self.take_output()):
-            taken += count * _MAX_READ_BYTES // self._read_limit  # slow output counts for more
+            taken += count * self._portion.costliness
 
     def take_output(self) -> int:
-        """Read what the program has printed, up to 4 KB. Returns how many bytes that was."""
+        """Read what the program has printed, up to one portion. Returns how many bytes that was."""
         if (
             not self.pty
             or self.has_exited
-            or not (data := self.output.read_through(self.pty.read_into, self._read_limit))
+            or not (data := self.output.read_through(self.pty.read_into, self._portion.size(self.screen.is_behind)))
         ):
             return 0
         now = trio.current_time()
@@ -259,9 +258,7 @@ class Session:
             self.audience.show(effects)
         if self._recorder:
             self._recorder.output(data)
-        was_slow = trio.current_time() - now > 2 * _FAIR_SHARE_SECONDS  # as with a flood of queries
-        limit = self._read_limit // 2 if was_slow else self._read_limit * 5 // 4
-        self._read_limit = min(max(limit, _MIN_READ_BYTES), _MAX_READ_BYTES)
+        self._portion.note(now, trio.current_time())
         self._reschedule()
         return len(data)
 
@@ -383,8 +380,8 @@ class Session:
     async def _pump(self, pty: Pty) -> None:
         while True:
             await trio.lowlevel.wait_readable(pty.master)
-            share_ends = trio.current_time() + _FAIR_SHARE_SECONDS
-            while self.take_output() > _MIN_READ_BYTES and trio.current_time() < share_ends:
+            share_ends = trio.current_time() + FAIR_SHARE_SECONDS
+            while self.take_output() > SMALLEST_BYTES and trio.current_time() < share_ends:
                 pass
             if pty.hung_up:
                 await trio.sleep(0.1)  # it stays readable until someone opens the terminal again
@@ -407,7 +404,7 @@ class Session:
     async def _catch_up(self) -> None:
         """Bring the screen up to date after a flood, a fair share at a time. The pump joins in, and reads no more."""
         while self.screen.is_behind:
-            self._is_catching_up, share_ends = True, trio.current_time() + _FAIR_SHARE_SECONDS / 2
+            self._is_catching_up, share_ends = True, trio.current_time() + FAIR_SHARE_SECONDS / 2
             while self.screen.is_behind and trio.current_time() < share_ends:
                 self.screen.catch_up()
             if self.screen.is_behind:

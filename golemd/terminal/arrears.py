@@ -15,6 +15,7 @@ _options.encoding = re2.Options.Encoding.LATIN1
 _NOT_PLAIN = re2.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]|\x1b(?:[^\[]|\[[0-9;:]*[^0-9;:mK])", _options)
 _SGR = re.compile(rb"\x1b\[[0-9;:]*m")
 _START_AFRESH = b"\x1b[H\x1b[2J\x1b[3J"  # so that the history has no gap in it
+_PIECE_BYTES = 16 * 1024
 _MAX_BYTES = 8 * 1024 * 1024
 _MAX_PEN_BYTES = 4096
 
@@ -46,15 +47,24 @@ class Arrears:
             self._skip(self._pop())
 
     def take(self) -> bytes:
-        """The next piece for the emulator."""
+        """The next piece for the emulator, of a size that is quick to deal with."""
         if self._pen is None:
-            return self._pop()
+            piece = self._pop()
+            if (cut := piece.find(b"\n", _PIECE_BYTES) + 1) and cut < len(piece):
+                piece, rest = piece[:cut], piece[cut:]
+                self._push_back(rest)
+            return piece
         line_end = piece = b""
         while not line_end:  # the first line that is kept has lost its start
             skipped, line_end, piece = self._pop().partition(b"\r\n")
             self._skip(skipped)
         pen, self._pen = self._pen, None
-        return _START_AFRESH + pen + piece
+        self._push_back(piece)
+        return _START_AFRESH + pen
+
+    def _push_back(self, piece: bytes) -> None:
+        self._pieces.appendleft((piece, lines := piece.count(b"\r\n")))
+        self._lines, self._bytes = self._lines + lines, self._bytes + len(piece)
 
     def _pop(self) -> bytes:
         piece, lines = self._pieces.popleft()

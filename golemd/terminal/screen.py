@@ -108,7 +108,7 @@ class Screen:
             self._flood_bytes %= _FLOOD_BYTES
             return False
         arrears.add(data, self._history_lines + self.size.rows + 1)
-        if arrears.is_full:
+        while arrears.is_full:
             self.catch_up()
         return True
 
