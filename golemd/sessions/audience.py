@@ -89,7 +89,6 @@ class Audience:
         if typed:
             self._session.input.yield_to_person()
             self._session.write(data, origin, paste_open=paste_open)
-            self._session.take_output()  # the echo is often there by now, which saves a pass of the loop
             self._session.observer.attended(self._session, typed=True)
         elif self._session.pty and not self._session.input.typist:
             self._session.pty.write(data, paste_open=paste_open)

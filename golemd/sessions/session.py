@@ -1,6 +1,5 @@
 """One program in one terminal: its output flows to the screen, the detectors and whoever is attached."""
 
-import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ import trio
 from msgspec.structs import replace
 
 from golemd.config import Config
-from golemd.detect.monitor import QUIET_SECONDS, Monitor
+from golemd.detect.monitor import Monitor
 from golemd.detect.observation import Observation
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profile import Profile
@@ -27,21 +26,18 @@ from golemd.sessions.errors import SessionError
 from golemd.sessions.input.answer_note import AnswerNote
 from golemd.sessions.input.gate import Gate
 from golemd.sessions.input.origin import Origin
+from golemd.sessions.intake import Intake
 from golemd.sessions.output_store import OutputStore
-from golemd.sessions.portion import FAIR_SHARE_SECONDS, SMALLEST_BYTES, Portion
 from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
 from golemd.sessions.record import SessionRecord
 from golemd.sessions.recorder import Recorder
 from golemd.sessions.suspension import undo_suspensions
 from golemd.sessions.transcript import Transcript
+from golemd.sessions.watch import Watch
 from golemd.sessions.worker_link import WorkerLink
 from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
-
-_DRAIN_BYTES = 256 * 1024  # several times what the kernel holds
-_AWAITED_LOOK_SECONDS, _AWAITED_QUIET_SECONDS = 0.5, 20
-_MAX_QUIET_CHECK_SECONDS = 8.0
 
 
 class Observer(Protocol):
@@ -81,15 +77,11 @@ class Session:
         self.input = Gate(self)
         self.config = Config()
         self.transcripts: list[Transcript] = []
-        self._awaiting_look = trio.lowlevel.ParkingLot()
+        self.intake, self.watch = Intake(self), Watch(self)
         self._store = store
-        self._probe = Probe(self.pty) if self.pty else None
-        self._recorder = Recorder(record) if record.recording and self.pty else None
-        self._alive, self._nap = trio.CancelScope(), trio.CancelScope()
-        self.quiet_check_at = math.inf
-        self._portion = Portion()
-        self._tidied_revision = 0
-        self._is_catching_up = False
+        self.probe = Probe(self.pty) if self.pty else None
+        self.recorder = Recorder(record) if record.recording and self.pty else None
+        self._alive = trio.CancelScope()
         self._ctrl_z = Wakeup()
         self._faults: set[str] = set()
         now = trio.current_time()
@@ -99,7 +91,7 @@ class Session:
             else Status("working", now)
         )
         self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
-        self.tracker.on_fault = self._note_fault
+        self.tracker.on_fault = self.note_fault
         self.monitor = Monitor(self.screen, self.tracker, now)
         self.answer_note = AnswerNote(self.tracker.memory.keyboard, None)
         self.worker = WorkerLink(self) if record.worker else None
@@ -138,7 +130,7 @@ class Session:
     @property
     def is_reading(self) -> bool:
         """The program has read all its input, and is blocked waiting for more."""
-        return bool(self.pty and self._probe and not self.pty.unread_bytes and self._probe.is_being_read())
+        return bool(self.pty and self.probe and not self.pty.unread_bytes and self.probe.is_being_read())
 
     def describe_prompt(self) -> str:
         """Why a message cannot be typed, and what to do."""
@@ -192,14 +184,14 @@ class Session:
             if pty := self.pty:
                 with self._alive:
                     async with trio.open_nursery() as tasks:
-                        tasks.start_soon(self._pump, pty)
+                        tasks.start_soon(self.intake.pump, pty)
                         tasks.start_soon(pty.write_queued)
-                        tasks.start_soon(self._watch)
+                        tasks.start_soon(self.watch.run)
                         tasks.start_soon(undo_suspensions, pty, self.pid, self._ctrl_z)
         finally:
             self.output.close()
-            if self._recorder:
-                self._recorder.close()
+            if self.recorder:
+                self.recorder.close()
             if self.pty:
                 self.pty.close()
                 self.pty = None
@@ -211,7 +203,6 @@ class Session:
         if self.prompt and not self.record.exit_noted:
             self._close_prompt(self.prompt)
         self.has_exited, self.exit_code, self.record.since = True, exit_code, at
-        self.quiet_check_at = math.inf
         self._alive.cancel()
         if not self.record.exit_noted:
             if self.output.is_bloated:
@@ -225,42 +216,11 @@ class Session:
         self.input.update()
         self.audience.end()
         self.ended.set()
-        self._awaiting_look.unpark_all()
+        self.watch.wake_waiters()
 
     def drain(self) -> None:
-        """A flood, or a background child of a program that has exited, may never stop, so this does."""
-        taken = 0
-        while taken < _DRAIN_BYTES and (count := self.take_output()):
-            taken += count * self._portion.costliness
-
-    def take_output(self) -> int:
-        """Read what the program has printed, up to one portion. Returns how many bytes that was."""
-        if (
-            not self.pty
-            or self.has_exited
-            or not (data := self.output.read_through(self.pty.read_into, self._portion.size(self.screen.is_behind)))
-        ):
-            return 0
-        now = trio.current_time()
-        try:
-            # An echo goes out first: for one character, the emulator and the detectors' notes are most of the delay.
-            is_echo = len(data) == 1 and 0x20 <= data[0] < 0x7F and self.screen.is_between_sequences
-            if is_echo:
-                self.audience.pass_on(data)
-            effects = self.monitor.output(data, now)
-            if self.transcripts:
-                self._update_transcripts([each for each in self.transcripts if each.is_due])
-        except Exception as error:  # noqa: BLE001 (one odd sequence must not cost the session)
-            self._note_fault("the screen", error)
-            return len(data)
-        self.pty.reply(effects.replies)
-        if not is_echo:
-            self.audience.show(effects)
-        if self._recorder:
-            self._recorder.output(data)
-        self._portion.note(now, trio.current_time())
-        self._reschedule()
-        return len(data)
+        """Read what the program has printed."""
+        self.intake.drain()
 
     def write(self, data: bytes, origin: Origin, *, paste_open: bool = False) -> None:
         """Keys, or a paste."""
@@ -281,9 +241,9 @@ class Session:
         if self.record.composing != memory.keyboard.is_composing:
             self.record.composing = memory.keyboard.is_composing
             self.save()
-        if self._recorder:
-            self._recorder.input(data)
-        self._reschedule()
+        if self.recorder:
+            self.recorder.input(data)
+        self.watch.reschedule()
 
     def follow_output(self) -> Transcript:
         """A transcript that is kept up to date until `unfollow_output`."""
@@ -303,10 +263,10 @@ class Session:
         self.record.size = size
         self.pty.resize(size, self.record.terminal.cell_pixels if self.record.terminal else None)
         self.pty.reply(report)
-        if self._recorder:
-            self._recorder.resize(size)
+        if self.recorder:
+            self.recorder.resize(size)
         self.save()
-        self._reschedule()
+        self.watch.reschedule()
 
     def learn(self, terminal: TerminalFacts) -> None:
         if terminal != self.record.terminal:
@@ -317,9 +277,9 @@ class Session:
     def report(self, report: StatusReport) -> None:
         self.drain()  # what it printed before it spoke
         self.monitor.report(report)
-        if self._recorder:
-            self._recorder.report(report)
-        self._reschedule()
+        if self.recorder:
+            self.recorder.report(report)
+        self.watch.reschedule()
 
     def declare(self, declaration: Declaration) -> None:
         self.tracker.declaration = declaration
@@ -334,12 +294,13 @@ class Session:
             change = self.monitor.look(now, self._ask_kernel)
             if not self.monitor.is_current:
                 return None
-            self._update_transcripts(self.transcripts)
+            for transcript in self.transcripts:
+                transcript.follow(self.monitor.scene(), now)
         except Exception as error:  # noqa: BLE001 (the session keeps its last state, and the next screen may do)
-            self._note_fault("detection", error)
+            self.note_fault("detection", error)
             return None
         finally:
-            self._reschedule()
+            self.watch.reschedule()
         if change:
             if change.status.prompt != before.prompt:
                 self._close_prompt(before.prompt)
@@ -351,23 +312,17 @@ class Session:
             self.observer.changed(self, change, new_state=new_state)
         self.input.update()
         self.audience.looked()
-        self._awaiting_look.unpark_all()
+        self.watch.wake_waiters()
         return self.tracker.memory.seen
 
     async def next_look(self) -> None:
         """Returns after the next look, or the exit."""
-        self._nap.deadline = min(self._nap.deadline, trio.current_time() + _AWAITED_LOOK_SECONDS)
-        self.quiet_check_at = min(self.quiet_check_at, trio.current_time())
-        await self._awaiting_look.park()
+        await self.watch.wait()
 
-    def _note_fault(self, where: str, error: Exception) -> None:
+    def note_fault(self, where: str, error: Exception) -> None:
         if where not in self._faults:
             self._faults.add(where)
             log_fault(f"{where} of {self.name}", error)
-
-    def _update_transcripts(self, transcripts: list[Transcript]) -> None:
-        for each in transcripts:
-            each.follow(self.monitor.scene(), trio.current_time())
 
     def _close_prompt(self, prompt: Prompt | None) -> None:
         note, self.answer_note = (
@@ -377,73 +332,8 @@ class Session:
         if prompt:
             self.observer.prompt_closed(note.entry(prompt, self.record.since, (self.name, self.id), self.screen.text()))
 
-    async def _pump(self, pty: Pty) -> None:
-        while True:
-            await trio.lowlevel.wait_readable(pty.master)
-            share_ends = trio.current_time() + FAIR_SHARE_SECONDS
-            while self.take_output() > SMALLEST_BYTES and trio.current_time() < share_ends:
-                pass
-            if pty.hung_up:
-                await trio.sleep(0.1)  # it stays readable until someone opens the terminal again
-            if self._is_catching_up or self.output.wants_checkpoint:
-                await self._catch_up()
-                if self.output.wants_checkpoint:
-                    await self.output.checkpoint_gently()
-            await self.audience.keep_up()
-
-    async def _watch(self) -> None:
-        while True:
-            with trio.CancelScope(deadline=self._next_look()) as self._nap:
-                await trio.sleep_forever()
-            if not self.has_exited and self._next_look() <= trio.current_time():
-                await self._catch_up()
-                self.look()
-                if trio.current_time() - self.monitor.last_event >= QUIET_SECONDS:
-                    await self._rest()
-
-    async def _catch_up(self) -> None:
-        """Bring the screen up to date after a flood, a fair share at a time. The pump joins in, and reads no more."""
-        while self.screen.is_behind:
-            self._is_catching_up, share_ends = True, trio.current_time() + FAIR_SHARE_SECONDS / 2
-            while self.screen.is_behind and trio.current_time() < share_ends:
-                self.screen.catch_up()
-            if self.screen.is_behind:
-                await trio.lowlevel.checkpoint()
-        self._is_catching_up = False
-
-    async def _rest(self) -> None:
-        """Give back the memory that a busy session uses, and leave the watching to `check_quiet`."""
-        revision, self.quiet_check_at = self.screen.revision, min(self.quiet_check_at, trio.current_time())
-        if revision != self._tidied_revision:
-            self._tidied_revision = revision
-            await self.output.compact()
-            while self.screen.revision == revision and self.screen.compress():
-                await trio.lowlevel.checkpoint()
-
-    def check_quiet(self) -> bool:
-        """A program may start to read without a word. Returns whether that took a look."""
-        now = trio.current_time()
-        quiet = now - self.monitor.last_event
-        if self.has_exited or quiet < QUIET_SECONDS:
-            self.quiet_check_at = math.inf
-            return False
-        pause = 0 if self._awaiting_look else quiet / (8 if self.state == "working" else 2)
-        self.quiet_check_at = now + min(pause, _MAX_QUIET_CHECK_SECONDS)
-        return bool(self._probe and self.pty and self._probe.has_changed() and self.look())
-
-    def _next_look(self) -> float:
-        """Whether the program is ready, and whether its turn is over, depend on the time too."""
-        awaited = self.input.is_in_turn or self._awaiting_look or self.transcripts
-        soon = awaited and self.monitor.last_look - self.monitor.last_event < _AWAITED_QUIET_SECONDS
-        return min(self.monitor.next_look(), self.monitor.last_look + _AWAITED_LOOK_SECONDS if soon else math.inf)
-
-    def _reschedule(self) -> None:
-        """Waking too early is harmless, and cheaper than moving the deadline at every read."""
-        if (at := self._next_look()) < self._nap.deadline:
-            self._nap.deadline = at
-
     def _ask_kernel(self) -> KernelView | None:
-        view = self._probe.view(trio.current_time()) if self._probe else None
-        if self._recorder:
-            self._recorder.kernel(view)
+        view = self.probe.view(trio.current_time()) if self.probe else None
+        if self.recorder:
+            self.recorder.kernel(view)
         return view
