@@ -162,7 +162,7 @@ async def test_proc_stands_in_where_the_lock_shows_nothing(golem, monkeypatch):
     monkeypatch.setattr(probe, "lock_probe_works", lambda: False)
     pty = probe.Pty(terminal.master)
     with trio.fail_after(PATIENCE):
-        while not (view := probe.Probe(pty).view(0)).reading:
+        while not (view := probe.Probe(pty).view(0)) or not view.reading:
             await trio.lowlevel.checkpoint()
     os.close(pty.slave)
     assert view.canonical and view.foreground[0].is_shell
