@@ -102,6 +102,7 @@ class Transcript:
         gone = self._pages[frame.alternate_screen].turn_to(lines, len(past), now, repainted=was_cleared)
         if self.awaited_echo:
             self._note_echo(lines)
+            self.awaited_echo *= not at_rest
         full_screen = frame.alternate_screen or scene.has_input_box
         finished = gone + past
         for line in lines[len(past) :] if at_rest or not full_screen else ():
@@ -134,7 +135,6 @@ class Transcript:
             if not line.told and self.awaited_echo in "".join(line.text.split()):
                 for later in lines[at:]:
                     later.told = False
-                self.awaited_echo = ""
                 return
 
     def _tell(self, line: _Line, *, tidy: bool) -> None:
