@@ -1,6 +1,5 @@
 """A manual tool's fields as flags, help, completions and form questions. No I/O."""
 
-import difflib
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 
 from golemd.protocol.ui import Field, ToolInfo
+from golemd.suggestions import suggest
 from golemd.tools.errors import ToolError
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
@@ -31,7 +31,7 @@ def find_tool(tools: Sequence[ToolInfo], name: str) -> ToolInfo:
     by_name = {tool.name: tool for tool in tools}
     if found := by_name.get(name) or by_name.get(name.replace("-", "_")):
         return found
-    raise ToolError(f"there is no manual tool named {name!r}; {_suggest(name, by_name)}")
+    raise ToolError(f"there is no manual tool named {name!r}; {suggest(name, by_name)}")
 
 
 def parse_flags(tool: ToolInfo, words: Sequence[str]) -> Flags:
@@ -55,9 +55,7 @@ def parse_flags(tool: ToolInfo, words: Sequence[str]) -> Flags:
         elif word in ("-y", "--yes"):
             flags.yes = True
         else:
-            raise ToolError(
-                f"{tool.name} does not take {word!r}; {_suggest(flag, [each.flag for each in tool.fields])}"
-            )
+            raise ToolError(f"{tool.name} does not take {word!r}; {suggest(flag, [each.flag for each in tool.fields])}")
     missing = [each.flag for each in tool.fields if each.required and each.name not in flags.values]
     if missing and not (flags.interactive or flags.help):
         raise ToolError(f"{tool.name} needs {' and '.join(missing)}; give that, or -i to be asked")
@@ -143,11 +141,3 @@ def _take_value(each: Field, rest: list[str]) -> str:
 
 def _shown(value: object) -> str:
     return value if isinstance(value, str) and value else msgspec.json.encode(value).decode()
-
-
-def _suggest(given: str, valid: Iterable[str]) -> str:
-    valid = list(valid)
-    similar = difflib.get_close_matches(given, valid, n=1)
-    return (
-        f"did you mean {similar[0]}?" if similar else f"there are {', '.join(valid)}" if valid else "it takes nothing"
-    )

@@ -1,6 +1,5 @@
 """Worker files: YAML front matter, and then the instructions."""
 
-import difflib
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -12,6 +11,7 @@ import msgspec
 
 from golemd import paths
 from golemd.config import ConfigError, read_text_file
+from golemd.suggestions import suggest
 from golemd.worker.models import split_model_name
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -58,7 +58,7 @@ class WorkerDefinition:
         """Its sub-workers' too. `left_out` says why some tools are not known. Raises WorkerFileError."""
         for name in self.tools or ():
             if name not in known:
-                hint = "; ".join(left_out) or _nearest(name, known)
+                hint = "; ".join(left_out) or suggest(name, known, quote=repr)
                 raise WorkerFileError(f"{self.place_of('tools')}: there is no tool {name!r}; {hint}")
         for worker in self.workers:
             if worker.name in known:
@@ -158,7 +158,7 @@ def _check(
     for key_node, value_node in node.value:
         key, place = str(key_node.value), f"{path}:{key_node.start_mark.line + 1}"
         if key not in keys:
-            raise WorkerFileError(f"{place}: unknown key {key!r}; {_nearest(key, keys)}")
+            raise WorkerFileError(f"{place}: unknown key {key!r}; {suggest(key, keys, quote=repr)}")
         if key in places:
             raise WorkerFileError(f"{place}: {key} is given twice; remove one")
         places[key] = place
@@ -172,8 +172,3 @@ def _check(
         if isinstance(values[key], dict):
             values[key] = _check(path, value_node, values[key], _SANDBOX_KEYS, places)
     return {key: value for key, value in values.items() if value is not None}
-
-
-def _nearest(given: str, valid: Collection[str]) -> str:
-    similar = difflib.get_close_matches(given, valid, n=1)
-    return f"did you mean {similar[0]!r}?" if similar else f"there are {', '.join(valid)}"
