@@ -67,7 +67,7 @@ async def wait(
     name: str, states: list[State] | None = None, text: str | None = None, timeout: float = _WAIT_SECONDS
 ) -> dict[str, Any]:
     """Wait until a session stops working; or until it is in one of `states` and shows `text`, an RE2 pattern."""
-    from golemd.detect.profile import compile_pattern
+    from golemd.detect.profiles.profile import compile_pattern
 
     try:
         pattern = None if text is None else compile_pattern(f"(?m){text}")

@@ -18,9 +18,9 @@ with atheris.instrument_imports(include=["golemd", "golemctl"]):
     from golemd.protocol.framing import FrameReader, ProtocolError, encode
     from golemd.protocol.keys import parse_key
     from golemd.protocol.model import Size
-    from golemd.sessions.journal import read_journal
     from golemd.sessions.transcript import Transcript
     from golemd.storage import StorageError
+    from golemd.store.journal import read_journal
     from golemd.tools.errors import ToolError
     from golemd.tools.flags import parse_flags
     from golemd.worker.definition import WorkerFileError, load_worker

@@ -16,8 +16,8 @@ def replay(
 ) -> None:
     """Run the detectors over a recording, and print each change of state."""
     from golemd.config import ConfigError, load_config
-    from golemd.sessions.profiles import load_profiles
-    from golemd.sessions.replay import RecordingError, Replay
+    from golemd.detect.profiles.loading import load_profiles
+    from golemd.detect.replay import RecordingError, Replay
 
     try:
         player = Replay(load_config().detection, [] if no_profiles else load_profiles())

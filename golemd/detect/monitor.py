@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 
+from golemd.detect.evidence.signals import StatusReport
+from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
-from golemd.detect.scene import Scene
-from golemd.detect.signals import StatusReport
-from golemd.detect.status import Change
-from golemd.detect.tracker import Tracker
+from golemd.detect.settle.status import Change
+from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import Finding, Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen

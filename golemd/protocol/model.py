@@ -1,5 +1,6 @@
 """The things that messages speak of. Times are seconds since the Unix epoch."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -11,6 +12,11 @@ AlertKind = Literal["blocked", "finished", "failed", "exited"]
 
 MAX_COLS, MAX_ROWS = 1000, 500
 MAX_SESSIONS, MAX_CONNECTIONS = 2000, 3000
+MAX_NAME_CHARACTERS = 64
+
+
+def is_valid_name(name: str) -> bool:
+    return len(name) <= MAX_NAME_CHARACTERS and re.fullmatch(r"\w[\w.@+-]*", name) is not None
 
 
 class Size(Struct, frozen=True):

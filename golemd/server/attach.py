@@ -4,15 +4,15 @@ from typing import ClassVar
 
 import trio
 
+from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
 from golemd.protocol.model import Size
 from golemd.server.connection import ClientGoneError, Connection
-from golemd.sessions.attachment import Attachment, Update
-from golemd.sessions.errors import SessionError
-from golemd.sessions.registry import Registry
+from golemd.sessions.attach.attachment import Attachment, Update
+from golemd.sessions.attach.text_attachment import TextAttachment
 from golemd.sessions.session import Session
-from golemd.sessions.text_attachment import TextAttachment
+from golemd.supervisor.registry import Registry
 
 
 class Viewing:

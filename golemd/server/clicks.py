@@ -8,12 +8,12 @@ from golemd.alerts.alert import Card
 from golemd.alerts.buttons import OPEN, Button
 from golemd.alerts.notifier import Notifier
 from golemd.alerts.terminal import TerminalError, open_terminal
+from golemd.errors import SessionError
 from golemd.logs import log_fault
 from golemd.protocol.model import Actor
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.answer import answer
 from golemd.sessions.input.origin import Origin
-from golemd.sessions.registry import Registry
+from golemd.supervisor.registry import Registry
 
 
 async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> None:

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import trio
 
+from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 from golemd.protocol.text import one_line
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin, trace_origin
 from golemd.sessions.session import Session
 

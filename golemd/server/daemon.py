@@ -14,7 +14,8 @@ import trio
 from golemd import __version__
 from golemd.alerts.desktop import DesktopChannel
 from golemd.config import Config, ConfigError, load_config
-from golemd.detect.profile import Profile
+from golemd.detect.profiles.loading import load_profiles
+from golemd.detect.profiles.profile import Profile
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
 from golemd.protocol import messages
@@ -24,11 +25,10 @@ from golemd.server.clicks import obey_clicks
 from golemd.server.connection import ClientGoneError, Connection
 from golemd.server.hub import Hub
 from golemd.server.requests import serve
-from golemd.sessions.history import History
-from golemd.sessions.keeper_link import KeeperError
 from golemd.sessions.probe import lock_probe_works
-from golemd.sessions.profiles import load_profiles
-from golemd.sessions.registry import Registry
+from golemd.store.answer_log import AnswerLog
+from golemd.supervisor.keeper_link import KeeperError
+from golemd.supervisor.registry import Registry
 
 _PARTING_SECONDS = 1.0
 _KEEPER_EXIT_SECONDS = 3.0
@@ -50,7 +50,7 @@ class Daemon:
             self._config_error = str(error)
             self.warning = f"the daemon runs on its defaults until you mend this and run `golemctl reload`: {error}"
             log.error("%s", self.warning)
-        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications), History(locations.state))
+        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications), AnswerLog(locations.state))
         self.registry = Registry(locations, self.hub, config, profiles)
         self.hub.sessions = self.registry.sessions
         self._locations, self._auto_started = locations, auto_started

@@ -10,12 +10,12 @@ from golemd.alerts.alert import Alert
 from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.notifier import Notifier
 from golemd.config import AlertSettings
-from golemd.detect.status import Change
+from golemd.detect.settle.status import Change
 from golemd.protocol import messages
 from golemd.protocol.model import AlertKind, AnyEvent, HistoryEntry, RemovedEvent, RenamedEvent, StateEvent
-from golemd.sessions.history import History
-from golemd.sessions.record import AlertNote
 from golemd.sessions.session import Session
+from golemd.store.answer_log import AnswerLog
+from golemd.store.record import AlertNote
 from golemd.wakeup import Wakeup
 
 News = messages.Happened | messages.Bell
@@ -25,7 +25,7 @@ _MAX_UNREAD_EVENTS = 10_000
 class Hub:
     """The sessions' Observer."""
 
-    def __init__(self, settings: AlertSettings, desktop: DesktopChannel, history: History) -> None:
+    def __init__(self, settings: AlertSettings, desktop: DesktopChannel, history: AnswerLog) -> None:
         self.history = history
         self.notifier = Notifier(settings, desktop, self._fired, self._command_started, self._ring)
         self.sessions: Mapping[str, Session] = {}

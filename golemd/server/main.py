@@ -30,7 +30,7 @@ def main() -> None:
     from golemd.protocol.text import one_line
     from golemd.server.daemon import Daemon, load_settings
     from golemd.server.ownership import AlreadyRunningError, own_socket
-    from golemd.sessions.keeper_link import KeeperError
+    from golemd.supervisor.keeper_link import KeeperError
 
     try:
         locations = Locations()

@@ -7,13 +7,13 @@ import trio
 
 from golemd import __version__
 from golemd.config import ConfigError
-from golemd.detect.signals import StatusReport
+from golemd.detect.evidence.signals import StatusReport
+from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line, plain_lines
 from golemd.server import attach, inbox, subscribe, typing_requests, waiting, workers
 from golemd.server.connection import Connection
-from golemd.sessions.errors import SessionError
 
 if TYPE_CHECKING:
     from golemd.server.daemon import Daemon

@@ -3,7 +3,7 @@
 from golemd.protocol import messages
 from golemd.server.connection import Connection
 from golemd.server.hub import Hub, state_event
-from golemd.sessions.registry import Registry
+from golemd.supervisor.registry import Registry
 
 
 async def stream_events(hub: Hub, registry: Registry, connection: Connection, request: messages.Subscribe) -> None:

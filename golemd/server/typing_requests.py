@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from golemd.errors import SessionError, deadline_after, time_limit
 from golemd.protocol import messages
 from golemd.protocol.keys import parse_key
 from golemd.server.connection import Connection
-from golemd.sessions.errors import SessionError, deadline_after, time_limit
 from golemd.sessions.input import answer as answering
 from golemd.sessions.input import keys as pressing
 from golemd.sessions.input.send import Sender

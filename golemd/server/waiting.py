@@ -3,9 +3,9 @@
 import contextlib
 from typing import TYPE_CHECKING
 
+from golemd.errors import deadline_after, time_limit
 from golemd.protocol import messages
 from golemd.server.connection import Connection
-from golemd.sessions.errors import deadline_after, time_limit
 from golemd.sessions.session import Session
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Literal
 
 import trio
 
+from golemd.errors import SessionError
 from golemd.protocol import messages, ui
 from golemd.protocol.framing import ProtocolError
 from golemd.server.connection import Connection
-from golemd.sessions.errors import SessionError
 
 if TYPE_CHECKING:
     from golemd.server.daemon import Daemon

@@ -10,32 +10,32 @@ import trio
 from msgspec.structs import replace
 
 from golemd.config import Config
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.monitor import Monitor
-from golemd.detect.observation import Observation
 from golemd.detect.process import KernelView, Process
-from golemd.detect.profile import Profile
-from golemd.detect.signals import StatusReport
-from golemd.detect.status import Change, Declaration, Status, as_question
-from golemd.detect.tracker import Tracker
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.settle.status import Change, Declaration, Status, as_question
+from golemd.detect.settle.tracker import Tracker
+from golemd.errors import SessionError
 from golemd.logs import log_fault
 from golemd.protocol.messages import FailureCode
 from golemd.protocol.model import HistoryEntry, Prompt, SessionInfo, Size, State, TerminalFacts
 from golemd.protocol.text import one_line, readable
-from golemd.sessions.audience import Audience
-from golemd.sessions.errors import SessionError
+from golemd.sessions.attach.audience import Audience
 from golemd.sessions.input.answer_note import AnswerNote
 from golemd.sessions.input.gate import Gate
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.intake import Intake
-from golemd.sessions.output_store import OutputStore
 from golemd.sessions.probe import Probe
 from golemd.sessions.pty import Pty
-from golemd.sessions.record import SessionRecord
-from golemd.sessions.recorder import Recorder
 from golemd.sessions.suspension import undo_suspensions
 from golemd.sessions.transcript import Transcript
 from golemd.sessions.watch import Watch
 from golemd.sessions.worker_link import WorkerLink
+from golemd.store.output_store import OutputStore
+from golemd.store.record import SessionRecord
+from golemd.store.recorder import Recorder
 from golemd.terminal.screen import Screen
 from golemd.wakeup import Wakeup
 

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from golemd.detect.scene import Scene
-from golemd.detect.verdict import essence
+from golemd.detect.detectors.verdict import essence
+from golemd.detect.parse.scene import Scene
 from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen

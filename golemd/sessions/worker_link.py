@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.status import Declaration
-from golemd.detect.verdict import Question
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.settle.status import Declaration
+from golemd.errors import SessionError
 from golemd.protocol import messages, ui
 from golemd.protocol.backlog import Backlog
 from golemd.protocol.text import one_line, plain_lines
-from golemd.sessions.errors import SessionError
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session

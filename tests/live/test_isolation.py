@@ -98,7 +98,7 @@ async def test_a_pattern_that_would_backtrack_holds_up_nobody(golem):
 
 @pytest.mark.shared_daemon(False)
 async def test_a_detector_that_raises_is_left_out_and_the_others_decide(golem):
-    broken = "from golemd.detect import weigh; weigh.DETECTORS['menu'] = lambda _: 1 / 0; import golemd.__main__"
+    broken = "from golemd.detect.settle import weigh; weigh.DETECTORS['menu'] = lambda _: 1 / 0; import golemd.__main__"
     daemon = await golem.spawn(sys.executable, "-c", broken)
     log = Lines(daemon.stderr)
     await log.until("serves")

@@ -5,8 +5,8 @@ import textwrap
 
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import Process
-from golemd.detect.status import Status
-from golemd.detect.tracker import Tracker
+from golemd.detect.settle.status import Status
+from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import Size
 from golemd.terminal.screen import Screen
 

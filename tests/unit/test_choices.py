@@ -3,8 +3,8 @@ import pytest
 from golemd.alerts.alert import Alert
 from golemd.alerts.buttons import Button
 from golemd.protocol.model import DEFAULT_SIZE, HistoryEntry, Prompt, SessionInfo
-from golemd.sessions.history import History
 from golemd.sessions.input.choice import matching_options
+from golemd.store.answer_log import AnswerLog
 
 AIDER = ["(Y)es", "(N)o", "(D)on't ask again"]
 CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No"]
@@ -53,7 +53,7 @@ def test_buttons_always_offer_a_refusal_and_approve_only_what_is_shown_whole(opt
 
 
 def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):
-    history = History(tmp_path)
+    history = AnswerLog(tmp_path)
     for number in range(6000):
         history.add(HistoryEntry(number, "a", "s1", 0, Prompt("p1", "x" * 300), "Yes", None))
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2.1 * 2**20

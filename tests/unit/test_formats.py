@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from golemd.protocol.model import Prompt, Size
-from golemd.sessions.journal import read_journal
-from golemd.sessions.record import decode_record
+from golemd.store.journal import read_journal
+from golemd.store.record import decode_record
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "live-v1"
 

@@ -7,7 +7,7 @@ import typer
 
 from golemctl.app import COMMANDS, app
 from golemd.config import Config, keys_of
-from golemd.detect.profile import Profile
+from golemd.detect.profiles.profile import Profile
 from tests.support import protocol_page
 from tests.support.golem import GOLEMD
 from tests.support.system import require

@@ -2,8 +2,8 @@ import pytest
 
 from golemd.config import ConfigError
 from golemd.detect.process import Process
-from golemd.detect.profile import find_profile
-from golemd.sessions.profiles import load_profiles
+from golemd.detect.profiles.loading import load_profiles
+from golemd.detect.profiles.profile import find_profile
 from tests.support.stage import BOX, Stage
 
 

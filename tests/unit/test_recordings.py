@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from golemd.config import DetectionSettings
-from golemd.sessions.profiles import load_profiles
-from golemd.sessions.replay import Replay
+from golemd.detect.profiles.loading import load_profiles
+from golemd.detect.replay import Replay
 
 RECORDINGS = sorted((Path(__file__).parents[1] / "recordings").glob("*.cast.xz"))
 GRACE, EDGE = 2.0, 0.5

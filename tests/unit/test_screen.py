@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golemd.protocol.model import Size, TerminalFacts
-from golemd.sessions.output_store import OutputStore
+from golemd.store.output_store import OutputStore
 from golemd.terminal import stream
 from golemd.terminal.screen import Screen
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from golemd.detect.layout import KEY_NAME
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Verdict
+from golemd.detect.detectors.verdict import Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.layout import KEY_NAME
 
 _INTERRUPT_HINT = re.compile(rf"{KEY_NAME}(?: again| twice)?(?: to|:)? (?:interrupt|stop|abort)\b", re.IGNORECASE)
 _CANCEL_HINT = re.compile(r"\besc(?: to|:)? cancel\b", re.IGNORECASE)

@@ -3,8 +3,8 @@
 This is how work shows where the kernel cannot: through ssh, in a container's terminal, in a recording.
 """
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Verdict
+from golemd.detect.detectors.verdict import Verdict
+from golemd.detect.evidence.observation import Observation
 
 
 def judge(seen: Observation) -> Verdict | None:

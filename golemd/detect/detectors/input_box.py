@@ -1,7 +1,7 @@
 """A place to type: an input box, a shell's or REPL's prompt, a line editor or a full-screen editor."""
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Verdict
+from golemd.detect.detectors.verdict import Verdict
+from golemd.detect.evidence.observation import Observation
 
 
 def judge(seen: Observation) -> Verdict | None:

@@ -7,10 +7,10 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 import math
 
 from golemd.detect.detectors.question import asks, is_prompt_like, line_at_cursor, read_line
-from golemd.detect.fields import LINE_PROMPT
-from golemd.detect.observation import Observation
+from golemd.detect.detectors.verdict import Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.process import KernelView
-from golemd.detect.verdict import Verdict
 
 
 def judge(seen: Observation) -> Verdict | None:

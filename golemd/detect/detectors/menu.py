@@ -1,11 +1,11 @@
 """A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
 
-from golemd.detect.choices import Choices
-from golemd.detect.dialog import Heading, read_heading
-from golemd.detect.layout import KEY_HINT
-from golemd.detect.observation import Observation
-from golemd.detect.scene import Scene
-from golemd.detect.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.dialog import Heading, read_heading
+from golemd.detect.parse.layout import KEY_HINT
+from golemd.detect.parse.scene import Scene
 
 _MAX_ROWS_BELOW = 8
 

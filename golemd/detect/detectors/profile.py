@@ -1,8 +1,8 @@
 """The rules of the foreground program's profile."""
 
-from golemd.detect.observation import Observation
-from golemd.detect.profile import Rules, matches
-from golemd.detect.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.profiles.profile import Rules, matches
 
 
 def judge(seen: Observation) -> Verdict | None:

@@ -2,11 +2,11 @@
 
 import re
 
-from golemd.detect.dialog import ASKING_MARKS, read_heading, undecorated
-from golemd.detect.layout import COLONS, QUESTION_MARKS
-from golemd.detect.observation import Observation
-from golemd.detect.scene import Scene
-from golemd.detect.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import ASKING_MARKS, read_heading, undecorated
+from golemd.detect.parse.layout import COLONS, QUESTION_MARKS
+from golemd.detect.parse.scene import Scene
 
 _END = rf"(?: ?[\[(][^\[\]()]*[\])])?\s*[{QUESTION_MARKS}{COLONS}>›»]*\s*$"
 _BRACKETED = re.compile(r"[\[(] ?((?:[\w?']{1,16}|\[\w+\])(?: ?[/,|] ?(?:[\w?']{1,16}|\[\w+\]))+) ?[\])]" + _END)

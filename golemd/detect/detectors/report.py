@@ -1,8 +1,8 @@
 """What the program says of itself: OSC 7501, `golemctl report`, progress, notifications and the bell."""
 
-from golemd.detect.observation import Observation
-from golemd.detect.signals import StatusReport
-from golemd.detect.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.evidence.signals import StatusReport
 
 UNNAMED_ERROR = "It reported an error"
 _KINDS = {"permission": "Permission needed", "question": "It has a question", "auth": "Sign-in needed"}

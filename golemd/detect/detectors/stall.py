@@ -1,8 +1,8 @@
 """The last resort: a program that looked interactive and then fell silent is taken to be waiting."""
 
 from golemd.detect.detectors.question import is_prompt_like
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
 
 
 def judge(seen: Observation) -> Verdict | None:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.evidence.observation import Observation
+from golemd.errors import SessionError
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.choice import matching_options
 from golemd.sessions.input.composer import draft_in
 from golemd.sessions.input.line import Line, accepts_paste

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from golemd.detect.keyboard import Keyboard
-from golemd.detect.verdict import Question, essence
+from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.evidence.keyboard import Keyboard
 from golemd.protocol.model import Actor, HistoryEntry, Prompt
 from golemd.protocol.text import one_line
 from golemd.sessions.input.origin import Origin

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from golemd.detect.detectors.question import asks
-from golemd.detect.observation import Observation
+from golemd.detect.evidence.observation import Observation
 
 _LAYOUT = re.compile(r"[\s\u2500-\u259f]+")
 _TAIL_CHARACTERS = 16

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import trio
 
 from golemd.detect.detectors.question import asks
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.evidence.observation import Observation
 from golemd.protocol.model import State
 from golemd.sessions.input.composer import Composer, draft_in, squeeze
 from golemd.sessions.input.turn import Turn

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.observation import Observation
+from golemd.detect.evidence.observation import Observation
+from golemd.errors import SessionError
 from golemd.protocol.keys import Key, parse_key
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
 from golemd.sessions.input.worker import deliver_interrupt

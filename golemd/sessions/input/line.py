@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import trio
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import essence
-from golemd.detect.weigh import SIGNS_OF_WORK
+from golemd.detect.detectors.verdict import essence
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.settle.weigh import SIGNS_OF_WORK
+from golemd.errors import SessionError
 from golemd.protocol.keys import Key
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.composer import Composer, squeeze, tail_of
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Typist
 from golemd.terminal.keyboard import PASTE_END, PASTE_START

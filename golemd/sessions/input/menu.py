@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.evidence.observation import Observation
+from golemd.errors import SessionError
 from golemd.protocol.keys import Key
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.line import ENTER
 from golemd.sessions.input.typist import CONFIRM_SECONDS, Typist
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from golemd.detect.process import Process
-from golemd.detect.profile import find_profile
+from golemd.detect.profiles.profile import find_profile
+from golemd.errors import SessionError
 from golemd.protocol.model import Actor
-from golemd.sessions.errors import SessionError
 from golemd.sessions.probe import describe_process
 
 if TYPE_CHECKING:

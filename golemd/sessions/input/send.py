@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.evidence.observation import Observation
+from golemd.errors import time_limit
 from golemd.protocol.keys import Key
 from golemd.protocol.text import one_line
-from golemd.sessions.errors import time_limit
 from golemd.sessions.input.answer import check_takes_text, choose
 from golemd.sessions.input.choice import exact_option
 from golemd.sessions.input.composer import Composer, draft_in, squeeze, tail_of

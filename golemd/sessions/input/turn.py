@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.observation import Observation
-from golemd.detect.verdict import Question, essence
-from golemd.detect.weigh import SIGNS_OF_WORK
+from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.settle.weigh import SIGNS_OF_WORK
 from golemd.sessions.input.composer import Composer, squeeze
 from golemd.sessions.transcript import Transcript
 

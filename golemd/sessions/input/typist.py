@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.observation import Observation
+from golemd.detect.evidence.observation import Observation
+from golemd.errors import SessionError
 from golemd.protocol.keys import Key
-from golemd.sessions.errors import SessionError
 from golemd.sessions.input.origin import Origin
 from golemd.terminal.keyboard import PASTE_END
 

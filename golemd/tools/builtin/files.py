@@ -63,7 +63,7 @@ class Search(Struct):
 @tool(category="Files")
 async def search_files(args: Search, context: ToolContext) -> str:
     """Find the lines that match a pattern, as path:line:text."""
-    from golemd.detect.profile import compile_pattern
+    from golemd.detect.profiles.profile import compile_pattern
 
     try:
         pattern = compile_pattern(f"(?m){args.pattern}")

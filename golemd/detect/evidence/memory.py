@@ -1,0 +1,102 @@
+"""What has happened in a session so far, as far as detectors need it. It makes the Observations."""
+
+import math
+from collections.abc import Sequence
+
+from golemd.config import DetectionSettings
+from golemd.detect.evidence.keyboard import Keyboard
+from golemd.detect.evidence.motion import Motion
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.evidence.signals import Signals
+from golemd.detect.parse.scene import Scene
+from golemd.detect.process import KernelView, Process
+from golemd.detect.profiles.profile import Profile, find_profile
+from golemd.detect.settle.status import Status
+from golemd.terminal.frame import Frame
+
+_ECHO_SECONDS = 1.0
+
+
+class Memory:
+    def __init__(self, command: Process, last_output: float) -> None:
+        self.settings = DetectionSettings()
+        self.profiles: Sequence[Profile] = ()
+        self.keyboard, self.signals, self.motion = Keyboard(), Signals(), Motion()
+        self.started = self.last_output = last_output
+        self.resized_at = self.repainted_at = -math.inf
+        self.seen: Observation | None = None
+        self.command = command
+        self._resting_line: str | None = None
+        self._rested_leader: Process | None = None
+        self._resting_rows: tuple[str, ...] = ()
+        self._talks_while_reading = False
+
+    @property
+    def profile(self) -> Profile | None:
+        return self.seen.profile if self.seen else None
+
+    @property
+    def program(self) -> str:
+        return (self.profile or self._foreground(self.seen.kernel if self.seen else None)[0]).name
+
+    @property
+    def has_seen_it_rest(self) -> bool:
+        """Whether the program in the foreground is one that reads as idle when it is."""
+        return self.seen is not None and self._rested_leader == self._foreground(self.seen.kernel)[0]
+
+    def note_output(self, now: float) -> None:
+        self.last_output = now
+        self.repainted_at = min(self.repainted_at, now)
+
+    def note_input(self, text: str, now: float, *, idle: bool) -> list[str]:
+        if self.seen and idle:
+            self._resting_rows = self.seen.scene.frame.rows
+        self.signals.interactive = self._talks_while_reading = False
+        return self.keyboard.note(text, now)
+
+    def note_resize(self, now: float) -> None:
+        self.resized_at, self.repainted_at = now, math.inf
+
+    def note_rest(self, frame: Frame) -> None:
+        self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
+        if not self.keyboard.is_composing:
+            self._resting_line = frame.before_cursor
+
+    def observe(self, now: float, frame: Frame, kernel: KernelView | None, status: Status) -> Observation:
+        before, front = self.seen, self._foreground(kernel)
+        if before:
+            self._compare(before, frame, kernel, status)
+        elif status.state == "idle":  # an earlier daemon found it so
+            self.note_rest(frame)
+        self.signals.note_frame(frame)
+        self.motion.note(frame, now, self.keyboard.last_key, self.resized_at)
+        known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
+        self.seen = Observation(
+            now,
+            before.scene if before and before.scene.frame == frame else Scene(frame),
+            kernel,
+            self.keyboard,
+            self.motion,
+            self.signals,
+            self.profile if known else find_profile(self.profiles, front),
+            self.settings,
+            self.last_output,
+            self._talks_while_reading,
+            self._resting_line,
+            self._resting_rows,
+        )
+        return self.seen
+
+    def _foreground(self, kernel: KernelView | None) -> tuple[Process, ...]:
+        return kernel.foreground if kernel and kernel.foreground else (self.command,)
+
+    def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, status: Status) -> None:
+        leader = self._foreground(kernel)[0]
+        replaced = leader != self._foreground(before.kernel)[0]
+        if replaced and leader.is_interactive_shell:
+            self.signals.forget(before=before.now)
+        if replaced or not (kernel and kernel.reading):
+            self._talks_while_reading = False
+        elif status.prompt and before.stopped_reading:
+            unprovoked = max(self.keyboard.last_key, self.resized_at) + _ECHO_SECONDS < before.now
+            self._talks_while_reading |= unprovoked and frame.rows != before.scene.frame.rows

@@ -1,0 +1,80 @@
+"""Finding a row of buttons with one of them highlighted, by its shape alone."""
+
+import re
+from collections.abc import Iterator
+
+from golemd.detect.parse.choices import Choices, odd_one_out
+from golemd.detect.parse.layout import KEY_HINT, Layout
+
+_BRACKETED = re.compile(r"< *(\w[^<>]{0,30}?) *>|\[ *(\w[^\[\]]{0,30}?) *\]")
+_RADIO = re.compile(r"([●◉○◯]|\([ *•]\)) (\w[^●◉○◯/(]{0,30}?)(?= */| +[●◉○◯(]|$)")
+_SPACED = re.compile(r"\S+(?: \S+)*")
+_POINTED = re.compile(r"[❯›>▶►▸] ")
+_MAX_LABEL_CHARACTERS = 32
+
+
+def find_buttons(layout: Layout) -> Iterator[Choices]:
+    """Candidates, the lowest first."""
+    for y in reversed(layout.filled_rows):
+        if found := _radios(layout, y) or _bracketed(layout, y) or _spaced(layout, y):
+            yield found
+
+
+def _radios(layout: Layout, y: int) -> Choices | None:
+    row = layout.rows[y]
+    radios = list(_RADIO.finditer(row.text)) if row.content[0] in "●◉○◯(" else []
+    chosen = [index for index, radio in enumerate(radios) if radio[1] not in ("○", "◯", "( )")]
+    if len(radios) < 2 or len(chosen) != 1 or radios[0].start() != row.indent:
+        return None
+    return Choices(y, y, row.indent, tuple(radio[2] for radio in radios), (), chosen[0], True, True, across=True)
+
+
+def _bracketed(layout: Layout, y: int) -> Choices | None:
+    row = layout.rows[y]
+    if not row.content.startswith(("<", "[")) or _BRACKETED.sub("", row.content).strip():
+        return None
+    buttons, frame = list(_BRACKETED.finditer(row.text)), layout.frame
+    typed = frame.cursor_visible and frame.cursor_row == y and len(frame.before_cursor) >= len(row.text)
+    if typed or (len(buttons) == 1 and row.bars and not row.right_border):
+        return None  # such as "[Pasted 3 lines]" in an input box
+    fills = [layout.style_at(y, button.end(button.lastindex or 0) - 1).fill for button in buttons]
+    around = layout.style_at(y, max(row.indent - 2, 0)).fill
+    highlighted = 0 if len(fills) == 1 and fills[0] != around else odd_one_out(fills, around)
+    labels = tuple(button[1] or button[2] for button in buttons)
+    return Choices(y, y, row.indent, labels, (), highlighted, highlighted is not None, False, across=True)
+
+
+def _spaced(layout: Layout, y: int) -> Choices | None:
+    row = layout.rows[y]
+    if "  " not in row.content:
+        return None
+    buttons: list[re.Match[str]] = []
+    for part in _SPACED.finditer(row.text):
+        far = bool(buttons) and part.start() - buttons[-1].end() > 12
+        if far or KEY_HINT.match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
+            break
+        buttons.append(part)
+    if len(buttons) < 2 or not all(re.search(r"[^\W\d]", button[0]) for button in buttons):
+        return None
+    pointed = [index for index, button in enumerate(buttons) if _POINTED.match(button[0])]
+    fills = [layout.main_style(y, *button.span()).fill for button in buttons]
+    gap = layout.style_at(y, (buttons[0].end() + buttons[1].start()) // 2).fill
+    highlighted = odd_one_out(fills, gap)
+    if highlighted is None and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
+        highlighted = max((0, 1), key=lambda index: _colourfulness(fills[index]))
+    styled = highlighted is not None
+    if len(pointed) == 1:
+        highlighted = pointed[0]
+    if highlighted is None:
+        return None
+    labels = tuple(_POINTED.sub("", button[0]) for button in buttons)
+    return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True)
+
+
+def _colourfulness(fill: str) -> int:
+    """Where both buttons have a colour, the one at rest is grey."""
+    kind, *values = fill.split(";")
+    numbers = [int(value) for value in values if value.isdigit()]
+    if kind == "2" and numbers:
+        return max(numbers) - min(numbers)
+    return 0 if kind == "5" and numbers and (numbers[0] >= 232 or numbers[0] in (0, 7, 8, 15)) else 255

@@ -1,0 +1,110 @@
+"""Finding where typed text would go: an input box, or the prompt of a shell or REPL."""
+
+import re
+from dataclasses import dataclass
+
+from golemd.detect.parse.layout import Layout
+
+_GLYPH = re.compile(r"[❯›>»▶►➜→λ$#!*](?: |$)")
+_ANY_MARK = re.compile(r"[●○•◆▪█▋](?: |$)")
+LINE_PROMPT = re.compile(
+    r"(?:\(\S+\) )?(?:"
+    r"\S*(?:[$#>❯›»λ]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
+    r"|\S+@\S+[^$#%>]{0,200}[$#%>]"  # user@host ~ %
+    r"|\[[^\]]+\][$#%>]|[~/]\S* (?:\(\S+\) ?)?[$#%>❯]|➜ +\S+"
+    r"|In \[\d+\]:|\((?:i?[Pp]db\+*|gdb|lldb|Cmd)\)|\.\.\.:?"
+    r")(?: |$)"
+)
+_MAX_DRAFT_ROWS = 20
+_MAX_FOOTER_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Field:
+    first_row: int
+    last_row: int
+    boxed: bool
+    has_caret: bool
+    has_glyph: bool
+    text: str  # what stands before the caret, or on the row; a placeholder does not count
+
+
+def find_field(layout: Layout) -> Field | None:
+    caret = _caret(layout)
+    return (_box_around(layout, *caret) or _line_prompt(layout, *caret) if caret else None) or _empty_box(layout)
+
+
+def _caret(layout: Layout) -> tuple[int, int] | None:
+    """The cursor, or the single inverse cell that a program draws in its place, as row and index."""
+    frame = layout.frame
+    if frame.cursor_visible:
+        return frame.cursor_row, len(frame.before_cursor)
+    for y in range(len(layout.rows) - 1, -1, -1):
+        if "\x1b[7m" in frame.styled_rows[y]:
+            inverse = [x for x, style in enumerate(frame.styles(y)) if style.inverse]
+            if len(inverse) == 1:
+                return y, inverse[0]
+    row = layout.rows[frame.cursor_row]
+    parked = row.indent < len(frame.before_cursor) <= len(row.text) + 2 and _GLYPH.match(row.content)
+    return (frame.cursor_row, len(frame.before_cursor)) if parked and not row.content[2:].strip() else None
+
+
+def _box_around(layout: Layout, y: int, x: int) -> Field | None:
+    rows = layout.rows
+    if rows[y].is_rule:
+        return None
+    first, last = _extent(layout, y, x, -1), _extent(layout, y, x, 1)
+    if first is None or last is None:
+        return None
+    filled = [other for other in range(first, y + 1) if rows[other].content]
+    glyphs = [other for other in filled if _GLYPH.match(rows[other].content)]
+    start = filled[0] if filled else y
+    if glyphs and glyphs[0] != start:
+        if not rows[y].bars:
+            return None  # a dialog, with the caret on one of its options
+        start = glyphs[-1]
+    if not glyphs and start != y and not rows[y].bars and layout.frame.cursor_visible and last - first > 6:
+        return None  # a page of text between two rules, as in an editor
+    lines = [rows[other].content for other in range(start, y)] + [rows[y].text[:x].strip()]
+    text = "\n".join(lines)
+    return Field(start, last, True, True, bool(glyphs), (text[1:] if glyphs else text).strip())
+
+
+def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
+    """The last row, going up or down from the caret, before a rule, the end of a side bar or the end of a fill."""
+    rows = layout.rows
+    bars, column = rows[y].bars, max(min(x, rows[y].indent if rows[y].content else x) - 1, 0)
+    fill = layout.style_at(y, column).background
+    if fill == layout.style_at(0, column).background == layout.style_at(len(rows) - 1, column).background:
+        fill = ""  # the whole page has it
+    for other in range(y + step, y + step * _MAX_DRAFT_ROWS, step):
+        if not 0 <= other < len(rows):
+            return other - step if bars or fill else None
+        if rows[other].is_rule or (bars and bars[-1] not in rows[other].bars):
+            return other - step
+        if fill and not bars and layout.style_at(other, column).background != fill:
+            return other - step
+    return None
+
+
+def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:
+    frame = layout.frame
+    first, line = layout.cursor_line() if frame.cursor_visible else (y, layout.rows[y].text[:x].ljust(x))
+    prompt = LINE_PROMPT.match(line.lstrip())
+    if not prompt or (frame.alternate_screen and not _GLYPH.match(line.lstrip())):
+        return None
+    is_composer = frame.alternate_screen and line.lstrip()[0] in "❯›>"  # part of a full screen, though it has no border
+    return Field(first, y, is_composer, True, True, line.lstrip()[prompt.end() :].strip())
+
+
+def _empty_box(layout: Layout) -> Field | None:
+    """A box whose caret is not drawn: it blinks, or the terminal lost the focus."""
+    rows = layout.rows
+    for y in reversed(layout.filled_rows[-_MAX_FOOTER_ROWS:]):
+        at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2
+        marked = _GLYPH.match(rows[y].content) or (at_the_bottom and _ANY_MARK.match(rows[y].content))
+        if 0 < y < len(rows) - 1 and marked and rows[y - 1].is_rule and rows[y + 1].is_rule:
+            if rows[y - 1].is_dashed or rows[y].content[0] in "$#!*" or len(rows[y].bars) > 1:
+                return None  # a command, shown for approval
+            return Field(y, y, True, False, True, "")
+    return None

@@ -1,0 +1,45 @@
+"""Loading the built-in profiles and the user's."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from golemd import paths
+from golemd.config import ConfigError, convert_table, read_toml
+from golemd.detect.profiles.profile import Profile, compile_pattern
+from golemd.protocol.keys import parse_key
+
+_BUILT_IN = Path(__file__).parent
+
+
+def load_profiles(user_folder: Path | None = None) -> list[Profile]:
+    """The user's come first. A file named as a built-in one overrides it key by key. Raises ConfigError."""
+    built_in = {path.stem: _load(path, {}) for path in sorted(_BUILT_IN.glob("*.toml"))}
+    files = sorted(
+        path for path in (user_folder or paths.profiles_folder()).glob("*.toml") if not path.name.startswith(".")
+    )
+    own = {path.stem: _load(path, read_toml(_BUILT_IN / path.name)) for path in files}
+    return [*own.values(), *(profile for name, profile in built_in.items() if name not in own)]
+
+
+def _load(path: Path, base: dict[str, Any]) -> Profile:
+    table = read_toml(path)
+    for key, value in base.items():
+        own = table.setdefault(key, value)
+        if isinstance(own, dict) and isinstance(value, dict):
+            table[key] = value | own
+    profile = convert_table(table, Profile, path)
+    patterns = {"error": profile.error}
+    for state in ("working", "blocked", "idle"):
+        patterns |= {f"{state}.{place}": pattern for place, pattern in asdict(getattr(profile, state)).items()}
+    for key, pattern in patterns.items():
+        try:
+            compile_pattern(pattern)
+        except ValueError as error:
+            raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None
+    try:
+        list(map(parse_key, profile.interrupt))
+    except ValueError as error:
+        raise ConfigError(f"{path}: interrupt: {error}") from None
+    return replace(profile, name=profile.name or path.stem)

@@ -1,0 +1,125 @@
+"""Running the detectors over an asciicast recording, on a virtual clock."""
+
+import itertools
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from golemd.config import DetectionSettings
+from golemd.detect.evidence.signals import StatusReport
+from golemd.detect.monitor import Monitor
+from golemd.detect.process import KernelView, Process
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.settle.status import Status
+from golemd.detect.settle.tracker import Tracker
+from golemd.protocol.model import MAX_COLS, MAX_ROWS, Prompt, Size
+from golemd.terminal.screen import Screen
+
+_TAIL_SECONDS = 2.0  # after the last event, for a recording that does not say how long it is
+_MAX_SECONDS = 366 * 86400
+_HISTORY_LINES = 10_000
+_REPORT = re.compile(
+    r"\x1b\[(?:[IO]|[?>][\d;]*[cun]|\??\d+;\d+\$y|\d+;\d+R|<35;\d+;\d+M)|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\)"
+)
+
+Time = Annotated[float, Meta(ge=0, le=_MAX_SECONDS)]
+
+
+class RecordingError(Exception):
+    """The message names the line and what is wrong with it."""
+
+
+class Transition(Struct, frozen=True):
+    t: float
+    type: str
+    state: str
+    prompt: Prompt | None
+    detector: str
+    error: str | None = None
+
+
+class _Header(Struct):
+    version: int
+    width: Annotated[int, Meta(ge=1, le=MAX_COLS)] = 80
+    height: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 24
+    duration: Time | None = None
+    command: str | None = None
+
+
+class Replay:
+    def __init__(self, settings: DetectionSettings, profiles: Sequence[Profile]) -> None:
+        self._settings, self._profiles = settings, profiles
+        self._kernel: KernelView | None = None
+        self.monitor: Monitor
+
+    def transitions(self, lines: Iterable[bytes]) -> Iterator[Transition]:
+        """Raises RecordingError."""
+        numbered = (
+            (number, line) for number, raw in enumerate(lines, 1) if (line := raw.removeprefix(b"\xef\xbb\xbf").strip())
+        )
+        number, first = next(numbered, (1, b""))
+        header = _decode(first, _Header, f"line {number} is not an asciicast header")
+        if header.version != 2:
+            raise RecordingError(
+                f"it is asciicast version {header.version}; convert it to version 2 with `asciinema convert`"
+            )
+        self._begin(header)
+        yield Transition(0.0, "state", "working", None, "start")
+        now = 0.0
+        for number, line in numbered:
+            at, code, data = _decode(line, tuple[Time, str, Any], f"line {number} is not an event")
+            now = max(now, at)
+            yield from self._look_until(now)
+            try:
+                self._apply(code, data, now)
+            except (msgspec.DecodeError, ValueError, AttributeError, TypeError):
+                raise RecordingError(f"line {number} is not a valid {code!r} event") from None
+            if code == "k":  # the kernel is asked during a look, so the live session looked just then
+                yield from self._look(now)
+        yield from self._look_until(max(now + _TAIL_SECONDS, header.duration or 0))
+
+    def _begin(self, header: _Header) -> None:
+        try:
+            command = shlex.split(header.command or "")
+        except ValueError:
+            command = (header.command or "").split()
+        ids = map(str, itertools.count(1))
+        tracker = Tracker(Status("working", 0), Process(tuple(command)), lambda: next(ids), 0)
+        tracker.memory.settings, tracker.memory.profiles = self._settings, self._profiles
+        self.monitor = Monitor(Screen(Size(header.width, header.height), _HISTORY_LINES), tracker, 0)
+
+    def _apply(self, code: str, data: Any, now: float) -> None:
+        if code == "o":
+            self.monitor.output(data.encode(), now)
+        elif code == "i" and (typed := _REPORT.sub("", data)):
+            self.monitor.input(typed.encode(), now)
+        elif code == "r":
+            cols, rows = map(int, data.split("x"))
+            self.monitor.resize(Size(min(max(cols, 1), MAX_COLS), min(max(rows, 1), MAX_ROWS)), now)
+        elif code == "k":
+            self._kernel = msgspec.json.decode(data, type=KernelView | None)
+        elif code == "s":
+            self.monitor.report(replace(msgspec.json.decode(data, type=StatusReport), at=now))
+
+    def _look_until(self, end: float) -> Iterator[Transition]:
+        while (now := self.monitor.next_look()) <= end:
+            yield from self._look(now)
+
+    def _look(self, now: float) -> Iterator[Transition]:
+        tracker, before = self.monitor.tracker, self.monitor.tracker.status
+        if change := self.monitor.look(now, lambda: self._kernel):
+            status = change.status
+            kind = "error" if (status.state, status.prompt) == (before.state, before.prompt) else "state"
+            yield Transition(round(now, 3), kind, status.state, status.prompt, tracker.decided_by, status.error)
+
+
+def _decode(line: bytes, shape: Any, complaint: str) -> Any:
+    try:
+        return msgspec.json.decode(line, type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise RecordingError(f"{complaint} ({error})") from None

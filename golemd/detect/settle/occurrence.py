@@ -1,0 +1,123 @@
+"""Whether the question on the screen is still the one that was announced, or a new occurrence."""
+
+import math
+from dataclasses import replace
+
+from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.evidence.observation import Observation
+
+_REFLOW_SECONDS = 3.0
+_CLICK = "\x1b[<0;"
+_ANSWER_LETTERS = ("y", "n", "Y", "N", "\x1b")
+
+
+class Occurrence:
+    def __init__(self, question: Question, *, restored: bool = False) -> None:
+        self.question = question
+        self.answered_at = math.inf  # when a key came that may have answered it
+        self._keys: list[str] = []
+        self._was_absent = False
+        self._reflowing = restored
+        self._reflowed_at = math.inf
+
+    @property
+    def is_reflowing(self) -> bool:
+        """The window changed and nobody has typed since, so it is still open whatever the screen shows."""
+        return self._reflowing
+
+    @property
+    def was_answered(self) -> bool:
+        return self.answered_at < math.inf
+
+    def note_keys(self, keys: list[str], now: float) -> None:
+        self._reflowing = False
+        line = self.question.layout in ("line", "field")
+        pressed = [
+            key for key in keys if key in ("\r", "\n") or (not line and (len(key) == 1 or key.startswith(_CLICK)))
+        ]
+        self._keys = (self._keys + keys)[-8:]
+        if pressed:
+            self.answered_at = min(self.answered_at, now)
+
+    def note_resize(self) -> None:
+        self._reflowing, self._reflowed_at = True, math.inf
+
+    def note_absent(self) -> None:
+        self._was_absent = True
+
+    def is_being_answered(self, seen: Observation) -> bool:
+        """Someone is typing on the question's line, which changes how the line reads."""
+        question, (start, line) = self.question, seen.scene.layout.cursor_line()
+        if question.layout != "line" or not self._keys or self.was_answered:
+            return False
+        reading = not (seen.kernel and seen.kernel.canonical) or seen.stopped_reading
+        return (
+            reading
+            and line.startswith(question.line.rstrip())
+            and seen.scene.frame.scrolled + start == question.position
+        )
+
+    def is_left_behind(self, question: Question, seen: Observation) -> bool:
+        """It was answered, and the program has gone on printing under it."""
+        before = self.question
+        in_place = question.content == before.content
+        return self.was_answered and in_place and question.rows_below > before.rows_below and not seen.stopped_reading
+
+    def may_linger_as(self, question: Question) -> bool:
+        """A slow program leaves an answered menu up for a moment."""
+        return question.highlighted is not None and not self._was_absent and question.content == self.question.content
+
+    def continues_as(self, question: Question, seen: Observation) -> bool:
+        """If so, this takes on the question's present look."""
+        same = self._is_same(question, seen)
+        if same:
+            if question.layout != "unknown" or self.question.layout == "unknown":
+                self.question = question
+            if seen.last_output > self.answered_at:  # the key only moved the highlight, or was ignored
+                self.answered_at, self._keys = math.inf, []
+            self._was_absent = False
+        return same
+
+    def _is_same(self, question: Question, seen: Observation) -> bool:
+        before = self.question
+        if seen.last_output >= self.answered_at and self._came_back(question):
+            return False
+        if self._reflowing:
+            self._reflowed_at = min(self._reflowed_at, seen.now)
+            self._reflowing = seen.now - self._reflowed_at < _REFLOW_SECONDS
+            if _could_be_reflow(before, question):
+                return True
+        if question.layout == "unknown" and before.layout != "unknown" and not self.was_answered:
+            return True  # a report or a title, while the dialog is out of sight
+        if question.highlighted != before.highlighted and self._keys:  # a preview may follow the highlight
+            before = replace(before, context=question.context)
+        return question.content == before.content
+
+    def _came_back(self, question: Question) -> bool:
+        """After a key and some output, the same words may be the same dialog or the next of its kind."""
+        before = self.question
+        if self._was_absent or question.position != before.position or {"\r", "\n"} & set(self._keys):
+            return True
+        chosen = question.keys[question.highlighted] if question.keys and question.highlighted is not None else None
+        moved_there = question.highlighted != before.highlighted and chosen == self._keys[-1]
+        return not moved_there and (self._keys[-1] in before.keys or self._keys[-1] in _ANSWER_LETTERS)
+
+
+def _could_be_reflow(before: Question, after: Question) -> bool:
+    """Another window size wraps and cuts the same words differently."""
+    if "unknown" in (before.layout, after.layout) and not (before.options and after.options):
+        return True
+    if (
+        not _overlap(before.text, after.text)
+        and not _overlap(before.text, after.context)
+        and not _overlap(before.context, after.text)
+    ):
+        return False
+    words = [set(map(essence, question.context.split())) for question in (before, after)]
+    texts = [essence(question.text + question.context) for question in (after, before)]
+    return any(all(word.rstrip("….") in text for word in own) for own, text in zip(words, texts, strict=True))
+
+
+def _overlap(first: str, second: str) -> bool:
+    first, second = essence(first).rstrip("…"), essence(second).rstrip("…")
+    return bool(first and second) and (first in second or second in first)

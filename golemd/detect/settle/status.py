@@ -1,0 +1,43 @@
+"""A session's settled state, and the rules for prompt ids and turns."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from golemd.detect.detectors.verdict import Question
+from golemd.protocol.model import Prompt
+
+
+class Status(Struct, frozen=True):
+    """It is stored with the session, so a field may be added but not changed. Times are the tracker's."""
+
+    state: Literal["working", "blocked", "idle"]
+    since: float
+    prompt: Prompt | None = None
+    has_rested: bool = False  # it has been idle, so whatever it does now was asked for
+    worked: float = 0  # seconds of work in this turn before `since`
+    error: str | None = None
+
+
+class Change(Struct, frozen=True):
+    status: Status
+    turn_work: float | None = None  # set when a turn ended by itself: the seconds of work in it
+
+
+class Declaration(NamedTuple):
+    """A worker's own state. It is exact, so no detector is asked and no second look is needed."""
+
+    state: Literal["working", "blocked", "idle"]
+    question: Question | None = None
+    prompt_id: str = ""
+    error: str | None = None
+    interrupted: bool = False
+
+
+def new_prompt(question: Question, new_id: Callable[[], str]) -> Prompt:
+    return Prompt(new_id(), question.text, question.context, list(question.options), question.secret)
+
+
+def as_question(prompt: Prompt) -> Question:
+    return Question(prompt.question, prompt.context, tuple(prompt.options), prompt.secret)

@@ -1,0 +1,1 @@
+"""The terminals and pipes that are attached to a session."""

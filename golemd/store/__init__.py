@@ -1,0 +1,1 @@
+"""What is kept of sessions, one file for each format. Nothing here knows a live session."""

@@ -1,0 +1,136 @@
+"""What outlasts a reboot: enough of each session to list it and start it again. No environment and no output."""
+
+import contextlib
+import math
+import re
+import signal
+from pathlib import Path
+
+import msgspec
+import trio
+
+from golemd import storage
+from golemd.logs import log, warn_unstored
+from golemd.protocol.model import Size, Worktree, is_valid_name
+from golemd.store.record import SessionRecord
+from golemd.wakeup import Wakeup
+
+FORMAT_VERSION = 1
+_ID = re.compile(r"[0-9a-f]{16}")
+# A machine that shuts down signals the programs and us in any order. Such an end is believed if we outlive it.
+_DOUBTFUL_ENDS = (None, *(128 + number for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)))
+_DOUBT_SECONDS = 3.0
+
+
+class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
+    version: int = FORMAT_VERSION
+    name: str
+    argv: list[bytes]
+    cwd: bytes
+    size: Size
+    started: float
+    boot: str
+    worker: str | None = None
+    worktree: Worktree | None = None
+    started_by: str | None = None
+    exited_at: float | None = None
+    exit_code: int | None = None
+    lost: str | None = None
+
+    def as_record(self, session_id: str, now: float) -> SessionRecord:
+        """For a session that no keeper holds any more."""
+        same_boot = self.boot == boot_id()
+        cause = "ended with the keeper, as at a logout or reboot" if same_boot else "ended by a reboot"
+        return SessionRecord(
+            id=session_id,
+            name=self.name,
+            argv=self.argv,
+            cwd=self.cwd,
+            size=self.size,
+            started=self.started,
+            since=self.exited_at or now,
+            worker=self.worker,
+            worktree=self.worktree,
+            started_by=self.started_by,
+            exit_noted=True,
+            lost=self.lost if self.exited_at else cause,
+        )
+
+
+def boot_id() -> str:
+    with contextlib.suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    return ""
+
+
+class Archive:
+    """The writing is done on a thread, since a disk can be slow."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._boot = folder, boot_id()
+        self._known: dict[str, StoredSession] = {}
+        self._pending: dict[str, tuple[float, StoredSession | None]] = {}  # when to write what; None deletes
+        self._untouchable: set[str] = set()
+        self._changed, self._writing = Wakeup(), trio.Lock()
+
+    def load(self) -> dict[str, StoredSession]:
+        for path in sorted(self._folder.glob("*.json")):
+            try:
+                stored = storage.load(path, StoredSession, FORMAT_VERSION) if _ID.fullmatch(path.stem) else None
+            except storage.StorageError as error:
+                log.warning("%s", error)
+                if isinstance(error, storage.NewerFormatError):
+                    self._untouchable.add(path.stem)
+                continue
+            if stored and stored.argv and is_valid_name(stored.name):
+                self._known[path.stem] = stored
+        return dict(self._known)
+
+    def note(self, record: SessionRecord, *, exited: bool, exit_code: int | None) -> None:
+        stored = StoredSession(
+            name=record.name,
+            argv=record.argv,
+            cwd=record.cwd,
+            size=record.size,
+            started=record.started,
+            boot=self._boot,
+            worker=record.worker,
+            worktree=record.worktree,
+            started_by=record.started_by,
+            exited_at=record.since if exited else None,
+            exit_code=exit_code,
+            lost=record.lost,
+        )
+        doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
+        if self._known.get(record.id) != stored:
+            self._known[record.id] = stored
+            self._queue(record.id, stored, _DOUBT_SECONDS if doubtful else 0)
+
+    def forget(self, session_id: str) -> None:
+        self._known.pop(session_id, None)
+        self._queue(session_id, None, 0)
+
+    async def run(self) -> None:
+        while True:
+            await self._changed.wait(until=min((due for due, _ in self._pending.values()), default=math.inf))
+            await self.flush()
+
+    async def flush(self) -> None:
+        async with self._writing:
+            now = trio.current_time()
+            due = {key: self._pending.pop(key)[1] for key, (at, _) in list(self._pending.items()) if at <= now}
+            if due:
+                await trio.to_thread.run_sync(self._write, due, abandon_on_cancel=True)
+
+    def _queue(self, session_id: str, stored: StoredSession | None, delay: float) -> None:
+        if session_id not in self._untouchable:
+            self._pending[session_id] = (trio.current_time() + delay, stored)
+            self._changed.set()
+
+    def _write(self, changes: dict[str, StoredSession | None]) -> None:
+        for session_id, stored in changes.items():
+            path = self._folder / f"{session_id}.json"
+            try:
+                storage.store(path, stored) if stored else path.unlink(missing_ok=True)
+            except OSError as error:
+                warn_unstored(self._folder, error)

@@ -1,0 +1,149 @@
+"""Keeping one session's journal in step with its screen, for as long as the disk allows."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import trio
+
+from golemd.logs import log, log_fault, warn_unstored
+from golemd.protocol.model import Size
+from golemd.storage import NewerFormatError
+from golemd.store.journal import Journal, older_file, read_journal
+from golemd.terminal.bookmark import Bookmark
+from golemd.terminal.screen import Screen
+
+_REPLAY_BYTES = 4 * 1024
+_USUAL_BYTES = 4 * 1024 * 1024
+_NEARLY_FULL_BYTES = 256 * 1024
+_WORTH_COMPACTING_BYTES = 1024 * 1024
+_RETRY_SECONDS = 60
+
+
+class OutputStore:
+    """Never raises OSError: a session goes on without stored output."""
+
+    def __init__(self, path: Path, screen: Screen) -> None:
+        self._path = path
+        self._screen = screen
+        self._journal: Journal | None = None
+        self._start: Bookmark | None = None  # of the journal, in the history
+        self._is_foreign = self._is_sequel = False
+        self._retry_at = math.inf
+
+    @property
+    def wants_checkpoint(self) -> bool:
+        if not (journal := self._journal):
+            return time.monotonic() > self._retry_at
+        is_long = journal.output_bytes > _USUAL_BYTES and not self._screen.is_behind
+        return is_long or not journal.has_room(_NEARLY_FULL_BYTES)
+
+    @property
+    def is_bloated(self) -> bool:
+        if not (journal := self._journal):
+            return False
+        return self._is_sequel or journal.output_bytes > 2 * max(journal.checkpoint_bytes, _WORTH_COMPACTING_BYTES)
+
+    def restore(self) -> None:
+        """Replay what an earlier daemon stored. Its replies and bells were dealt with then."""
+        try:
+            for size, output in read_journal(self._path):
+                self._screen.resize(size)
+                for start in range(0, len(output), _REPLAY_BYTES):
+                    self._screen.feed(output[start : start + _REPLAY_BYTES])
+        except FileNotFoundError:
+            pass
+        except NewerFormatError as error:
+            log.warning("%s", error)
+            self._is_foreign = True
+        except (OSError, ValueError) as error:
+            aside = self._path.with_suffix(".corrupt")
+            log.warning("cannot restore a screen from %s (%s); moved it to %s", self._path, error, aside)
+            with contextlib.suppress(OSError):
+                self._path.replace(aside)
+
+    def checkpoint(self, pieces: Iterable[bytes] | None = None, *, is_sequel: bool = False) -> None:
+        """Start storing afresh, from the screen as it is."""
+        self.close()
+        try:
+            if not self._is_foreign:
+                self._path.parent.mkdir(mode=0o700, exist_ok=True)
+                drawn = b"".join(pieces or self._screen.checkpoint(history=not is_sequel))
+                self._journal = Journal(self._path, self._screen.size, drawn, is_sequel=is_sequel)
+                self._start, self._is_sequel = self._screen.bookmark(whole_lines=False), is_sequel
+        except OSError as error:
+            self._give_up(error)
+        except Exception as error:  # noqa: BLE001 (a screen that cannot be stored can still be used)
+            log_fault("storing a screen", error)
+            self.discard()
+
+    async def checkpoint_gently(self, *, thorough: bool = False) -> None:
+        """The same, with other tasks running between its steps. It gives up if the screen changes meanwhile."""
+        is_sequel = not thorough and self._start is not None and self._start.is_lost
+        revision, journal, pieces = self._screen.revision, self._journal, []
+        try:
+            for piece in self._screen.checkpoint(history=not is_sequel):
+                pieces.append(piece)
+                await trio.lowlevel.checkpoint()
+                if self._screen.revision != revision or self._journal is not journal:
+                    return
+        except Exception:  # noqa: BLE001 (`checkpoint` meets the same fault, and deals with it)
+            pieces = []
+        self.checkpoint(pieces, is_sequel=is_sequel)
+
+    async def compact(self) -> None:
+        """For a session that has gone quiet."""
+        if self.is_bloated:
+            await self.checkpoint_gently(thorough=True)
+        if self._journal:
+            self._journal.unload()
+
+    def read_through(self, read_into: Callable[[memoryview], int], limit: int) -> bytes:
+        """Some output, stored before anything else sees it. The screen must have had all that came before."""
+        with self._space(limit) as space:
+            count = read_into(space)
+            if self._journal:
+                self._journal.commit(count)
+            return bytes(space[:count])
+
+    def note_resize(self, size: Size) -> None:
+        """After the screen was resized."""
+        if self._journal and not self._journal.has_room(0):
+            self.checkpoint()
+        elif self._journal:
+            try:
+                self._journal.note_resize(size)
+            except OSError as error:
+                self._give_up(error)
+
+    def close(self) -> None:
+        self._retry_at = math.inf
+        if self._start:
+            self._start.close()
+            self._start = None
+        if self._journal:
+            self._journal.close()
+            self._journal = None
+
+    def discard(self) -> None:
+        self.close()
+        for path in (self._path, older_file(self._path), self._path.with_suffix(".corrupt")):
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+    def _space(self, size: int) -> memoryview:
+        if self._journal and not self._journal.has_room(size):
+            self.checkpoint()
+        if self._journal:
+            try:
+                return self._journal.reserve(size)
+            except OSError as error:
+                self._give_up(error)
+        return memoryview(bytearray(size))
+
+    def _give_up(self, error: OSError) -> None:
+        warn_unstored(self._path.parent, error)
+        self.discard()
+        self._retry_at = time.monotonic() + _RETRY_SECONDS

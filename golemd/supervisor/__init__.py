@@ -1,0 +1,1 @@
+"""The set of sessions: starting, naming, adopting and ending them, in step with the keeper."""

@@ -1,0 +1,380 @@
+"""All sessions: starting, adopting, finding, ending and forgetting them, in step with the keeper."""
+
+import contextlib
+import os
+import secrets
+import signal
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import trio
+
+from golemd.config import Config
+from golemd.detect.process import Process
+from golemd.detect.profiles.profile import Profile, find_profile
+from golemd.detect.profiles.resume import resume_command
+from golemd.errors import SessionError
+from golemd.keeper import messages as keeper
+from golemd.keeper.limits import has_spare_descriptors
+from golemd.logs import log, log_fault
+from golemd.paths import Locations
+from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size, Worktree
+from golemd.protocol.text import readable
+from golemd.sessions.session import Observer, Session
+from golemd.sessions.watch import watch_quiet_sessions
+from golemd.store.archive import Archive, StoredSession
+from golemd.store.record import SessionRecord, decode_record, encode_record
+from golemd.store.recorder import begin_recording
+from golemd.supervisor import names
+from golemd.supervisor.keeper_link import KeeperError, KeeperLink
+from golemd.supervisor.launch import plan_spawn
+
+_SPAWN_SECONDS = 20
+_KILL_SECONDS = 5
+
+
+@dataclass
+class _Starting:
+    record: SessionRecord
+    on_start: Callable[[Session], None] | None
+    outcome: Session | str = "the keeper did not answer"
+    done: trio.Event = field(default_factory=trio.Event)
+
+
+class Registry:
+    def __init__(self, locations: Locations, observer: Observer, config: Config, profiles: Sequence[Profile]) -> None:
+        self.sessions: dict[str, Session] = {}  # by id
+        self._locations, self._observer = locations, observer
+        self._config, self._profiles = config, profiles
+        self._starting: dict[str, _Starting] = {}
+        self._archive = Archive(locations.state / "sessions")
+        self._link: KeeperLink | None = None
+        self._tasks: trio.Nursery
+
+    @property
+    def keeper_pid(self) -> int | None:
+        return self._link.pid if self._link else None
+
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        """Has started once the keeper's sessions are adopted; until then it may raise KeeperError."""
+        link = await KeeperLink.open(self._locations.keeper_socket)
+        async with trio.open_nursery() as self._tasks:
+            stored = self._archive.load()
+            self._synchronise(link)
+            self._recall(stored, {held.id for held, _ in link.programs})
+            self._tasks.start_soon(self._archive.run)
+            self._tasks.start_soon(watch_quiet_sessions, self.sessions)
+            task_status.started()
+            while True:
+                try:
+                    await link.run(self._on_keeper_message)
+                finally:
+                    self._link = None
+                    link.close()
+                log.warning("lost the keeper; handing the sessions to a new one")
+                for starting in list(self._starting.values()):
+                    starting.done.set()
+                link = await self._reopen()
+                self._synchronise(link)
+
+    def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
+        self._config, self._profiles = config, profiles
+        for session in self.sessions.values():
+            session.configure(config, profiles)
+
+    def find(self, name_or_id: str) -> Session:
+        """Raises SessionError, with a suggestion."""
+        by_name = {session.name: session for session in self.sessions.values()}
+        if session := by_name.get(name_or_id) or self.sessions.get(name_or_id):
+            return session
+        raise names.unknown_name(name_or_id, by_name)
+
+    def by_urgency(self) -> list[Session]:
+        """Those that need the user first, longest wait first; then the live ones, then the rest, oldest first."""
+        return sorted(
+            self.sessions.values(),
+            key=lambda s: (0, s.record.since) if s.needs_you else (1 + s.has_exited, s.record.started),
+        )
+
+    async def start(
+        self,
+        argv: list[bytes],
+        cwd: bytes,
+        caller: Caller,
+        *,
+        name: str | None = None,
+        size: Size | None = None,
+        extra_env: dict[bytes, bytes] | None = None,
+        recording: bytes | None = None,
+        started_by: str | None = None,
+        worker: str | None = None,
+        worktree: Worktree | None = None,
+        on_start: Callable[[Session], None] | None = None,
+    ) -> Session:
+        """`on_start` is called before any output is read. Raises SessionError, and then leaves no session."""
+        if name is None:
+            command = Process(tuple(map(readable, argv)))
+            profile = find_profile(self._profiles, [command])
+            name = names.default_name(worker or (profile or command).name, readable(cwd), self._names())
+        names.check_name(name, self._names())
+        if len(self.sessions) + len(self._starting) >= MAX_SESSIONS:
+            raise SessionError(f"there are {MAX_SESSIONS} sessions, the most there can be; `golemctl rm` an exited one")
+        now = time.time()
+        record = SessionRecord(
+            id=secrets.token_hex(8),
+            name=name,
+            argv=argv,
+            cwd=cwd,
+            size=size or DEFAULT_SIZE,
+            started=now,
+            since=now,
+            extra_env=extra_env or {},
+            terminal=caller.terminal,
+            recording=recording,
+            worker=worker,
+            worktree=worktree,
+            agent_typed=started_by is not None,
+            started_by=started_by,
+        )
+        return await self._spawn(record, caller, on_start)
+
+    async def restart(self, session: Session, caller: Caller, started_by: str | None) -> Session:
+        if not session.has_exited or session.id in self._starting:
+            raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
+        old, now, profile = session.record, time.time(), self._profile_of(session)
+        record = SessionRecord(
+            id=old.id,
+            name=old.name,
+            argv=resume_command(old.argv, profile) if old.lost and profile else old.argv,
+            cwd=old.cwd,
+            size=old.size,
+            started=now,
+            since=now,
+            extra_env=old.extra_env,
+            terminal=caller.terminal or old.terminal,
+            worker=old.worker,
+            worktree=old.worktree,
+            agent_typed=old.agent_typed,
+            started_by=started_by,
+        )
+        return await self._spawn(record, caller, None)
+
+    def resumable(self) -> list[Session]:
+        """The agents and workers that were live when a reboot or a logout ended them."""
+        return [s for s in self.by_urgency() if s.record.lost and (s.worker or self._profile_of(s))]
+
+    async def kill(self, session: Session) -> None:
+        """Hang up, and after the grace kill. Does nothing to a session that has exited."""
+        if session.has_exited:
+            return
+        session.record.killed = True
+        session.save()
+        steps = (
+            ((signal.SIGHUP, signal.SIGCONT), self._config.sessions.kill_grace_seconds),
+            ((signal.SIGKILL,), _KILL_SECONDS),
+        )
+        for signals, seconds in steps:
+            for number in signals:
+                self._tell(keeper.Signal(session.id, number))
+            with trio.move_on_after(seconds):
+                await session.ended.wait()
+                while _signal_group(session.pid, signals[0] if signals[0] == signal.SIGKILL else 0):
+                    await trio.sleep(0.02)  # a wrapper script may be gone and its agent not
+                return
+        if session.has_exited:
+            return
+        raise SessionError(f"{session.name} (pid {session.pid}) outlasted SIGKILL; it may run as another user")
+
+    def remove(self, session: Session) -> None:
+        if not session.has_exited or session.id in self._starting:
+            raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
+        del self.sessions[session.id]
+        session.output.discard()
+        self._archive.forget(session.id)
+        with contextlib.suppress(OSError):
+            self._locations.conversation(session.id).unlink()
+        self._tell(keeper.Forget(session.id))
+        self._observer.removed(session)
+
+    def rename(self, session: Session, name: str) -> None:
+        if name != session.name:
+            names.check_name(name, self._names())
+            previous, session.record.name = session.name, name
+            session.save()
+            self._observer.renamed(session, previous)
+
+    async def end_all(self) -> None:
+        async def end(session: Session) -> None:
+            try:
+                await self.kill(session)
+                self.remove(session)
+            except SessionError as error:
+                log.warning("%s", error)
+
+        async with trio.open_nursery() as tasks:
+            for session in list(self.sessions.values()):
+                tasks.start_soon(end, session)
+
+    async def flush(self) -> None:
+        """Returns once every change so far has been sent to the keeper and stored."""
+        if self._link:
+            await self._link.flush()
+        await self._archive.flush()
+
+    def _profile_of(self, session: Session) -> Profile | None:
+        return find_profile(self._profiles, [session.tracker.memory.command])
+
+    def _names(self) -> set[str]:
+        return {s.name for s in self.sessions.values()} | {starting.record.name for starting in self._starting.values()}
+
+    def _tell(self, message: keeper.ToKeeper, descriptor: int | None = None) -> None:
+        """Without a keeper the message is dropped: the next one is told how things stand."""
+        if self._link:
+            self._link.send(message, descriptor)
+
+    async def _spawn(
+        self, record: SessionRecord, caller: Caller, on_start: Callable[[Session], None] | None
+    ) -> Session:
+        if not has_spare_descriptors():
+            raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
+        request = plan_spawn(record, caller, self._locations.socket)
+        if record.recording:
+            begin_recording(record, record.recording, request.env)
+        starting = self._starting[record.id] = _Starting(record, on_start)
+        try:
+            with trio.move_on_after(_SPAWN_SECONDS):
+                while not self._link:
+                    await trio.sleep(0.05)
+                starting.done = trio.Event()
+                self._tell(request)
+                await starting.done.wait()
+        finally:
+            del self._starting[record.id]
+        if isinstance(starting.outcome, str):
+            raise SessionError(f"cannot start {readable(record.argv[0])}: {starting.outcome}")
+        return starting.outcome
+
+    async def _reopen(self) -> KeeperLink:
+        while True:
+            try:
+                return await KeeperLink.open(self._locations.keeper_socket)
+            except (KeeperError, OSError) as error:
+                log.error("%s", error)
+                await trio.sleep(5)
+
+    def _synchronise(self, link: KeeperLink) -> None:
+        self._link = link
+        unheld = dict(self.sessions)
+        for held, master in link.programs:
+            session = unheld.pop(held.id, None)
+            if session is None or session.pid != held.pid:
+                self._on_held(held, master)
+                continue
+            if master is not None:
+                os.close(master)
+            session.save()
+            if held.exited_at is not None:
+                self._on_exit(session, held.exit_code, held.exited_at)
+        for session in unheld.values():
+            master = session.pty.master if session.pty and not session.has_exited else None
+            exited_at = session.record.since if session.has_exited else None
+            blob = encode_record(session.record)
+            self._tell(
+                keeper.Held(session.id, session.pid, blob, master is not None, exited_at, session.exit_code), master
+            )
+
+    def _recall(self, stored: dict[str, StoredSession], held: set[str]) -> None:
+        """List the sessions that ended together with their keeper, and delete output that is nobody's."""
+        taken = self._names()
+        for session_id in stored.keys() - held:
+            record = stored[session_id].as_record(session_id, time.time())
+            record.name = names.free_name(record.name, taken)
+            taken.add(record.name)
+            ended = keeper.Held(session_id, 0, encode_record(record), False, record.since, stored[session_id].exit_code)
+            self._tell(ended)
+            self._on_held(ended, None)
+        with contextlib.suppress(OSError):
+            for path in self._locations.output.iterdir():
+                if path.stem not in held and path.stem not in stored:
+                    path.unlink()
+
+    def _on_keeper_message(self, message: keeper.FromKeeper, master: int | None) -> None:
+        try:
+            self._obey(message, master)
+        except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
+            log_fault("news from the keeper", error)
+
+    def _obey(self, message: keeper.FromKeeper, master: int | None) -> None:
+        match message:
+            case keeper.Held():
+                self._on_held(message, master)
+            case keeper.Failed() if starting := self._starting.get(message.id):
+                starting.outcome = message.reason
+                starting.done.set()
+            case keeper.Reaped() if session := self.sessions.get(message.id):
+                self._on_exit(session, message.exit_code, message.exited_at)
+
+    def _on_held(self, held: keeper.Held, master: int | None) -> None:
+        starting = self._starting.get(held.id)
+        try:
+            session = self._build(held, master, adopted=starting is None)
+        except Exception as error:  # noqa: BLE001 (the other sessions must still be adopted)
+            log_fault(f"adopting session {held.id} (pid {held.pid}), which stays with the keeper", error)
+            return
+        self.sessions[session.id] = session
+        if starting:
+            log.info("started %s (pid %d)", session.name, session.pid)
+            starting.outcome = session
+            starting.done.set()
+            if starting.on_start:
+                starting.on_start(session)
+        self._tasks.start_soon(self._supervise, session)
+        if held.exited_at is not None:
+            self._on_exit(session, held.exit_code, held.exited_at)
+        self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
+        self._observer.appeared(session, adopted=starting is None)
+
+    def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
+        session = Session(
+            decode_record(held.blob),
+            held.pid,
+            master,
+            output_file=self._locations.output / held.id,
+            history_lines=self._config.sessions.history_lines,
+            observer=self._observer,
+            store=self._store,
+        )
+        session.configure(self._config, self._profiles)
+        if adopted:
+            session.output.restore()
+        if master is not None:
+            session.output.checkpoint()
+        return session
+
+    def _store(self, record: SessionRecord) -> None:
+        current = self.sessions.get(record.id)
+        if current and current.record is record:  # not one that was removed or restarted
+            self._tell(keeper.Store(record.id, encode_record(record)))
+            self._archive.note(record, exited=current.has_exited, exit_code=current.exit_code)
+
+    def _on_exit(self, session: Session, exit_code: int | None, at: float) -> None:
+        if not session.record.exit_noted:
+            log.info("%s exited with status %s", session.name, "unknown" if exit_code is None else exit_code)
+        session.note_exit(exit_code, at)
+        self._tell(keeper.Release(session.id))
+
+    async def _supervise(self, session: Session) -> None:
+        try:
+            await session.run()
+        except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
+            log_fault(f"session {session.name}, whose program waits for the next daemon", error)
+
+
+def _signal_group(group: int, number: int) -> bool:
+    """Returns whether it still has members. With SIGKILL, what is left then are zombies."""
+    try:
+        os.killpg(group, number)
+    except OSError:
+        return False
+    return number != signal.SIGKILL
