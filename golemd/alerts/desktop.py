@@ -19,14 +19,11 @@ from golemd.alerts.alert import Card
 from golemd.alerts.bus import Bus, BusError, CallError
 from golemd.alerts.buttons import OPEN
 from golemd.logs import log, log_fault
+from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
 _NAME = "org.freedesktop.Notifications"
 SERVER = (_NAME, "/org/freedesktop/Notifications", _NAME)
-_CONNECT_SECONDS = 5
-_CALL_SECONDS = 25
-_RETRY_SECONDS = 1.0
-_MAX_RETRY_SECONDS = 5.0
 _MAX_CLICKABLE, _MAX_WAITING_CLICKS = 1000, 32
 _NORMAL, _CRITICAL = 1, 2
 _NEVER_EXPIRES, _SERVER_DECIDES = 0, -1
@@ -73,7 +70,7 @@ class DesktopChannel:
             await self._settled.wait()
 
     async def run(self) -> None:
-        pause = _RETRY_SECONDS
+        pause = TIMING.bus_first_retry
         while True:
             try:
                 await self._serve()
@@ -85,10 +82,10 @@ class DesktopChannel:
             self._settled.set()
             await trio.sleep(0.2)
             await self._changed.wait(until=trio.current_time() + pause if self._wanted else math.inf)
-            pause = min(pause * 1.2, _MAX_RETRY_SECONDS) if self._wanted else _RETRY_SECONDS
+            pause = min(pause * 1.2, TIMING.bus_longest_retry) if self._wanted else TIMING.bus_first_retry
 
     async def _serve(self) -> None:
-        with trio.move_on_after(_CONNECT_SECONDS) as connecting:
+        with trio.move_on_after(TIMING.bus_connect) as connecting:
             bus = await Bus.connect()
         if connecting.cancelled_caught:
             raise BusError("the session bus does not answer")
@@ -108,7 +105,7 @@ class DesktopChannel:
                         pass
                 except CallError as error:
                     self._set_status(f"no working notification server ({error})")
-                    retry_at = trio.current_time() + _MAX_RETRY_SECONDS
+                    retry_at = trio.current_time() + TIMING.bus_longest_retry
                 self._settled.set()
                 await self._changed.wait(until=retry_at)
 
@@ -118,7 +115,7 @@ class DesktopChannel:
         new = next(
             (key for key, card in self._wanted.items() if key not in self._shown or self._shown[key].card != card), None
         )
-        with trio.move_on_after(_CALL_SECONDS) as self._call:
+        with trio.move_on_after(TIMING.bus_call) as self._call:
             if stale is not None:
                 await self._close(bus, stale)
             elif new is not None:
@@ -135,7 +132,7 @@ class DesktopChannel:
         """They go to the server's unique name, so a server that came later keeps its own."""
         with contextlib.suppress(OSError, ValueError):
             for bus_id, server, notification in map(str.split, self._ledger.read_text().splitlines()):
-                with contextlib.suppress(CallError), trio.move_on_after(_RETRY_SECONDS):
+                with contextlib.suppress(CallError), trio.move_on_after(TIMING.bus_first_retry):
                     if bus_id == self._bus_id:
                         await bus.call((server, *SERVER[1:]), "CloseNotification", "u", int(notification))
 

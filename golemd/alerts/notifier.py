@@ -11,10 +11,10 @@ from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.policy import AlertPolicy
 from golemd.config import AlertSettings
 from golemd.protocol.text import one_line
+from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
 _COMMANDS_AT_ONCE = 8
-_NOTICE_SECONDS, _TEST_SECONDS = 20, 0.5
 
 
 class Notifier:
@@ -63,7 +63,7 @@ class Notifier:
         key = f"notice {trio.current_time()}"
         self._notices[key] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
         self.wake()
-        await trio.sleep(_NOTICE_SECONDS)
+        await trio.sleep(TIMING.click_notice)
         self._notices.pop(key, None)
         self.wake()
 
@@ -74,7 +74,7 @@ class Notifier:
         )
         self._ring([])
         self.wake()
-        await trio.sleep(_TEST_SECONDS)
+        await trio.sleep(TIMING.test_alert)
 
     async def stop(self) -> None:
         """Take the notifications down: nobody would withdraw them."""

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from golemd.alerts.alert import Alert, Card
 from golemd.config import AlertSettings
+from golemd.timing import TIMING
 
-GATHER_SECONDS = 0.08  # so that events of one moment are seen together
-BURST_GAP_SECONDS = 3.0
 FOLD_FROM = 4
-_ANSWERING_SECONDS = 2.0
 
 
 @dataclass
@@ -62,7 +60,7 @@ class AlertPolicy:
         session_id, entry = alert.session.id, _Entry(alert, now)
         previous = self._entries.pop(session_id, None)
         self._entries[session_id] = entry
-        if previous and previous.fired_at is not None and self._fires_at(entry) <= now + GATHER_SECONDS:
+        if previous and previous.fired_at is not None and self._fires_at(entry) <= now + TIMING.alert_gather:
             self._replaced[session_id] = previous
 
     def restore(self, alert: Alert, raised_at: float, now: float, *, command_ran: bool) -> None:
@@ -84,7 +82,7 @@ class AlertPolicy:
     def hold(self, session_id: str, now: float) -> None:
         """The question is being answered already, as by a script, so wait to see whether it goes away."""
         if (entry := self._entries.get(session_id)) and entry.held_until is None:
-            entry.held_until = now + _ANSWERING_SECONDS
+            entry.held_until = now + TIMING.being_answered
 
     def note_focus(self, session_id: str, focused: bool) -> None:
         self._presence.setdefault(session_id, _Presence()).focused = focused
@@ -95,9 +93,9 @@ class AlertPolicy:
     def take_due(self, now: float) -> Due:
         waiting = [(self._fires_at(entry), entry) for entry in self._entries.values() if entry.fired_at is None]
         any_due = any(time <= now for time, _ in waiting)
-        fired = [entry for time, entry in waiting if any_due and time <= now + GATHER_SECONDS]
+        fired = [entry for time, entry in waiting if any_due and time <= now + TIMING.alert_gather]
         ring = bool(fired) and self._fire(fired, now)
-        if fired or not any(time <= now + GATHER_SECONDS for time, _ in waiting):
+        if fired or not any(time <= now + TIMING.alert_gather for time, _ in waiting):
             self._replaced.clear()
         for_command = [
             entry for entry in self._entries.values() if entry.fired_at is not None and self._next_step(entry) <= now
@@ -118,7 +116,7 @@ class AlertPolicy:
         presence = self._presence.get(entry.alert.session.id, _Presence())
         unattended = math.inf if presence.focused else presence.typed_at + self.settings.typing_seconds
         anyway = entry.raised_at + self.settings.max_defer_seconds if presence.typed_at <= entry.raised_at else math.inf
-        return max(min(unattended, anyway), entry.raised_at + GATHER_SECONDS, entry.held_until or 0)
+        return max(min(unattended, anyway), entry.raised_at + TIMING.alert_gather, entry.held_until or 0)
 
     def _next_step(self, entry: _Entry) -> float:
         if entry.fired_at is None:
@@ -133,7 +131,7 @@ class AlertPolicy:
         """Returns whether to ring: not for those that only join a fold that has rung."""
         burst = self._burst
         burst.entries = [entry for entry in burst.entries if self._entries.get(entry.alert.session.id) is entry]
-        if now - burst.last > BURST_GAP_SECONDS or not burst.entries:
+        if now - burst.last > TIMING.burst_gap or not burst.entries:
             burst = self._burst = _Burst()
         was_folded, burst.last = bool(burst.card), now
         burst.entries += entries

@@ -11,13 +11,7 @@ from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import Finding, Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
-
-_SETTLE_SECONDS = 0.04  # of silence, before a frame counts as drawn
-_MIN_GAP_SECONDS = 0.1
-_MAX_WAIT_SECONDS = 0.2  # for output that never settles
-_FLOOD_WAIT_SECONDS = 1.0
-_MAX_FRAME_SECONDS = 1.0  # for a synchronised update that never ends
-QUIET_SECONDS = 4.0  # after this, time alone changes no verdict but the stall rule's
+from golemd.timing import TIMING
 
 
 class Monitor:
@@ -58,16 +52,16 @@ class Monitor:
     def next_look(self) -> float:
         """Soon after anything happens, then more rarely, and then only if someone finds that the kernel has news."""
         if self._unseen_since < math.inf:
-            patience = _FLOOD_WAIT_SECONDS if self.screen.is_behind else _MAX_WAIT_SECONDS
-            settled = min(self.last_event + _SETTLE_SECONDS, self._unseen_since + patience)
+            patience = TIMING.flood_look if self.screen.is_behind else TIMING.unsettled_look
+            settled = min(self.last_event + TIMING.frame_drawn, self._unseen_since + patience)
             if self._frame_open_since < math.inf:
                 return max(
-                    min(self.last_event + _SETTLE_SECONDS, self._frame_open_since + _MAX_FRAME_SECONDS),
+                    min(self.last_event + TIMING.frame_drawn, self._frame_open_since + TIMING.open_frame),
                     self.last_look + 0.02,
                 )
-            return max(settled, self.last_look + _MIN_GAP_SECONDS)
+            return max(settled, self.last_look + TIMING.look_gap)
         quiet, settings = self.last_look - self.last_event, self.tracker.memory.settings
-        probe = self.last_look + max(quiet / 4, 0.2) if quiet < QUIET_SECONDS else math.inf
+        probe = self.last_look + max(quiet / 4, 0.2) if quiet < TIMING.quiet else math.inf
         stall = max(
             self.tracker.memory.last_output + settings.stall_seconds,
             self.tracker.memory.keyboard.last_key + settings.stall_typing_seconds,
@@ -78,7 +72,7 @@ class Monitor:
         self.last_look = now
         if self._frame is None and self.screen.is_mid_frame:
             self._frame_open_since = min(self._frame_open_since, now)
-            if now - self._frame_open_since < _MAX_FRAME_SECONDS:
+            if now - self._frame_open_since < TIMING.open_frame:
                 return None
         self._unseen_since = self._frame_open_since = math.inf
         self._frame = self._frame or self.screen.frame()

@@ -19,8 +19,8 @@ from golemd.detect.settle.status import Status
 from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Prompt, Size
 from golemd.terminal.screen import Screen
+from golemd.timing import TIMING
 
-_TAIL_SECONDS = 2.0  # after the last event, for a recording that does not say how long it is
 _MAX_SECONDS = 366 * 86400
 _HISTORY_LINES = 10_000
 _REPORT = re.compile(
@@ -81,7 +81,7 @@ class Replay:
                 raise RecordingError(f"line {number} is not a valid {code!r} event") from None
             if code == "k":  # the kernel is asked during a look, so the live session looked just then
                 yield from self._look(now)
-        yield from self._look_until(max(now + _TAIL_SECONDS, header.duration or 0))
+        yield from self._look_until(max(now + TIMING.replay_tail, header.duration or 0))
 
     def _begin(self, header: _Header) -> None:
         try:

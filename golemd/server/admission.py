@@ -13,8 +13,7 @@ from golemd.protocol.framing import encode
 from golemd.protocol.model import MAX_CONNECTIONS
 from golemd.protocol.peer import peer_of
 from golemd.server.connection import Connection
-
-_QUIET_SECONDS = 60  # between two warnings
+from golemd.timing import TIMING
 
 
 class Doorkeeper:
@@ -64,5 +63,5 @@ class Doorkeeper:
 
     def _warn(self, text: str) -> None:
         if trio.current_time() >= self._silent_until:
-            self._silent_until = trio.current_time() + _QUIET_SECONDS
+            self._silent_until = trio.current_time() + TIMING.admission_warning
             log.warning("%s", text)

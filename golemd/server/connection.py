@@ -14,12 +14,12 @@ from golemd.protocol.peer import peer_of
 from golemd.protocol.text import one_line
 from golemd.sessions.input.origin import Origin, trace_origin
 from golemd.sessions.session import Session
+from golemd.timing import TIMING
 
 Result = TypeVar("Result")
 
 _MAX_HELLO_BYTES = 4096
 _READ_BYTES = 64 * 1024
-_REST_OF_FRAME_SECONDS = 20
 
 
 class ClientGoneError(Exception):
@@ -126,7 +126,7 @@ class Connection:
             raise ClientGoneError
 
     async def _await_rest_of_frame(self) -> None:
-        with trio.move_on_after(_REST_OF_FRAME_SECONDS):
+        with trio.move_on_after(TIMING.rest_of_frame):
             await trio.lowlevel.wait_readable(self.socket)
             return
         raise ProtocolError("a frame was cut short")

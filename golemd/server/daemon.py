@@ -29,9 +29,7 @@ from golemd.sessions.probe import lock_probe_works
 from golemd.store.answer_log import AnswerLog
 from golemd.supervisor.keeper_link import KeeperError
 from golemd.supervisor.registry import Registry
-
-_PARTING_SECONDS = 1.0
-_KEEPER_EXIT_SECONDS = 3.0
+from golemd.timing import TIMING
 
 
 def load_settings() -> tuple[Config, list[Profile]]:
@@ -133,7 +131,7 @@ class Daemon:
         """After the socket has been given up."""
         if self._ending_keeper:
             with contextlib.suppress(OSError), open(os.pidfd_open(self._ending_keeper)) as keeper:
-                select.select([keeper], [], [], _KEEPER_EXIT_SECONDS)
+                select.select([keeper], [], [], TIMING.keeper_exit)
         log.info("stopped")
 
     async def _part(self) -> None:
@@ -143,13 +141,13 @@ class Daemon:
             with contextlib.suppress(ClientGoneError):
                 await connection.send(self._closing)
 
-        with trio.move_on_after(_PARTING_SECONDS):
+        with trio.move_on_after(TIMING.parting):
             async with trio.open_nursery() as tasks:
                 tasks.start_soon(self.hub.notifier.stop)
                 for connection in self._connections:
                     if connection.is_streaming:
                         tasks.start_soon(tell, connection)
-        with trio.move_on_after(_PARTING_SECONDS):
+        with trio.move_on_after(TIMING.parting):
             await self.registry.flush()
 
     async def _obey_signals(self, signals: AsyncIterator[int]) -> None:

@@ -11,12 +11,10 @@ from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent
 from golemd.protocol.text import one_line
 from golemd.server.connection import Connection
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.server.daemon import Daemon
-
-_GATHER_SECONDS = 0.05
-_BRANCH_SECONDS = 0.5  # a folder may be on a network that hangs
 
 
 async def watch_inbox(daemon: "Daemon", connection: Connection, _: messages.WatchInbox) -> None:
@@ -27,13 +25,13 @@ async def watch_inbox(daemon: "Daemon", connection: Connection, _: messages.Watc
         with daemon.hub.listing_changes() as changed:
             while True:
                 folders = {session.info().cwd for session in daemon.registry.sessions.values()}
-                with trio.move_on_after(_BRANCH_SECONDS):
+                with trio.move_on_after(TIMING.git_branch):
                     branches = await trio.to_thread.run_sync(
                         _branches, folders, abandon_on_cancel=True, limiter=one_reader
                     )
                 await connection.send(messages.Inbox([s.info() for s in daemon.registry.by_urgency()], branches))
                 await changed.wait()
-                await trio.sleep(_GATHER_SECONDS)
+                await trio.sleep(TIMING.inbox_gather)
 
     async def stream() -> None:
         with daemon.hub.subscription(None) as subscription:

@@ -12,8 +12,7 @@ from golemd.client.errors import ClientError
 from golemd.logs import log
 from golemd.paths import Locations, PathError
 from golemd.protocol import messages
-
-_WAIT_SECONDS = 20
+from golemd.timing import TIMING
 
 
 class AlreadyRunningError(Exception):
@@ -41,7 +40,7 @@ def own_socket(locations: Locations, *, take_over: bool) -> Iterator[socket.sock
 
 
 def _acquire(lock: TextIO, locations: Locations, take_over: bool) -> None:
-    deadline = time.monotonic() + _WAIT_SECONDS
+    deadline = time.monotonic() + TIMING.socket_takeover
     while time.monotonic() < deadline:
         with contextlib.suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -14,11 +14,11 @@ from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line, plain_lines
 from golemd.server import attach, inbox, subscribe, typing_requests, waiting, workers
 from golemd.server.connection import Connection
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.server.daemon import Daemon
 
-_HELLO_SECONDS = 10
 _MAX_REPORT_CHARACTERS = 4000
 _MAX_REPORT_OPTIONS = 50
 
@@ -38,7 +38,7 @@ async def serve(daemon: "Daemon", connection: Connection) -> None:
 
 
 async def _shake_hands(connection: Connection) -> bool:
-    with trio.move_on_after(_HELLO_SECONDS):
+    with trio.move_on_after(TIMING.hello):
         hello = await connection.receive()
         if not isinstance(hello, messages.Hello):
             raise ProtocolError("a connection starts with hello")

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.sessions.portion import FAIR_SHARE_SECONDS, SMALLEST_BYTES, Portion
+from golemd.sessions.portion import SMALLEST_BYTES, Portion
 from golemd.sessions.pty import Pty
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
@@ -23,7 +24,7 @@ class Intake:
         session = self._session
         while True:
             await trio.lowlevel.wait_readable(pty.master)
-            share_ends = trio.current_time() + FAIR_SHARE_SECONDS
+            share_ends = trio.current_time() + TIMING.fair_share
             while self._take() > SMALLEST_BYTES and trio.current_time() < share_ends:
                 pass
             if pty.hung_up:
@@ -74,7 +75,7 @@ class Intake:
         """Bring the screen up to date after a flood. The pump joins in, and so reads no more meanwhile."""
         screen = self._session.screen
         while screen.is_behind:
-            self._is_catching_up, share_ends = True, trio.current_time() + FAIR_SHARE_SECONDS / 2
+            self._is_catching_up, share_ends = True, trio.current_time() + TIMING.fair_share / 2
             while screen.is_behind and trio.current_time() < share_ends:
                 screen.catch_up()
             if screen.is_behind:

@@ -2,11 +2,11 @@
 
 import math
 
-FAIR_SHARE_SECONDS = 0.001  # of reading, before the other sessions get their turn
+from golemd.timing import TIMING
+
 SMALLEST_BYTES = 128
 _USUAL_BYTES = 4096
 _FLOOD_BYTES = 64 * 1024
-_DISTRUST_SECONDS = 5.0
 
 
 class Portion:
@@ -21,12 +21,12 @@ class Portion:
 
     def size(self, is_flood: bool) -> int:
         """A flood's lines are cheap, but what follows them in one portion might not be."""
-        return _FLOOD_BYTES if is_flood and self._last - self._slow_at > _DISTRUST_SECONDS else self._size
+        return _FLOOD_BYTES if is_flood and self._last - self._slow_at > TIMING.slow_output else self._size
 
     def note(self, started: float, ended: float) -> None:
         """Output can be slow to deal with, as queries are."""
         self._last = ended
-        if ended - started > 20 * FAIR_SHARE_SECONDS:
+        if ended - started > 20 * TIMING.fair_share:
             self._slow_at = ended
-        wanted = self._size // 2 if ended - started > 2 * FAIR_SHARE_SECONDS else self._size * 5 // 4
+        wanted = self._size // 2 if ended - started > 2 * TIMING.fair_share else self._size * 5 // 4
         self._size = min(max(wanted, SMALLEST_BYTES), _USUAL_BYTES)

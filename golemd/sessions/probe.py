@@ -13,6 +13,7 @@ from functools import cache
 
 from golemd.detect.process import KernelView, Process
 from golemd.sessions.pty import Pty, open_slave
+from golemd.timing import TIMING
 
 _READ_WAITS = ("wait_woken", "n_tty_read")
 _SLEEP_WAITS = ("hrtimer_nanosleep", "do_nanosleep", "do_wait")
@@ -25,7 +26,6 @@ _SELECT_WAITS = (
     "ep_poll",
     "do_epoll",
 )
-_REFRESH_SECONDS = 2.0
 _MAX_PROCESSES = 32
 _MAX_ARGUMENTS = 8
 
@@ -84,7 +84,7 @@ class Probe:
         """Walking /proc is the costly part, so it is done when something changes and otherwise now and then."""
         if group != self._group:
             self._group, self._group_since, self._mode = group, now, None
-        if mode != self._mode or now - self._listed_at > min(_REFRESH_SECONDS, (now - self._group_since) / 4):
+        if mode != self._mode or now - self._listed_at > min(TIMING.process_list, (now - self._group_since) / 4):
             self._members, self._listed_at, self._mode = _group_members(group), now, mode
 
     def _has_terminal(self, pid: int) -> bool:

@@ -16,10 +16,9 @@ from golemd.detect.parse.scene import Scene
 from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen
+from golemd.timing import TIMING
 
 _DUE_ROWS = 500
-_STEADY_SECONDS = 1.5  # longer than a timer's tick
-_REPAINT_SECONDS = 0.7
 _LINED_UP_LINES, _REMEMBERED_LINES = 2000, 100
 _ARTWORK = re.compile(r"[\s\u2500-\u259f]*")
 
@@ -46,7 +45,7 @@ class _Page:
 
     def turn_to(self, lines: list[_Line], in_history: int, now: float, *, repainted: bool) -> list[_Line]:
         """Pass on to each line what is known of it. Returns those that left the top without entering the history."""
-        before = self.above + [line for line in self.lines if now - line.erased < _REPAINT_SECONDS]
+        before = self.above + [line for line in self.lines if now - line.erased < TIMING.line_erased]
         after = lines[-_LINED_UP_LINES:] if repainted else lines[:_LINED_UP_LINES]
         old, new = [line.key for line in before], [line.key for line in after]
         top, pairs = align(old, new, len(self.above), scrolled=not repainted)
@@ -106,7 +105,7 @@ class Transcript:
         full_screen = frame.alternate_screen or scene.has_input_box
         finished = gone + past
         for line in lines[len(past) :] if at_rest or not full_screen else ():
-            if not (at_rest or line.told or now - line.since >= _STEADY_SECONDS):
+            if not (at_rest or line.told or now - line.since >= TIMING.line_finished):
                 break
             finished.append(line)
         for line in finished:

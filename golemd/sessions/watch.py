@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.monitor import QUIET_SECONDS
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
-_AWAITED_LOOK_SECONDS, _AWAITED_QUIET_SECONDS = 0.5, 20
-_MAX_QUIET_CHECK_SECONDS = 8.0
-_TICK_SECONDS = 1.0
 _IN_ONE_GO = 50
 
 
@@ -33,7 +30,7 @@ class Watch:
             if not session.has_exited and self._next_look() <= trio.current_time():
                 await session.intake.catch_up()
                 session.look()
-                if trio.current_time() - session.monitor.last_event >= QUIET_SECONDS:
+                if trio.current_time() - session.monitor.last_event >= TIMING.quiet:
                     await self._rest()
 
     def reschedule(self) -> None:
@@ -43,7 +40,7 @@ class Watch:
 
     async def wait(self) -> None:
         """Until the next `wake_waiters`."""
-        self._nap.deadline = min(self._nap.deadline, trio.current_time() + _AWAITED_LOOK_SECONDS)
+        self._nap.deadline = min(self._nap.deadline, trio.current_time() + TIMING.awaited_look)
         self.quiet_check_at = min(self.quiet_check_at, trio.current_time())
         await self._waiters.park()
 
@@ -54,11 +51,11 @@ class Watch:
         """A program may start to read without a word. Returns whether that took a look."""
         session, now = self._session, trio.current_time()
         quiet = now - session.monitor.last_event
-        if session.has_exited or quiet < QUIET_SECONDS:
+        if session.has_exited or quiet < TIMING.quiet:
             self.quiet_check_at = math.inf
             return False
         pause = 0 if self._waiters else quiet / (8 if session.state == "working" else 2)
-        self.quiet_check_at = now + min(pause, _MAX_QUIET_CHECK_SECONDS)
+        self.quiet_check_at = now + min(pause, TIMING.quiet_check)
         return bool(session.probe and session.pty and session.probe.has_changed() and session.look())
 
     async def _rest(self) -> None:
@@ -75,14 +72,14 @@ class Watch:
         """Whether the program is ready, and whether its turn is over, depend on the time too."""
         session, monitor = self._session, self._session.monitor
         awaited = session.input.is_in_turn or self._waiters or session.transcripts
-        soon = awaited and monitor.last_look - monitor.last_event < _AWAITED_QUIET_SECONDS
-        return min(monitor.next_look(), monitor.last_look + _AWAITED_LOOK_SECONDS if soon else math.inf)
+        soon = awaited and monitor.last_look - monitor.last_event < TIMING.awaited_quiet
+        return min(monitor.next_look(), monitor.last_look + TIMING.awaited_look if soon else math.inf)
 
 
 async def watch_quiet_sessions(sessions: Mapping[str, "Session"]) -> None:
     """One timer serves them all, since waking a task costs more than the probe does."""
     while True:
-        await trio.sleep(_TICK_SECONDS)
+        await trio.sleep(TIMING.quiet_tick)
         now = trio.current_time()
         due = [session.watch for session in sessions.values() if session.watch.quiet_check_at <= now]
         for count, watch in enumerate(due, 1):

@@ -14,12 +14,12 @@ from golemd.errors import SessionError
 from golemd.protocol import messages, ui
 from golemd.protocol.backlog import Backlog
 from golemd.protocol.text import one_line, plain_lines
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
 _CONTEXT_CHARACTERS = 20_000
-_CONNECT_SECONDS = 10
 _MAX_UNREAD_EVENTS = 5000
 
 
@@ -82,7 +82,7 @@ class WorkerLink:
     async def await_connection(self) -> None:
         """It is starting, or is finding a new daemon. Raises SessionError."""
         session = self._session
-        with trio.move_on_after(_CONNECT_SECONDS):
+        with trio.move_on_after(TIMING.worker_connect):
             while not (self._outbox and self.status):
                 if session.has_exited:
                     raise session.exited_error("exited")

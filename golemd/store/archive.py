@@ -13,13 +13,13 @@ from golemd import storage
 from golemd.logs import log, warn_unstored
 from golemd.protocol.model import Size, Worktree, is_valid_name
 from golemd.store.record import SessionRecord
+from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
 FORMAT_VERSION = 1
 _ID = re.compile(r"[0-9a-f]{16}")
 # A machine that shuts down signals the programs and us in any order. Such an end is believed if we outlive it.
 _DOUBTFUL_ENDS = (None, *(128 + number for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGKILL)))
-_DOUBT_SECONDS = 3.0
 
 
 class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
@@ -104,7 +104,7 @@ class Archive:
         doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored
-            self._queue(record.id, stored, _DOUBT_SECONDS if doubtful else 0)
+            self._queue(record.id, stored, TIMING.doubtful_exit if doubtful else 0)
 
     def forget(self, session_id: str) -> None:
         self._known.pop(session_id, None)

@@ -14,12 +14,12 @@ from golemd.storage import NewerFormatError
 from golemd.store.journal import Journal, older_file, read_journal
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.screen import Screen
+from golemd.timing import TIMING
 
 _REPLAY_BYTES = 4 * 1024
 _USUAL_BYTES = 4 * 1024 * 1024
 _NEARLY_FULL_BYTES = 256 * 1024
 _WORTH_COMPACTING_BYTES = 1024 * 1024
-_RETRY_SECONDS = 60
 
 
 class OutputStore:
@@ -146,4 +146,4 @@ class OutputStore:
     def _give_up(self, error: OSError) -> None:
         warn_unstored(self._path.parent, error)
         self.discard()
-        self._retry_at = time.monotonic() + _RETRY_SECONDS
+        self._retry_at = time.monotonic() + TIMING.journal_retry

@@ -13,9 +13,9 @@ from golemd.keeper import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 from golemd.supervisor.keeper_start import start_keeper
+from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
-_START_SECONDS = 5.0
 _START_ATTEMPTS = 3
 
 Received = tuple[messages.FromKeeper, int | None]  # the descriptor is the receiver's to close
@@ -44,7 +44,7 @@ class KeeperLink:
             return link
         for attempt in range(_START_ATTEMPTS):
             await start_keeper(path, use_systemd=attempt < _START_ATTEMPTS - 1)
-            with trio.move_on_after(_START_SECONDS):
+            with trio.move_on_after(TIMING.keeper_start):
                 while not (link := await cls._try(path)):
                     await trio.sleep(0.01)
                 return link

@@ -10,8 +10,7 @@ from pathlib import Path
 import trio
 
 from golemd import paths
-
-_SYSTEMD_RUN_SECONDS = 10
+from golemd.timing import TIMING
 
 
 async def start_keeper(socket: Path, *, use_systemd: bool) -> None:
@@ -42,7 +41,7 @@ async def _start_as_unit(command: list[str], env: dict[str, str], socket: Path) 
         *("--property=KillMode=process", "--property=OOMPolicy=continue", "--property=TasksMax=infinity"),
         *(f"--setenv={name}={value}" for name, value in env.items()),
     ]
-    with trio.move_on_after(_SYSTEMD_RUN_SECONDS):
+    with trio.move_on_after(TIMING.systemd_run):
         try:
             done = await trio.run_process(
                 ["systemd-run", *options, "--", command[0], *(word.replace("$", "$$") for word in command[1:])],

@@ -29,9 +29,7 @@ from golemd.store.recorder import begin_recording
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
 from golemd.supervisor.launch import plan_spawn
-
-_SPAWN_SECONDS = 20
-_KILL_SECONDS = 5
+from golemd.timing import TIMING
 
 
 @dataclass
@@ -172,7 +170,7 @@ class Registry:
         session.save()
         steps = (
             ((signal.SIGHUP, signal.SIGCONT), self._config.sessions.kill_grace_seconds),
-            ((signal.SIGKILL,), _KILL_SECONDS),
+            ((signal.SIGKILL,), TIMING.kill),
         )
         for signals, seconds in steps:
             for number in signals:
@@ -243,7 +241,7 @@ class Registry:
             begin_recording(record, record.recording, request.env)
         starting = self._starting[record.id] = _Starting(record, on_start)
         try:
-            with trio.move_on_after(_SPAWN_SECONDS):
+            with trio.move_on_after(TIMING.spawn):
                 while not self._link:
                     await trio.sleep(0.05)
                 starting.done = trio.Event()

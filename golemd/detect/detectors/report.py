@@ -3,12 +3,10 @@
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import StatusReport
+from golemd.timing import TIMING
 
 UNNAMED_ERROR = "It reported an error"
 _KINDS = {"permission": "Permission needed", "question": "It has a question", "auth": "Sign-in needed"}
-_SETTLE_SECONDS = 1.0
-_STALE_WORK_SECONDS = 3.0
-_REPORT_LEADS_SECONDS = 0.05
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -17,9 +15,10 @@ def judge(seen: Observation) -> Verdict | None:
     record = signals.foremost
     if record and record.state == "blocked":
         answered = (
-            seen.keyboard.last_key > record.at and seen.motion.last_change > seen.keyboard.last_key - _SETTLE_SECONDS
+            seen.keyboard.last_key > record.at
+            and seen.motion.last_change > seen.keyboard.last_key - TIMING.report_drawn
         )
-        moved_on = seen.motion.last_new_text > record.at + 2 * _SETTLE_SECONDS
+        moved_on = seen.motion.last_new_text > record.at + 2 * TIMING.report_drawn
         return Verdict("blocked", f"{record.source} says blocked", _question(seen, record), not (answered or moved_on))
     if record and record.state == "working":
         return Verdict("working", f"{record.source} says working", firm=not _has_gone_still(seen, record.at))
@@ -36,8 +35,8 @@ def judge(seen: Observation) -> Verdict | None:
 def judge_attention(seen: Observation) -> Verdict | None:
     """A bell or notification says that the user is wanted, but not what for. One in reply to a key is a beep."""
     signals, kernel = seen.signals, seen.kernel
-    unprompted = signals.attention_at > seen.keyboard.last_key + _SETTLE_SECONDS
-    still = seen.motion.last_new_text < signals.attention_at + _SETTLE_SECONDS < seen.now
+    unprompted = signals.attention_at > seen.keyboard.last_key + TIMING.report_drawn
+    still = seen.motion.last_new_text < signals.attention_at + TIMING.report_drawn < seen.now
     if not (unprompted and still) or (kernel and kernel.canonical):
         return None
     question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell")
@@ -46,10 +45,8 @@ def judge_attention(seen: Observation) -> Verdict | None:
 
 def _has_gone_still(seen: Observation, reported_at: float) -> bool:
     """The screen changed after the report, and then all output stopped."""
-    drew_later = (
-        seen.motion.last_change > reported_at + 4 * _REPORT_LEADS_SECONDS or seen.keyboard.last_stop > reported_at
-    )
-    return drew_later and seen.now - seen.motion.last_change > _STALE_WORK_SECONDS
+    drew_later = seen.motion.last_change > reported_at + TIMING.report_leads or seen.keyboard.last_stop > reported_at
+    return drew_later and seen.now - seen.motion.last_change > TIMING.report_stale
 
 
 def _question(seen: Observation, record: StatusReport) -> Question:

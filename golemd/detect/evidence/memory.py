@@ -13,8 +13,7 @@ from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.detect.settle.status import Status
 from golemd.terminal.frame import Frame
-
-_ECHO_SECONDS = 1.0
+from golemd.timing import TIMING
 
 
 class Memory:
@@ -98,5 +97,5 @@ class Memory:
         if replaced or not (kernel and kernel.reading):
             self._talks_while_reading = False
         elif status.prompt and before.stopped_reading:
-            unprovoked = max(self.keyboard.last_key, self.resized_at) + _ECHO_SECONDS < before.now
+            unprovoked = max(self.keyboard.last_key, self.resized_at) + TIMING.key_reaction < before.now
             self._talks_while_reading |= unprovoked and frame.rows != before.scene.frame.rows

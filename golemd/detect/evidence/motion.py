@@ -11,15 +11,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 from golemd.terminal.frame import Frame
+from golemd.timing import TIMING
 
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _TIME_OF_DAY = re.compile(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?[AaPp][Mm]\b")
-_ECHO_SECONDS = 0.35
-_REPAINT_SECONDS = 1.0
-_WINDOW_SECONDS = 3.5
-_FROZEN_SECONDS = 2.5  # a busy program may miss a few frames
-_PAUSED_SECONDS = 10.0
 _BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
 
@@ -42,7 +38,7 @@ class _Animation:
     def show(self, form: str, now: float) -> None:
         shown_at, shown = self._forms[-1]
         if form != shown:
-            if now - shown_at > _WINDOW_SECONDS:
+            if now - shown_at > TIMING.animation_window:
                 self._forms.clear()
                 self._forms.append((-math.inf, shown))
                 self._at_rest = shown
@@ -50,13 +46,13 @@ class _Animation:
 
     def is_running(self, now: float) -> bool:
         forms = [form for _, form in self._forms]
-        times = [time for time, _ in self._forms if self.last_change - time < _WINDOW_SECONDS]
+        times = [time for time, _ in self._forms if self.last_change - time < TIMING.animation_window]
         if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self._distinct_forms:
             return False
         if forms[-1] == self._at_rest and forms[-1] not in forms[1:-1]:
             return False
         in_its_cycle = forms[-1] in forms[1:-1]
-        return now - self.last_change < (_FROZEN_SECONDS if in_its_cycle else _patience(times))
+        return now - self.last_change < (TIMING.animation_frozen if in_its_cycle else _patience(times))
 
 
 class Motion:
@@ -76,7 +72,7 @@ class Motion:
             return
         self.last_change = now
         rows = _by_letters(frame.rows)
-        echoing = now - last_key < _ECHO_SECONDS
+        echoing = now - last_key < TIMING.key_echo
         typed_in = _letters(frame.rows[frame.cursor_row]) if echoing else None
         changed = {key: row for key, row in rows.items() if self._rows.get(key) != row}
         artwork = sum(key.startswith("\0") for key in changed) > 2
@@ -86,7 +82,7 @@ class Motion:
                 self._animations.setdefault(key, _Animation(self._rows[key], 3)).show(row, now)
         if (
             any(key not in self._rows and not key.startswith("\0") for key in changed)
-            and now - last_resize > _REPAINT_SECONDS
+            and now - last_resize > TIMING.resize_text
         ):
             self.last_new_text = now
             if not echoing:
@@ -110,11 +106,11 @@ class Motion:
 
     def may_still_stream(self, now: float, last_output: float) -> bool:
         """A stream can pause for longer while the program keeps repainting, as a live view does."""
-        times = [time for time in self._growth if now - time < _PAUSED_SECONDS]
+        times = [time for time in self._growth if now - time < TIMING.stream_pause]
         return len(times) >= 3 and now - last_output < max(_patience(times[-4:]), 1.0)
 
     def _recent_growth(self) -> list[float]:
-        return [time for time in self._growth if self._growth[-1] - time < _WINDOW_SECONDS]
+        return [time for time in self._growth if self._growth[-1] - time < TIMING.animation_window]
 
     def _note_title(self, title: str, now: float) -> None:
         letters, animation = self._title

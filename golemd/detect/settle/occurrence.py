@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from golemd.detect.detectors.verdict import Question, essence
 from golemd.detect.evidence.observation import Observation
+from golemd.timing import TIMING
 
-_REFLOW_SECONDS = 3.0
 _CLICK = "\x1b[<0;"
 _ANSWER_LETTERS = ("y", "n", "Y", "N", "\x1b")
 
@@ -84,7 +84,7 @@ class Occurrence:
             return False
         if self._reflowing:
             self._reflowed_at = min(self._reflowed_at, seen.now)
-            self._reflowing = seen.now - self._reflowed_at < _REFLOW_SECONDS
+            self._reflowing = seen.now - self._reflowed_at < TIMING.reflow
             if _could_be_reflow(before, question):
                 return True
         if question.layout == "unknown" and before.layout != "unknown" and not self.was_answered:

@@ -17,10 +17,8 @@ from golemd.detect.settle.status import Change, Declaration, Status, as_question
 from golemd.detect.settle.turns import Turns
 from golemd.detect.settle.weigh import SIGNS_OF_WORK, Verdicts, consult, weigh
 from golemd.terminal.frame import Frame
+from golemd.timing import TIMING
 
-_REPAINT_SECONDS = 0.5  # after a resize, from the program's first output
-_NO_REPAINT_SECONDS = 2.0
-_SECOND_LOOK_SECONDS = 0.12
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)
 
 
@@ -46,7 +44,7 @@ class Tracker:
         self._candidate: _Candidate | None = None
         self._answered: Occurrence | None = None
         self._last_look = now
-        self._restored_until = now + _NO_REPAINT_SECONDS if status.since < now and status.state == "working" else now
+        self._restored_until = now + TIMING.repaint_start if status.since < now and status.state == "working" else now
 
     @property
     def confirm_at(self) -> float:
@@ -127,7 +125,7 @@ class Tracker:
         name, verdict = weigh(self.verdicts) or ("nobody", _NO_VERDICT)
         state, occurrence, memory, keyboard = self.status.state, self.occurrence, self.memory, seen.keyboard
         standing = Verdict(state, "", occurrence.question if occurrence else None)
-        repainting = seen.now < min(memory.repainted_at + _REPAINT_SECONDS, memory.resized_at + _NO_REPAINT_SECONDS)
+        repainting = seen.now < min(memory.repainted_at + TIMING.repaint, memory.resized_at + TIMING.repaint_start)
         if repainting and keyboard.last_key < memory.resized_at:
             return "the last verdict, until the program has repainted", standing
         if seen.now < self._restored_until and name == "input box":
@@ -137,7 +135,7 @@ class Tracker:
         if occurrence and occurrence.is_reflowing and name in ("nobody", "stall", "handover"):
             return "the last verdict, since only the window has changed", standing
         if state == "idle" and keyboard.last_submit < self.status.since:
-            browsing = keyboard.last_key > max(self.status.since, seen.motion.last_new_text - _NO_REPAINT_SECONDS)
+            browsing = keyboard.last_key > max(self.status.since, seen.motion.last_new_text - TIMING.repaint_start)
             drafted = verdict.question and verdict.question.layout == "line" and not verdict.firm and keyboard.line
             if name == "nobody" or drafted or (name == "stall" and browsing):
                 return "the last verdict, since nothing was submitted", standing
@@ -155,24 +153,25 @@ class Tracker:
 
     def _doubt(self, verdict: Verdict, seen: Observation) -> float:
         """How long a verdict has to hold."""
-        prompted = seen.now - seen.keyboard.last_key < 1
+        prompted = seen.now - seen.keyboard.last_key < TIMING.key_reaction
         if verdict.question:
             return self._doubt_about(verdict.question, seen)
         if self.decided_by in ("kernel", "report") and verdict.firm:
-            return 0.3 if verdict.error else _SECOND_LOOK_SECONDS  # the error's words may be drawn a little later
-        if self.status.state == "blocked":  # a dialog may blink or be redrawn
-            return _SECOND_LOOK_SECONDS if prompted and verdict.state == "working" else 0.7
-        if verdict.state == "idle":  # a box stays up between the steps of a turn; a line prompt does not
-            return 0.25 if seen.scene.field and not seen.scene.has_input_box else 0.8
-        return _SECOND_LOOK_SECONDS if verdict.firm or prompted else 0.4
+            return TIMING.confirm_error if verdict.error else TIMING.confirm_firm
+        if self.status.state == "blocked":
+            return TIMING.confirm_firm if prompted and verdict.state == "working" else TIMING.confirm_unblocked
+        if verdict.state == "idle":
+            at_line_prompt = seen.scene.field and not seen.scene.has_input_box
+            return TIMING.confirm_line_prompt if at_line_prompt else TIMING.confirm_input_box
+        return TIMING.confirm_firm if verdict.firm or prompted else TIMING.confirm_weak_work
 
     def _doubt_about(self, question: Question, seen: Observation) -> float:
         if self.occurrence and self.occurrence.may_linger_as(question):
-            return 0.9
+            return TIMING.confirm_same_menu
         if question.layout != "unknown":
-            return _SECOND_LOOK_SECONDS
-        # A report tends to come ahead of its dialog, which says more, and may wait for the input box to go.
+            return TIMING.confirm_firm
         report, activity = seen.signals.foremost, self.verdicts["activity"]
         if seen.scene.has_input_box and activity and activity.firm:
-            return 3.0  # the dialog is held back because the user has just typed
-        return 1.5 if seen.scene.has_input_box and not (report and report.message) else 0.35
+            return TIMING.confirm_report_held
+        over_box = seen.scene.has_input_box and not (report and report.message)
+        return TIMING.confirm_report_over_box if over_box else TIMING.confirm_report

@@ -10,10 +10,7 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.status import Change, Status
 from golemd.protocol.model import Prompt
-
-_OWN_DOING_SECONDS = 3.0  # a turn that ends this soon after Esc or Ctrl-C was ended by the user
-_QUICK_TURN_SECONDS = 5.0
-_ERROR_DRAWN_SECONDS = 0.5
+from golemd.timing import TIMING
 
 
 class Turns:
@@ -30,7 +27,7 @@ class Turns:
         self.shown_work = 0
         if verdict.state != "idle":
             return Change(Status(verdict.state, since, prompt, before.has_rested, worked))
-        by_user = since - seen.keyboard.last_stop < _OWN_DOING_SECONDS
+        by_user = since - seen.keyboard.last_stop < TIMING.interrupted
         ended_by_itself = (before.has_rested or worked > 0) and not by_user
         error = _failure(verdict, seen) if ended_by_itself else None
         if error or by_user:
@@ -41,9 +38,9 @@ class Turns:
         """A turn can fail too fast to be seen working, and its error can be drawn just after it ends."""
         submitted, report = seen.keyboard.last_submit, seen.signals.foremost
         latest = max(submitted, report.at if verdict.error and report else -math.inf)
-        if status.state != "idle" or self._failure_checked >= latest or seen.now - latest < _ERROR_DRAWN_SECONDS:
+        if status.state != "idle" or self._failure_checked >= latest or seen.now - latest < TIMING.error_drawn:
             return None
-        recent = seen.now - submitted < _QUICK_TURN_SECONDS and not seen.keyboard.is_composing
+        recent = seen.now - submitted < TIMING.quick_turn and not seen.keyboard.is_composing
         if not (error := _failure(verdict, seen) if recent or verdict.error else None):
             return None
         self._failure_checked = seen.now

@@ -14,6 +14,7 @@ import trio
 from golemd.protocol.model import Size
 from golemd.terminal.redraw import Crop, notice_row, repaint_crop
 from golemd.terminal.screen import Screen
+from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
 REDRAWN_HISTORY_ROWS = 2000
@@ -21,10 +22,6 @@ _BEHIND_BYTES = 256 * 1024
 _LOST_BYTES = 4 * 1024 * 1024
 _PIECES_IN_ONE_UPDATE = 64
 _SHORTCUT_BYTES = 1024  # more is likely to be followed by more, and goes out together with that
-_STALLED_SECONDS = 3.0
-_CROP_INTERVAL_SECONDS = 1 / 30
-_NOTICE_SECONDS = 4.0
-_NOTICE_OVER_OUTPUT_SECONDS = 1.5
 
 
 class Update(NamedTuple):
@@ -68,10 +65,10 @@ class Attachment:
             self.shortcut(output)
             return
         if self._notice_until > -math.inf:
-            self._notice_until = min(self._notice_until, trio.current_time() + _NOTICE_OVER_OUTPUT_SECONDS)
+            self._notice_until = min(self._notice_until, trio.current_time() + TIMING.notice_over_output)
             self._notice_hides_output = True
         if self._crop:
-            self._crop_due = self._cropped_at + _CROP_INTERVAL_SECONDS
+            self._crop_due = self._cropped_at + TIMING.crop_interval
             if rang:
                 self.ring()
         elif not self._needs_redraw:
@@ -127,7 +124,7 @@ class Attachment:
     async def keep_up(self) -> None:
         """Wait for a terminal that is slower than the program, as the program would, but not for one that stalls."""
         while self._backlog > _BEHIND_BYTES:
-            with trio.move_on_after(math.inf if self.is_pipe else _STALLED_SECONDS) as waited:
+            with trio.move_on_after(math.inf if self.is_pipe else TIMING.terminal_stalled) as waited:
                 await self._taken.wait()
             if waited.cancelled_caught:
                 self.redraw()
@@ -184,7 +181,7 @@ class Attachment:
     def _show_notice(self, screen: Screen, now: float) -> Update:
         """Output waits behind the notice and the repair of its row, so none is lost."""
         self._notice_hides_output = False
-        text, self._notice, self._notice_until = self._notice, "", now + _NOTICE_SECONDS
+        text, self._notice, self._notice_until = self._notice, "", now + TIMING.notice
         if self._crop and self.size:
             self._needs_redraw = True
             return Update("output", notice_row(text, self.size))

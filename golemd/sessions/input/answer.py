@@ -12,15 +12,13 @@ from golemd.sessions.input.composer import draft_in
 from golemd.sessions.input.line import Line, accepts_paste
 from golemd.sessions.input.menu import Menu
 from golemd.sessions.input.origin import Origin
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.typist import Announce, Typist, take_over
 from golemd.sessions.input.worker import deliver_answer
 from golemd.terminal.keyboard import inert
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
-
-_SETTLE_SECONDS = 2.5
-_UNCHANGED_SECONDS = 1.5
 
 
 async def answer(
@@ -41,7 +39,9 @@ async def answer(
     async with take_over(session, origin, announce) as typist:
         gate = session.input
         origin.check_may_answer(session)
-        await typist.until(lambda _: gate.stance == "asking" or not (gate.question or session.prompt), _SETTLE_SECONDS)
+        await typist.until(
+            lambda _: gate.stance == "asking" or not (gate.question or session.prompt), TIMING.prompt_settled
+        )
         seen, prompt, question = await typist.look(), session.prompt, session.tracker.verdict.question
         if prompt_id and (not prompt or prompt.id != prompt_id):
             now = f"it now asks {one_line(prompt.question, 80)!r}" if prompt else f"it is {session.state}"
@@ -119,11 +119,11 @@ async def _see_it_close(typist: Typist, prompt: Prompt) -> None:
 
     def is_closed(seen: Observation) -> bool:
         # The kernel has seen the line read, and a program that prints nothing may ask for the next in the same way.
-        read_by_line = bool(seen.kernel and seen.kernel.canonical) and seen.now - started > _UNCHANGED_SECONDS
+        read_by_line = bool(seen.kernel and seen.kernel.canonical) and seen.now - started > TIMING.silent_reader
         return session.prompt != prompt or read_by_line
 
     try:
-        if await typist.until(is_closed, CONFIRM_SECONDS):
+        if await typist.until(is_closed, TIMING.confirm):
             return
     except SessionError:
         if session.has_exited:

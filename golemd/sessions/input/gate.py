@@ -11,6 +11,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.protocol.model import State
 from golemd.sessions.input.composer import Composer, draft_in, squeeze
 from golemd.sessions.input.turn import Turn
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.input.origin import Origin
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
 Stance = Literal["ready", "asking", "busy"]
-SILENCE_SECONDS = 2.0
-_ECHO_SECONDS = 0.3
-_ASLEEP_SECONDS = 10.0  # a program that sleeps is probably starting, but may poll for keys between naps
 _NO_SIGN_OF_WORK = ("nobody", "stall", "kernel")
 
 
@@ -54,12 +52,16 @@ class Gate:
         if self.question:
             occurrence = tracker.occurrence if tracker.confirm_at == math.inf else None
             if occurrence and occurrence.was_answered:  # the program is slow to show it, or ignored the key
-                return "asking" if seen.is_listening and seen.now - seen.keyboard.last_key > SILENCE_SECONDS else "busy"
+                return (
+                    "asking"
+                    if seen.is_listening and seen.now - seen.keyboard.last_key > TIMING.silent_ready
+                    else "busy"
+                )
             return "asking" if occurrence else "busy"
         if session.state == tracker.verdict.state == "idle":
             return "ready"
         silence = seen.now - max(seen.last_output, seen.keyboard.last_submit, tracker.memory.started)
-        needed = _ASLEEP_SECONDS if seen.kernel and seen.kernel.sleeping else SILENCE_SECONDS
+        needed = TIMING.asleep_ready if seen.kernel and seen.kernel.sleeping else TIMING.silent_ready
         return "ready" if silence >= needed and self.takes_input_unprompted(seen) else "busy"
 
     @property
@@ -136,7 +138,7 @@ class Gate:
         typed = session.record.agent_typed
         if origin.agent:
             typed, self._last_agent_key = True, trio.current_time()
-        elif typed and seen and session.state == "idle" and seen.now > self._last_agent_key + _ECHO_SECONDS:
+        elif typed and seen and session.state == "idle" and seen.now > self._last_agent_key + TIMING.agent_echo:
             typed = bool(draft_in(seen) or (session.pty and session.pty.unread_bytes))
         if typed != session.record.agent_typed:
             session.record.agent_typed = typed

@@ -9,18 +9,14 @@ from golemd.detect.evidence.observation import Observation
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key, parse_key
 from golemd.sessions.input.origin import Origin
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.typist import Announce, Typist, take_over
 from golemd.sessions.input.worker import deliver_interrupt
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
 _CTRL_C = Key("c", ctrl=True)
-_BETWEEN_KEYS_SECONDS = 0.02
-_AFTER_ESC_SECONDS = 0.3  # or the program takes Esc and the next key for one Alt combination
-_DOUBLE_PRESS_SECONDS = 2.5  # within this, a second Ctrl-C quits an agent
-_STARTING_SECONDS = 3.0
-_READ_SECONDS = 3.0
 
 
 async def press_keys(session: "Session", origin: Origin, keys: Sequence[Key], announce: Announce) -> None:
@@ -30,7 +26,7 @@ async def press_keys(session: "Session", origin: Origin, keys: Sequence[Key], an
             if index:
                 await _pause_after(keys[index - 1])
             await _look_and_press(typist, key)
-            if not await typist.until_read(_READ_SECONDS):
+            if not await typist.until_read(TIMING.key_read):
                 raise typist.failure(f"the program has not read key {index + 1} yet, and will when it next reads")
 
 
@@ -45,9 +41,9 @@ async def interrupt(session: "Session", origin: Origin, announce: Announce) -> b
         await typist.look()
         keys = [parse_key(name) for name in memory.profile.interrupt] if memory.profile else []
         if memory.profile and _CTRL_C in (keys := keys or [_CTRL_C]):
-            await trio.sleep_until(gate.last_interrupt + _DOUBLE_PRESS_SECONDS)
+            await trio.sleep_until(gate.last_interrupt + TIMING.double_ctrl_c)
         # A turn that was only just sent, or is only just over, does not show in the state yet.
-        await typist.until(lambda _: _is_busy(session) or _is_idle(session), _STARTING_SECONDS)
+        await typist.until(lambda _: _is_busy(session) or _is_idle(session), TIMING.turn_start)
         if not _is_busy(session):
             return False
         prompt, gate.last_interrupt = session.prompt, trio.current_time()
@@ -57,7 +53,7 @@ async def interrupt(session: "Session", origin: Origin, announce: Announce) -> b
             def has_stopped(_: Observation) -> bool:
                 return gate.stance == "ready" or (gate.stance == "asking" and session.prompt != prompt)
 
-            if not await typist.until(has_stopped, CONFIRM_SECONDS):
+            if not await typist.until(has_stopped, TIMING.confirm):
                 raise typist.failure(f"it is still {session.state}")
         except SessionError:
             if not (session.has_exited and typist.has_typed):
@@ -102,4 +98,4 @@ async def _look_and_press(typist: Typist, key: Key) -> None:
 
 
 async def _pause_after(key: Key) -> None:
-    await trio.sleep(_AFTER_ESC_SECONDS if key.name == "esc" else _BETWEEN_KEYS_SECONDS)
+    await trio.sleep(TIMING.after_esc if key.name == "esc" else TIMING.between_keys)

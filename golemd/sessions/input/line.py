@@ -10,15 +10,13 @@ from golemd.detect.settle.weigh import SIGNS_OF_WORK
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
 from golemd.sessions.input.composer import Composer, squeeze, tail_of
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Typist
+from golemd.sessions.input.typist import Typist
 from golemd.terminal.keyboard import PASTE_END, PASTE_START
+from golemd.timing import TIMING
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
 # Some programs take an Enter that closely follows a paste, or a burst of keys, to be part of it.
-_AFTER_PASTE_SECONDS, _AFTER_KEYS_SECONDS = 0.55, 0.25
-_PLACEHOLDER_SECONDS = 0.3
-_NO_ECHO_SECONDS = 1.0
 _SIGNS_OF_WORK = (*SIGNS_OF_WORK, "kernel", "handover")
 ENTER = Key("enter")
 
@@ -30,7 +28,7 @@ class Line:
         self.before = self.held = Composer.of(seen)
         self.was_echoed = bool(seen.kernel and seen.kernel.canonical and seen.kernel.echo)
         self.is_type_ahead = False  # the program is known to be busy, so it may read the text much later
-        self.patience = CONFIRM_SECONDS
+        self.patience = TIMING.confirm
         self._typist, self._session, self._seen, self._text = typist, typist.session, seen, text
         self._question = self._session.input.question
         self._prompt = self._session.prompt if self._question else None
@@ -65,7 +63,7 @@ class Line:
         if not reads_keys or self._is_pasted or len(self._text) < 2:
             return self._text
         await self._type(self._text[0])
-        await typist.until(lambda seen: seen.stopped_reading, _NO_ECHO_SECONDS)
+        await typist.until(lambda seen: seen.stopped_reading, TIMING.no_echo)
         seen = await typist.look()
         if (seen.kernel and seen.kernel.canonical) or self._has_moved_on(Composer.of(seen)):
             raise typist.failure(f"it read a single key, {self._text[0]!r}, and went on, so the rest was not typed")
@@ -100,7 +98,7 @@ class Line:
         shown, shown_at = self.before, read_at
         must_show = (self.before.has_prompt or self._question is not None) and not self._is_secret
         is_shell = self._session.tracker.decided_by == "kernel" and not self._question
-        pause = 0 if is_shell else _AFTER_PASTE_SECONDS if self._is_pasted else _AFTER_KEYS_SECONDS
+        pause = 0 if is_shell else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
         while True:
             seen = await typist.look()
             here = Composer.of(seen)
@@ -113,12 +111,14 @@ class Line:
             if here.content != shown.content or here.row != shown.row:
                 shown, shown_at = here, seen.now
             arrived = self._has_arrived(seen, here)
-            steady = seen.now - shown_at >= (pause if here.ends_with(self._text) else max(pause, _PLACEHOLDER_SECONDS))
-            blind = not must_show and seen.now - read_at >= (pause if self._is_secret else _NO_ECHO_SECONDS)
+            steady = seen.now - shown_at >= (
+                pause if here.ends_with(self._text) else max(pause, TIMING.placeholder_steady)
+            )
+            blind = not must_show and seen.now - read_at >= (pause if self._is_secret else TIMING.no_echo)
             if (arrived and steady) or (blind and not arrived):
                 self.held, self.was_echoed = here, arrived
                 return seen
-            if seen.now - read_at > CONFIRM_SECONDS:
+            if seen.now - read_at > TIMING.confirm:
                 raise typist.failure("the text did not appear, so Enter was not pressed")
             await trio.sleep(0.02)
 

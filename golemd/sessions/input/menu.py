@@ -7,14 +7,10 @@ from golemd.detect.evidence.observation import Observation
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
 from golemd.sessions.input.line import ENTER
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Typist
+from golemd.sessions.input.typist import Typist
+from golemd.timing import TIMING
 
 _Effect = Literal["closed", "moved", "redrawn", "none"]
-_IGNORED_SECONDS = 2.0
-_LINGER_SECONDS = 1.0  # a menu may highlight the chosen option for a moment before it closes
-_AFTER_ARROW_SECONDS = 0.1
-_BETWEEN_READS_SECONDS = 0.3  # a program that leaves raw mode after each key seems to ask nothing meanwhile
-_YOUNG_SECONDS = 0.5  # some dialogs ignore keys at first, since those were meant for what was there before
 
 
 class Menu:
@@ -35,7 +31,7 @@ class Menu:
         question, target = self._question, self._target
         shortcut = Key(question.keys[target]) if question.keys and len(question.keys[target]) == 1 else None
         opened = self._session.tracker.status.since
-        await self._typist.until(lambda seen: seen.now - opened >= _YOUNG_SECONDS, _YOUNG_SECONDS)
+        await self._typist.until(lambda seen: seen.now - opened >= TIMING.young_dialog, TIMING.young_dialog)
         if shortcut and _is_shell_script(self._session.tracker.memory.seen):
             # It takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
             if (effect := await self._press(shortcut, confirms=True)) == "closed":
@@ -81,25 +77,25 @@ class Menu:
             question = self._same_menu()
             if not question:
                 effect = "closed"
-                is_gone = _words(seen) != _words(before) or seen.now - open_at > _BETWEEN_READS_SECONDS
-                return is_gone and (confirms or seen.now - before.now > _LINGER_SECONDS)
+                is_gone = _words(seen) != _words(before) or seen.now - open_at > TIMING.between_reads
+                return is_gone and (confirms or seen.now - before.now > TIMING.menu_linger)
             open_at = seen.now
             listening = seen.is_listening or not before.is_listening
             if question.highlighted != self._question.highlighted:
                 effect, moved_at = "moved", moved_at or seen.now
-                return listening and seen.now - moved_at >= (_LINGER_SECONDS if confirms else _AFTER_ARROW_SECONDS)
+                return listening and seen.now - moved_at >= (TIMING.menu_linger if confirms else TIMING.after_arrow)
             if confirms and _words(seen) != _words(before):
                 effect = "closed"  # and another like it has opened
-                return seen.now - before.now > _LINGER_SECONDS
+                return seen.now - before.now > TIMING.menu_linger
             effect = "redrawn" if seen.last_output > before.now else "none"
-            return listening and seen.now - before.now > _IGNORED_SECONDS
+            return listening and seen.now - before.now > TIMING.key_ignored
 
         def is_done(seen: Observation) -> bool:
             return has_settled(seen) or (
                 confirms and effect == "redrawn" and self._entered and self._session.prompt != self._prompt
             )
 
-        if not await self._typist.until(is_done, CONFIRM_SECONDS):
+        if not await self._typist.until(is_done, TIMING.confirm):
             raise self._typist.failure("the program took a key and has not come back from it")
         return effect
 

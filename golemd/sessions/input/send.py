@@ -19,10 +19,11 @@ from golemd.sessions.input.gate import is_pointed
 from golemd.sessions.input.line import Line, accepts_paste, check_length
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.input.turn import Reply, Turn, is_conversation
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Announce, Typist, take_over
+from golemd.sessions.input.typist import Announce, Typist, take_over
 from golemd.sessions.input.worker import deliver_answer, deliver_message
 from golemd.sessions.worker_link import WorkerLink
 from golemd.terminal.keyboard import inert
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
@@ -156,7 +157,7 @@ class Sender:
         session, line = self.session, Line(typist, seen, text)
         line.is_type_ahead = self.now and session.input.stance == "busy"
         if line.is_type_ahead and self.scripted:
-            line.patience = max(self.deadline - seen.now, CONFIRM_SECONDS)
+            line.patience = max(self.deadline - seen.now, TIMING.confirm)
 
         def begin_turn(at_enter: Observation) -> None:
             if self._reply and len(self._reply.echoes) == 1:

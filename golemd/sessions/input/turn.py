@@ -14,14 +14,11 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.weigh import SIGNS_OF_WORK
 from golemd.sessions.input.composer import Composer, squeeze
 from golemd.sessions.transcript import Transcript
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
-_LATEST_START_SECONDS = 15.0
-_COMMAND_SECONDS = 2.0  # for a slash command, which need not print anything
-_BOX_STEADY_SECONDS = 0.8
-_LINE_STEADY_SECONDS = 0.15
 _MAX_REPLY_CHARACTERS = 4_000_000
 _AGENT_PROMPTS = (">", "❯", "›")
 _SPEAKER = re.compile(r"\W{0,4}?(?:(?:you|user|me|human)\W)?", re.IGNORECASE)
@@ -124,7 +121,7 @@ class Turn:
         self._answered = session.prompt
         self._was_listening = seen.is_listening
         self._is_conversation = bool(message.strip()) and is_conversation(session, seen, before)
-        self._patience = _COMMAND_SECONDS if message.startswith("/") else _LATEST_START_SECONDS
+        self._patience = TIMING.command_start if message.startswith("/") else TIMING.reply_start
         self._is_repeat, self._rows = message == session.input.last_message, self._rows_above_box(seen)
 
     def update(self, seen: Observation) -> None:
@@ -147,7 +144,7 @@ class Turn:
             self._has_worked |= tracker.verdict.state == "working" and tracker.decided_by in SIGNS_OF_WORK
             return False
         if stance == "asking":
-            return session.prompt != self._answered or seen.now - self._started > _COMMAND_SECONDS
+            return session.prompt != self._answered or seen.now - self._started > TIMING.command_start
         if session.worker:
             return True
         overdue = seen.now - self._last_busy > self._patience
@@ -156,9 +153,9 @@ class Turn:
         if session.state != "idle" or (tracker.decided_by == "kernel" and tracker.verdict.firm):
             return True
         if not self._is_conversation:
-            return seen.now - max(seen.motion.last_new_text, self._last_busy) >= _LINE_STEADY_SECONDS
+            return seen.now - max(seen.motion.last_new_text, self._last_busy) >= TIMING.line_steady
         came_back = tracker.status.since > self._started
-        steady = came_back or seen.now - max(seen.motion.last_new_text, self._last_busy) >= _BOX_STEADY_SECONDS
+        steady = came_back or seen.now - max(seen.motion.last_new_text, self._last_busy) >= TIMING.box_steady
         looks_the_same = self._is_repeat and self._rows == self._rows_above_box(seen)  # a screen full of one exchange
         return steady and (overdue or looks_the_same or self._has_worked or bool(self.reply and self.reply.has_begun))
 

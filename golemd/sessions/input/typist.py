@@ -11,15 +11,11 @@ from golemd.errors import SessionError
 from golemd.protocol.keys import Key
 from golemd.sessions.input.origin import Origin
 from golemd.terminal.keyboard import PASTE_END
+from golemd.timing import TIMING
 
 if TYPE_CHECKING:
     from golemd.sessions.session import Session
 
-CONFIRM_SECONDS = 10.0
-_SETTLE_SECONDS = 0.03
-_MAX_UNSETTLED_SECONDS = 0.2
-_PERSON_ECHO_SECONDS = 0.5
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.001, 0.03
 
 Announce = Callable[[], Awaitable[None]]
 
@@ -60,25 +56,25 @@ class Typist:
             has_stopped = session.is_reading  # then its output is complete
             session.drain()
             now, memory = trio.current_time(), session.tracker.memory
-            settled = has_stopped or now - memory.last_output >= _SETTLE_SECONDS
+            settled = has_stopped or now - memory.last_output >= TIMING.output_paused
             if session.has_exited or not session.pty:
                 raise session.exited_error("unconfirmed" if self.has_typed else "exited")
-            if (settled or now - started > _MAX_UNSETTLED_SECONDS) and (seen := session.look()):
+            if (settled or now - started > TIMING.output_unpaused) and (seen := session.look()):
                 return seen
-            if now - started > CONFIRM_SECONDS:
+            if now - started > TIMING.confirm:
                 raise self.failure(f"the screen of {session.name} cannot be judged; see the daemon's log")
-            await trio.sleep(_SETTLE_SECONDS / 6)
+            await trio.sleep(TIMING.output_paused / 6)
 
     async def until(self, condition: Callable[[Observation], bool], seconds: float) -> bool:
-        deadline, pause = trio.current_time() + seconds, _FIRST_PAUSE_SECONDS
+        deadline, pause = trio.current_time() + seconds, TIMING.first_poll
         while not condition(await self.look()):
             if trio.current_time() >= deadline:
                 return False
             await trio.sleep(pause)
-            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+            pause = min(pause * 2, TIMING.longest_poll)
         return True
 
-    async def until_read(self, seconds: float = CONFIRM_SECONDS) -> bool:
+    async def until_read(self, seconds: float = TIMING.confirm) -> bool:
         """False once the program has read nothing for that long. A program that has exited has read all it will."""
         pause, unread, since = 0.0, -1, 0.0
         while not self.session.has_exited and (pty := self.session.pty) and (count := pty.unread_bytes):
@@ -87,7 +83,7 @@ class Typist:
             if trio.current_time() - since > seconds:
                 return False
             await trio.sleep(pause)
-            pause = min(pause * 2 or _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
+            pause = min(pause * 2 or TIMING.first_poll, TIMING.longest_poll)
         return True
 
     def withdraw(self, *, paste_too: bool = False) -> SessionError:
@@ -117,7 +113,7 @@ async def take_over(session: "Session", origin: Origin, announce: Announce) -> A
         if session.worker:
             await session.worker.await_connection()
         await announce()
-        await trio.sleep_until(gate.last_person_key + _PERSON_ECHO_SECONDS)  # until their keys show
+        await trio.sleep_until(gate.last_person_key + TIMING.person_echo)  # until their keys show
         typist = gate.typist = Typist(session, origin)
         try:
             yield typist

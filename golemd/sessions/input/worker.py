@@ -3,8 +3,9 @@
 import trio
 
 from golemd.protocol import ui
-from golemd.sessions.input.typist import CONFIRM_SECONDS, Typist
+from golemd.sessions.input.typist import Typist
 from golemd.sessions.worker_link import WorkerLink
+from golemd.timing import TIMING
 
 
 async def deliver_message(typist: Typist, link: WorkerLink, text: str) -> None:
@@ -38,7 +39,7 @@ async def deliver_interrupt(typist: Typist, link: WorkerLink) -> None:
 
 async def _until_closed(typist: Typist, link: WorkerLink, requests: set[str]) -> None:
     """So that whoever looks next does not find the state from before."""
-    with trio.move_on_after(CONFIRM_SECONDS):
+    with trio.move_on_after(TIMING.confirm):
         while requests & set(link.requests) and not typist.session.has_exited:
             await typist.session.next_look()
 
@@ -47,6 +48,6 @@ async def _deliver(typist: Typist, link: WorkerLink, message: ui.ToWorker) -> No
     session = typist.session
     session.observer.answering(session)
     session.observer.attended(session, typed=False)
-    if not (await link.request(message, CONFIRM_SECONDS)).accepted:
+    if not (await link.request(message, TIMING.confirm)).accepted:
         raise typist.failure(f"that prompt of {session.name} has just been answered elsewhere")
     typist.has_typed = True
