@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from golemd.detect.detectors.verdict import essence
+from golemd.detect.detectors.verdict import normalized
 from golemd.detect.parse.scene import Scene
 from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
@@ -33,7 +33,7 @@ class _Line:
 
     @cached_property
     def key(self) -> str:
-        return essence(self.text) or self.text
+        return normalized(self.text) or self.text
 
 
 @dataclass

@@ -37,7 +37,7 @@ def judge(seen: Observation) -> Verdict | None:
     ):
         return _form(scene)
     start, line = line_at_cursor(seen)
-    if not (frame.cursor_visible or seen.stopped_reading or frame.bracketed_paste or line.startswith(ASKING_MARKS)):
+    if not (frame.cursor_visible or seen.is_blocked_in_read or frame.bracketed_paste or line.startswith(ASKING_MARKS)):
         return None
     if field and start == field.first_row and not _BRACKETED.search(line):
         return None

@@ -23,10 +23,10 @@ class Question:
 
     @property
     def content(self) -> str:
-        return essence("\0".join((self.text, self.context, *self.options, str(self.secret))))
+        return normalized("\0".join((self.text, self.context, *self.options, str(self.secret))))
 
 
-def essence(text: str) -> str:
+def normalized(text: str) -> str:
     """What stays the same however the text is wrapped or decorated."""
     return _INCIDENTAL.sub("", text)
 

@@ -96,6 +96,6 @@ class Memory:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):
             self._talks_while_reading = False
-        elif status.prompt and before.stopped_reading:
+        elif status.prompt and before.is_blocked_in_read:
             unprovoked = max(self.keyboard.last_key, self.resized_at) + TIMING.key_reaction < before.now
             self._talks_while_reading |= unprovoked and frame.rows != before.scene.frame.rows

@@ -27,7 +27,7 @@ class Observation:
     resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
 
     @property
-    def stopped_reading(self) -> bool:
+    def is_blocked_in_read(self) -> bool:
         """The kernel shows a process waiting for this terminal's input."""
         return self.kernel is not None and self.kernel.reading
 
@@ -39,4 +39,4 @@ class Observation:
     @property
     def may_be_prose(self) -> bool:
         """Text was arriving piece by piece a moment ago, so what looks like a prompt may be the middle of it."""
-        return self.motion.may_still_stream(self.now, self.last_output) and not self.stopped_reading
+        return self.motion.may_still_stream(self.now, self.last_output) and not self.is_blocked_in_read

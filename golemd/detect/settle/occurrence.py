@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.timing import TIMING
 
@@ -50,7 +50,7 @@ class Occurrence:
         question, (start, line) = self.question, seen.scene.layout.cursor_line()
         if question.layout != "line" or not self._keys or self.was_answered:
             return False
-        reading = not (seen.kernel and seen.kernel.canonical) or seen.stopped_reading
+        reading = not (seen.kernel and seen.kernel.canonical) or seen.is_blocked_in_read
         return (
             reading
             and line.startswith(question.line.rstrip())
@@ -61,7 +61,9 @@ class Occurrence:
         """It was answered, and the program has gone on printing under it."""
         before = self.question
         in_place = question.content == before.content
-        return self.was_answered and in_place and question.rows_below > before.rows_below and not seen.stopped_reading
+        return (
+            self.was_answered and in_place and question.rows_below > before.rows_below and not seen.is_blocked_in_read
+        )
 
     def may_linger_as(self, question: Question) -> bool:
         """A slow program leaves an answered menu up for a moment."""
@@ -113,11 +115,11 @@ def _could_be_reflow(before: Question, after: Question) -> bool:
         and not _overlap(before.context, after.text)
     ):
         return False
-    words = [set(map(essence, question.context.split())) for question in (before, after)]
-    texts = [essence(question.text + question.context) for question in (after, before)]
+    words = [set(map(normalized, question.context.split())) for question in (before, after)]
+    texts = [normalized(question.text + question.context) for question in (after, before)]
     return any(all(word.rstrip("….") in text for word in own) for own, text in zip(words, texts, strict=True))
 
 
 def _overlap(first: str, second: str) -> bool:
-    first, second = essence(first).rstrip("…"), essence(second).rstrip("…")
+    first, second = normalized(first).rstrip("…"), normalized(second).rstrip("…")
     return bool(first and second) and (first in second or second in first)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.protocol.model import Actor, HistoryEntry, Prompt
 from golemd.protocol.text import one_line
@@ -66,7 +66,7 @@ class AnswerNote:
     def entry(self, prompt: Prompt, asked: float, session: tuple[str, str], screen: str) -> HistoryEntry:
         """Text that was not shown as it was typed may be a secret, and what stood above a plain question may be too."""
         answer = self._answer
-        if prompt.secret or (self._is_free_text and essence(answer or "") not in essence(screen)):
+        if prompt.secret or (self._is_free_text and normalized(answer or "") not in normalized(screen)):
             answer = None
         kept = Prompt(
             prompt.id,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import trio
 
-from golemd.detect.detectors.verdict import essence
+from golemd.detect.detectors.verdict import normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.weigh import SIGNS_OF_WORK
 from golemd.errors import SessionError
@@ -63,7 +63,7 @@ class Line:
         if not reads_keys or self._is_pasted or len(self._text) < 2:
             return self._text
         await self._type(self._text[0])
-        await typist.until(lambda seen: seen.stopped_reading, TIMING.no_echo)
+        await typist.until(lambda seen: seen.is_blocked_in_read, TIMING.no_echo)
         seen = await typist.look()
         if (seen.kernel and seen.kernel.canonical) or self._has_moved_on(Composer.of(seen)):
             raise typist.failure(f"it read a single key, {self._text[0]!r}, and went on, so the rest was not typed")
@@ -149,8 +149,8 @@ class Line:
             return False
         if question.layout == "line" and quoted_is_ours:
             return False  # Composer.is_in_a_new_question tells those apart
-        words = essence(self._text)
-        quoted = all(essence(part) in words for part in (question.text, *question.options))
+        words = normalized(self._text)
+        quoted = all(normalized(part) in words for part in (question.text, *question.options))
         return not (quoted and quoted_is_ours)
 
     def _was_one_key_enough(self, seen: Observation, here: Composer) -> bool:

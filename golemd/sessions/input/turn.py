@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.detectors.verdict import Question, essence
+from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.weigh import SIGNS_OF_WORK
 from golemd.sessions.input.composer import Composer, squeeze
@@ -87,9 +87,9 @@ def _without_dialog(lines: list[str], question: Question | None, *, is_declared:
     """The prompt is reported by itself. A worker shows its options on the cursor's line, which is not among these."""
     if not question or question.layout not in ("list", "buttons", "field"):
         return lines
-    words, first_option = essence(question.context + question.text), essence(" ".join(question.options[:1]))[:20]
-    texts = [essence(line) for line in lines]
-    asked = [index for index, text in enumerate(texts) if essence(question.text)[:20] in text]
+    words, first_option = normalized(question.context + question.text), normalized(" ".join(question.options[:1]))[:20]
+    texts = [normalized(line) for line in lines]
+    asked = [index for index, text in enumerate(texts) if normalized(question.text)[:20] in text]
     if not asked or not (asked[-1] == len(lines) - 1 if is_declared else first_option in "".join(texts[asked[-1] :])):
         return lines
     start = asked[-1]
