@@ -79,6 +79,10 @@ def describe_state(session: SessionInfo) -> str:
 
 
 def describe_work(session: SessionInfo) -> str:
+    if session.fault:
+        return f"golemd fails at {session.fault}; see its log" + (
+            f". {session.prompt.question}" if session.prompt else ""
+        )
     if session.prompt:
         return session.prompt.question
     if session.exit_reason:

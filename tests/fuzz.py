@@ -46,7 +46,7 @@ def expand(data):
 
 def output(data):
     stage = Stage(cols=30, rows=8)
-    screen = stage.monitor.screen
+    screen = stage.screen
     with contextlib.closing(Transcript(screen, stage.monitor.scene())) as transcript:
         for number, piece in enumerate(expand(data).split(b"\xff")[:6]):
             ModeTracker(focus_reports=True).note(bytes(stage.monitor.output(piece, stage.now).shown))

@@ -25,6 +25,8 @@ def explain(name: SessionName, json: JsonFlag = False) -> None:
     ]
     if session.error:
         rows.append(("error", session.error))
+    if session.fault:
+        rows.append(("fault", f"golemd fails at {session.fault}; see its log"))
     if prompt := session.prompt:
         rows.append(("question", prompt.question + (" (secret)" if prompt.secret else "")))
         rows += [("" if index else "context", line) for index, line in enumerate(prompt.context.splitlines())]

@@ -1,5 +1,5 @@
-"""Telling what state a program is in. Observations and times come in, verdicts go out: no I/O and no clock.
+"""Telling what state a program is in. There is no I/O and no clock: the caller gives the time.
 
-Each detector is a function from an Observation to a Verdict or None. `weigh` picks among them, and `Tracker`
-turns the picks into states that do not flap.
+Bytes, keys and the kernel's view go into a `Monitor`, and an immutable `Snapshot` comes out of each look. Between
+them lie four stages, which nothing outside this package imports: `parse`, `evidence`, `detectors` and `settle`.
 """

@@ -1,101 +1,204 @@
-"""A screen and its tracker, and the schedule of looks. Live sessions and `replay` both run on this."""
+"""The way into `detect`: what happens to a terminal goes in, and snapshots come out. `replay` runs on it too."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 
-from golemd.detect.evidence.signals import StatusReport
-from golemd.detect.parse.scene import Scene
-from golemd.detect.process import KernelView
-from golemd.detect.settle.status import Change
+from msgspec.structs import replace
+
+from golemd.config import DetectionSettings
+from golemd.detect.evidence.memory import Memory
+from golemd.detect.process import KernelView, Process
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.settle.readiness import accepts_keys, judge_readiness
+from golemd.detect.settle.status import as_question
 from golemd.detect.settle.tracker import Tracker
-from golemd.protocol.model import Finding, Size
+from golemd.detect.settle.turn import Phase, Turn
+from golemd.detect.settle.weigh import Guard, consult
+from golemd.detect.snapshot import Declaration, Readiness, Scene, Snapshot, Status, StatusReport, Submission
+from golemd.protocol.model import Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
 from golemd.timing import TIMING
 
 
 class Monitor:
-    def __init__(self, screen: Screen, tracker: Tracker, now: float) -> None:
-        self.screen = screen
-        self.tracker = tracker
+    def __init__(
+        self,
+        screen: Screen,
+        command: Process,
+        new_id: Callable[[], str],
+        now: float,
+        status: Status | None = None,
+        guard: Guard = lambda _: nullcontext(),
+    ) -> None:
+        """`status` is what an earlier daemon had reached. Each detector runs inside `guard`."""
+        status = status or Status("working", now)
+        self.last_event = self.last_look = self._unseen_since = now
+        self._screen, self._guard = screen, guard
+        self._memory, self._turn = Memory(command, status.since), Turn()
+        self._tracker = Tracker(status, self._memory, self._turn, new_id, now)
         self._frame: Frame | None = None
-        self._unseen_since = now
-        self.last_event = self.last_look = now
         self._frame_open_since = math.inf
+        self.snapshot = self._capture(-math.inf, Scene(screen.frame()), None)  # of the last look, and the keys since
+
+    def configure(self, settings: DetectionSettings, profiles: Sequence[Profile]) -> None:
+        self._memory.settings, self._memory.profiles = settings, profiles
+
+    def restore(self, reports: Mapping[str, StatusReport], *, composing: bool, declared: bool) -> None:
+        """Take up what an earlier daemon knew. A `declared` status stands until the next declaration."""
+        memory, status = self._memory, self._tracker.status
+        for key, report in reports.items():
+            memory.signals.put(replace(report, at=self.last_event), key)
+        if composing:
+            memory.keyboard = replace(memory.keyboard, last_key=status.since - 1)
+            self.snapshot = replace(self.snapshot, keyboard=memory.keyboard)
+        if declared:
+            prompt = status.prompt
+            self.declare(
+                Declaration(status.state, as_question(prompt), prompt.id) if prompt else Declaration(status.state)
+            )
+
+    @property
+    def reports(self) -> dict[str, StatusReport]:
+        return dict(self._memory.signals.records)
+
+    @property
+    def last_output(self) -> float:
+        return self._memory.last_output
 
     def output(self, data: bytes, now: float) -> Effects:
-        effects = self.screen.feed(data)
+        effects = self._screen.feed(data)
         if effects.shown:  # a program that only polls its terminal is silent
-            self.tracker.memory.note_output(now)
-            self.tracker.memory.signals.note_output(effects.shown, effects.signals, effects.rang, now)
+            self._frame = None
+            self._note_event(now)
+            self._memory.note_output(now)
+            self._memory.signals.note_output(effects.shown, effects.signals, effects.rang, now)
             if self._frame_open_since < math.inf and b"2026l" in effects.shown:
                 self._frame_open_since = math.inf
-            self._frame = None
-            self._stir(now)
         return effects
 
     def input(self, data: bytes, now: float) -> list[str]:
-        """Returns the keys in it, plainly encoded."""
-        self._stir(now)
-        return self.tracker.note_input(data.decode(errors="replace"), now)
+        """Return the keys in `data`, plainly encoded. The program counts as busy until the next look."""
+        self._note_event(now)
+        keys = self._memory.note_input(data.decode(errors="replace"), now, idle=self.snapshot.state == "idle")
+        if occurrence := self._tracker.occurrence:
+            occurrence.note_keys(keys, now)
+        answered = bool(occurrence and occurrence.was_answered)
+        self.snapshot = replace(
+            self.snapshot, keyboard=self._memory.keyboard, is_answered=answered, readiness=Readiness.BUSY
+        )
+        return keys
+
+    def withdraw_input(self, *, paste_too: bool) -> None:
+        """Forget what was typed since Enter, because it has been taken back."""
+        keyboard = self._memory.keyboard
+        self._memory.keyboard = replace(keyboard, line="", in_paste=keyboard.in_paste and not paste_too)
 
     def resize(self, size: Size, now: float) -> bytes:
-        self.tracker.note_resize(now)
+        """Return what to tell the program, beyond SIGWINCH."""
+        self._memory.note_resize(now)
+        self._tracker.note_resize()
         self._frame = None
-        self._stir(now)
-        return self.screen.resize(size)
+        self._note_event(now)
+        return self._screen.resize(size)
 
-    def report(self, record: StatusReport) -> None:
-        self.tracker.memory.signals.put(record)
-        self._stir(record.at)
+    def report(self, report: StatusReport) -> None:
+        self._memory.signals.put(report)
+        self._note_event(report.at)
+
+    def declare(self, declaration: Declaration) -> None:
+        self._tracker.declaration = declaration
+
+    def begin_turn(self, message: Submission) -> None:
+        self._turn.submit(message)
+        self.snapshot = replace(self.snapshot, in_turn=True, readiness=Readiness.BUSY)
+
+    def interrupt_turn(self) -> None:
+        self._turn.interrupt()
 
     def next_look(self) -> float:
-        """Soon after anything happens, then more rarely, and then only if someone finds that the kernel has news."""
+        """Return when to look: soon after anything happens, then more rarely, and in the end not at all."""
         if self._unseen_since < math.inf:
-            patience = TIMING.flood_look if self.screen.is_behind else TIMING.unsettled_look
-            settled = min(self.last_event + TIMING.frame_drawn, self._unseen_since + patience)
+            drawn = self.last_event + TIMING.frame_drawn
             if self._frame_open_since < math.inf:
-                return max(
-                    min(self.last_event + TIMING.frame_drawn, self._frame_open_since + TIMING.open_frame),
-                    self.last_look + 0.02,
-                )
-            return max(settled, self.last_look + TIMING.look_gap)
-        quiet, settings = self.last_look - self.last_event, self.tracker.memory.settings
-        probe = self.last_look + max(quiet / 4, 0.2) if quiet < TIMING.quiet else math.inf
+                closed = min(drawn, self._frame_open_since + TIMING.open_frame)
+                return max(closed, self.last_look + TIMING.open_frame_gap)
+            patience = TIMING.flood_look if self._screen.is_behind else TIMING.unsettled_look
+            return max(min(drawn, self._unseen_since + patience), self.last_look + TIMING.look_gap)
+        memory, quiet = self._memory, self.last_look - self.last_event
+        probe = self.last_look + max(quiet / 4, TIMING.unsettled_look) if quiet < TIMING.quiet else math.inf
         stall = max(
-            self.tracker.memory.last_output + settings.stall_seconds,
-            self.tracker.memory.keyboard.last_key + settings.stall_typing_seconds,
+            memory.last_output + memory.settings.stall_seconds,
+            memory.keyboard.last_key + memory.settings.stall_typing_seconds,
         )
-        return min(probe, self.tracker.confirm_at, stall + 0.001 if stall >= self.last_look else math.inf)
+        return min(probe, self._tracker.confirm_at, stall + 0.001 if stall >= self.last_look else math.inf)
 
-    def look(self, now: float, probe: Callable[[], KernelView | None]) -> Change | None:
+    def look(self, now: float, probe: Callable[[], KernelView | None], *, unread: bool = False) -> Snapshot | None:
+        """Judge the screen, or return None if it is half drawn. `unread` says that input waits to be read."""
         self.last_look = now
-        if self._frame is None and self.screen.is_mid_frame:
+        if self._frame is None and self._screen.is_mid_frame:
             self._frame_open_since = min(self._frame_open_since, now)
             if now - self._frame_open_since < TIMING.open_frame:
                 return None
         self._unseen_since = self._frame_open_since = math.inf
-        self._frame = self._frame or self.screen.frame()
-        return self.tracker.look(now, self._frame, probe())
+        frame, self._frame = self._frame or self._screen.frame(), None  # a look that fails leaves nothing current
+        memory, tracker = self._memory, self._tracker
+        observed = memory.observe(now, frame, probe(), tracker.status)
+        change = tracker.look(observed, consult(observed, self._guard))
+        seen = self._capture(now, observed.scene, observed.kernel)
+        seen = replace(seen, has_unread_input=unread, accepts_keys=accepts_keys(seen, memory))
+        readiness = judge_readiness(seen, memory, is_confirmed=tracker.confirm_at == math.inf)
+        seen = replace(seen, readiness=readiness, turn_work=change.turn_work if change else None)
+        self._turn.follow(seen)
+        self.snapshot = (
+            seen if self._turn.phase is Phase.NONE else replace(seen, in_turn=True, readiness=Readiness.BUSY)
+        )
+        self._frame = frame
+        return self.snapshot
 
     @property
     def is_current(self) -> bool:
         """Whether the last look saw the screen as it is now."""
-        seen = self.tracker.memory.seen
-        return self._frame is not None and seen is not None and seen.scene.frame == self._frame
+        return self._frame is not None
+
+    def has_moved_on(self, since: Snapshot) -> bool:
+        """Whether input that was decided on `since` might now mean something else.
+
+        After a pause in the output, any change to the screen counts: it may be the start of a dialog. Output that
+        never pauses would then keep every key out, Ctrl-C too, so there only what bears on keys counts.
+        """
+        now = self.snapshot
+        if not self.is_current or (since.is_steady and now.scene.frame != since.scene.frame):
+            return True
+        return now is not since and not now.takes_input_as(since)
 
     def scene(self) -> Scene:
-        seen = self.tracker.memory.seen
-        return seen.scene if seen and self.is_current else Scene(self.screen.frame())
+        """Return the screen as it is now, without judging it."""
+        return self.snapshot.scene if self.is_current else Scene(self._screen.frame())
 
-    def findings(self) -> list[Finding]:
-        return [
-            Finding(name, verdict.state, verdict.evidence + ("" if verdict.firm else " (weak)"))
-            if verdict
-            else Finding(name, None, "")
-            for name, verdict in self.tracker.verdicts.items()
-        ]
+    def _capture(self, now: float, scene: Scene, kernel: KernelView | None) -> Snapshot:
+        memory, tracker, occurrence = self._memory, self._tracker, self._tracker.occurrence
+        return Snapshot(
+            now=now,
+            scene=scene,
+            keyboard=memory.keyboard,
+            kernel=kernel,
+            last_output=memory.last_output,
+            last_new_text=memory.motion.last_new_text,
+            resting_line=memory.seen.resting_line if memory.seen else None,
+            report=memory.signals.foremost,
+            program=memory.program,
+            profile=memory.profile,
+            verdicts=tuple(tracker.verdicts.items()),
+            decided_by=tracker.decided_by,
+            verdict=tracker.verdict,
+            status=tracker.status,
+            open_question=occurrence.question if occurrence else None,
+            is_answered=bool(occurrence and occurrence.was_answered),
+            person_only=bool(tracker.declaration and tracker.declaration.person_only),
+        )
 
-    def _stir(self, now: float) -> None:
+    def _note_event(self, now: float) -> None:
         self.last_event = now
         self._unseen_since = min(self._unseen_since, now)

@@ -15,8 +15,6 @@ from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile
-from golemd.detect.settle.status import Status
-from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Prompt, Size
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
@@ -89,9 +87,9 @@ class Replay:
         except ValueError:
             command = (header.command or "").split()
         ids = map(str, itertools.count(1))
-        tracker = Tracker(Status("working", 0), Process(tuple(command)), lambda: next(ids), 0)
-        tracker.memory.settings, tracker.memory.profiles = self._settings, self._profiles
-        self.monitor = Monitor(Screen(Size(header.width, header.height), _HISTORY_LINES), tracker, 0)
+        screen = Screen(Size(header.width, header.height), _HISTORY_LINES)
+        self.monitor = Monitor(screen, Process(tuple(command)), lambda: next(ids), 0)
+        self.monitor.configure(self._settings, self._profiles)
 
     def _apply(self, code: str, data: Any, now: float) -> None:
         if code == "o":
@@ -111,11 +109,10 @@ class Replay:
             yield from self._look(now)
 
     def _look(self, now: float) -> Iterator[Transition]:
-        tracker, before = self.monitor.tracker, self.monitor.tracker.status
-        if change := self.monitor.look(now, lambda: self._kernel):
-            status = change.status
-            kind = "error" if (status.state, status.prompt) == (before.state, before.prompt) else "state"
-            yield Transition(round(now, 3), kind, status.state, status.prompt, tracker.decided_by, status.error)
+        before = self.monitor.snapshot.status
+        if (seen := self.monitor.look(now, lambda: self._kernel)) and seen.status is not before:
+            kind = "error" if (seen.state, seen.prompt) == (before.state, before.prompt) else "state"
+            yield Transition(round(now, 3), kind, seen.state, seen.prompt, seen.decided_by, seen.status.error)
 
 
 def _decode(line: bytes, shape: Any, complaint: str) -> Any:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 NAMED_KEYS = (
     *("enter", "esc", "tab", "space", "backspace", "delete", "insert"),
     *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),

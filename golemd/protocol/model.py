@@ -81,6 +81,7 @@ class SessionInfo(Struct, frozen=True):
     exit_reason: str | None = None  # if a reboot or a logout ended it
     worktree: Worktree | None = None
     host: str | None = None  # set by a client that lists several machines
+    fault: str | None = None  # what golemd itself fails to do for this session at present
 
 
 class Actor(Struct, frozen=True):

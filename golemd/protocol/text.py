@@ -16,6 +16,26 @@ def plain_lines(text: str) -> str:
     return "\n".join(map(one_line, text.split("\n")))
 
 
+def inert(text: str) -> str:
+    """Replace each control character by its picture, so that nothing in `text` acts as a key or ends a paste."""
+
+    def picture(control: re.Match[str]) -> str:
+        code = ord(control[0])
+        return chr(0x2400 + code) if code < 0x20 else "\u2421" if code == 0x7F else "\ufffd"
+
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", picture, re.sub(r"\r\n?", "\n", text))
+
+
+def squeeze(text: str) -> str:
+    """Return what is left of `text` however it is wrapped and framed."""
+    return re.sub(r"[\s\u2500-\u259f]+", "", text)
+
+
+def tail_of(text: str) -> str:
+    """Return the squeezed end of the last line, by which `text` can be found on a screen."""
+    return squeeze(text.rstrip().rpartition("\n")[2][-200:])[-16:]
+
+
 def readable(raw: bytes) -> str:
     return raw.decode(errors="replace")
 

@@ -8,11 +8,11 @@ from golemd.alerts.alert import Card
 from golemd.alerts.buttons import OPEN, Button
 from golemd.alerts.notifier import Notifier
 from golemd.alerts.terminal import TerminalError, open_terminal
+from golemd.drive.answer import answer
+from golemd.drive.origin import Origin
 from golemd.errors import SessionError
 from golemd.logs import log_fault
 from golemd.protocol.model import Actor
-from golemd.sessions.input.answer import answer
-from golemd.sessions.input.origin import Origin
 from golemd.supervisor.registry import Registry
 
 
@@ -25,7 +25,9 @@ async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> N
                 raise SessionError("that session is gone")
             if button:
                 origin = Origin(Actor("button"))
-                await answer(session, origin, button.option, trio.lowlevel.checkpoint, prompt_id=button.prompt_id)
+                await answer(
+                    session.driver, origin, button.option, trio.lowlevel.checkpoint, prompt_id=button.prompt_id
+                )
             elif action == OPEN:
                 await open_terminal(notifier.policy.settings, socket, session.name)
         except SessionError as error:

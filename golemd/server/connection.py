@@ -2,7 +2,7 @@
 
 import select
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import trio
@@ -11,9 +11,6 @@ from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
-from golemd.protocol.text import one_line
-from golemd.sessions.input.origin import Origin, trace_origin
-from golemd.sessions.session import Session
 from golemd.timing import TIMING
 
 Result = TypeVar("Result")
@@ -30,7 +27,7 @@ class Connection:
     """`receive` and `send` raise ClientGoneError; `receive` also raises ProtocolError."""
 
     def __init__(self, client: socket.socket) -> None:
-        """Takes over `client`. It is used directly, since each call of a trio stream costs a pass of the loop."""
+        """Take over `client`. It is used directly, since each call of a trio stream costs a pass of the loop."""
         self.socket = client
         client.setblocking(False)
         self.peer = peer_of(client)
@@ -48,14 +45,8 @@ class Connection:
         poll.register(self.socket.fileno(), select.POLLRDHUP)
         return bool(poll.poll(0))
 
-    def origin(self, via: str, sessions: Mapping[str, Session]) -> Origin:
-        hello = self.hello
-        via = "mcp" if hello.mcp else one_line(hello.via, 20) or via
-        origin = trace_origin(self.peer.pid, via, sessions, declared_agent=hello.mcp or bool(hello.agent))
-        return Origin(origin.actor, f"remote {hello.agent}") if hello.agent else origin
-
     async def while_connected(self, work: Callable[[], Awaitable[Result]]) -> Result:
-        """`work` is cancelled if the client hangs up."""
+        """Run `work`, and cancel it if the client hangs up."""
 
         async def notice_hang_up() -> None:
             await trio.lowlevel.wait_readable(self.socket)
@@ -80,7 +71,7 @@ class Connection:
         self.socket.close()
 
     def buffered(self) -> messages.ClientMessage | None:
-        """The message that `receive` would return at once."""
+        """Return the message that `receive` would return at once."""
         self._next = self._next or self._frames.next_message()
         return self._next
 
@@ -105,7 +96,7 @@ class Connection:
         return message
 
     def send_at_once(self, message: messages.DaemonMessage) -> bool:
-        """Returns whether some of it has to wait for `flush`."""
+        """Send without waiting, and return whether some of it has to wait for `flush`."""
         self._unsent += encode(message)
         self._transmit()
         return bool(self._unsent)

@@ -17,23 +17,27 @@ from golemd.config import Config, ConfigError, load_config
 from golemd.detect.profiles.loading import load_profiles
 from golemd.detect.profiles.profile import Profile
 from golemd.logs import log, log_fault
-from golemd.paths import Locations
+from golemd.paths import Locations, config_file
 from golemd.protocol import messages
 from golemd.server import systemd
 from golemd.server.admission import Doorkeeper
+from golemd.server.alerting import AlertBridge
+from golemd.server.bus import EventBus
 from golemd.server.clicks import obey_clicks
 from golemd.server.connection import ClientGoneError, Connection
-from golemd.server.hub import Hub
+from golemd.server.context import Context
 from golemd.server.requests import serve
+from golemd.sessions import events
 from golemd.sessions.probe import lock_probe_works
 from golemd.store.answer_log import AnswerLog
 from golemd.supervisor.keeper_link import KeeperError
 from golemd.supervisor.registry import Registry
+from golemd.threads import in_thread
 from golemd.timing import TIMING
 
 
 def load_settings() -> tuple[Config, list[Profile]]:
-    """Raises ConfigError."""
+    """Read the configuration and the profiles. Raises ConfigError."""
     return load_config(), load_profiles()
 
 
@@ -48,9 +52,14 @@ class Daemon:
             self._config_error = str(error)
             self.warning = f"the daemon runs on its defaults until you mend this and run `golemctl reload`: {error}"
             log.error("%s", self.warning)
-        self.hub = Hub(config.alerts, DesktopChannel(locations.notifications), AnswerLog(locations.state))
-        self.registry = Registry(locations, self.hub, config, profiles)
-        self.hub.sessions = self.registry.sessions
+        self.registry, self._bus, self._answers = (
+            Registry(locations, config, profiles),
+            EventBus(),
+            AnswerLog(locations.state),
+        )
+        alerts = AlertBridge(config.alerts, DesktopChannel(locations.notifications), self._bus, self.registry.sessions)
+        self._notifier = alerts.notifier
+        self.registry.listeners = {"events": self._bus.listen, "alerts": alerts.listen, "history": self._log_answer}
         self._locations, self._auto_started = locations, auto_started
         self._started = time.time()
         self._connections: set[Connection] = set()
@@ -60,7 +69,7 @@ class Daemon:
         self._ending_keeper: int | None = None
 
     async def run(self, listener: socket.socket) -> None:
-        """Raises KeeperError if it cannot start."""
+        """Serve until told to stop. Raises KeeperError if it cannot start."""
         if not lock_probe_works():
             log.warning("this kernel does not show who reads a terminal; falling back on /proc")
         failure = None
@@ -71,9 +80,10 @@ class Daemon:
                 except KeeperError as error:
                     failure = error
                 else:
-                    tasks.start_soon(self.hub.notifier.run)
-                    tasks.start_soon(obey_clicks, self.hub.notifier, self.registry, self._locations.socket)
+                    tasks.start_soon(self._notifier.run)
+                    tasks.start_soon(obey_clicks, self._notifier, self.registry, self._locations.socket)
                     tasks.start_soon(self._obey_signals, signals)
+                    tasks.start_soon(self._store_answers)
                     tasks.start_soon(systemd.feed_watchdog)
                     tasks.start_soon(self._accept, listener)
                     log.info(
@@ -101,26 +111,30 @@ class Daemon:
             auto_started=self._auto_started,
             sessions=len(sessions),
             needs_you=sum(session.needs_you for session in sessions),
-            notifications=self.hub.notifier.desktop.status if self.hub.notifier.policy.settings.desktop else "off",
+            notifications=self._notifier.desktop.status if self._notifier.policy.settings.desktop else "off",
             config_error=self._config_error,
         )
 
-    def reload(self) -> None:
-        """Raises ConfigError, and then keeps the old configuration."""
+    async def test_alert(self) -> None:
+        await self._notifier.test()
+
+    async def reload(self) -> None:
+        """Read the configuration again. Raises ConfigError, and then keeps the old one."""
         try:
-            config, profiles = load_settings()
-        except ConfigError as error:
-            self._config_error = str(error)
-            log.error("keeping the old configuration: %s", error)
-            raise
+            config, profiles = await in_thread(load_settings)
+        except (ConfigError, TimeoutError) as error:
+            hangs = isinstance(error, TimeoutError)
+            self._config_error = f"cannot read {config_file()}: {error.args[1]}" if hangs else str(error)
+            log.error("keeping the old configuration: %s", self._config_error)
+            raise ConfigError(self._config_error) from None
         self._config_error = self.warning = None
         self.registry.configure(config, profiles)
-        self.hub.notifier.policy.settings = config.alerts
-        self.hub.notifier.wake()
+        self._notifier.policy.settings = config.alerts
+        self._notifier.wake()
         log.info("reloaded the configuration")
 
     def stop(self, requester: Connection, request: messages.Shutdown) -> None:
-        """The requester's connection stays open until `say_goodbye`."""
+        """Begin to stop. The requester's connection stays open until `say_goodbye`."""
         self._waiting_for_exit.append(os.dup(requester.socket.fileno()))
         self._closing = messages.Closing(returning=request.takeover)
         if request.all:
@@ -128,7 +142,7 @@ class Daemon:
         self._stop.set()
 
     def say_goodbye(self) -> None:
-        """After the socket has been given up."""
+        """Wait for a keeper that was told to end. Call this once the socket has been given up."""
         if self._ending_keeper:
             with contextlib.suppress(OSError), open(os.pidfd_open(self._ending_keeper)) as keeper:
                 select.select([keeper], [], [], TIMING.keeper_exit)
@@ -143,18 +157,27 @@ class Daemon:
 
         with trio.move_on_after(TIMING.parting):
             async with trio.open_nursery() as tasks:
-                tasks.start_soon(self.hub.notifier.stop)
+                tasks.start_soon(self._notifier.stop)
                 for connection in self._connections:
                     if connection.is_streaming:
                         tasks.start_soon(tell, connection)
         with trio.move_on_after(TIMING.parting):
             await self.registry.flush()
+            await self._answers.appender.flush()
+
+    def _log_answer(self, event: events.Event) -> None:
+        if isinstance(event, events.PromptClosed):
+            self._answers.add(event.entry)
+
+    async def _store_answers(self) -> None:
+        while True:
+            await self._answers.appender.write_next()
 
     async def _obey_signals(self, signals: AsyncIterator[int]) -> None:
         async for number in signals:
             if number == signal.SIGHUP:
                 with contextlib.suppress(ConfigError):
-                    self.reload()
+                    await self.reload()
             else:
                 self._stop.set()
 
@@ -170,7 +193,7 @@ class Daemon:
         with contextlib.closing(connection):
             try:
                 if not self._stop.is_set():
-                    await serve(self, connection)
+                    await serve(Context(connection, self.registry, self._bus, self._answers, self))
             except* ClientGoneError:
                 pass
             except* Exception as error:  # noqa: BLE001 (a fault in one connection never ends the daemon)

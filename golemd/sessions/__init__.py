@@ -1,1 +1,1 @@
-"""Sessions: their life from start to removal, their PTYs, and the terminals attached to them."""
+"""One session: its terminal, when that is read and looked at, who is attached, and the events that it emits."""

@@ -40,11 +40,11 @@ class Probe:
         self._mode: tuple[bool, bool] | None = None
 
     def is_being_read(self) -> bool | None:
-        """None where the kernel does not tell."""
+        """Whether a process is blocked reading the terminal, or None where the kernel does not tell."""
         return _is_being_read(self._pty.slave) if self._pty.slave is not None and lock_probe_works() else None
 
     def has_changed(self) -> bool:
-        """Since the last `view`. It costs a fraction of one."""
+        """Whether anything has changed since the last `view`. This costs a fraction of one."""
         try:
             modes, group = termios.tcgetattr(self._pty.master)[3], os.tcgetpgrp(self._pty.master)
         except (OSError, termios.error):
@@ -81,7 +81,7 @@ class Probe:
         return {pid: _read(pid, "wchan").decode() for pid in self._members}
 
     def _list_members(self, group: int, mode: tuple[bool, bool], now: float) -> None:
-        """Walking /proc is the costly part, so it is done when something changes and otherwise now and then."""
+        """Walk /proc if something has changed, and otherwise now and then, since that is the costly part."""
         if group != self._group:
             self._group, self._group_since, self._mode = group, now, None
         if mode != self._mode or now - self._listed_at > min(TIMING.process_list, (now - self._group_since) / 4):
@@ -133,7 +133,7 @@ def describe_process(pid: int) -> Process | None:
 
 
 def _group_members(group: int) -> dict[int, Process]:
-    """The group's leader and those of its descendants that are in the group too."""
+    """Return the group's leader and those of its descendants that are in the group too."""
     members: dict[int, Process] = {}
     waiting = [group] if group > 0 else []
     while waiting and len(members) < _MAX_PROCESSES:

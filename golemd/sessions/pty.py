@@ -9,8 +9,8 @@ import termios
 
 import trio
 
+from golemd.protocol.keys import PASTE_END
 from golemd.protocol.model import Size
-from golemd.terminal.keyboard import PASTE_END
 from golemd.wakeup import Wakeup
 
 _TIOCGPTPEER = 0x5441
@@ -40,7 +40,10 @@ class Pty:
 
     @property
     def is_canonical(self) -> bool:
-        return bool(termios.tcgetattr(self.master)[3] & termios.ICANON)
+        try:
+            return bool(termios.tcgetattr(self.master)[3] & termios.ICANON)
+        except termios.error:
+            return False
 
     @property
     def is_backed_up(self) -> bool:
@@ -65,7 +68,7 @@ class Pty:
             termios.tcflush(self.master if self.slave is None else self.slave, termios.TCIFLUSH)
 
     def read_into(self, space: memoryview) -> int:
-        """What is there now, as far as it fits. One read gives 4 KB at most, and a short one means that was all."""
+        """Read what is there, as far as it fits. One read gives 4 KB at most, and a short one means that was all."""
         count, self.hung_up = 0, False
         while True:
             try:
@@ -84,7 +87,7 @@ class Pty:
         self._send(data + held if held and not paste_open else data)
 
     def reply(self, data: bytes | bytearray) -> None:
-        """Never lands inside a paste, and is dropped for a program that asks without reading."""
+        """Write a reply to a query: never inside a paste, and not to a program that asks without reading."""
         if self._held_replies is not None:
             if len(self._held_replies) < _MAX_QUEUED_BYTES:
                 self._held_replies += data
@@ -92,7 +95,7 @@ class Pty:
             self._send(data)
 
     def end_input(self) -> None:
-        """Only a program that reads lines has an end of input. To any other, Ctrl-D might mean "quit"."""
+        """Signal the end of input to a program that reads lines. To any other, Ctrl-D might mean "quit"."""
         with contextlib.suppress(termios.error):
             if self.is_canonical:
                 self.write(termios.tcgetattr(self.master)[6][termios.VEOF] * (1 if self._line_ended else 2))
@@ -106,12 +109,12 @@ class Pty:
             await self._written.wait()
 
     async def write_queued(self) -> None:
-        while True:
-            await self._to_write.wait()
-            while self._queued:
-                await trio.lowlevel.wait_writable(self.master)
-                self._flush()
-                self._written.set()
+        """Wait for input to be queued, and write it as the program makes room."""
+        await self._to_write.wait()
+        while self._queued:
+            await trio.lowlevel.wait_writable(self.master)
+            self._flush()
+            self._written.set()
 
     def resize(self, size: Size, cell_pixels: tuple[int, int] | None) -> None:
         width, height = cell_pixels or (0, 0)

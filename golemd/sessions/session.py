@@ -1,57 +1,34 @@
-"""One program in one terminal: its output flows to the screen, the detectors and whoever is attached."""
+"""One session. It puts its parts together, is the only writer of its record, and turns snapshots into events."""
 
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
 
 import trio
 from msgspec.structs import replace
 
+from golemd.barrier import Barrier
 from golemd.config import Config
-from golemd.detect.evidence.observation import Observation
-from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.monitor import Monitor
-from golemd.detect.process import KernelView, Process
+from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile
-from golemd.detect.settle.status import Change, Declaration, Status, as_question
-from golemd.detect.settle.tracker import Tracker
-from golemd.errors import SessionError
-from golemd.logs import log_fault
-from golemd.protocol.messages import FailureCode
-from golemd.protocol.model import HistoryEntry, Prompt, SessionInfo, Size, State, TerminalFacts
-from golemd.protocol.text import one_line, readable
-from golemd.sessions.attach.audience import Audience
-from golemd.sessions.input.answer_note import AnswerNote
-from golemd.sessions.input.gate import Gate
-from golemd.sessions.input.origin import Origin
-from golemd.sessions.intake import Intake
-from golemd.sessions.probe import Probe
+from golemd.detect.snapshot import Snapshot
+from golemd.drive.driver import Driver
+from golemd.drive.origin import Access, Origin
+from golemd.protocol.model import Prompt, SessionInfo, State
+from golemd.protocol.text import readable
+from golemd.sessions import events
+from golemd.sessions.attach.controls import Controls
 from golemd.sessions.pty import Pty
-from golemd.sessions.suspension import undo_suspensions
-from golemd.sessions.transcript import Transcript
-from golemd.sessions.watch import Watch
-from golemd.sessions.worker_link import WorkerLink
+from golemd.sessions.terminal import Terminal
+from golemd.sessions.terminal_target import TerminalTarget
+from golemd.sessions.worker_target import WorkerTarget
 from golemd.store.output_store import OutputStore
-from golemd.store.record import SessionRecord
+from golemd.store.record import AlertNote, SessionRecord
 from golemd.store.recorder import Recorder
 from golemd.terminal.screen import Screen
-from golemd.wakeup import Wakeup
-
-
-class Observer(Protocol):
-    """Told what happens to sessions. Its methods must not block or raise."""
-
-    def appeared(self, session: "Session", *, adopted: bool) -> None: ...
-    def changed(self, session: "Session", change: Change, *, new_state: bool) -> None: ...
-    def exited(self, session: "Session") -> None: ...
-    def answering(self, session: "Session") -> None: ...
-    def prompt_closed(self, entry: HistoryEntry) -> None: ...
-    def attended(self, session: "Session", *, typed: bool) -> None: ...
-    def focus_changed(self, session: "Session") -> None: ...
-    def renamed(self, session: "Session", previous: str) -> None: ...
-    def removed(self, session: "Session") -> None: ...
 
 
 class Session:
@@ -61,51 +38,35 @@ class Session:
         pid: int,
         master: int | None,
         *,
-        output_file: Path,
+        journal: Path,
         history_lines: int,
-        observer: Observer,
+        listeners: Mapping[str, events.Listener],
         store: Callable[[SessionRecord], None],
     ) -> None:
-        self.record, self.pid, self.observer = record, pid, observer
+        """`listeners` are named for the fault barrier. `store` is given the record after each change."""
+        self.record, self.pid = record, pid
+        self.command = Process(tuple(map(readable, record.argv)))
         self.exit_code: int | None = None
         self.has_exited = False
         self.ended = trio.Event()  # set once its last output has been read
-        self.pty = Pty(master) if master is not None else None
-        self.screen = Screen(record.size, history_lines)
-        self.output = OutputStore(output_file, self.screen)
-        self.audience = Audience(self)
-        self.input = Gate(self)
-        self.config = Config()
-        self.transcripts: list[Transcript] = []
-        self.intake, self.watch = Intake(self), Watch(self)
-        self._store = store
-        self.probe = Probe(self.pty) if self.pty else None
-        self.recorder = Recorder(record) if record.recording and self.pty else None
-        self._alive = trio.CancelScope()
-        self._ctrl_z = Wakeup()
-        self._faults: set[str] = set()
-        now = trio.current_time()
-        status = (
-            replace(record.status, since=now - max(time.time() - record.since, 0.001))
-            if record.status
-            else Status("working", now)
+        self.barrier = Barrier(lambda: record.name)
+        self._config, self._listeners, self._store = Config(), listeners, store
+        now, screen = trio.current_time(), Screen(record.size, history_lines)
+        status = record.status and replace(record.status, since=now - max(time.time() - record.since, 0.001))
+        self._monitor = Monitor(screen, self.command, lambda: secrets.token_hex(6), now, status, self.barrier)
+        self._monitor.restore(record.reports, composing=record.composing, declared=record.worker is not None)
+        self._status = self.snapshot.status  # the one that was last told
+        pty = None if master is None else Pty(master)
+        recorder = Recorder(record) if record.recording and pty else None
+        terminal = Terminal(
+            pty, screen, self._monitor, OutputStore(journal, screen), recorder, self.barrier, self._on_look
         )
-        self.tracker = Tracker(status, Process(tuple(map(readable, record.argv))), lambda: secrets.token_hex(6), now)
-        self.tracker.on_fault = self.note_fault
-        self.monitor = Monitor(self.screen, self.tracker, now)
-        self.answer_note = AnswerNote(self.tracker.memory.keyboard, None)
-        self.worker = WorkerLink(self) if record.worker else None
-        if self.worker:  # this stands until it connects
-            asked = status.prompt
-            self.tracker.declaration = Declaration(
-                status.state, as_question(asked) if asked else None, asked.id if asked else ""
-            )
-        if record.composing:
-            self.tracker.memory.keyboard.last_key = status.since - 1
-        for key, report in record.reports.items():
-            self.tracker.memory.signals.put(replace(report, at=now), key)
         if record.terminal:
-            self.screen.learn(record.terminal)
+            terminal.learn(record.terminal)
+        self.terminal = terminal
+        self.worker = WorkerTarget(terminal, self, agent_typed=record.agent_typed) if record.worker else None
+        self.driver = Driver(self.worker or TerminalTarget(terminal, self))
+        self.controls = Controls(terminal, self.driver, self)
 
     @property
     def id(self) -> str:
@@ -116,224 +77,166 @@ class Session:
         return self.record.name
 
     @property
+    def snapshot(self) -> Snapshot:
+        return self._monitor.snapshot
+
+    @property
     def state(self) -> State:
-        return "exited" if self.has_exited else self.tracker.status.state
+        return "exited" if self.has_exited else self.snapshot.state
 
     @property
     def prompt(self) -> Prompt | None:
-        return None if self.has_exited else self.tracker.status.prompt
+        return None if self.has_exited else self.snapshot.prompt
 
     @property
     def needs_you(self) -> bool:
         return self.state == "blocked" or self.record.unseen
 
     @property
-    def is_reading(self) -> bool:
-        """The program has read all its input, and is blocked waiting for more."""
-        return bool(self.pty and self.probe and not self.pty.unread_bytes and self.probe.is_being_read())
-
-    def describe_prompt(self) -> str:
-        """Why a message cannot be typed, and what to do."""
-        prompt = self.prompt or Prompt("", "a question")
-        options = f" ({' / '.join(one_line(option, 40) for option in prompt.options)})" if prompt.options else ""
-        how = f"golemctl answer {self.name}{'' if prompt.secret else ' CHOICE'}"
-        return f"{self.name} is asking: {one_line(prompt.question, 200)}{options}; attach, or use `{how}`"
-
-    def exited_error(self, code: FailureCode) -> SessionError:
-        status = "" if self.exit_code is None else f" with status {self.exit_code}"
-        hint = f"`golemctl screen {self.name}` shows its last output"
-        return SessionError(f"{self.name} has exited{status}; {hint}", code, self.info())
+    def access(self) -> Access:
+        anywhere = self._config.agents.answer_anywhere
+        return Access(self.id, self.name, self.record.started_by, anywhere, self.snapshot.person_only)
 
     def info(self) -> SessionInfo:
+        record, seen, terminal = self.record, self.snapshot, self.terminal
         return SessionInfo(
-            name=self.name,
+            name=record.name,
             state=self.state,
             needs_you=self.needs_you,
-            since=self.record.since,
+            since=record.since,
             pid=self.pid,
-            command=[readable(word) for word in self.record.argv],
-            cwd=readable(self.record.cwd),
+            command=list(self.command.argv),
+            cwd=readable(record.cwd),
             exit_code=self.exit_code,
             prompt=self.prompt,
-            id=self.id,
-            size=self.screen.size,
-            attached=len(self.audience.attachments),
-            program=self.record.worker or self.tracker.memory.program,
+            id=record.id,
+            size=terminal.screen.size,
+            attached=len(terminal.audience.attachments),
+            program=record.worker or seen.program,
             worker=self.worker is not None,
-            exit_reason=self.record.lost,
-            worktree=self.record.worktree,
-            error=self.tracker.status.error,
+            exit_reason=record.lost,
+            worktree=record.worktree,
+            error=seen.status.error,
+            fault=self.barrier.fault or (terminal.recorder.failure if terminal.recorder else None),
         )
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
-        self.config = config
-        self.tracker.memory.settings, self.tracker.memory.profiles = config.detection, profiles
+        self._config = config
+        self._monitor.configure(config.detection, profiles)
+
+    def emit(self, event: events.Event) -> None:
+        for name, listener in self._listeners.items():
+            with self.barrier(name):
+                listener(event)
 
     def save(self) -> None:
-        self.record.status, self.record.reports = self.tracker.status, self.tracker.memory.signals.records
-        self._store(self.record)
+        with self.barrier("storing"):
+            record, seen = self.record, self.snapshot
+            record.status, record.reports, record.composing = (
+                seen.status,
+                self._monitor.reports,
+                seen.keyboard.is_composing,
+            )
+            record.size, record.terminal = self.terminal.screen.size, self.terminal.facts
+            record.agent_typed = self.worker.agent_typed if self.worker else record.agent_typed
+            self._store(record)
 
-    def mark_seen(self) -> None:
-        if self.record.unseen:
-            self.record.unseen = False
+    def rename(self, name: str) -> None:
+        previous, self.record.name = self.name, name
+        self.save()
+        self.emit(events.Renamed(self.info(), previous))
+
+    def note_kill(self) -> None:
+        self.record.killed = True
+        self.save()
+
+    def note_alert(self, **changes: bool) -> None:
+        """Remember how far the open alert has got. One that has fired marks the session as unseen."""
+        if self.record.alert:
+            alert = self.record.alert = replace(self.record.alert, **changes)
+            self.record.unseen = alert.fired and alert.kind != "blocked"
             self.save()
 
-    async def run(self) -> None:
-        """Until the program has exited and its last output is on the screen. If cancelled, the program lives on."""
-        try:
-            if pty := self.pty:
-                with self._alive:
-                    async with trio.open_nursery() as tasks:
-                        tasks.start_soon(self.intake.pump, pty)
-                        tasks.start_soon(pty.write_queued)
-                        tasks.start_soon(self.watch.run)
-                        tasks.start_soon(undo_suspensions, pty, self.pid, self._ctrl_z)
-        finally:
-            self.output.close()
-            if self.recorder:
-                self.recorder.close()
-            if self.pty:
-                self.pty.close()
-                self.pty = None
+    def set_alert(self, alert: AlertNote | None) -> None:
+        if alert != self.record.alert:
+            self.record.alert = alert
+            self.save()
+
+    def note_focus(self) -> None:
+        self.emit(events.FocusChanged(self.id, self.terminal.audience.is_focused))
+
+    def note_attention(self, *, typed: bool = False, answering: bool = False) -> None:
+        if was_unseen := self.record.unseen:
+            self.record.unseen = False
+            self.save()
+        self.emit(events.Attended(self.id, typed, answering, was_unseen))
+
+    def write(self, data: bytes, origin: Origin, *, paste_open: bool = False, typed: bool = False) -> None:
+        """Write keys or a paste, and note whose they were. `typed` says that they come from an attached terminal."""
+        if self.has_exited:
+            return
+        before, record = self.snapshot, self.record
+        if self.worker:
+            self.worker.note_author(origin)
+        keys = self.terminal.write(data, paste_open=paste_open)
+        keyboard = self.snapshot.keyboard
+        with self.barrier("noting the answer"):
+            self.driver.note.note_keys(origin, keys, before, keyboard)
+        self.note_attention(typed=typed, answering=before.prompt is not None)
+        if record.composing != keyboard.is_composing or (self.worker and record.agent_typed != self.worker.agent_typed):
+            self.save()
+
+    @contextmanager
+    def delivering(self, origin: Origin, answer: str) -> Iterator[None]:
+        """Note input that reaches the program without keys, in the block."""
+        self.note_attention(answering=True)
+        with self.driver.note.given(origin, answer):
+            yield
 
     def note_exit(self, exit_code: int | None, at: float) -> None:
         if self.has_exited:
             return
-        self.drain()
-        if self.prompt and not self.record.exit_noted:
+        terminal, record, is_news = self.terminal, self.record, not self.record.exit_noted
+        terminal.drain()
+        if is_news:
             self._close_prompt(self.prompt)
-        self.has_exited, self.exit_code, self.record.since = True, exit_code, at
-        self._alive.cancel()
-        if not self.record.exit_noted:
-            if self.output.is_bloated:
-                self.output.checkpoint()
-            self.record.exit_noted, self.record.unseen = True, False
+        self.has_exited, self.exit_code, record.since = True, exit_code, at
+        with self.barrier("packing"):
+            if is_news and terminal.store.is_bloated:
+                terminal.store.checkpoint()
+            while terminal.screen.compress():
+                pass
+        terminal.stop()
+        if is_news:
+            record.exit_noted, record.unseen = True, False
             self.save()
-            self.observer.exited(self)
-        self.output.close()
-        while self.screen.compress():
-            pass
-        self.input.update()
-        self.audience.end()
+            is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
+            self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
+        with self.barrier("replies"):
+            self.driver.follow_replies()
+        with self.barrier("showing"):
+            terminal.audience.end()
         self.ended.set()
-        self.watch.wake_waiters()
+        terminal.schedule.wake_waiters()
 
-    def drain(self) -> None:
-        """Read what the program has printed."""
-        self.intake.drain()
-
-    def write(self, data: bytes, origin: Origin, *, paste_open: bool = False) -> None:
-        """Keys, or a paste."""
-        if not self.pty or self.has_exited:
-            return
-        if self.worker:
-            self.input.note_author(origin)
-        self.pty.write(data, paste_open=paste_open)
-        memory, occurrence = self.tracker.memory, self.tracker.occurrence
-        was_seen = memory.seen is not None and memory.seen.now > memory.keyboard.last_key
-        keys = self.monitor.input(data, trio.current_time())
-        if "\x1a" in keys:
-            self._ctrl_z.set()
-        if occurrence:
-            self.answer_note.note_keys(origin, keys, occurrence.question, highlight_is_known=was_seen)
-            self.observer.answering(self)
-        self.observer.attended(self, typed=False)
-        if self.record.composing != memory.keyboard.is_composing:
-            self.record.composing = memory.keyboard.is_composing
-            self.save()
-        if self.recorder:
-            self.recorder.input(data)
-        self.watch.reschedule()
-
-    def follow_output(self) -> Transcript:
-        """A transcript that is kept up to date until `unfollow_output`."""
-        self.transcripts.append(Transcript(self.screen, self.monitor.scene()))
-        return self.transcripts[-1]
-
-    def unfollow_output(self, followed: Transcript) -> None:
-        self.transcripts.remove(followed)
-        followed.close()
-
-    def resize(self, size: Size) -> None:
-        if not self.pty or self.has_exited or size == self.screen.size:
-            return
-        self.drain()  # it was drawn for the old size
-        report = self.monitor.resize(size, trio.current_time())
-        self.output.note_resize(size)
-        self.record.size = size
-        self.pty.resize(size, self.record.terminal.cell_pixels if self.record.terminal else None)
-        self.pty.reply(report)
-        if self.recorder:
-            self.recorder.resize(size)
-        self.save()
-        self.watch.reschedule()
-
-    def learn(self, terminal: TerminalFacts) -> None:
-        if terminal != self.record.terminal:
-            self.record.terminal = terminal
-            self.screen.learn(terminal)
-            self.save()
-
-    def report(self, report: StatusReport) -> None:
-        self.drain()  # what it printed before it spoke
-        self.monitor.report(report)
-        if self.recorder:
-            self.recorder.report(report)
-        self.watch.reschedule()
-
-    def declare(self, declaration: Declaration) -> None:
-        self.tracker.declaration = declaration
-        self.drain()  # what it printed before it spoke
-        if not self.has_exited:
-            self.look()
-
-    def look(self) -> Observation | None:
-        """Judge the screen now, unless it is half drawn."""
-        now, before = trio.current_time(), self.tracker.status
-        try:
-            change = self.monitor.look(now, self._ask_kernel)
-            if not self.monitor.is_current:
-                return None
-            for transcript in self.transcripts:
-                transcript.follow(self.monitor.scene(), now)
-        except Exception as error:  # noqa: BLE001 (the session keeps its last state, and the next screen may do)
-            self.note_fault("detection", error)
-            return None
-        finally:
-            self.watch.reschedule()
-        if change:
-            if change.status.prompt != before.prompt:
+    def _on_look(self, seen: Snapshot) -> None:
+        before, self._status = self._status, seen.status
+        if seen.status is not before:
+            if seen.prompt != before.prompt:
                 self._close_prompt(before.prompt)
-            new_state = (change.status.state, change.status.prompt) != (before.state, before.prompt)
-            if new_state:
-                self.record.since = time.time() - (now - change.status.since)
-                self.record.unseen = False
+            if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):
+                self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
-            self.observer.changed(self, change, new_state=new_state)
-        self.input.update()
-        self.audience.looked()
-        self.watch.wake_waiters()
-        return self.tracker.memory.seen
-
-    async def next_look(self) -> None:
-        """Returns after the next look, or the exit."""
-        await self.watch.wait()
-
-    def note_fault(self, where: str, error: Exception) -> None:
-        if where not in self._faults:
-            self._faults.add(where)
-            log_fault(f"{where} of {self.name}", error)
+            with self.barrier("describing"):
+                self.emit(events.Changed(self.info(), is_new_state, seen.turn_work, self.driver.is_awaited))
+        with self.barrier("replies"):
+            self.driver.follow_replies()
 
     def _close_prompt(self, prompt: Prompt | None) -> None:
-        note, self.answer_note = (
-            self.answer_note,
-            AnswerNote(self.tracker.memory.keyboard, self.tracker.verdict.question),
-        )
-        if prompt:
-            self.observer.prompt_closed(note.entry(prompt, self.record.since, (self.name, self.id), self.screen.text()))
-
-    def _ask_kernel(self) -> KernelView | None:
-        view = self.probe.view(trio.current_time()) if self.probe else None
-        if self.recorder:
-            self.recorder.kernel(view)
-        return view
+        note, screen = self.driver.note, self.terminal.screen
+        with self.barrier("noting the answer"):
+            if prompt:
+                self.emit(
+                    events.PromptClosed(note.entry(prompt, self.record.since, (self.name, self.id), screen.text()))
+                )
+        note.begin(self.snapshot)

@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from golemd.detect.detectors.verdict import normalized
-from golemd.detect.parse.scene import Scene
+from golemd.detect.snapshot import Scene, normalized
 from golemd.sessions.alignment import align
 from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen
@@ -67,7 +66,7 @@ class _Page:
 
 
 class Transcript:
-    """It begins after what is on the screen now. Close it when done."""
+    """The text that follows what is on the screen now. Close it when done."""
 
     def __init__(self, screen: Screen, scene: Scene) -> None:
         self._bookmark = screen.bookmark()
@@ -112,7 +111,7 @@ class Transcript:
             self._tell(line, tidy=full_screen or len(line.text) >= frame.size.cols - 1)
 
     def tell_open_line(self, scene: Scene) -> None:
-        """A prompt or a question that the cursor stands behind. Its end follows when it has one."""
+        """Add the prompt or question that the cursor stands behind. Its end follows when it has one."""
         line = scene.layout.cursor_line()[1] if _has_open_line(scene) else ""
         if line.strip() and line.rstrip() != self._open_line.rstrip():
             self._text.append(self._continuation(line))
@@ -129,7 +128,7 @@ class Transcript:
         self._bookmark.close()
 
     def _note_echo(self, lines: list[_Line]) -> None:
-        """What follows the echo is new, even if the message before got the very same reply."""
+        """Count what follows the echo as new, even if the message before got the very same reply."""
         for at, line in enumerate(lines):
             if not line.told and self.awaited_echo in "".join(line.text.split()):
                 for later in lines[at:]:
@@ -158,7 +157,7 @@ def _has_open_line(scene: Scene) -> bool:
 
 
 def _page(scene: Scene, carried: str) -> list[str]:
-    """The screen's lines, down to where the user types."""
+    """Return the screen's lines, down to where the user types."""
     frame, layout, field = scene.frame, scene.layout, scene.field
     stop = len(layout.rows)
     if field and field.boxed:

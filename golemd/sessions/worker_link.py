@@ -2,33 +2,26 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import trio
 
-from golemd.detect.detectors.verdict import Question
-from golemd.detect.settle.status import Declaration
-from golemd.errors import SessionError
+from golemd.detect.snapshot import Declaration, Question
 from golemd.protocol import messages, ui
 from golemd.protocol.backlog import Backlog
 from golemd.protocol.text import one_line, plain_lines
-from golemd.timing import TIMING
-
-if TYPE_CHECKING:
-    from golemd.sessions.session import Session
 
 _CONTEXT_CHARACTERS = 20_000
 _MAX_UNREAD_EVENTS = 5000
 
 
 class WorkerLink:
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, declare: Callable[[Declaration], None]) -> None:
         self.tools: list[ui.ToolInfo] = []
         self.status: ui.WorkerStatus | None = None
         self.requests: dict[str, ui.InputRequest | ui.ApprovalRequest] = {}
-        self._session = session
+        self._on_declaration = declare
         self._outbox: trio.MemorySendChannel[messages.ForWorker] | None = None
         self._awaited: dict[int, trio.MemorySendChannel[messages.Receipt]] = {}
         self._backlog = Backlog()
@@ -45,7 +38,7 @@ class WorkerLink:
 
     @contextmanager
     def watching(self) -> Iterator[trio.MemoryReceiveChannel[ui.ToUser]]:
-        """All that a user interface is shown. The channel ends if its reader falls too far behind."""
+        """Yield all that a user interface is shown. The channel ends if its reader falls too far behind."""
         watcher, events = trio.open_memory_channel[ui.ToUser](_MAX_UNREAD_EVENTS)
         for event in (*self._backlog.events, self.status, ui.ManualTools(self.tools), *self.requests.values()):
             if event:
@@ -58,7 +51,7 @@ class WorkerLink:
 
     @contextmanager
     def connected(self, present: Sequence[ui.ToUser]) -> Iterator[trio.MemoryReceiveChannel[messages.ForWorker]]:
-        """Yields what is to be sent to the worker."""
+        """Yield what is to be sent to the worker."""
         outbox, unsent = trio.open_memory_channel[messages.ForWorker](math.inf)
         self._outbox, self.requests, self._backlog = outbox, {}, Backlog()
         for event in present:
@@ -79,20 +72,9 @@ class WorkerLink:
         elif self._note(message.event):
             self._declare()
 
-    async def await_connection(self) -> None:
-        """It is starting, or is finding a new daemon. Raises SessionError."""
-        session = self._session
-        with trio.move_on_after(TIMING.worker_connect):
-            while not (self._outbox and self.status):
-                if session.has_exited:
-                    raise session.exited_error("exited")
-                await session.next_look()
-            return
-        raise SessionError(f"the worker {session.name} does not answer; see `golemctl screen {session.name}`")
-
-    async def request(self, message: ui.ToWorker, seconds: float = math.inf) -> messages.Receipt:
-        """After `await_connection`. Raises SessionError."""
-        session, number = self._session, next(self._numbers)
+    async def request(self, message: ui.ToWorker, seconds: float) -> messages.Receipt | None:
+        """Send a message and return its receipt, or None if the connection ends or the time runs out."""
+        number = next(self._numbers)
         self._awaited[number], receipts = trio.open_memory_channel[messages.Receipt](1)
         try:
             with trio.move_on_after(seconds):
@@ -102,12 +84,10 @@ class WorkerLink:
                         return receipt
         finally:
             del self._awaited[number]
-        raise SessionError(
-            f"the worker {session.name} did not confirm it; see `golemctl screen {session.name}`", "unconfirmed"
-        )
+        return None
 
     def _note(self, event: ui.ToUser) -> bool:
-        """Returns whether the state may have changed."""
+        """Return whether the state may have changed."""
         self._backlog.add(event)
         for watcher in list(self._watchers):
             try:
@@ -131,13 +111,13 @@ class WorkerLink:
     def _declare(self) -> None:
         status, asked = self.status, self.question
         if asked:
-            declaration = Declaration("blocked", _as_question(asked), asked.id)
+            declaration = Declaration("blocked", _as_question(asked), asked.id, person_only=asked.person_only)
         elif self.requests and status and not status.busy:
             error = status.error and one_line(status.error, 300)
             declaration = Declaration("idle", error=error, interrupted=status.interrupted)
         else:
             declaration = Declaration("working")
-        self._session.declare(declaration)
+        self._on_declaration(declaration)
 
 
 def _as_question(request: ui.InputRequest | ui.ApprovalRequest) -> Question:

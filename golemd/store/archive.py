@@ -13,6 +13,7 @@ from golemd import storage
 from golemd.logs import log, warn_unstored
 from golemd.protocol.model import Size, Worktree, is_valid_name
 from golemd.store.record import SessionRecord
+from golemd.threads import in_thread
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
@@ -38,7 +39,7 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
     lost: str | None = None
 
     def as_record(self, session_id: str, now: float) -> SessionRecord:
-        """For a session that no keeper holds any more."""
+        """Return the record of a session that no keeper holds any more."""
         same_boot = self.boot == boot_id()
         cause = "ended with the keeper, as at a logout or reboot" if same_boot else "ended by a reboot"
         return SessionRecord(
@@ -64,7 +65,7 @@ def boot_id() -> str:
 
 
 class Archive:
-    """The writing is done on a thread, since a disk can be slow."""
+    """One file for each session, written from a thread."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._boot = folder, boot_id()
@@ -120,7 +121,10 @@ class Archive:
             now = trio.current_time()
             due = {key: self._pending.pop(key)[1] for key, (at, _) in list(self._pending.items()) if at <= now}
             if due:
-                await trio.to_thread.run_sync(self._write, due, abandon_on_cancel=True)
+                try:
+                    await in_thread(self._write, due)
+                except TimeoutError as error:
+                    warn_unstored(self._folder, error)
 
     def _queue(self, session_id: str, stored: StoredSession | None, delay: float) -> None:
         if session_id not in self._untouchable:

@@ -34,7 +34,7 @@ class Journal:
     """Every method may raise OSError, after which the journal can only be closed."""
 
     def __init__(self, path: Path, size: Size, checkpoint: bytes, *, is_sequel: bool = False) -> None:
-        """Replaces the file at `path` in one step."""
+        """Replace the file at `path` in one step."""
         header = _START.pack(_MAGIC, FORMAT_VERSION, len(checkpoint) * is_sequel) + _SIZE_ENTRY.pack(
             0, size.cols, size.rows
         )
@@ -59,7 +59,7 @@ class Journal:
 
     @property
     def output_bytes(self) -> int:
-        """Since the checkpoint."""
+        """How much output follows the checkpoint."""
         return self._end - self._start
 
     @property
@@ -71,11 +71,11 @@ class Journal:
         self._map.madvise(mmap.MADV_DONTNEED)
 
     def has_room(self, count: int) -> bool:
-        """For that much output and one more resize. If not, it is time for a new journal."""
+        """Whether that much output and one more resize fit. If not, it is time for a new journal."""
         return self._end + count <= len(self._map) and self._next_entry + _SIZE_ENTRY.size <= _HEADER_BYTES
 
     def reserve(self, count: int) -> memoryview:
-        """Where the next output goes. Release the view, and `commit` what was written."""
+        """Return the space for the next output. Release the view, and `commit` what was written."""
         if self._end + count > self._allocated:  # reading into a page that cannot be had would lose the bytes
             target = min(self._end + count + min(self.output_bytes, _MAX_STEP_BYTES), len(self._map))
             os.posix_fallocate(self._file, self._allocated, target - self._allocated)
@@ -101,7 +101,7 @@ def older_file(path: Path) -> Path:
 
 
 def read_journal(path: Path) -> list[tuple[Size, bytes]]:
-    """Each size with the output that came at that size. Raises OSError, ValueError or NewerFormatError."""
+    """Return each size with the output that came at that size. Raises OSError, ValueError or NewerFormatError."""
     older = older_file(path)
     skipped, pieces = _read_file(path if path.exists() or not older.exists() else older)
     if not (skipped and path.exists() and older.exists()):

@@ -23,7 +23,7 @@ _WORTH_COMPACTING_BYTES = 1024 * 1024
 
 
 class OutputStore:
-    """Never raises OSError: a session goes on without stored output."""
+    """No method raises OSError: a session goes on without stored output."""
 
     def __init__(self, path: Path, screen: Screen) -> None:
         self._path = path
@@ -79,8 +79,8 @@ class OutputStore:
             log_fault("storing a screen", error)
             self.discard()
 
-    async def checkpoint_gently(self, *, thorough: bool = False) -> None:
-        """The same, with other tasks running between its steps. It gives up if the screen changes meanwhile."""
+    async def checkpoint_in_steps(self, *, thorough: bool = False) -> None:
+        """Make a checkpoint with other tasks running between its steps, and give up if the screen changes."""
         is_sequel = not thorough and self._start is not None and self._start.is_lost
         revision, journal, pieces = self._screen.revision, self._journal, []
         try:
@@ -94,14 +94,14 @@ class OutputStore:
         self.checkpoint(pieces, is_sequel=is_sequel)
 
     async def compact(self) -> None:
-        """For a session that has gone quiet."""
+        """Shrink the journal of a session that has gone quiet, and take it out of memory."""
         if self.is_bloated:
-            await self.checkpoint_gently(thorough=True)
+            await self.checkpoint_in_steps(thorough=True)
         if self._journal:
             self._journal.unload()
 
     def read_through(self, read_into: Callable[[memoryview], int], limit: int) -> bytes:
-        """Some output, stored before anything else sees it. The screen must have had all that came before."""
+        """Read output into the journal and return it. The screen must have had all that came before."""
         with self._space(limit) as space:
             count = read_into(space)
             if self._journal:
@@ -109,7 +109,7 @@ class OutputStore:
             return bytes(space[:count])
 
     def note_resize(self, size: Size) -> None:
-        """After the screen was resized."""
+        """Store a resize that the screen has just had."""
         if self._journal and not self._journal.has_room(0):
             self.checkpoint()
         elif self._journal:

@@ -3,8 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from golemd.detect.evidence.signals import StatusReport
-from golemd.detect.settle.status import Status
+from golemd.detect.snapshot import Status, StatusReport
 from golemd.protocol.model import AlertKind, Size, TerminalFacts, Worktree
 
 FORMAT_VERSION = 1

@@ -5,28 +5,28 @@ saw and "s" a `golemctl report`, each as JSON.
 """
 
 import codecs
+import contextlib
 import os
 import re
 import shlex
 import stat
 import time
+from typing import BinaryIO
 
 import msgspec
 
-from golemd.detect.evidence.keyboard import KEY, plain_key
-from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.process import KernelView
+from golemd.detect.snapshot import StatusReport, mask_typing
 from golemd.errors import SessionError
 from golemd.logs import log
 from golemd.protocol.model import Size
 from golemd.protocol.text import readable
 from golemd.store.record import SessionRecord
-
-_MASK = "*"
+from golemd.threads import Appender, in_thread
 
 
 def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes]) -> None:
-    """Write the header. Raises SessionError rather than overwrite anything but an earlier recording."""
+    """Write the header, which may block. Raises SessionError if the file is anything but an earlier recording."""
     header = {
         "version": 2,
         "width": record.size.cols,
@@ -50,29 +50,17 @@ def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes])
         raise SessionError(f"cannot record to {readable(path)}: {reason}; give --record another file") from None
 
 
-def mask_typing(text: str) -> str:
-    """Printable characters are hidden, in whichever encoding they were typed. Other keys stay."""
-
-    def mask(key: re.Match[str]) -> str:
-        plain = plain_key(key)
-        return _MASK if plain and plain[-1].isprintable() and len(plain) <= 1 + plain.startswith("\x1b") else plain
-
-    return KEY.sub(mask, text)
-
-
 class Recorder:
-    """Appends to a recording. If writing fails it warns once and stops."""
+    """Appends to a recording, from a thread. If that fails or hangs, it warns once and stops."""
 
     def __init__(self, record: SessionRecord) -> None:
+        self.failure: str | None = None
+        self.appender = Appender(self._append, self._give_up)
         self._path = record.recording or b""
         self._epoch = time.monotonic() - (time.time() - record.started)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
-        self._file: int | None = None
-        try:
-            self._file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
-        except OSError as error:
-            self._give_up(error)
+        self._file: BinaryIO | None = None
 
     def output(self, data: bytes) -> None:
         self._write("o", self._decoder.decode(data))
@@ -91,21 +79,22 @@ class Recorder:
             self._kernel = view
             self._write("k", msgspec.json.encode(view).decode())
 
-    def close(self) -> None:
-        if self._file is not None:
-            os.close(self._file)
-            self._file = None
+    async def close(self) -> None:
+        await self.appender.flush()
+        if self._file:
+            with contextlib.suppress(OSError):
+                await in_thread(self._file.close)
 
     def _write(self, code: str, data: str) -> None:
-        if self._file is None or not data:
-            return
-        line = msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n"
-        try:
-            while line:
-                line = line[os.write(self._file, line) :]
-        except OSError as error:
-            self._give_up(error)
+        if data and not self.failure:
+            self.appender.add(msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n")
+
+    def _append(self, lines: bytes) -> None:
+        if not self.failure:
+            self._file = self._file or open(os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK), "ab")  # noqa: SIM115
+            self._file.write(lines)
+            self._file.flush()
 
     def _give_up(self, error: OSError) -> None:
+        self.failure = f"recording ({error.strerror})"
         log.warning("stopped recording to %s: %s", readable(self._path), error.strerror)
-        self.close()

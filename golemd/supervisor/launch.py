@@ -9,6 +9,8 @@ from golemd.keeper.messages import Spawn
 from golemd.protocol.model import Caller
 from golemd.protocol.text import readable
 from golemd.store.record import SessionRecord, encode_record
+from golemd.store.recorder import begin_recording
+from golemd.threads import in_thread
 
 # These describe where the caller runs. A program that inherited them would behave as if it ran there.
 _PARENT_AGENT = b"CLAUDECODE CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_SESSION_ID CLAUDE_CODE_ENTRYPOINT GEMINI_CLI"
@@ -21,8 +23,20 @@ _SYSTEMD = (
 DROPPED_VARIABLES = frozenset(b" ".join((_PARENT_AGENT, _MULTIPLEXER, _SYSTEMD)).split())
 
 
-def plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
-    """Raises SessionError if the program could not start."""
+async def prepare_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
+    """Check that the program can start, begin its recording, and return the keeper's order. Raises SessionError."""
+    places = f"the folder {readable(record.cwd)} and those on your PATH"
+    try:
+        spawn = await in_thread(_plan_spawn, record, caller, socket)
+        if record.recording:
+            places = f"the folder of {readable(record.recording)}"
+            await in_thread(begin_recording, record, record.recording, spawn.env)
+    except TimeoutError as error:
+        raise SessionError(f"nothing was started, because {error.strerror}; check the mounts of {places}") from None
+    return spawn
+
+
+def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
     env = _environment(record, caller, socket)
     if not record.argv or not record.argv[0]:
         raise SessionError("no command given; try `golemctl run -- claude`")

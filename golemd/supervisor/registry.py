@@ -21,15 +21,17 @@ from golemd.logs import log, log_fault
 from golemd.paths import Locations
 from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size, Worktree
 from golemd.protocol.text import readable
-from golemd.sessions.session import Observer, Session
-from golemd.sessions.watch import watch_quiet_sessions
+from golemd.sessions import events
+from golemd.sessions.session import Session
 from golemd.store.archive import Archive, StoredSession
 from golemd.store.record import SessionRecord, decode_record, encode_record
-from golemd.store.recorder import begin_recording
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
-from golemd.supervisor.launch import plan_spawn
+from golemd.supervisor.launch import prepare_spawn
+from golemd.threads import in_thread
 from golemd.timing import TIMING
+
+_CHECKS_IN_ONE_GO = 50
 
 
 @dataclass
@@ -41,10 +43,11 @@ class _Starting:
 
 
 class Registry:
-    def __init__(self, locations: Locations, observer: Observer, config: Config, profiles: Sequence[Profile]) -> None:
+    def __init__(self, locations: Locations, config: Config, profiles: Sequence[Profile]) -> None:
         self.sessions: dict[str, Session] = {}  # by id
-        self._locations, self._observer = locations, observer
-        self._config, self._profiles = config, profiles
+        self.listeners: dict[str, events.Listener] = {}  # of every session
+        self._locations = locations
+        self._config, self.profiles = config, profiles
         self._starting: dict[str, _Starting] = {}
         self._archive = Archive(locations.state / "sessions")
         self._link: KeeperLink | None = None
@@ -55,14 +58,14 @@ class Registry:
         return self._link.pid if self._link else None
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        """Has started once the keeper's sessions are adopted; until then it may raise KeeperError."""
+        """Keep in step with the keeper. The task has started once its sessions are adopted. Raises KeeperError."""
         link = await KeeperLink.open(self._locations.keeper_socket)
         async with trio.open_nursery() as self._tasks:
-            stored = self._archive.load()
+            stored = await trio.to_thread.run_sync(self._archive.load)
             self._synchronise(link)
             self._recall(stored, {held.id for held, _ in link.programs})
             self._tasks.start_soon(self._archive.run)
-            self._tasks.start_soon(watch_quiet_sessions, self.sessions)
+            self._tasks.start_soon(self._check_quiet_sessions)
             task_status.started()
             while True:
                 try:
@@ -77,19 +80,19 @@ class Registry:
                 self._synchronise(link)
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
-        self._config, self._profiles = config, profiles
+        self._config, self.profiles = config, profiles
         for session in self.sessions.values():
             session.configure(config, profiles)
 
     def find(self, name_or_id: str) -> Session:
-        """Raises SessionError, with a suggestion."""
+        """Return the session of that name or id. Raises SessionError, with a suggestion."""
         by_name = {session.name: session for session in self.sessions.values()}
         if session := by_name.get(name_or_id) or self.sessions.get(name_or_id):
             return session
         raise names.unknown_name(name_or_id, by_name)
 
     def by_urgency(self) -> list[Session]:
-        """Those that need the user first, longest wait first; then the live ones, then the rest, oldest first."""
+        """Return those that need the user, longest wait first; then the live ones and the rest, oldest first."""
         return sorted(
             self.sessions.values(),
             key=lambda s: (0, s.record.since) if s.needs_you else (1 + s.has_exited, s.record.started),
@@ -110,10 +113,10 @@ class Registry:
         worktree: Worktree | None = None,
         on_start: Callable[[Session], None] | None = None,
     ) -> Session:
-        """`on_start` is called before any output is read. Raises SessionError, and then leaves no session."""
+        """Start a session, and call `on_start` before any output is read. Raises SessionError, leaving none."""
         if name is None:
             command = Process(tuple(map(readable, argv)))
-            profile = find_profile(self._profiles, [command])
+            profile = find_profile(self.profiles, [command])
             name = names.default_name(worker or (profile or command).name, readable(cwd), self._names())
         names.check_name(name, self._names())
         if len(self.sessions) + len(self._starting) >= MAX_SESSIONS:
@@ -159,15 +162,14 @@ class Registry:
         return await self._spawn(record, caller, None)
 
     def resumable(self) -> list[Session]:
-        """The agents and workers that were live when a reboot or a logout ended them."""
+        """Return the agents and workers that were live when a reboot or a logout ended them."""
         return [s for s in self.by_urgency() if s.record.lost and (s.worker or self._profile_of(s))]
 
     async def kill(self, session: Session) -> None:
         """Hang up, and after the grace kill. Does nothing to a session that has exited."""
         if session.has_exited:
             return
-        session.record.killed = True
-        session.save()
+        session.note_kill()
         steps = (
             ((signal.SIGHUP, signal.SIGCONT), self._config.sessions.kill_grace_seconds),
             ((signal.SIGKILL,), TIMING.kill),
@@ -184,29 +186,27 @@ class Registry:
             return
         raise SessionError(f"{session.name} (pid {session.pid}) outlasted SIGKILL; it may run as another user")
 
-    def remove(self, session: Session) -> None:
+    async def remove(self, session: Session) -> None:
         if not session.has_exited or session.id in self._starting:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         del self.sessions[session.id]
-        session.output.discard()
+        session.terminal.store.discard()
         self._archive.forget(session.id)
-        with contextlib.suppress(OSError):
-            self._locations.conversation(session.id).unlink()
         self._tell(keeper.Forget(session.id))
-        self._observer.removed(session)
+        session.emit(events.Removed(session.info()))
+        with contextlib.suppress(OSError):
+            await in_thread(self._locations.conversation(session.id).unlink)
 
     def rename(self, session: Session, name: str) -> None:
         if name != session.name:
             names.check_name(name, self._names())
-            previous, session.record.name = session.name, name
-            session.save()
-            self._observer.renamed(session, previous)
+            session.rename(name)
 
     async def end_all(self) -> None:
         async def end(session: Session) -> None:
             try:
                 await self.kill(session)
-                self.remove(session)
+                await self.remove(session)
             except SessionError as error:
                 log.warning("%s", error)
 
@@ -215,19 +215,19 @@ class Registry:
                 tasks.start_soon(end, session)
 
     async def flush(self) -> None:
-        """Returns once every change so far has been sent to the keeper and stored."""
+        """Wait until every change so far has been sent to the keeper and stored."""
         if self._link:
             await self._link.flush()
         await self._archive.flush()
 
     def _profile_of(self, session: Session) -> Profile | None:
-        return find_profile(self._profiles, [session.tracker.memory.command])
+        return find_profile(self.profiles, [session.command])
 
     def _names(self) -> set[str]:
         return {s.name for s in self.sessions.values()} | {starting.record.name for starting in self._starting.values()}
 
     def _tell(self, message: keeper.ToKeeper, descriptor: int | None = None) -> None:
-        """Without a keeper the message is dropped: the next one is told how things stand."""
+        """Send to the keeper. Without one the message is dropped: the next is told how things stand."""
         if self._link:
             self._link.send(message, descriptor)
 
@@ -236,11 +236,9 @@ class Registry:
     ) -> Session:
         if not has_spare_descriptors():
             raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
-        request = plan_spawn(record, caller, self._locations.socket)
-        if record.recording:
-            begin_recording(record, record.recording, request.env)
         starting = self._starting[record.id] = _Starting(record, on_start)
         try:
+            request = await prepare_spawn(record, caller, self._locations.socket)
             with trio.move_on_after(TIMING.spawn):
                 while not self._link:
                     await trio.sleep(0.05)
@@ -275,7 +273,7 @@ class Registry:
             if held.exited_at is not None:
                 self._on_exit(session, held.exit_code, held.exited_at)
         for session in unheld.values():
-            master = session.pty.master if session.pty and not session.has_exited else None
+            master = session.terminal.pty.master if session.terminal.pty else None
             exited_at = session.record.since if session.has_exited else None
             blob = encode_record(session.record)
             self._tell(
@@ -325,29 +323,31 @@ class Registry:
             log.info("started %s (pid %d)", session.name, session.pid)
             starting.outcome = session
             starting.done.set()
-            if starting.on_start:
+        self._tasks.start_soon(session.terminal.run, session.pid)
+        if starting and starting.on_start:
+            with session.barrier("attaching"):
                 starting.on_start(session)
-        self._tasks.start_soon(self._supervise, session)
         if held.exited_at is not None:
             self._on_exit(session, held.exit_code, held.exited_at)
         self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
-        self._observer.appeared(session, adopted=starting is None)
+        session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
             decode_record(held.blob),
             held.pid,
             master,
-            output_file=self._locations.output / held.id,
+            journal=self._locations.output / held.id,
             history_lines=self._config.sessions.history_lines,
-            observer=self._observer,
+            listeners=self.listeners,
             store=self._store,
         )
-        session.configure(self._config, self._profiles)
-        if adopted:
-            session.output.restore()
+        session.configure(self._config, self.profiles)
+        with session.barrier("restoring"):
+            if adopted:
+                session.terminal.store.restore()
         if master is not None:
-            session.output.checkpoint()
+            session.terminal.store.checkpoint()
         return session
 
     def _store(self, record: SessionRecord) -> None:
@@ -362,15 +362,19 @@ class Registry:
         session.note_exit(exit_code, at)
         self._tell(keeper.Release(session.id))
 
-    async def _supervise(self, session: Session) -> None:
-        try:
-            await session.run()
-        except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
-            log_fault(f"session {session.name}, whose program waits for the next daemon", error)
+    async def _check_quiet_sessions(self) -> None:
+        """Ask the kernel about quiet sessions. One timer serves all, since waking a task costs more than asking."""
+        while True:
+            await trio.sleep(TIMING.quiet_tick)
+            now = trio.current_time()
+            due = [s.terminal for s in self.sessions.values() if s.terminal.schedule.quiet_check_at <= now]
+            for count, terminal in enumerate(due, 1):
+                if terminal.check_quiet() or count % _CHECKS_IN_ONE_GO == 0:
+                    await trio.lowlevel.checkpoint()
 
 
 def _signal_group(group: int, number: int) -> bool:
-    """Returns whether it still has members. With SIGKILL, what is left then are zombies."""
+    """Signal a process group, and return whether it still has members. With SIGKILL, what is left then are zombies."""
     try:
         os.killpg(group, number)
     except OSError:

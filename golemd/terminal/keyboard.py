@@ -1,7 +1,5 @@
 """Keys and pastes, encoded as the program has asked its terminal to."""
 
-import re
-
 from pyghostty import ffi, lib
 from pyghostty._ffi import check
 
@@ -9,7 +7,6 @@ from golemd.protocol.keys import Key
 from golemd.terminal.c_values import new
 from golemd.terminal.emulator import Emulator
 
-PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _SHIFT, _CTRL, _ALT = 1, 2, 4
 _GHOSTTY_NAMES = {
     "esc": "ESCAPE",
@@ -18,17 +15,6 @@ _GHOSTTY_NAMES = {
     **{direction: f"ARROW_{direction.upper()}" for direction in ("up", "down", "left", "right")},
     **{digit: f"DIGIT_{digit}" for digit in "0123456789"},
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def inert(text: str) -> str:
-    """`text` with nothing in it that could act as a key or end a paste. A control character becomes its picture."""
-
-    def picture(control: re.Match[str]) -> str:
-        code = ord(control[0])
-        return chr(0x2400 + code) if code < 0x20 else "\u2421" if code == 0x7F else "\ufffd"
-
-    return _CONTROL.sub(picture, re.sub(r"\r\n?", "\n", text))
 
 
 def encode_key(emulator: Emulator, key: Key) -> bytes:

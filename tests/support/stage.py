@@ -3,10 +3,9 @@
 import itertools
 import textwrap
 
+from golemd.config import DetectionSettings
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import Process
-from golemd.detect.settle.status import Status
-from golemd.detect.settle.tracker import Tracker
 from golemd.protocol.model import Size
 from golemd.terminal.screen import Screen
 
@@ -19,18 +18,22 @@ BOX = f"{RULE}\n❯ {CARET}\n{RULE}"
 class Stage:
     def __init__(self, cols=60, rows=20, command="unknown", profiles=()):
         ids = map(str, itertools.count(1))
-        self.tracker = Tracker(Status("working", 0), Process(tuple(command.split())), lambda: next(ids), 0)
-        self.tracker.memory.profiles = profiles
-        self.monitor = Monitor(Screen(Size(cols, rows), 100), self.tracker, 0)
+        self.screen = Screen(Size(cols, rows), 100)
+        self.monitor = Monitor(self.screen, Process(tuple(command.split())), lambda: next(ids), 0)
+        self.monitor.configure(DetectionSettings(), profiles)
         self.now, self.kernel, self.changes = 0.0, None, []
 
     @property
+    def snapshot(self):
+        return self.monitor.snapshot
+
+    @property
     def state(self):
-        return self.tracker.status.state
+        return self.snapshot.state
 
     @property
     def prompt(self):
-        return self.tracker.status.prompt
+        return self.snapshot.prompt
 
     @property
     def states(self):
@@ -39,8 +42,9 @@ class Stage:
     def wait(self, seconds):
         end = self.now + seconds
         while (at := self.monitor.next_look()) <= end:
-            if change := self.monitor.look(at, lambda: self.kernel):
-                self.changes.append(change)
+            before = self.snapshot.status
+            if (seen := self.monitor.look(at, lambda: self.kernel)) and seen.status is not before:
+                self.changes.append(seen)
         self.now = end
         return self
 

@@ -2,8 +2,8 @@ import pytest
 
 from golemd.alerts.alert import Alert
 from golemd.alerts.buttons import Button
+from golemd.drive.choice import matching_options
 from golemd.protocol.model import DEFAULT_SIZE, HistoryEntry, Prompt, SessionInfo
-from golemd.sessions.input.choice import matching_options
 from golemd.store.answer_log import AnswerLog
 
 AIDER = ["(Y)es", "(N)o", "(D)on't ask again"]
@@ -52,13 +52,15 @@ def test_buttons_always_offer_a_refusal_and_approve_only_what_is_shown_whole(opt
     assert [Button.parse(key) for key, _ in buttons] == [("s1", "p1", options.index(label)) for label in expected]
 
 
-def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):
+async def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):
     history = AnswerLog(tmp_path)
     for number in range(6000):
         history.add(HistoryEntry(number, "a", "s1", 0, Prompt("p1", "x" * 300), "Yes", None))
+        if number % 20 == 19:
+            await history.appender.flush()
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2.1 * 2**20
     with (tmp_path / "history.v1.jsonl").open("a") as log:
         log.write('{"time": 1')
     history.add(HistoryEntry(6000, "a", "s1", 0, Prompt("p1", "?"), None, None))
-    times = [entry.time for entry in history.entries()]
+    times = [entry.time for entry in await history.entries()]
     assert times == list(range(int(times[0]), 6001)) and 0 < times[0] < 4000

@@ -185,7 +185,7 @@ async def test_a_flood_is_stored_in_bounded_space_and_restored_whole_at_any_poin
     while data := store.read_through(source.readinto, 4095):
         screen.feed(data)
         if store.wants_checkpoint:
-            await store.checkpoint_gently()
+            await store.checkpoint_in_steps()
             assert_restored()
     assert_restored()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["s", "s.older"]

@@ -101,7 +101,7 @@ def test_a_turn_that_the_user_interrupted_needs_no_alert():
 )
 def test_a_turn_that_ends_in_an_error_says_so(seconds, ending, error):
     stage = Stage().draw(BOX, wait=2).press("go\r").animate(SPINNER, seconds).draw(f"> go\n\n{ending}\n{BOX}", wait=9)
-    assert stage.tracker.status.error == error
+    assert stage.snapshot.status.error == error
     assert sum(bool(change.status.error) for change in stage.changes) == bool(error)
 
 
@@ -109,7 +109,7 @@ def test_reports_set_the_state():
     stage = Stage().print(report("working")).print(report("blocked", "Apply?\nmain.py", kind="permission"))
     assert (stage.prompt.question, stage.prompt.context) == ("Apply?", "main.py")
     stage.print(report("working")).print(report("error", "Out of credit"))
-    assert (stage.states, stage.tracker.status.error) == (["blocked", "working", "idle"], "Out of credit")
+    assert (stage.states, stage.snapshot.status.error) == (["blocked", "working", "idle"], "Out of credit")
 
 
 def test_records_form_a_tree():
@@ -177,7 +177,7 @@ def test_the_stall_rule_wants_an_interactive_sign_since_the_last_key():
 
 def test_the_stall_rule_waits_for_typing_to_stop_and_can_be_tuned():
     stage = Stage()
-    stage.tracker.memory.settings = DetectionSettings(stall_seconds=2, stall_typing_seconds=4)
+    stage.monitor.configure(DetectionSettings(stall_seconds=2, stall_typing_seconds=4), ())
     assert stage.print("Value: ", wait=1).press("\x1b[C", wait=3.9).state == "working"
     assert stage.wait(0.6).state == "blocked"
 
@@ -215,7 +215,5 @@ def test_any_split_of_a_stream_gives_the_same_screen_and_verdict(pieces, data):
     for start, stop in zip([0, *cuts], [*cuts, None], strict=True):
         split.monitor.output(stream[start:stop], split.now)
         split.wait(0.001)
-    ends = [
-        (stage.wait(12).state, stage.tracker.verdict.question, stage.monitor.screen.text()) for stage in (whole, split)
-    ]
+    ends = [(stage.wait(12).state, stage.snapshot.verdict.question, stage.screen.text()) for stage in (whole, split)]
     assert ends[0] == ends[1]

@@ -2,7 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 KEY = re.compile(
@@ -17,8 +19,7 @@ _STOP_KEYS = ("\x1b", "\x03", "\x04", "\x1a")
 _REMEMBERED_CHARACTERS = 200
 
 
-@dataclass
-class Keyboard:
+class Keyboard(Struct, frozen=True):
     last_key: float = -math.inf
     last_submit: float = -math.inf  # Enter
     last_stop: float = -math.inf  # a key that commonly interrupts or quits
@@ -26,49 +27,46 @@ class Keyboard:
     submitted_line: str = ""
     in_paste: bool = False
 
-    def note(self, text: str, now: float) -> list[str]:
-        """Returns the keys, plainly encoded, without pasted text."""
-        self.last_key = now
-        keys = []
-        while text:
-            inside, boundary, text = text.partition(PASTE_END if self.in_paste else PASTE_START)
-            if self.in_paste:
-                self._add(inside)
-            else:
-                keys += self._press(inside, now)
-            self.in_paste ^= bool(boundary)
-        return keys
-
-    def forget_line(self, *, paste_too: bool) -> None:
-        """What was typed has been taken back."""
-        self.line, self.in_paste = "", self.in_paste and not paste_too
-
     @property
     def is_composing(self) -> bool:
         """Whether keys came after the last Enter."""
         return self.last_key > self.last_submit or bool(self.line)
 
-    def _press(self, text: str, now: float) -> list[str]:
-        keys = [plain_key(match) for match in KEY.finditer(text[-4 * _REMEMBERED_CHARACTERS :])]
-        for key in keys:
-            if key in _STOP_KEYS or (key == "q" and not self.line):
-                self.last_stop = now
-            if key in ("\r", "\n"):
-                self.last_submit, self.submitted_line, self.line = now, self.line, ""
-            elif key in ("\x7f", "\b"):
-                self.line = self.line[:-1]
-            elif key in ("\x03", "\x15"):
-                self.line = ""
-            elif key.isprintable():
-                self._add(key)
-        return keys
+    def after(self, text: str, now: float) -> tuple["Keyboard", list[str]]:
+        """Return the keyboard once `text` is typed, and the keys in it: plainly encoded, without pasted text."""
+        _, submit, stop, line, submitted, in_paste = astuple(self)
+        keys: list[str] = []
+        while text:
+            inside, boundary, text = text.partition(PASTE_END if in_paste else PASTE_START)
+            line += inside * in_paste
+            for key in () if in_paste else map(plain_key, KEY.finditer(inside[-4 * _REMEMBERED_CHARACTERS :])):
+                keys.append(key)
+                if key in _STOP_KEYS or (key == "q" and not line):
+                    stop = now
+                if key in ("\r", "\n"):
+                    submit, submitted, line = now, line[-_REMEMBERED_CHARACTERS:], ""
+                elif key in ("\x7f", "\b"):
+                    line = line[:-1]
+                elif key in ("\x03", "\x15"):
+                    line = ""
+                elif key.isprintable():
+                    line += key
+            in_paste ^= bool(boundary)
+        return Keyboard(now, submit, stop, line[-_REMEMBERED_CHARACTERS:], submitted, in_paste), keys
 
-    def _add(self, text: str) -> None:
-        self.line = (self.line + text)[-_REMEMBERED_CHARACTERS:]
+
+def mask_typing(text: str) -> str:
+    """Hide the printable characters, in whichever encoding they were typed, and keep the other keys."""
+
+    def mask(key: re.Match[str]) -> str:
+        plain = plain_key(key)
+        return "*" if plain and plain[-1].isprintable() and len(plain) <= 1 + plain.startswith("\x1b") else plain
+
+    return KEY.sub(mask, text)
 
 
 def plain_key(match: re.Match[str]) -> str:
-    """What a terminal without the kitty or modifyOtherKeys protocol would have sent, where there is such a thing."""
+    """Return what a terminal without the kitty or modifyOtherKeys protocol would have sent, if it has that key."""
     digits = match["code"] or match["other_code"]
     if not digits or len(digits) > 6:
         return match[0]

@@ -1,4 +1,4 @@
-"""What has happened in a session so far, as far as detectors need it. It makes the Observations."""
+"""What has happened in a session so far, as far as detectors need it."""
 
 import math
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ class Memory:
         self.resized_at = self.repainted_at = -math.inf
         self.seen: Observation | None = None
         self.command = command
+        self.entered_row = math.inf  # of the last Enter, counted from the top of history, if that is known
+        self.prompted_at = -math.inf  # when the program last showed an empty prompt
         self._resting_line: str | None = None
         self._rested_leader: Process | None = None
         self._resting_rows: tuple[str, ...] = ()
@@ -40,7 +42,7 @@ class Memory:
 
     @property
     def has_seen_it_rest(self) -> bool:
-        """Whether the program in the foreground is one that reads as idle when it is."""
+        """Whether the program that is now in the foreground has ever been judged idle."""
         return self.seen is not None and self._rested_leader == self._foreground(self.seen.kernel)[0]
 
     def note_output(self, now: float) -> None:
@@ -48,16 +50,23 @@ class Memory:
         self.repainted_at = min(self.repainted_at, now)
 
     def note_input(self, text: str, now: float, *, idle: bool) -> list[str]:
+        """Return the keys in `text`, plainly encoded."""
         if self.seen and idle:
             self._resting_rows = self.seen.scene.frame.rows
         self.signals.interactive = self._talks_while_reading = False
-        return self.keyboard.note(text, now)
+        self.keyboard, keys = self.keyboard.after(text, now)
+        if self.seen and self.keyboard.last_submit == now:
+            frame, is_current = self.seen.scene.frame, self.seen.now >= self.last_output
+            self.entered_row = frame.scrolled + frame.cursor_row if is_current else math.inf
+        return keys
 
     def note_resize(self, now: float) -> None:
         self.resized_at, self.repainted_at = now, math.inf
 
     def note_rest(self, frame: Frame) -> None:
         self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
+        if self.seen and (field := self.seen.scene.field) and not field.text:
+            self.prompted_at = self.seen.now
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 

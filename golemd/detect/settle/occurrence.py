@@ -22,7 +22,7 @@ class Occurrence:
 
     @property
     def is_reflowing(self) -> bool:
-        """The window changed and nobody has typed since, so it is still open whatever the screen shows."""
+        """Whether the window changed and nobody has typed since, so that the prompt is open whatever is shown."""
         return self._reflowing
 
     @property
@@ -46,7 +46,7 @@ class Occurrence:
         self._was_absent = True
 
     def is_being_answered(self, seen: Observation) -> bool:
-        """Someone is typing on the question's line, which changes how the line reads."""
+        """Whether someone is typing on the question's line, which changes how the line reads."""
         question, (start, line) = self.question, seen.scene.layout.cursor_line()
         if question.layout != "line" or not self._keys or self.was_answered:
             return False
@@ -58,7 +58,7 @@ class Occurrence:
         )
 
     def is_left_behind(self, question: Question, seen: Observation) -> bool:
-        """It was answered, and the program has gone on printing under it."""
+        """Whether this prompt was answered, and the program has gone on printing under it."""
         before = self.question
         in_place = question.content == before.content
         return (
@@ -66,11 +66,11 @@ class Occurrence:
         )
 
     def may_linger_as(self, question: Question) -> bool:
-        """A slow program leaves an answered menu up for a moment."""
+        """Whether `question` may be this menu, which a slow program leaves up after its answer."""
         return question.highlighted is not None and not self._was_absent and question.content == self.question.content
 
     def continues_as(self, question: Question, seen: Observation) -> bool:
-        """If so, this takes on the question's present look."""
+        """Whether `question` is this same prompt, redrawn. If it is, remember the new drawing."""
         same = self._is_same(question, seen)
         if same:
             if question.layout != "unknown" or self.question.layout == "unknown":
@@ -96,7 +96,7 @@ class Occurrence:
         return question.content == before.content
 
     def _came_back(self, question: Question) -> bool:
-        """After a key and some output, the same words may be the same dialog or the next of its kind."""
+        """Whether the same words, after a key and some output, are the next dialog of their kind."""
         before = self.question
         if self._was_absent or question.position != before.position or {"\r", "\n"} & set(self._keys):
             return True
@@ -106,7 +106,7 @@ class Occurrence:
 
 
 def _could_be_reflow(before: Question, after: Question) -> bool:
-    """Another window size wraps and cuts the same words differently."""
+    """Whether the two could be the same words, wrapped and cut for another window size."""
     if "unknown" in (before.layout, after.layout) and not (before.options and after.options):
         return True
     if (

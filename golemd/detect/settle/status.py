@@ -1,6 +1,5 @@
-"""A session's settled state, and the rules for prompt ids and turns."""
+"""A session's settled state."""
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -10,7 +9,7 @@ from golemd.protocol.model import Prompt
 
 
 class Status(Struct, frozen=True):
-    """It is stored with the session, so a field may be added but not changed. Times are the tracker's."""
+    """The state that users see. It is stored, so a field may be added but not changed. Times are the monitor's."""
 
     state: Literal["working", "blocked", "idle"]
     since: float
@@ -33,10 +32,11 @@ class Declaration(NamedTuple):
     prompt_id: str = ""
     error: str | None = None
     interrupted: bool = False
+    person_only: bool = False  # an agent may not answer it
 
 
-def new_prompt(question: Question, new_id: Callable[[], str]) -> Prompt:
-    return Prompt(new_id(), question.text, question.context, list(question.options), question.secret)
+def new_prompt(question: Question, prompt_id: str) -> Prompt:
+    return Prompt(prompt_id, question.text, question.context, list(question.options), question.secret)
 
 
 def as_question(prompt: Prompt) -> Question:

@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.process import KernelView, Process
 from golemd.detect.settle.occurrence import Occurrence
 from golemd.detect.settle.status import Change, Declaration, Status, as_question, new_prompt
-from golemd.detect.settle.turns import Turns
-from golemd.detect.settle.weigh import SIGNS_OF_WORK, Verdicts, consult, weigh
-from golemd.terminal.frame import Frame
+from golemd.detect.settle.turn import Turn
+from golemd.detect.settle.weigh import SIGNS_OF_WORK, Decider, Verdicts, weigh
 from golemd.timing import TIMING
 
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)
@@ -30,17 +28,14 @@ class _Candidate:
 
 
 class Tracker:
-    def __init__(self, status: Status, command: Process, new_id: Callable[[], str], now: float) -> None:
+    def __init__(self, status: Status, memory: Memory, turn: Turn, new_id: Callable[[], str], now: float) -> None:
         """A `status` from before `now` is one that an earlier daemon had reached."""
         self.status = status
-        self.memory = Memory(command, status.since)
         self.verdicts: Verdicts = {}
-        self.decided_by, self.verdict = "nobody yet", _NO_VERDICT  # at the last look, confirmed or not
+        self.decided_by, self.verdict = Decider.NOT_YET, _NO_VERDICT  # at the last look, confirmed or not
         self.occurrence = Occurrence(as_question(status.prompt), restored=True) if status.prompt else None
         self.declaration: Declaration | None = None
-        self.on_fault: Callable[[str, Exception], None] | None = None
-        self._new_id = new_id
-        self._turns = Turns()
+        self._memory, self._turn, self._new_id = memory, turn, new_id
         self._candidate: _Candidate | None = None
         self._answered: Occurrence | None = None
         self._last_look = now
@@ -51,94 +46,80 @@ class Tracker:
         """When a verdict that differs from the state wants its second look."""
         return self._candidate.due if self._candidate else math.inf
 
-    def note_input(self, text: str, now: float) -> list[str]:
-        keys = self.memory.note_input(text, now, idle=self.status.state == "idle")
-        if self.occurrence:
-            self.occurrence.note_keys(keys, now)
-        return keys
-
-    def note_resize(self, now: float) -> None:
-        self.memory.note_resize(now)
+    def note_resize(self) -> None:
         self._candidate = None
         if self.occurrence:
             self.occurrence.note_resize()
 
-    def look(self, now: float, frame: Frame, kernel: KernelView | None) -> Change | None:
-        seen = self.memory.observe(now, frame, kernel, self.status)
-        self.verdicts = consult(seen, self.on_fault)
-        if self.declaration:
-            return self._obey(self.declaration, seen)
-        self._strike_out_answered_menu(seen)
-        self.decided_by, self.verdict = self._decide(seen)
+    def look(self, seen: Observation, verdicts: Verdicts) -> Change | None:
+        """Decide among the verdicts, and return the change of state if this look confirms one."""
+        self.verdicts = verdicts
+        if declared := self.declaration:
+            self.decided_by, self.verdict = Decider.WORKER, Verdict(declared.state, "it says so", declared.question)
+        else:
+            self._strike_out_answered_menu(seen)
+            self.decided_by, self.verdict = self._decide(seen)
         if self.status.state == self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK:
-            self._turns.shown_work += now - self._last_look
+            self._turn.shown_work += seen.now - self._last_look
         if self.verdict.state == "idle":
-            self.memory.note_rest(frame)
-        self._last_look = now
-        if change := self._settle(self.verdict, seen):
+            self._memory.note_rest(seen.scene.frame)
+        self._last_look = seen.now
+        if change := self._obey(declared, seen) if declared else self._settle(self.verdict, seen):
             self.status = change.status
         return change
 
     def _obey(self, declared: Declaration, seen: Observation) -> Change | None:
         before, question = self.status, declared.question
-        self.decided_by, self.verdict = "worker", Verdict(declared.state, "it says so", question)
-        if declared.state == "idle":
-            self.memory.note_rest(seen.scene.frame)
         if self.occurrence and question:
             self.occurrence.question = question
         if (before.state, before.prompt.id if before.prompt else "") == (declared.state, declared.prompt_id):
             return None
         self.occurrence = Occurrence(question) if question else None
-        worked = before.worked + (seen.now - before.since if before.state == "working" else 0)
-        if declared.state == "idle":
-            self.status = Status("idle", seen.now, has_rested=True, error=declared.error)
-            return Change(self.status, None if declared.interrupted else worked)
-        prompt = new_prompt(question, lambda: declared.prompt_id) if question else None
-        self.status = Status(declared.state, seen.now, prompt, before.has_rested, worked)
-        return Change(self.status)
+        prompt = new_prompt(question, declared.prompt_id) if question else None
+        return self._turn.advance(before, self.verdict, prompt, seen, seen.now, declared)
 
     def _settle(self, verdict: Verdict, seen: Observation) -> Change | None:
         if self._agrees(verdict, seen):
             self._candidate = None
-            return self._turns.late_failure(self.status, verdict, seen)
+            return self._turn.late_failure(self.status, verdict, seen)
         key = (verdict.state, verdict.question.content if verdict.question else "")
         if not self._candidate or self._candidate.key != key:
-            self._candidate = _Candidate(key, seen.now, seen.now + self._doubt(verdict, seen))
+            self._candidate = _Candidate(key, seen.now, seen.now + self._delay(verdict, seen))
         if seen.now < self._candidate.due:
             return None
         since, self._candidate = self._candidate.since, None
         self.occurrence = Occurrence(verdict.question) if verdict.question else None
-        prompt = new_prompt(verdict.question, self._new_id) if verdict.question else None
-        return self._turns.advance(self.status, verdict, prompt, seen, since)
+        prompt = new_prompt(verdict.question, self._new_id()) if verdict.question else None
+        return self._turn.advance(self.status, verdict, prompt, seen, since)
 
     def _strike_out_answered_menu(self, seen: Observation) -> None:
-        menu = self.verdicts["menu"]
+        menu = self.verdicts[Decider.MENU]
         if self.occurrence and self.occurrence.was_answered:
             self._answered = self.occurrence
         if menu and menu.question and self._answered and self._answered.is_left_behind(menu.question, seen):
-            self.verdicts["menu"] = None
+            self.verdicts[Decider.MENU] = None
         elif menu:
             self._answered = None
 
-    def _decide(self, seen: Observation) -> tuple[str, Verdict]:
-        """What `weigh` picks, except where the past says that nothing can have changed."""
-        name, verdict = weigh(self.verdicts) or ("nobody", _NO_VERDICT)
-        state, occurrence, memory, keyboard = self.status.state, self.occurrence, self.memory, seen.keyboard
+    def _decide(self, seen: Observation) -> tuple[Decider, Verdict]:
+        """Return what `weigh` picks, except where the past says that nothing can have changed."""
+        name, verdict = weigh(self.verdicts) or (Decider.NOBODY, _NO_VERDICT)
+        state, occurrence, memory, keyboard = self.status.state, self.occurrence, self._memory, seen.keyboard
         standing = Verdict(state, "", occurrence.question if occurrence else None)
         repainting = seen.now < min(memory.repainted_at + TIMING.repaint, memory.resized_at + TIMING.repaint_start)
         if repainting and keyboard.last_key < memory.resized_at:
-            return "the last verdict, until the program has repainted", standing
-        if seen.now < self._restored_until and name == "input box":
-            return "the last verdict, until a spinner could have shown", standing
+            return Decider.REPAINTING, standing
+        if seen.now < self._restored_until and name is Decider.INPUT_BOX:
+            return Decider.RESTORED, standing
         if occurrence and occurrence.is_being_answered(seen):
-            return "the last verdict, while the answer is typed", standing
-        if occurrence and occurrence.is_reflowing and name in ("nobody", "stall", "handover"):
-            return "the last verdict, since only the window has changed", standing
+            return Decider.ANSWERING, standing
+        if occurrence and occurrence.is_reflowing and name in (Decider.NOBODY, Decider.STALL, Decider.HANDOVER):
+            return Decider.RESIZED, standing
         if state == "idle" and keyboard.last_submit < self.status.since:
             browsing = keyboard.last_key > max(self.status.since, seen.motion.last_new_text - TIMING.repaint_start)
             drafted = verdict.question and verdict.question.layout == "line" and not verdict.firm and keyboard.line
-            if name == "nobody" or drafted or (name == "stall" and browsing):
-                return "the last verdict, since nothing was submitted", standing
+            if name is Decider.NOBODY or drafted or (name is Decider.STALL and browsing):
+                return Decider.UNSUBMITTED, standing
         return name, verdict
 
     def _agrees(self, verdict: Verdict, seen: Observation) -> bool:
@@ -151,12 +132,12 @@ class Tracker:
             return False
         return self.occurrence.continues_as(verdict.question, seen)
 
-    def _doubt(self, verdict: Verdict, seen: Observation) -> float:
-        """How long a verdict has to hold."""
+    def _delay(self, verdict: Verdict, seen: Observation) -> float:
+        """Return how long a verdict has to hold before it becomes the state."""
         prompted = seen.now - seen.keyboard.last_key < TIMING.key_reaction
         if verdict.question:
-            return self._doubt_about(verdict.question, seen)
-        if self.decided_by in ("kernel", "report") and verdict.firm:
+            return self._delay_for_question(verdict.question, seen)
+        if self.decided_by in (Decider.KERNEL, Decider.REPORT) and verdict.firm:
             return TIMING.confirm_error if verdict.error else TIMING.confirm_firm
         if self.status.state == "blocked":
             return TIMING.confirm_firm if prompted and verdict.state == "working" else TIMING.confirm_unblocked
@@ -165,12 +146,12 @@ class Tracker:
             return TIMING.confirm_line_prompt if at_line_prompt else TIMING.confirm_input_box
         return TIMING.confirm_firm if verdict.firm or prompted else TIMING.confirm_weak_work
 
-    def _doubt_about(self, question: Question, seen: Observation) -> float:
+    def _delay_for_question(self, question: Question, seen: Observation) -> float:
         if self.occurrence and self.occurrence.may_linger_as(question):
             return TIMING.confirm_same_menu
         if question.layout != "unknown":
             return TIMING.confirm_firm
-        report, activity = seen.signals.foremost, self.verdicts["activity"]
+        report, activity = seen.signals.foremost, self.verdicts[Decider.ACTIVITY]
         if seen.scene.has_input_box and activity and activity.firm:
             return TIMING.confirm_report_held
         over_box = seen.scene.has_input_box and not (report and report.message)

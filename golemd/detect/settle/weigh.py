@@ -1,86 +1,109 @@
 """Asking every detector, and choosing among their verdicts."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from enum import StrEnum
 
 from golemd.detect.detectors import activity, handover, input_box, kernel, menu, profile, question, report, stall
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 
-Verdicts = dict[str, Verdict | None]
 
-DETECTORS: dict[str, Callable[[Observation], Verdict | None]] = {
-    "report": report.judge,
-    "kernel": kernel.judge,
-    "menu": menu.judge,
-    "question": question.judge,
-    "activity": activity.judge,
-    "input box": input_box.judge,
-    "profile": profile.judge,
-    "attention": report.judge_attention,
-    "handover": handover.judge,
-    "stall": stall.judge,
+class Decider(StrEnum):
+    """What decided a look. `explain` and `replay` print the values."""
+
+    REPORT = "report"
+    KERNEL = "kernel"
+    MENU = "menu"
+    QUESTION = "question"
+    ACTIVITY = "activity"
+    INPUT_BOX = "input box"
+    PROFILE = "profile"
+    ATTENTION = "attention"
+    HANDOVER = "handover"
+    STALL = "stall"
+    WORKER = "worker"
+    NOBODY = "nobody"
+    NOT_YET = "nobody yet"
+    REPAINTING = "the last verdict, until the program has repainted"
+    RESTORED = "the last verdict, until a spinner could have shown"
+    ANSWERING = "the last verdict, while the answer is typed"
+    RESIZED = "the last verdict, since only the window has changed"
+    UNSUBMITTED = "the last verdict, since nothing was submitted"
+
+
+Verdicts = dict[Decider, Verdict | None]
+Guard = Callable[[str], AbstractContextManager[None]]  # given a stage's name; it may swallow what that stage raises
+
+DETECTORS: dict[Decider, Callable[[Observation], Verdict | None]] = {
+    Decider.REPORT: report.judge,
+    Decider.KERNEL: kernel.judge,
+    Decider.MENU: menu.judge,
+    Decider.QUESTION: question.judge,
+    Decider.ACTIVITY: activity.judge,
+    Decider.INPUT_BOX: input_box.judge,
+    Decider.PROFILE: profile.judge,
+    Decider.ATTENTION: report.judge_attention,
+    Decider.HANDOVER: handover.judge,
+    Decider.STALL: stall.judge,
 }
 
-SIGNS_OF_WORK = ("activity", "report", "profile")  # the others can only tell that nothing waits for input
+# The other detectors can only tell that nothing waits for input.
+SIGNS_OF_WORK = (Decider.ACTIVITY, Decider.REPORT, Decider.PROFILE)
 
 # Detector, state (None for any), and whether the verdict has to be firm. The first row that fits decides.
-_PRECEDENCE: tuple[tuple[str, str | None, bool], ...] = (
+_PRECEDENCE: tuple[tuple[Decider, str | None, bool], ...] = (
     # Something is asked. The screen goes first because it has the words and the options.
-    ("menu", "blocked", False),
-    ("kernel", "blocked", True),
-    ("question", "blocked", True),
-    ("report", "blocked", True),
-    ("profile", "blocked", True),
+    (Decider.MENU, "blocked", False),
+    (Decider.KERNEL, "blocked", True),
+    (Decider.QUESTION, "blocked", True),
+    (Decider.REPORT, "blocked", True),
+    (Decider.PROFILE, "blocked", True),
     # The program's own word, while it is fresh, and then the kernel's, where it is exact.
-    ("report", "working", True),
-    ("profile", "working", True),
-    ("activity", "working", True),
-    ("report", "idle", True),
-    ("kernel", None, True),
+    (Decider.REPORT, "working", True),
+    (Decider.PROFILE, "working", True),
+    (Decider.ACTIVITY, "working", True),
+    (Decider.REPORT, "idle", True),
+    (Decider.KERNEL, None, True),
     # The screen.
-    ("question", "blocked", False),
-    ("profile", "blocked", False),
-    ("activity", "working", False),
-    ("input box", "idle", True),
-    ("kernel", None, False),
+    (Decider.QUESTION, "blocked", False),
+    (Decider.PROFILE, "blocked", False),
+    (Decider.ACTIVITY, "working", False),
+    (Decider.INPUT_BOX, "idle", True),
+    (Decider.KERNEL, None, False),
     # What may be stale or only suggests.
-    ("report", "blocked", False),
-    ("report", "working", False),
-    ("input box", "idle", False),
-    ("attention", "blocked", False),
-    ("handover", "working", False),
-    ("profile", "idle", False),
-    ("report", "idle", False),
-    ("stall", "blocked", False),
+    (Decider.REPORT, "blocked", False),
+    (Decider.REPORT, "working", False),
+    (Decider.INPUT_BOX, "idle", False),
+    (Decider.ATTENTION, "blocked", False),
+    (Decider.HANDOVER, "working", False),
+    (Decider.PROFILE, "idle", False),
+    (Decider.REPORT, "idle", False),
+    (Decider.STALL, "blocked", False),
 )
 
 
-def consult(seen: Observation, on_fault: Callable[[str, Exception], None] | None = None) -> Verdicts:
-    """With `on_fault`, a detector that raises abstains, and the others decide."""
-    verdicts: Verdicts = {}
+def consult(seen: Observation, guard: Guard) -> Verdicts:
+    """Ask every detector. One whose exception `guard` swallows abstains, and the others decide."""
+    verdicts: Verdicts = dict.fromkeys(DETECTORS)
     for name, judge in DETECTORS.items():
-        try:
+        with guard(f"the {name} detector"):
             verdicts[name] = judge(seen)
-        except Exception as error:
-            if not on_fault:
-                raise
-            verdicts[name] = None
-            on_fault(f"the {name} detector", error)
     return verdicts
 
 
-def weigh(verdicts: Verdicts) -> tuple[str, Verdict] | None:
-    """The detector that decides and its verdict, or None if all abstain.
+def weigh(verdicts: Verdicts) -> tuple[Decider, Verdict] | None:
+    """Return the detector that decides and its verdict, or None if all abstain.
 
     A picture of a prompt counts only if something could be waiting at it, so a firm "working" or "idle" from
     the kernel strikes out what the screen seems to ask. After that, _PRECEDENCE decides.
     """
-    by_kernel, by_report = verdicts["kernel"], verdicts["report"]
+    by_kernel, by_report = verdicts[Decider.KERNEL], verdicts[Decider.REPORT]
     if by_kernel and by_kernel.firm and by_kernel.state != "blocked":
-        verdicts = verdicts | {"menu": None, "question": None}
+        verdicts = verdicts | {Decider.MENU: None, Decider.QUESTION: None}
         if by_kernel.state == "idle":  # nothing of a shell at its prompt is work
-            verdicts |= {"activity": None}
+            verdicts |= {Decider.ACTIVITY: None}
     for name, state, must_be_firm in _PRECEDENCE:
         verdict = verdicts[name]
         if verdict and state in (None, verdict.state) and (verdict.firm or not must_be_firm):

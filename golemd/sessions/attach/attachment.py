@@ -79,7 +79,7 @@ class Attachment:
         self._to_send.set()
 
     def looked(self) -> None:
-        """The session's state has been judged anew."""
+        """React to a new look at the session. A terminal has no need to."""
 
     def ring(self) -> None:
         if not self._is_ringing:
@@ -94,7 +94,7 @@ class Attachment:
         self._taken.set()
 
     def sizes_changed(self, screen: Screen) -> None:
-        """A terminal that was resized together with the session has rearranged itself as the screen has."""
+        """Redraw, unless this terminal was resized with the session, and so has rearranged itself alike."""
         if self._crop or not self.fits(screen):
             self.redraw()
 
@@ -103,7 +103,7 @@ class Attachment:
         self.dismiss_notice()
 
     def dismiss_notice(self) -> bool:
-        """Returns whether it kept the user from seeing newer output."""
+        """Take the notice down, and return whether it kept the user from seeing newer output."""
         hid_output = self._notice_hides_output and self._notice_until > trio.current_time()
         if self._notice or self._notice_until > -math.inf:
             self._notice_until, self._notice_hides_output = -math.inf, False
@@ -114,7 +114,7 @@ class Attachment:
         self._taken.set()
 
     def end(self) -> None:
-        """Nothing more is to be shown."""
+        """End the stream once what is queued has been shown."""
         self._ended = True
         self._to_send.set()
 
@@ -170,7 +170,7 @@ class Attachment:
         return Update("exited") if self._ended else None
 
     def _redraw(self, screen: Screen) -> Update:
-        """History is drawn once: a second time would double it in the terminal's own scrollback."""
+        """Draw everything, but the history only once: a second time would double it in the scrollback."""
         history_rows, self._history_rows = self._history_rows, 0
         self._needs_redraw, self._crop_due = False, math.inf
         self._crop = None if self.size is None or self.fits(screen) else screen.crop(self.size)
@@ -179,7 +179,7 @@ class Attachment:
         )
 
     def _show_notice(self, screen: Screen, now: float) -> Update:
-        """Output waits behind the notice and the repair of its row, so none is lost."""
+        """Show the notice. Output waits behind it and the repair of its row, so none is lost."""
         self._notice_hides_output = False
         text, self._notice, self._notice_until = self._notice, "", now + TIMING.notice
         if self._crop and self.size:

@@ -1,21 +1,19 @@
 """A pipe that is shown a session's transcript in place of its output."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import trio
 
 from golemd.sessions.attach.attachment import Attachment, Update
+from golemd.sessions.terminal import Terminal
 from golemd.terminal.screen import Screen
-
-if TYPE_CHECKING:
-    from golemd.sessions.session import Session
 
 
 class TextAttachment(Attachment):
-    def __init__(self, session: "Session", *, read_only: bool) -> None:
+    def __init__(self, terminal: Terminal, is_at_rest: Callable[[], bool], *, read_only: bool) -> None:
         super().__init__(None, read_only=read_only, keep_size=True, is_pipe=True, history=False)
-        self._session = session
-        self._transcript = session.follow_output()
+        self._terminal, self._is_at_rest = terminal, is_at_rest
+        self._transcript = terminal.follow_output()
 
     def start(self, screen: Screen) -> None:
         self._needs_redraw = False
@@ -24,19 +22,19 @@ class TextAttachment(Attachment):
         self._pass_on()
 
     def looked(self) -> None:
-        if self._session.input.is_at_rest:
-            scene = self._session.monitor.scene()
+        if self._is_at_rest():
+            scene = self._terminal.monitor.scene()
             self._transcript.follow(scene, trio.current_time(), at_rest=True)
             self._transcript.tell_open_line(scene)
         self._pass_on()
 
     def end(self) -> None:
-        self._transcript.finish(self._session.monitor.scene(), trio.current_time())
+        self._transcript.finish(self._terminal.monitor.scene(), trio.current_time())
         self._pass_on()
         super().end()
 
     def leave(self) -> None:
-        self._session.unfollow_output(self._transcript)
+        self._terminal.unfollow_output(self._transcript)
         super().leave()
 
     def ring(self) -> None:
@@ -46,7 +44,7 @@ class TextAttachment(Attachment):
         pass
 
     def _redraw(self, screen: Screen) -> Update:
-        """Only if it fell far behind while another terminal set the pace."""
+        """Mark the gap in a pipe that fell far behind while another terminal set the pace."""
         self._needs_redraw = False
         return Update("output", b"[output was skipped]\n")
 

@@ -1,0 +1,180 @@
+"""The immutable result of one look, and the types that it is made of. Nothing else leaves `detect`."""
+
+import math
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from golemd.detect.detectors.question import asks
+from golemd.detect.detectors.verdict import Question, Verdict, normalized
+from golemd.detect.evidence.keyboard import Keyboard, mask_typing
+from golemd.detect.evidence.signals import StatusReport
+from golemd.detect.parse.composer import Composer
+from golemd.detect.parse.scene import Scene
+from golemd.detect.process import KernelView
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.settle.status import Declaration, Status
+from golemd.detect.settle.weigh import SIGNS_OF_WORK, Decider
+from golemd.protocol.model import Finding, Prompt
+from golemd.protocol.text import squeeze
+from golemd.timing import TIMING
+
+__all__ = [
+    "Composer",
+    "Decider",
+    "Declaration",
+    "Keyboard",
+    "Question",
+    "Readiness",
+    "Scene",
+    "Snapshot",
+    "Status",
+    "StatusReport",
+    "Submission",
+    "mask_typing",
+    "normalized",
+]
+
+
+class Readiness(Enum):
+    READY = auto()  # for a message
+    ASKING = auto()  # its prompt is confirmed, and waits for an answer
+    BUSY = auto()  # it works, has input or a message in hand, or is about to change its state
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    now: float
+    scene: Scene
+    keyboard: Keyboard
+    kernel: KernelView | None = None
+    has_unread_input: bool = False
+    last_output: float
+    last_new_text: float = -math.inf
+    resting_line: str | None = None  # what stood before the cursor when the program was last idle with nothing typed
+    report: StatusReport | None = None
+    program: str
+    profile: Profile | None = None
+
+    # What this look found, confirmed or not.
+    verdicts: tuple[tuple[Decider, Verdict | None], ...] = ()
+    decided_by: Decider
+    verdict: Verdict
+
+    # What is settled.
+    status: Status
+    open_question: Question | None = None  # the prompt, as it was last drawn
+    is_answered: bool = False  # a key has come that may have answered the prompt
+    person_only: bool = False  # an agent may not answer it
+    turn_work: float | None = None  # if a turn ended by itself at this look, the seconds of work in it
+    in_turn: bool = False  # a message that was sent has not been dealt with
+    accepts_keys: bool = False  # although it is not idle, it takes keys and shows no sign of work
+    readiness: Readiness = Readiness.BUSY
+
+    @property
+    def state(self) -> Literal["working", "blocked", "idle"]:
+        return self.status.state
+
+    @property
+    def prompt(self) -> Prompt | None:
+        return self.status.prompt
+
+    @property
+    def question(self) -> Question | None:
+        """What is being asked, confirmed or not. Mere silence asks nothing."""
+        question = self.verdict.question
+        return None if question and self.decided_by is Decider.STALL and not self.asks(question.text) else question
+
+    @property
+    def is_questioning(self) -> bool:
+        """Whether it asks something in particular, unlike a program that just reads line after line."""
+        if not (question := self.question):
+            return False
+        if question.options or question.secret or question.layout in ("field", "unknown"):
+            return True
+        on_its_own_line = question.line.strip() or self.keyboard.last_submit == -math.inf
+        echoed = squeeze(self.keyboard.submitted_line)[-20:]
+        repeats_input = echoed and squeeze(question.text).endswith(echoed)
+        return self.asks(question.text) and bool(on_its_own_line or not repeats_input)
+
+    @property
+    def shows_work(self) -> bool:
+        return self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK
+
+    @property
+    def is_canonical(self) -> bool:
+        return self.kernel is not None and self.kernel.canonical
+
+    @property
+    def is_blocked_in_read(self) -> bool:
+        return self.kernel is not None and self.kernel.reading
+
+    @property
+    def is_listening(self) -> bool:
+        """Whether a foreground process waits in a read or a select. Some programs listen in ways that do not show."""
+        return self.kernel is not None and (self.kernel.reading or self.kernel.selecting)
+
+    @property
+    def accepts_paste(self) -> bool:
+        """Whether text can be pasted. A program that has crashed or started a child may have left the mode on."""
+        return self.scene.frame.bracketed_paste and not self.is_canonical
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether the output had paused."""
+        return self.now - self.last_output >= TIMING.output_paused
+
+    @property
+    def composer(self) -> Composer:
+        return Composer.of(self.scene)
+
+    @property
+    def draft(self) -> str:
+        """Text that was typed and not submitted."""
+        here, typed, frame = self.composer, squeeze(self.keyboard.line), self.scene.frame
+        if here.boxed:
+            behind_caret = (typed and squeeze(here.line) == typed) or (not here.has_caret and here.ends_with(typed))
+            return here.typed or (here.line.strip() if behind_caret else "")
+        if not self.keyboard.is_composing:
+            return ""
+        if typed and squeeze(here.line + frame.rows[frame.cursor_row][len(frame.before_cursor) :]).endswith(typed):
+            return self.keyboard.line
+        return here.typed if here.line != self.resting_line else ""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(name, verdict.state, verdict.evidence + ("" if verdict.firm else " (weak)"))
+            if verdict
+            else Finding(name, None, "")
+            for name, verdict in self.verdicts
+        ]
+
+    def asks(self, line: str) -> bool:
+        """Whether `line` reads as a question of this program."""
+        return asks(line)
+
+    def takes_input_as(self, other: "Snapshot") -> bool:
+        """Whether a key would mean the same at both looks, whatever else has been printed between them."""
+        return self._meaning_of_keys() == other._meaning_of_keys()
+
+    def _meaning_of_keys(self) -> object:
+        question, field = self.question if self.is_questioning else None, self.scene.field
+        asked = question and (question.content, question.highlighted)
+        return (
+            self.keyboard.last_key,
+            self.is_canonical,
+            self.prompt,
+            asked,
+            field.text if field and field.boxed else None,
+        )
+
+
+class Submission(NamedTuple):
+    """A message that has been submitted, as far as the turn machine needs to know it."""
+
+    at_enter: Snapshot
+    has_reply: Callable[[], bool] | None = None  # None if the program owes no reply
+    is_command: bool = False  # a slash command need not print anything
+    is_repeat: bool = False  # a screen that is full of one exchange does not change with the next

@@ -1,0 +1,136 @@
+"""Answering the open prompt, the way that prompt is worked."""
+
+from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot
+from golemd.drive.choice import matching_options
+from golemd.drive.driver import Announce, Driver
+from golemd.drive.line import Line
+from golemd.drive.menu import Menu
+from golemd.drive.origin import Origin
+from golemd.drive.target import Answer
+from golemd.drive.typist import Typist
+from golemd.errors import SessionError
+from golemd.protocol.text import inert, one_line
+from golemd.timing import TIMING
+
+
+async def answer(
+    driver: Driver,
+    origin: Origin,
+    choice: str | int,
+    announce: Announce,
+    *,
+    prompt_id: str | None = None,
+    is_private: bool = False,
+) -> None:
+    """Answer with words or an option's index. `is_private` says that nobody else saw them. Raises SessionError."""
+    target, name = driver.target, driver.target.name
+    origin.check_may_type(target.access)
+    origin.check_may_answer(target.access)
+    # Whoever has to queue for the lock meant the prompt that is open or being answered, and not the one after it.
+    meant = target.snapshot.prompt or (driver.typist.prompt if driver.typist else None)
+    prompt_id = prompt_id or (meant.id if meant else None)
+    async with driver.take_over(origin, announce) as typist:
+        seen = await typist.until(_is_settled, TIMING.prompt_settled) or await typist.look()
+        origin.check_may_answer(target.access)
+        prompt, question = seen.prompt, seen.verdict.question
+        if prompt_id and (not prompt or prompt.id != prompt_id):
+            now = f"it now asks {one_line(prompt.question, 80)!r}" if prompt else f"it is {seen.state}"
+            raise typist.failure(f"that prompt of {name} is no longer open, so nothing was typed; {now}")
+        if not prompt or not question:
+            raise typist.failure(f"{name} is {seen.state} and asks nothing; `golemctl send` types a message")
+        if seen.readiness is Readiness.BUSY:
+            raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
+        if prompt.options:
+            await choose(typist, seen, choice if isinstance(choice, int) else _find_option(typist, question, choice))
+        else:
+            await _fill_in(typist, seen, question, inert(str(choice)), is_private)
+
+
+async def choose(typist: Typist, seen: Snapshot, index: int) -> None:
+    """Choose an option of the prompt that is open in `seen`."""
+    question = seen.verdict.question
+    typist.origin.check_may_answer(typist.target.access)
+    if not seen.prompt or not question or not 0 <= index < len(question.options):
+        raise typist.failure(f"the options of {typist.name} have changed; look again")
+    if await typist.deliver(Answer(index), seen):
+        return
+    typist.note.state(typist.origin, question.options[index])
+    if question.layout in ("list", "buttons") and not seen.is_canonical:
+        await Menu(typist, seen, question, index).work()
+    else:
+        await _submit(typist, seen, _key_of(question, index))
+    await _see_it_close(typist, seen)
+
+
+def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: str, *, by_line: bool) -> None:
+    """Refuse text that the question would not take whole. `by_line` says that the caller looks before each line."""
+    activity = dict(seen.verdicts).get(Decider.ACTIVITY)
+    awaits_dialog = (activity and activity.firm) or (seen.report and seen.report.kind == "permission")
+    if question.layout == "unknown" and seen.scene.has_input_box and awaits_dialog:
+        raise typist.failure(f"{typist.name} says that it needs you, but shows no dialog yet; attach to see why")
+    takes_lines = question.layout == "field" or (seen.accepts_paste and not question.secret)
+    if "\n" in text and not takes_lines and (question.line.strip() or not by_line):
+        raise typist.failure(f"{typist.name} asks for one line, and the next would go to whatever follows; give one")
+    reads_keys = seen.is_blocked_in_read and not seen.is_canonical and not seen.scene.frame.bracketed_paste
+    echoes = seen.kernel and seen.kernel.echo
+    if reads_keys and echoes and len(text) > 1 and not question.secret and question.layout != "field":
+        raise typist.failure(f"{typist.name} reads a single key; give one character, or use `golemctl keys`")
+
+
+def _is_settled(seen: Snapshot) -> bool:
+    return seen.readiness is Readiness.ASKING or not (seen.question or seen.prompt)
+
+
+async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str, is_private: bool) -> None:
+    if question.secret and not is_private:
+        raise typist.failure(
+            f"{typist.name} asks for a secret, which other users can read in a command line; "
+            f"run `golemctl answer {typist.name}` and type it, or pipe it to `golemctl answer {typist.name} -`"
+        )
+    check_takes_text(typist, seen, question, text, by_line=False)
+    if not await typist.deliver(Answer(text), seen):
+        typist.note.state(typist.origin, text)
+        await _submit(typist, seen, text)
+        await _see_it_close(typist, seen)
+
+
+async def _submit(typist: Typist, seen: Snapshot, text: str) -> None:
+    if typist.note.is_half_typed(seen.keyboard) and ((seen.prompt and seen.prompt.secret) or seen.draft):
+        raise typist.failure(f"someone has half typed an answer in {typist.name}; attach to finish it")
+    await Line(typist, seen, text).submit(lambda _: None)
+
+
+async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
+    def is_closed(seen: Snapshot) -> bool:
+        # The kernel has seen the line read, and a program that prints nothing may ask for the next in the same way.
+        read_by_line = seen.is_canonical and seen.now - seen.keyboard.last_key > TIMING.silent_reader
+        return seen.prompt != asked.prompt or read_by_line
+
+    try:
+        if await typist.until(is_closed, TIMING.confirm):
+            return
+    except SessionError:
+        if typist.target.exit_error:
+            return
+        raise
+    raise typist.failure("the prompt is still open")
+
+
+def _find_option(typist: Typist, question: Question, choice: str) -> int:
+    found = matching_options(choice, question.options, question.keys)
+    if len(found) == 1:
+        return found[0]
+    numbers = question.keys if question.keys and all(map(str.isdigit, question.keys)) else ()
+    listed = ", ".join(
+        f"{numbers[index] if numbers else index + 1} {one_line(question.options[index], 60)!r}"
+        for index in found or range(len(question.options))
+    )
+    verdict = "fits several options" if found else "is no option"
+    raise typist.failure(f"{one_line(choice, 40)!r} {verdict} of {typist.name}; choose from {listed}")
+
+
+def _key_of(question: Question, index: int) -> str:
+    """Return what to type for an option at a line prompt. A capital there only marks the default."""
+    keys = question.keys or question.options
+    key = keys[index]
+    return key.lower() if len(key) == 1 and [other.lower() for other in keys].count(key.lower()) == 1 else key

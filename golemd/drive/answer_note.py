@@ -1,0 +1,83 @@
+"""Who is answering the open prompt and with what, for the history."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from golemd.detect.snapshot import Keyboard, Snapshot, normalized
+from golemd.drive.origin import Origin
+from golemd.protocol.model import Actor, HistoryEntry, Prompt
+from golemd.protocol.text import one_line
+
+_ANSWER_CHARACTERS, _QUESTION_CHARACTERS, _CONTEXT_CHARACTERS = 200, 300, 500
+_MAX_OPTIONS = 20
+_KEY_NAMES = {"\r": "Enter", "\n": "Enter", "\x1b": "Esc", "\x03": "Ctrl-C", "\x04": "Ctrl-D", " ": "Space"}
+
+
+class AnswerNote:
+    def __init__(self, seen: Snapshot) -> None:
+        self.begin(seen)
+
+    def begin(self, seen: Snapshot) -> None:
+        """Start afresh, for the prompt of `seen`."""
+        self._typed_before = seen.keyboard.line
+        self._stated: tuple[Origin, str] | None = None
+        self._actor: Actor | None = None
+        self._answer: str | None = None
+        self._keeps_context = seen.verdict.question is not None and seen.verdict.question.layout != "line"
+        self._is_free_text = self._is_drawn = False
+
+    def is_half_typed(self, keyboard: Keyboard) -> bool:
+        return self._actor is not None and bool(keyboard.line.removeprefix(self._typed_before))
+
+    def state(self, origin: Origin, answer: str) -> None:
+        """Note what the keys that `origin` is about to press mean."""
+        self._stated = (origin, answer)
+
+    @contextmanager
+    def given(self, origin: Origin, answer: str) -> Iterator[None]:
+        """Note an answer that takes no keys. It counts unless the block fails."""
+        before = self._actor, self._answer
+        self._actor, self._answer, self._is_free_text = origin.actor, answer, False
+        try:
+            yield
+        except BaseException:
+            self._actor, self._answer = before
+            raise
+
+    def note_keys(self, origin: Origin, keys: list[str], before: Snapshot, keyboard: Keyboard) -> None:
+        """Work out what the keys meant at the prompt of `before`. `keyboard` has them already."""
+        if not (question := before.open_question):
+            return
+        highlight_is_known = before.now > before.keyboard.last_key
+        self._actor, self._is_drawn = origin.actor, question.layout in ("list", "buttons")
+        last = keys[-1] if keys else ""
+        entered = last in ("\r", "\n")
+        typed = (keyboard.submitted_line if entered else keyboard.line).removeprefix(self._typed_before)
+        by_key = dict(zip(question.keys, question.options, strict=False))
+        self._is_free_text = False
+        if self._stated and self._stated[0] is origin:
+            self._answer = self._stated[1]
+        elif self._is_drawn and entered and question.highlighted is not None and highlight_is_known and len(keys) == 1:
+            self._answer = question.options[question.highlighted]
+        elif self._is_drawn or not typed or (last in _KEY_NAMES and not entered):
+            self._answer = by_key.get(last) or f"({_KEY_NAMES.get(last, last if last.isprintable() else 'keys')})"
+        else:
+            label = by_key.get(typed) or by_key.get(typed.swapcase())
+            self._answer, self._is_free_text = label or typed, not label
+
+    def entry(self, prompt: Prompt, asked: float, session: tuple[str, str], screen: str) -> HistoryEntry:
+        """Make the log entry. Leave out what may be secret: unechoed text, and what stood above a plain question."""
+        answer = self._answer
+        if prompt.secret or (self._is_free_text and normalized(answer or "") not in normalized(screen)):
+            answer = None
+        kept = Prompt(
+            prompt.id,
+            one_line(prompt.question, _QUESTION_CHARACTERS),
+            prompt.context[:_CONTEXT_CHARACTERS] if self._keeps_context or self._is_drawn else "",
+            [one_line(option, _ANSWER_CHARACTERS) for option in prompt.options[:_MAX_OPTIONS]],
+            prompt.secret,
+        )
+        return HistoryEntry(
+            time.time(), *session, asked, kept, answer and one_line(answer, _ANSWER_CHARACTERS), self._actor
+        )

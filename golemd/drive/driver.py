@@ -1,0 +1,82 @@
+"""One session's input: whose turn it is to type, and the messages that are waiting for their replies."""
+
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+import trio
+
+from golemd.detect.snapshot import Composer, Readiness
+from golemd.drive.answer_note import AnswerNote
+from golemd.drive.origin import Origin
+from golemd.drive.reply import Exchange
+from golemd.drive.target import Target
+from golemd.drive.typist import Typist
+from golemd.protocol.model import State
+from golemd.timing import TIMING
+
+Announce = Callable[[], Awaitable[None]]
+
+
+class Driver:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.note = AnswerNote(target.snapshot)
+        self.senders = trio.StrictFIFOLock()  # held from before a send waits for the program until it has typed
+        self.typist: Typist | None = None
+        self.last_message = ""  # until a person types
+        self.left_behind: Composer | None = None  # text that was typed and that an Enter did not take
+        self.last_interrupt = self._last_person_key = -math.inf
+        self._lock = trio.StrictFIFOLock()
+        self._exchanges: list[Exchange] = []
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a program is waiting for this turn, so that its end is no news to the user."""
+        return any(exchange.is_awaited for exchange in self._exchanges[-1:])
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether a send would not have to wait."""
+        return bool(self.target.exit_error) or not (self.target.snapshot.readiness is Readiness.BUSY or self.typist)
+
+    @property
+    def state(self) -> State:
+        """The state as `wait` counts it: a message in hand, or an answer just given, is work."""
+        seen = self.target.snapshot
+        if self.target.exit_error:
+            return "exited"
+        in_hand = seen.in_turn or (self.typist and self.typist.exchange)
+        return "working" if in_hand or (seen.is_answered and seen.readiness is Readiness.BUSY) else seen.state
+
+    def follow_replies(self) -> None:
+        """Collect the replies after a look or the exit, and close them if the turn is over."""
+        for exchange in self._exchanges:
+            exchange.collect()
+        while self._exchanges and (self.target.exit_error or not self.target.snapshot.in_turn):
+            self._exchanges.pop().close()
+
+    def yield_to_person(self) -> None:
+        """Stop typing, because a key from an attached terminal is about to be written."""
+        self._last_person_key, self.last_message = trio.current_time(), ""
+        if self.typist:
+            self.typist.abort()
+
+    @asynccontextmanager
+    async def take_over(self, origin: Origin, announce: Announce) -> AsyncIterator[Typist]:
+        """Hold the input lock. `announce` is awaited first, so that a client knows when it must not try again."""
+        origin.check_may_type(self.target.access)
+        async with self._lock:
+            await self.target.connect()
+            await announce()
+            await trio.sleep_until(self._last_person_key + TIMING.person_echo)
+            typist = self.typist = Typist(self.target, origin, self.note)
+            try:
+                yield typist
+            finally:
+                self.typist, self.left_behind = None, typist.left_behind or self.left_behind
+                typist.end_paste()
+                if typist.exchange:  # only now, so that a turn cannot end while its Enter is being confirmed
+                    self.target.begin_turn(typist.exchange.submission)
+                    self._exchanges.append(typist.exchange)
+                    self.follow_replies()

@@ -1,0 +1,1 @@
+"""One handler for each request. A handler that returns None has used the connection up."""

@@ -1,0 +1,59 @@
+"""The stream that dashboards follow: the list of sessions whenever it changes, and the alerts."""
+
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import trio
+
+from golemd.protocol import messages
+from golemd.protocol.model import AlertEvent
+from golemd.protocol.text import one_line
+from golemd.server.context import Context
+from golemd.timing import TIMING
+
+
+async def watch_inbox(context: Context, _: messages.WatchInbox) -> None:
+    one_reader = trio.CapacityLimiter(1)  # a folder may be on a network that hangs
+
+    async def send_listings() -> None:
+        branches: dict[str, str] = {}
+        with context.bus.listing_changes() as changed:
+            while True:
+                folders = {session.info().cwd for session in context.registry.sessions.values()}
+                with trio.move_on_after(TIMING.git_branch):
+                    branches = await trio.to_thread.run_sync(
+                        _branches, folders, abandon_on_cancel=True, limiter=one_reader
+                    )
+                await context.connection.send(
+                    messages.Inbox([s.info() for s in context.registry.by_urgency()], branches)
+                )
+                await changed.wait()
+                await trio.sleep(TIMING.inbox_gather)
+
+    async def stream() -> None:
+        with context.bus.subscription(None) as subscription:
+            async with trio.open_nursery() as tasks:
+                tasks.start_soon(send_listings)
+                async for news in subscription:
+                    if isinstance(news, messages.Bell) or isinstance(news.event, AlertEvent):
+                        await context.connection.send(news)
+                tasks.cancel_scope.cancel()
+
+    context.connection.is_streaming = True
+    await context.connection.while_connected(stream)
+
+
+def _branches(folders: Iterable[str]) -> dict[str, str]:
+    return {folder: branch for folder in folders if (branch := _branch(Path(folder)))}
+
+
+def _branch(folder: Path) -> str | None:
+    """Read the branch from git's files: running git could run the repository's programs."""
+    with contextlib.suppress(OSError, ValueError, StopIteration):
+        git = next(place / ".git" for place in (folder, *folder.parents) if (place / ".git").exists())
+        if git.is_file():
+            git = git.parent / git.read_text().removeprefix("gitdir:").strip()
+        head = (git / "HEAD").read_text().strip() if (git / "HEAD").is_file() else ""
+        return one_line(head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:7], 100)
+    return None

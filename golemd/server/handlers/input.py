@@ -1,0 +1,69 @@
+"""The requests that type into a session."""
+
+from golemd.drive import answer as answering
+from golemd.drive import keys as pressing
+from golemd.drive.driver import Announce
+from golemd.drive.send import Sender
+from golemd.errors import SessionError, deadline_after, time_limit
+from golemd.protocol import messages
+from golemd.protocol.keys import parse_key
+from golemd.server.context import Context
+
+
+async def send(context: Context, request: messages.Send) -> messages.Outcome:
+    session, deadline = context.registry.find(request.session), deadline_after(request.timeout)
+    origin = context.origin("drive" if request.scripted else "send")
+    sender = Sender(session.driver, origin, request.text, request.now, request.wait, request.scripted, deadline)
+    context.connection.is_streaming = True
+    exchange = await context.connection.while_connected(lambda: sender.send(_announcer(context)))
+    if exchange:
+        exchange.is_awaited = request.scripted or (request.wait and origin.agent is not None)
+    if not request.wait:
+        return messages.Outcome(session.info())
+    await context.connection.send(messages.Outcome(session.info()))
+
+    async def await_turn() -> None:
+        with time_limit(deadline, f"{session.name} took the message and is still at it; `golemctl wait` waits on"):
+            while exchange and not exchange.is_over:
+                await session.terminal.schedule.next_look()
+
+    try:
+        await context.connection.while_connected(await_turn)
+    finally:
+        if exchange:
+            exchange.is_awaited = False
+    return messages.Outcome(session.info(), exchange.reply.text if exchange and exchange.reply else "")
+
+
+async def answer(context: Context, request: messages.Answer) -> messages.Outcome:
+    session, origin = context.registry.find(request.session), context.origin("answer")
+    await answering.answer(
+        session.driver,
+        origin,
+        request.choice,
+        _announcer(context),
+        prompt_id=request.prompt,
+        is_private=request.private,
+    )
+    return messages.Outcome(session.info())
+
+
+async def press_keys(context: Context, request: messages.PressKeys) -> messages.Outcome:
+    session, origin = context.registry.find(request.session), context.origin("keys")
+    try:
+        keys = [parse_key(name) for name in request.keys]
+    except ValueError as error:
+        raise SessionError(str(error)) from None
+    await pressing.press_keys(session.driver, origin, keys, _announcer(context))
+    return messages.Outcome(session.info())
+
+
+async def interrupt(context: Context, request: messages.Interrupt) -> messages.Outcome:
+    session, origin = context.registry.find(request.session), context.origin("interrupt")
+    acted = await pressing.interrupt(session.driver, origin, _announcer(context))
+    return messages.Outcome(session.info(), acted=acted)
+
+
+def _announcer(context: Context) -> Announce:
+    """Return what sends Typing. That fails if the client gave up while it queued, and then nothing is typed."""
+    return lambda: context.connection.send(messages.Typing())

@@ -1,0 +1,57 @@
+"""The requests that read or report what sessions are doing."""
+
+import trio
+
+from golemd.detect.snapshot import StatusReport
+from golemd.errors import SessionError
+from golemd.protocol import messages
+from golemd.protocol.text import one_line, plain_lines
+from golemd.server.context import Context
+
+_MAX_REPORT_CHARACTERS = 4000
+_MAX_REPORT_OPTIONS = 50
+
+
+async def list_sessions(context: Context, _: messages.List) -> messages.Sessions:
+    return messages.Sessions([session.info() for session in context.registry.by_urgency()], context.service.warning)
+
+
+async def read_screen(context: Context, request: messages.ReadScreen) -> messages.ScreenText:
+    session = context.registry.find(request.session)
+    session.terminal.drain()
+    return messages.ScreenText(session.terminal.screen.text(history=request.history, ansi=request.ansi))
+
+
+async def explain(context: Context, request: messages.Explain) -> messages.Explanation:
+    session = context.registry.find(request.session)
+    seen = session.terminal.look() or session.snapshot
+    profile = seen.profile.name if seen.profile else None
+    if session.has_exited:
+        return messages.Explanation(session.info(), profile, "the program's exit", [])
+    return messages.Explanation(session.info(), profile, seen.decided_by, seen.findings)
+
+
+async def report(context: Context, request: messages.Report) -> messages.Done:
+    report = StatusReport(
+        request.state,
+        trio.current_time(),
+        "golemctl report",
+        message=plain_lines(request.message[:_MAX_REPORT_CHARACTERS]).strip(),
+        options=tuple(one_line(option, 200) for option in request.options[:_MAX_REPORT_OPTIONS]),
+        secret=request.secret,
+    )
+    context.registry.find(request.session).terminal.report(report)
+    return messages.Done()
+
+
+async def read_history(context: Context, request: messages.ReadHistory) -> messages.History:
+    try:
+        entries = await context.answers.entries()
+    except TimeoutError as error:
+        raise SessionError(f"cannot read the history: {error.strerror}; check the state folder's mount") from None
+    if (name := request.session) is not None:
+        ids = {name, *(session.id for session in context.registry.sessions.values() if session.name == name)}
+        entries = [entry for entry in entries if entry.session == name or entry.session_id in ids]
+        if not entries:
+            context.registry.find(name)
+    return messages.History(entries[-(request.limit or 0) :])

@@ -1,0 +1,65 @@
+"""The requests that wait for a session's state or its text."""
+
+import contextlib
+
+from golemd.errors import deadline_after, time_limit
+from golemd.protocol import messages
+from golemd.server.context import Context
+from golemd.sessions.session import Session
+
+
+async def wait(context: Context, request: messages.Wait) -> messages.Outcome:
+    session = context.registry.find(request.session)
+
+    async def watch() -> None:
+        while not _has_reached(session, request):
+            if error := session.driver.target.exit_error:
+                raise error
+            await session.terminal.schedule.next_look()
+
+    context.connection.is_streaming = True
+    session.terminal.drain()
+    session.terminal.look()
+    if not _has_reached(session, request):
+        with time_limit(deadline_after(request.timeout), f"{session.name} did not get there in time"):
+            await context.connection.while_connected(watch)
+    return messages.Outcome(session.info(), ready=_wants_message(session))
+
+
+def _wants_message(session: Session) -> bool:
+    """Whether it asks nothing. A program that reads line after line without a prompt is blocked, and yet does not."""
+    seen = session.snapshot
+    return not (session.has_exited or seen.is_questioning or (seen.question and seen.question.line.strip()))
+
+
+def _has_reached(session: Session, request: messages.Wait) -> bool:
+    if session.prompt and session.prompt.id == request.past_prompt:
+        return False
+    if request.at_rest:
+        return session.driver.is_at_rest
+    state = session.driver.state
+    return state in request.states if request.states else state != "working"
+
+
+async def follow(context: Context, request: messages.Follow) -> None:
+    session = context.registry.find(request.session)
+
+    async def stream() -> None:
+        session.terminal.drain()
+        text, last = session.terminal.screen.text(history=not request.picture, ansi=request.picture), None
+        with contextlib.closing(session.terminal.screen.bookmark()) as bookmark:
+            while True:
+                sight = messages.Sight(text, session.info(), session.driver.state)
+                if sight != last:
+                    await context.connection.send(last := sight)
+                if sight.state == "exited":
+                    return
+                if not session.has_exited:
+                    await session.terminal.schedule.next_look()
+                text = session.terminal.screen.text(
+                    history=not request.picture, ansi=request.picture, history_rows=bookmark.unread_rows
+                )
+                bookmark.advance()
+
+    context.connection.is_streaming = True
+    await context.connection.while_connected(stream)

@@ -1,0 +1,57 @@
+"""What a session tells the rest of the daemon. Events are plain data, and carry no live object."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from golemd.protocol.model import HistoryEntry, SessionInfo
+from golemd.store.record import AlertNote
+
+
+class Appeared(Struct, frozen=True):
+    session: SessionInfo
+    adopted: bool  # from an earlier daemon
+    alert: AlertNote | None
+
+
+class Changed(Struct, frozen=True):
+    session: SessionInfo
+    is_new_state: bool  # or else only its error is new
+    turn_work: float | None  # if a turn ended by itself, the seconds of work in it
+    is_awaited: bool  # a program was waiting for that turn
+
+
+class Exited(Struct, frozen=True):
+    session: SessionInfo
+    is_expected: bool  # the user ended it, or was watching
+
+
+class Renamed(Struct, frozen=True):
+    session: SessionInfo
+    previous: str
+
+
+class Removed(Struct, frozen=True):
+    session: SessionInfo
+
+
+class PromptClosed(Struct, frozen=True):
+    entry: HistoryEntry
+
+
+class Attended(Struct, frozen=True):
+    """Someone attached, or gave it input."""
+
+    session_id: str
+    typed: bool  # at an attached terminal
+    answering: bool  # the input went to an open prompt
+    was_unseen: bool
+
+
+class FocusChanged(Struct, frozen=True):
+    session_id: str
+    focused: bool
+
+
+Event = Appeared | Changed | Exited | Renamed | Removed | PromptClosed | Attended | FocusChanged
+Listener = Callable[[Event], None]  # it must not block
