@@ -1,6 +1,5 @@
 """An alert, and the words for it."""
 
-import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +7,13 @@ from dataclasses import dataclass
 from golemd.alerts.buttons import buttons_for
 from golemd.protocol.model import AlertEvent, AlertKind, SessionInfo
 from golemd.protocol.text import duration, one_line
+from golemd.vocabulary import DEFAULT, pattern
 
 _CONTEXT_LINES = 8
 _LINE_CHARACTERS = 300
 _FOLDED_LINES = 8
 _SHOWN_CHARACTERS = 400  # servers cut off a longer body, and do not say so
-_CUT_BY_PROGRAM = re.compile(r"(?:…|\.\.\.)\s*$|\b\d+ (?:more |hidden )?lines?\b|\btruncated\b", re.MULTILINE)
+_CUT_BY_PROGRAM = pattern(r"(?m){ellipses}\s*$|\b\d+ (?:{hidden_words} )?{line_words}\b|\b{cut_words}\b")(DEFAULT)
 
 
 @dataclass(eq=False)

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line
+from golemd.vocabulary import DEFAULT, pattern
 
 OPEN = "default"  # the action of a click on the notification itself
 _MAX_BUTTONS = 3  # GNOME shows no more
 _LABEL_CHARACTERS = 40
-_REFUSAL = re.compile(
-    r"(?:n|no|nope|deny|reject|refuse|decline|disallow|cancel|abort|dont|do not|never|not now|skip|quit|exit|back|stop"
-    r"|nein|ablehnen|abbrechen|non|refuser|annuler|não|nao|rechazar|cancelar|annulla|nee|nej|nie|нет|отмена)\b"
-    r"|否|不|取消|拒绝|拒絕|いいえ|キャンセル|拒否|아니|취소"
-)
+_REFUSAL = pattern(r"{refusals}\b|{unspaced_refusals}")(DEFAULT)
+_FIRM_REFUSAL = pattern(r"{firm_refusals}\b(?! {reassurances})")(DEFAULT)
 # "Don't ask again" and "skip confirmation" approve as often as they refuse.
-_AMBIGUOUS = re.compile(r"\b(?:ask|again|always|confirm\w*|prompt\w*|permission\w*|problem|but)\b")
+_AMBIGUOUS = pattern(r"\b(?:{ambiguous_words}|{ambiguous_stems}\w*)\b")(DEFAULT)
 
 
 class Button(NamedTuple):
@@ -51,4 +49,4 @@ def buttons_for(session_id: str, prompt: Prompt, *, shown_whole: bool) -> tuple[
 
 def refuses(label: str) -> bool:
     words = re.sub(r"[^\w\s]", "", label).casefold().strip()
-    return bool(_REFUSAL.match(words)) and (bool(re.match(r"no\b(?! problem)", words)) or not _AMBIGUOUS.search(words))
+    return bool(_REFUSAL.match(words)) and (bool(_FIRM_REFUSAL.match(words)) or not _AMBIGUOUS.search(words))

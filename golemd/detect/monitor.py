@@ -12,6 +12,7 @@ from golemd.protocol.model import Finding, Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
 from golemd.timing import TIMING
+from golemd.vocabulary import DEFAULT
 
 
 class Monitor:
@@ -86,7 +87,8 @@ class Monitor:
 
     def scene(self) -> Scene:
         seen = self.tracker.memory.seen
-        return seen.scene if seen and self.is_current else Scene(self.screen.frame())
+        vocabulary = seen.scene.vocabulary if seen else DEFAULT
+        return seen.scene if seen and self.is_current else Scene(self.screen.frame(), vocabulary)
 
     def findings(self) -> list[Finding]:
         return [

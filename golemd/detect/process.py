@@ -6,14 +6,9 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-_SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"}
-_EDITORS = {"vi", "vim", "nvim", "view", "nano", "pico", "emacs", "micro", "hx", "helix", "kak", "joe", "mcedit"}
-_PAGERS = {"less", "more", "most", "man", "pager"}
-_LAUNCHERS = {"node", "nodejs", "bun", "bunx", "deno", "npx", "npm", "pnpm", "yarn", "python", "pypy", "ruby", "perl"}
-_LAUNCHERS |= {"uv", "uvx", "pipx", "env", "nice", "nohup", "sudo", "doas", "busybox"}
-_RELAYS = {"ssh", "mosh-client", "et", "telnet", "sudo", "su", "script", "tmux", "screen", "zellij", "socat"}
-_RELAYS |= {"docker", "podman", "kubectl", "lxc", "incus", "machinectl", "asciinema"}
-_LAUNCHER_VERBS = {"exec", "run", "dlx", "x", "tool"}
+from golemd.vocabulary import DEFAULT
+
+_RUNS_OTHERS = DEFAULT["launchers"] + DEFAULT["shells"]
 
 
 class Process(Struct, frozen=True, dict=True):
@@ -27,13 +22,13 @@ class Process(Struct, frozen=True, dict=True):
     def target(self) -> str:
         """The script, module or package that it runs, looking through interpreters and launchers."""
         words = self.argv[0].split() if len(self.argv) == 1 else self.argv  # some programs rewrite their arguments
-        if self.executable in _LAUNCHERS | _SHELLS and any(map(_runs_command_string, takewhile(_is_option, words[1:]))):
+        if self.executable in _RUNS_OTHERS and any(map(_runs_command_string, takewhile(_is_option, words[1:]))):
             return words[0]
         for index, word in enumerate(words):
             skipped = index and (
-                _is_option(word) or "=" in word or " " in word.rpartition("/")[2] or word in _LAUNCHER_VERBS
+                _is_option(word) or "=" in word or " " in word.rpartition("/")[2] or word in DEFAULT["launcher_verbs"]
             )
-            if not skipped and _stem(word.removeprefix("-")) not in _LAUNCHERS | _SHELLS:
+            if not skipped and _stem(word.removeprefix("-")) not in _RUNS_OTHERS:
                 return word
         return words[0].removeprefix("-") if words else ""
 
@@ -43,25 +38,23 @@ class Process(Struct, frozen=True, dict=True):
 
     @cached_property
     def is_shell(self) -> bool:
-        return self.executable in _SHELLS
+        return self.executable in DEFAULT["shells"]
 
     @cached_property
     def is_interactive_shell(self) -> bool:
         arguments = self.argv[1:]
-        valued = {
-            index + 1 for index, word in enumerate(arguments) if word in ("--rcfile", "--init-file", "-o", "-O", "-C")
-        }
+        valued = {index + 1 for index, word in enumerate(arguments) if word in DEFAULT["shell_options_with_value"]}
         operands = [word for index, word in enumerate(arguments) if index not in valued and word[:1] not in "-+"]
         return self.is_shell and not operands
 
     @cached_property
     def is_repl(self) -> bool:
-        """An interpreter that was given nothing to run."""
-        return self.executable in _LAUNCHERS and all(map(_is_option, self.argv[1:]))
+        """Whether it is an interpreter that was given nothing to run."""
+        return self.executable in DEFAULT["launchers"] and all(map(_is_option, self.argv[1:]))
 
     @cached_property
     def is_editor_or_pager(self) -> bool:
-        return self.name in _EDITORS | _PAGERS
+        return self.name in DEFAULT["editors"] + DEFAULT["pagers"]
 
 
 class KernelView(Struct, frozen=True):
@@ -75,8 +68,8 @@ class KernelView(Struct, frozen=True):
 
     @property
     def is_relay(self) -> bool:
-        """It only passes keys on to another terminal, so how it waits says nothing."""
-        return any(process.executable in _RELAYS for process in self.foreground)
+        """Whether the foreground only passes keys on to another terminal, so that how it waits says nothing."""
+        return any(process.executable in DEFAULT["relays"] for process in self.foreground)
 
 
 def _is_option(word: str) -> bool:
@@ -88,6 +81,6 @@ def _runs_command_string(word: str) -> bool:
 
 
 def _stem(path: str) -> str:
-    """python3.12, vim.basic, cli.js and codex@latest are python, vim, cli and codex."""
+    """Return a program's bare name: python for python3.12, cli for cli.js, codex for codex@latest."""
     name = path.rstrip("/").rpartition("/")[2].lstrip(".")
     return re.sub(r"(?<=[a-z])\d$", "", re.split(r"[.@]", name)[0])

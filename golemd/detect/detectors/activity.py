@@ -1,42 +1,44 @@
 """Signs of work on the screen: a spinner, a running timer, an offer to interrupt, text that streams in."""
 
 import re
-from collections.abc import Iterable
 
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.layout import KEY_NAME
+from golemd.vocabulary import Vocabulary, pattern
 
-_INTERRUPT_HINT = re.compile(rf"{KEY_NAME}(?: again| twice)?(?: to|:)? (?:interrupt|stop|abort)\b", re.IGNORECASE)
-_CANCEL_HINT = re.compile(r"\besc(?: to|:)? cancel\b", re.IGNORECASE)
-_SPINNER_ROW = re.compile("[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] \\w")  # a program that is short of CPU does not turn it
+_INTERRUPT_HINT = pattern(KEY_NAME + r"(?: {repeat_words})?(?: {linking_words}|:)? {interrupt_words}\b", re.IGNORECASE)
+_CANCEL_HINT = pattern(r"\b{cancel_keys}(?: {linking_words}|:)? {cancel_words}\b", re.IGNORECASE)
+_SPINNER_ROW = pattern(r"[{spinners}] \w")  # a program that is short of CPU does not turn it
 _FOOTER_ROWS = 6
-_BACKGROUND_WORK = re.compile(r"\W*[1-9]\d* background \w+(?: running)?", re.IGNORECASE)
-_RUNNING_COUNT = re.compile(
-    r"\W*[1-9]\d* (?:local )?(?:shell|bash|task|job|(?:sub)?agent)e?s?(?: still)?(?: running)?", re.IGNORECASE
+_BACKGROUND_WORK = pattern(r"\W*[1-9]\d* {background_words} \w+(?: {running_words})?", re.IGNORECASE)
+_RUNNING_COUNT = pattern(
+    r"\W*[1-9]\d* (?:{task_adjectives} )?{task_words}e?s?(?: {still_words})?(?: {running_words})?", re.IGNORECASE
 )
-_BETWEEN_PARTS = re.compile(r" [·•|] |, | {2,}")
+_BETWEEN_PARTS = pattern(r" [{status_separators}] |, | {2,}")
 
 
 def judge(seen: Observation) -> Verdict | None:
-    """A verdict that is not firm rests on movement alone, which a program at rest may show too."""
-    motion, footer = seen.motion, seen.scene.footer
-    if any(_INTERRUPT_HINT.search(row) for row in footer):
+    """Look for signs of work. Movement alone gives a weak verdict, since an idle program may move too."""
+    motion, footer, vocabulary = seen.motion, seen.scene.footer, seen.scene.vocabulary
+    offers_interrupt, offers_cancel = _INTERRUPT_HINT(vocabulary).search, _CANCEL_HINT(vocabulary).search
+    if any(offers_interrupt(row) for row in footer):
         return Verdict("working", "the footer offers to interrupt")
     if (
-        _offers_to_cancel(footer)
+        any(map(offers_cancel, footer))
         and seen.resting_rows
-        and not _offers_to_cancel(seen.resting_rows[-_FOOTER_ROWS:])
+        and not any(map(offers_cancel, seen.resting_rows[-_FOOTER_ROWS:]))
         and not seen.keyboard.is_composing
     ):
         return Verdict("working", "since the last Enter, the footer offers to cancel", firm=False)
-    if _has_part(footer + seen.scene.status_rows, _BACKGROUND_WORK) or _has_part(footer, _RUNNING_COUNT):
+    in_background = _has_part(footer + seen.scene.status_rows, _BACKGROUND_WORK(vocabulary), vocabulary)
+    if in_background or _has_part(footer, _RUNNING_COUNT(vocabulary), vocabulary):
         return Verdict("working", "the status shows background work")
     if animated := motion.animated_rows(seen.now):
         if any(counts for _, counts in animated):
             return Verdict("working", "a timer or counter is running")
-        return Verdict("working", "a spinner is turning", firm=any(_INTERRUPT_HINT.search(row) for row, _ in animated))
-    if any(_SPINNER_ROW.match(row) for row in seen.scene.status_rows[-1:]):
+        return Verdict("working", "a spinner is turning", firm=any(offers_interrupt(row) for row, _ in animated))
+    if any(_SPINNER_ROW(vocabulary).match(row) for row in seen.scene.status_rows[-1:]):
         return Verdict("working", "a spinner stands above the input box", firm=False)
     if motion.title_spins(seen.now):
         return Verdict("working", "the title is animated", firm=False)
@@ -46,10 +48,6 @@ def judge(seen: Observation) -> Verdict | None:
     return None
 
 
-def _has_part(rows: list[str], pattern: re.Pattern[str]) -> bool:
-    """A whole part of a status line, which a sentence that mentions the same is not."""
-    return any(pattern.fullmatch(part) for row in rows for part in _BETWEEN_PARTS.split(row))
-
-
-def _offers_to_cancel(rows: Iterable[str]) -> bool:
-    return any(map(_CANCEL_HINT.search, rows))
+def _has_part(rows: list[str], wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:
+    """Whether a whole part of a status line matches. A sentence that only mentions the same does not count."""
+    return any(wanted.fullmatch(part) for row in rows for part in _BETWEEN_PARTS(vocabulary).split(row))

@@ -7,27 +7,24 @@ from golemd.detect.parse.scene import Scene
 from golemd.detect.profiles.profile import Profile, matches
 from golemd.protocol.text import one_line
 from golemd.terminal.frame import Style
+from golemd.vocabulary import pattern
 
 _LEAD = re.compile(r"[^\w\[{]*")
-_LABELLED = re.compile(r"\[?(?:API )?(?:[\w.]*Error|ERROR|error|[Ff]atal)\b(?::| \(|\] )")
-_TROUBLE = re.compile(
-    r"\b(?:[45]\d\d|errors?|failed|unauthori[sz]ed|expired|invalid|(?:rate|usage|session|weekly).limit\w*|quota|credits?"
-    r"|overloaded|log ?in|too many requests)\b",
-    re.IGNORECASE,
-)
-_ECHO = re.compile(r"[❯›>$] ")
+_LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )")
+_TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
+_ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _ROWS = 10
 _MAX_CHARACTERS = 300
 
 
 def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[str, ...]) -> str | None:
-    """Looks at the last thing printed. A model may well write about errors, but not in the colour of one."""
+    """Return the error that the turn printed last, if any. Colour tells it from a model's words about errors."""
     layout, field = scene.layout, scene.field
     rows = [y for y in layout.filled_rows if not field or y < field.first_row][-_ROWS:]
     found = None
     for y in reversed(rows):
-        if _ECHO.match(layout.rows[y].content):
+        if _ECHO(layout.vocabulary).match(layout.rows[y].content):
             break
         if _states_error(layout, y, profile, is_last=y == rows[-1]):
             found = y
@@ -36,7 +33,7 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
     if found is None:
         return None
     raw = layout.rows[found].raw
-    echoed = any(_ECHO.match(layout.rows[y].content) for y in rows if y < found)
+    echoed = any(_ECHO(layout.vocabulary).match(layout.rows[y].content) for y in rows if y < found)
     if not echoed and scene.frame.rows.count(raw) <= rows_before_turn.count(raw):
         return None  # an earlier turn's
     message = _LEAD.sub("", layout.rows[found].content, count=1)
@@ -54,14 +51,14 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, *, is_last: b
         return False
     text = _LEAD.sub("", row.content, count=1)
     if _is_alarming(layout.main_style(y, 0)) or (row.bars and _is_alarming(layout.style_at(y, row.bars[0]))):
-        return bool(_LABELLED.match(text) or _TROUBLE.search(text))
-    return is_last and bool(_LABELLED.match(text)) and (not y or layout.joiner(y - 1) is None)
+        return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))
+    return is_last and bool(_LABELLED(layout.vocabulary).match(text)) and (not y or layout.joiner(y - 1) is None)
 
 
 def _is_reply(layout: Layout, y: int) -> bool:
-    """If the reply went on after an error, the turn did not end in it."""
-    text = layout.rows[y].content
-    return _is_plain(layout.main_style(y, 0)) and (text.endswith((".", "!", "?", "。")) or len(text.split()) > 5)
+    """Whether the row is ordinary reply text. If that follows an error, the turn did not end in the error."""
+    text, ends = layout.rows[y].content, layout.vocabulary["sentence_ends"]
+    return _is_plain(layout.main_style(y, 0)) and (text.endswith(ends) or len(text.split()) > 5)
 
 
 def _rgb(style: Style) -> tuple[int, ...] | None:
@@ -80,7 +77,7 @@ def _rgb(style: Style) -> tuple[int, ...] | None:
 
 
 def _is_alarming(style: Style) -> bool:
-    """Red, orange or yellow."""
+    """Whether the text is red, orange or yellow."""
     red, green, blue = _rgb(style) or (0, 0, 0)
     return red >= 150 and red >= green and red - min(green, blue) >= 70
 

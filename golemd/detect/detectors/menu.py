@@ -38,7 +38,7 @@ def judge(seen: Observation) -> Verdict | None:
 
 
 def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
-    """Then the list is quoted text, a completion pop-up or the user's own draft."""
+    """Whether keys go elsewhere, so that the list is quoted text, a completion pop-up or the user's own draft."""
     field, frame = scene.field, scene.frame
     if field is None:
         # A cursor in the text of a full screen is an editor's.
@@ -68,7 +68,7 @@ def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
 
 
 def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:
-    """Where a dialog has a closed box, what lies outside it is the page behind."""
+    """Return the rows of text under the options, leaving out the page behind a dialog that has a closed box."""
     layout = scene.layout
     rows = layout.filled_below(choices.last_row)
     own = layout.rows[choices.last_row]
@@ -82,11 +82,11 @@ def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:
 
 def _has_hints(scene: Scene, choices: Choices) -> bool:
     rows = [*_rows_beneath(scene, choices)[:3], *([choices.first_row] if choices.across else [])]
-    return any(KEY_HINT.search(scene.layout.rows[y].content) for y in rows)
+    return any(KEY_HINT(scene.vocabulary).search(scene.layout.rows[y].content) for y in rows)
 
 
 def _prose_beneath(scene: Scene, choices: Choices) -> int:
-    """How many rows below the options are neither key hints nor set off from ordinary text."""
+    """Count the rows below the options that are neither key hints nor set off from ordinary text."""
     layout, rows = scene.layout, _rows_beneath(scene, choices)
     if len(rows) > _MAX_ROWS_BELOW:
         return len(rows)
@@ -95,6 +95,6 @@ def _prose_beneath(scene: Scene, choices: Choices) -> int:
     def is_prose(y: int) -> bool:
         style, text = layout.main_style(y, 0), layout.rows[y].content
         set_off = style.faint or (choices.styled and bool(style.foreground) and style.foreground not in ordinary)
-        return not set_off and not KEY_HINT.search(text) and any(map(str.isalpha, text))
+        return not set_off and not KEY_HINT(scene.vocabulary).search(text) and any(map(str.isalpha, text))
 
     return sum(map(is_prose, rows))

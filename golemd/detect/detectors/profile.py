@@ -20,7 +20,7 @@ def judge(seen: Observation) -> Verdict | None:
 
 
 def _match(seen: Observation, rules: Rules) -> tuple[str, str] | None:
-    """Which rule matched, and the text that it matched in."""
+    """Return the name of the first rule that matches, and the text that it matched in."""
     scene = seen.scene
     places = (
         ("cursor_line", rules.cursor_line, [scene.layout.cursor_line()[1]]),

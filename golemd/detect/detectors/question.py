@@ -4,29 +4,27 @@ import re
 
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import ASKING_MARKS, read_heading, undecorated
-from golemd.detect.parse.layout import COLONS, QUESTION_MARKS
+from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
 from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
-_END = rf"(?: ?[\[(][^\[\]()]*[\])])?\s*[{QUESTION_MARKS}{COLONS}>›»]*\s*$"
-_BRACKETED = re.compile(r"[\[(] ?((?:[\w?']{1,16}|\[\w+\])(?: ?[/,|] ?(?:[\w?']{1,16}|\[\w+\]))+) ?[\])]" + _END)
-_LETTERED = re.compile(r"((?:[\w']*[(\[]\w[)\]][\w' ]*(?:/|, ))+[\w']*[(\[]\w[)\]][\w' ]*?)" + _END)
-_BARE_YES_NO = re.compile(r"\b(y(?:es)?/no?)" + _END, re.IGNORECASE)
-_ASKS = re.compile(
-    rf"[^\s{QUESTION_MARKS}] ?[{QUESTION_MARKS}]" + _END + r"|^\? \S|\b(?:press|hit) .{0,12}(?:key|enter|return)\b",
+_END = r"(?: ?[\[(][^\[\]()]*[\])])?\s*[{question_marks}{colons}{hint_marks}>]*\s*$"
+_BRACKETED = pattern(r"[\[(] ?((?:[\w?']{1,16}|\[\w+\])(?: ?[/,|] ?(?:[\w?']{1,16}|\[\w+\]))+) ?[\])]" + _END)
+_LETTERED = pattern(r"((?:[\w']*[(\[]\w[)\]][\w' ]*(?:/|, ))+[\w']*[(\[]\w[)\]][\w' ]*?)" + _END)
+_BARE_YES_NO = pattern(r"\b({yes_words}/{no_words})" + _END, re.IGNORECASE)
+_ASKS = pattern(
+    r"[^\s{question_marks}] ?[{question_marks}]" + _END + r"|^\? \S|\b{press_words} .{0,12}{pressed_keys}\b",
     re.IGNORECASE,
 )
-_LABELS = re.compile(rf"[{COLONS}]\s*$|[{COLONS}] [\[(][^\[\]()]*[\])] $")
-_SECRET = re.compile(
-    r"pass(?:word|phrase|wort|code)|\bpin\b|contraseña|mot de passe|senha|парол|密码|パスワード", re.IGNORECASE
-)
+_LABELS = pattern(r"[{colons}]\s*$|[{colons}] [\[(][^\[\]()]*[\])] $")
+_SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b", re.IGNORECASE)
 _CONTEXT_ROWS = 12
 _MAX_ROWS_BELOW_FIELD = 4
 
 
 def judge(seen: Observation) -> Verdict | None:
     scene, frame = seen.scene, seen.scene.frame
-    field = scene.field
+    field, vocabulary = scene.field, scene.vocabulary
     if field and field.boxed and not scene.bracketed_buttons:
         return _field_in_dialog(scene)
     if (
@@ -37,9 +35,10 @@ def judge(seen: Observation) -> Verdict | None:
     ):
         return _form(scene)
     start, line = line_at_cursor(seen)
-    if not (frame.cursor_visible or seen.is_blocked_in_read or frame.bracketed_paste or line.startswith(ASKING_MARKS)):
+    takes_keys = frame.cursor_visible or seen.is_blocked_in_read or frame.bracketed_paste
+    if not (takes_keys or ASKING_MARK(vocabulary).match(line)):
         return None
-    if field and start == field.first_row and not _BRACKETED.search(line):
+    if field and start == field.first_row and not _BRACKETED(vocabulary).search(line):
         return None
     if not line.strip() or len(scene.layout.filled_below(frame.cursor_row)) > (0 if frame.alternate_screen else 2):
         return None
@@ -50,30 +49,37 @@ def judge(seen: Observation) -> Verdict | None:
     listening = editing or (
         kernel is not None and kernel.selecting and not kernel.canonical and not kernel.is_relay and line.endswith(" ")
     )
-    if not (asks(line) or (_LABELS.search(line) and (listening or _SECRET.search(line)))):
+    is_label = _LABELS(vocabulary).search(line) and (listening or _SECRET(vocabulary).search(line))
+    if not (is_label or asks(line, vocabulary)):
         return None
     return Verdict(
         "blocked", f"a question before the cursor on row {frame.cursor_row + 1}", read_line(seen), firm=editing
     )
 
 
-def asks(line: str) -> bool:
-    return bool(_ASKS.search(line) or _inline_options(line))
+def asks(line: str, vocabulary: Vocabulary = DEFAULT) -> bool:
+    """Whether the line is a question, offers options such as [y/N], or tells the user to press a key."""
+    return bool(_ASKS(vocabulary).search(line) or _inline_options(line, vocabulary))
 
 
-def is_prompt_like(line: str) -> bool:
-    return asks(line) or bool(_LABELS.search(line)) or line.rstrip().endswith((">", "❯", "›"))
+def is_prompt_like(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line asks, or ends as a label or a prompt does."""
+    return bool(
+        asks(line, vocabulary)
+        or _LABELS(vocabulary).search(line)
+        or line.rstrip().endswith(vocabulary["agent_prompts"])
+    )
 
 
 def line_at_cursor(seen: Observation) -> tuple[int, str]:
-    """The row it starts on and its text, less any answer typed so far."""
+    """Return the first row of the cursor's line, and its text without any answer typed so far."""
     start, line = seen.scene.layout.cursor_line()
     return start, line.removesuffix(seen.keyboard.line) or line
 
 
 def read_line(seen: Observation, *, secret: bool = False) -> Question:
-    """The question at the cursor, or just above it where the cursor's own line says nothing."""
-    layout = seen.scene.layout
+    """Read the question at the cursor, or just above it where the cursor's own line says nothing."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     start, line = line_at_cursor(seen)
     if line == seen.keyboard.line:
         line = ""
@@ -95,10 +101,11 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     if wordless and lines:
         text = undecorated(lines.pop())
     options: tuple[str, ...] = ()
-    if found := _inline_options(text):
+    if found := _inline_options(text, vocabulary):
         options = tuple(option.strip() for option in re.split(r"[/,|]", found[1]))
         options = tuple(option[1:-1] if re.fullmatch(r"\[\w+\]", option) else option for option in options)
-    secret = secret or bool(not options and _SECRET.search(text) and not (seen.kernel and seen.kernel.canonical))
+    if not options and not (seen.kernel and seen.kernel.canonical):
+        secret = secret or bool(_SECRET(vocabulary).search(text))
     keys = tuple(
         letter[1].lower() if (letter := re.search(r"[(\[](\w)[)\]]", option)) else option for option in options
     )
@@ -107,9 +114,9 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     )
 
 
-def _inline_options(line: str) -> re.Match[str] | None:
-    line = line[-200:]
-    found = _LETTERED.search(line) or _BRACKETED.search(line) or _BARE_YES_NO.search(line)
+def _inline_options(line: str, vocabulary: Vocabulary) -> re.Match[str] | None:
+    matches = (form(vocabulary).search(line[-200:]) for form in (_LETTERED, _BRACKETED, _BARE_YES_NO))
+    found = next(filter(None, matches), None)
     return None if not found or re.fullmatch(r"\d+ ?/ ?\d+", found[1]) else found  # that is a count, such as [3/7]
 
 
@@ -128,7 +135,7 @@ def _paragraph_above(scene: Scene, start: int) -> list[str]:
 
 
 def _field_in_dialog(scene: Scene) -> Verdict | None:
-    """A program's own input box has a border to itself. One that shares it with other text belongs to a dialog."""
+    """Find a text field that shares its border with a question. A program's own input box has one to itself."""
     field, rows = scene.field, scene.layout.rows
     if not field or not field.has_caret or not (bars := rows[field.first_row].bars) or not field.first_row:
         return None
@@ -146,17 +153,16 @@ def _field_in_dialog(scene: Scene) -> Verdict | None:
     )
     if not (inside or hangs_from_question) or not (heading.asks or len(bars) > 1 or hangs_from_question):
         return None
-    secret = bool(_SECRET.search(heading.question))
+    secret = bool(_SECRET(scene.vocabulary).search(heading.question))
     position = scene.frame.scrolled + field.first_row
     question = Question(heading.question, heading.context, secret=secret, layout="field", position=position)
     return Verdict("blocked", f"a text field in a dialog on row {field.first_row + 1}", question)
 
 
 def _form(scene: Scene) -> Verdict:
-    """A box with buttons, and the cursor in its text field."""
+    """Read the question of a box that has buttons, and the cursor in its text field."""
     y = scene.frame.cursor_row
     heading = read_heading(scene.layout, y, scene.layout.rows[y].bars[0])
-    question = Question(
-        heading.question, heading.context, secret=bool(_SECRET.search(heading.question)), layout="field"
-    )
+    secret = bool(_SECRET(scene.vocabulary).search(heading.question))
+    question = Question(heading.question, heading.context, secret=secret, layout="field")
     return Verdict("blocked", f"a form with its cursor on row {y + 1}", question)

@@ -10,7 +10,7 @@ _KINDS = {"permission": "Permission needed", "question": "It has a question", "a
 
 
 def judge(seen: Observation) -> Verdict | None:
-    """A verdict that is not firm may be stale: the session has moved on since, so the screen may overrule it."""
+    """Return the reported state. The verdict is weak if the session has moved on since, so the screen may win."""
     signals = seen.signals
     record = signals.foremost
     if record and record.state == "blocked":
@@ -33,7 +33,7 @@ def judge(seen: Observation) -> Verdict | None:
 
 
 def judge_attention(seen: Observation) -> Verdict | None:
-    """A bell or notification says that the user is wanted, but not what for. One in reply to a key is a beep."""
+    """Take a bell or notification that silence follows as a prompt, unless it came in reply to a key."""
     signals, kernel = seen.signals, seen.kernel
     unprompted = signals.attention_at > seen.keyboard.last_key + TIMING.report_drawn
     still = seen.motion.last_new_text < signals.attention_at + TIMING.report_drawn < seen.now
@@ -44,7 +44,7 @@ def judge_attention(seen: Observation) -> Verdict | None:
 
 
 def _has_gone_still(seen: Observation, reported_at: float) -> bool:
-    """The screen changed after the report, and then all output stopped."""
+    """Whether the screen changed after the report, and then all output stopped."""
     drew_later = seen.motion.last_change > reported_at + TIMING.report_leads or seen.keyboard.last_stop > reported_at
     return drew_later and seen.now - seen.motion.last_change > TIMING.report_stale
 

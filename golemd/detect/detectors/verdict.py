@@ -1,11 +1,12 @@
 """What a detector concludes."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
+from golemd.vocabulary import DEFAULT, pattern
+
 # A countdown or a blinking mark inside a dialog does not make it another question.
-_INCIDENTAL = re.compile(r"\b\d+ ?(?:s|m|secs?|seconds?)\b|[\s\u2190-\u2bff]+")
+_INCIDENTAL = pattern(r"\b\d+ ?{time_units}\b|[\s\u2190-\u2bff]+")(DEFAULT)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Question:
 
 
 def normalized(text: str) -> str:
-    """What stays the same however the text is wrapped or decorated."""
+    """Remove blanks, symbols and countdowns, so that a text compares equal however it is wrapped or decorated."""
     return _INCIDENTAL.sub("", text)
 
 

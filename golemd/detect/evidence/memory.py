@@ -14,6 +14,7 @@ from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.detect.settle.status import Status
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
+from golemd.vocabulary import DEFAULT, extended
 
 
 class Memory:
@@ -70,14 +71,16 @@ class Memory:
         self.signals.note_frame(frame)
         self.motion.note(frame, now, self.keyboard.last_key, self.resized_at)
         known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
+        profile = self.profile if known else find_profile(self.profiles, front)
+        scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         self.seen = Observation(
             now,
-            before.scene if before and before.scene.frame == frame else Scene(frame),
+            before.scene if before and before.scene == scene else scene,
             kernel,
             self.keyboard,
             self.motion,
             self.signals,
-            self.profile if known else find_profile(self.profiles, front),
+            profile,
             self.settings,
             self.last_output,
             self._talks_while_reading,

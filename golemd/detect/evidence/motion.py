@@ -12,10 +12,11 @@ from itertools import pairwise
 
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
+from golemd.vocabulary import DEFAULT, pattern
 
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _NUMBER = re.compile(r"\d+")
-_TIME_OF_DAY = re.compile(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?[AaPp][Mm]\b")
+_TIME_OF_DAY = pattern(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?(?i:{day_halves})\b")
 _BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
 
@@ -52,7 +53,7 @@ class _Animation:
         if forms[-1] == self._at_rest and forms[-1] not in forms[1:-1]:
             return False
         in_its_cycle = forms[-1] in forms[1:-1]
-        return now - self.last_change < (TIMING.animation_frozen if in_its_cycle else _patience(times))
+        return now - self.last_change < (TIMING.animation_frozen if in_its_cycle else _longest_pause(times))
 
 
 class Motion:
@@ -91,7 +92,7 @@ class Motion:
         self._animations = {key: animation for key, animation in self._animations.items() if key in rows}
 
     def animated_rows(self, now: float) -> list[tuple[str, bool]]:
-        """Each row that is animating, and whether it counts."""
+        """Return each row that is animating, and whether its numbers change."""
         running = ((key, animation) for key, animation in self._animations.items() if animation.is_running(now))
         rows = [(self._rows[key], animation.counts) for key, animation in running]
         logo = [(row, counts) for row, counts in rows if not counts and len(_BLOCK.findall(row)) >= 3]
@@ -102,12 +103,12 @@ class Motion:
 
     def is_streaming(self, now: float) -> bool:
         times = self._recent_growth()
-        return len(times) >= 4 and now - times[-1] < _patience(times)
+        return len(times) >= 4 and now - times[-1] < _longest_pause(times)
 
     def may_still_stream(self, now: float, last_output: float) -> bool:
-        """A stream can pause for longer while the program keeps repainting, as a live view does."""
+        """Whether text streamed in lately and the program still repaints, so that the stream may only be pausing."""
         times = [time for time in self._growth if now - time < TIMING.stream_pause]
-        return len(times) >= 3 and now - last_output < max(_patience(times[-4:]), 1.0)
+        return len(times) >= 3 and now - last_output < max(_longest_pause(times[-4:]), 1.0)
 
     def _recent_growth(self) -> list[float]:
         return [time for time in self._growth if self._growth[-1] - time < TIMING.animation_window]
@@ -120,8 +121,8 @@ class Motion:
             self._title = (_letters(title), _Animation(_NUMBER.sub("", title), 2))
 
 
-def _patience(times: list[float]) -> float:
-    """How long after the last step the next may still come."""
+def _longest_pause(times: list[float]) -> float:
+    """Return how long after the last of these steps the next may still come."""
     return min(max(2.5 * max(later - earlier for earlier, later in pairwise(times)), 0.6), 1.7)
 
 
@@ -130,15 +131,15 @@ def _letters(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _normalised(row: str) -> tuple[str, str]:
-    row = " ".join((_TIME_OF_DAY.sub("", row) if ":" in row else row).split())
+def _letters_and_text(row: str) -> tuple[str, str]:
+    row = " ".join((_TIME_OF_DAY(DEFAULT).sub("", row) if ":" in row else row).split())
     return _letters(row), row
 
 
 def _by_letters(rows: tuple[str, ...]) -> dict[str, str]:
-    """A short row with no letters is known by its place instead. Of rows with the same letters, the last counts."""
+    """Index rows by their letters, or by their place if they are short and have none. Of equals, the last counts."""
     found = {}
-    for y, (letters, row) in enumerate(map(_normalised, rows)):
+    for y, (letters, row) in enumerate(map(_letters_and_text, rows)):
         if letters:
             found[letters] = row
         elif 0 < len(row) <= _BARE_SPINNER_CHARACTERS:

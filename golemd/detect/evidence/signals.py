@@ -82,7 +82,7 @@ class Signals:
             del self.records[next(other for other in self.records if other)]
 
     def forget(self, before: float = math.inf) -> None:
-        """The program that spoke is gone."""
+        """Drop the reports made before that time, because the program that made them is gone."""
         self.records = {key: record for key, record in self.records.items() if record.at >= before}
         if self.progress_at < before:
             self.progress_at = -math.inf

@@ -5,26 +5,30 @@ from collections.abc import Iterator
 
 from golemd.detect.parse.choices import Choices, odd_one_out
 from golemd.detect.parse.layout import KEY_HINT, Layout
+from golemd.vocabulary import pattern
 
 _BRACKETED = re.compile(r"< *(\w[^<>]{0,30}?) *>|\[ *(\w[^\[\]]{0,30}?) *\]")
-_RADIO = re.compile(r"([●◉○◯]|\([ *•]\)) (\w[^●◉○◯/(]{0,30}?)(?= */| +[●◉○◯(]|$)")
+_RADIOS = "{chosen_radios}{unchosen_radios}"
+_RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)(?= */| +[{_RADIOS}(]|$)")
 _SPACED = re.compile(r"\S+(?: \S+)*")
-_POINTED = re.compile(r"[❯›>▶►▸] ")
+_POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS = 32
 
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
-    """Candidates, the lowest first."""
+    """Yield each row that could be a row of buttons, the lowest first."""
     for y in reversed(layout.filled_rows):
         if found := _radios(layout, y) or _bracketed(layout, y) or _spaced(layout, y):
             yield found
 
 
 def _radios(layout: Layout, y: int) -> Choices | None:
-    row = layout.rows[y]
-    radios = list(_RADIO.finditer(row.text)) if row.content[0] in "●◉○◯(" else []
-    chosen = [index for index, radio in enumerate(radios) if radio[1] not in ("○", "◯", "( )")]
-    if len(radios) < 2 or len(chosen) != 1 or radios[0].start() != row.indent:
+    row, radio_pattern = layout.rows[y], _RADIO(layout.vocabulary)
+    if not radio_pattern.match(row.text, row.indent):
+        return None
+    radios, unchosen = list(radio_pattern.finditer(row.text)), (*layout.vocabulary["unchosen_radios"], "( )")
+    chosen = [index for index, radio in enumerate(radios) if radio[1] not in unchosen]
+    if len(radios) < 2 or len(chosen) != 1:
         return None
     return Choices(y, y, row.indent, tuple(radio[2] for radio in radios), (), chosen[0], True, True, across=True)
 
@@ -51,12 +55,12 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     buttons: list[re.Match[str]] = []
     for part in _SPACED.finditer(row.text):
         far = bool(buttons) and part.start() - buttons[-1].end() > 12
-        if far or KEY_HINT.match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
+        if far or KEY_HINT(layout.vocabulary).match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
             break
         buttons.append(part)
     if len(buttons) < 2 or not all(re.search(r"[^\W\d]", button[0]) for button in buttons):
         return None
-    pointed = [index for index, button in enumerate(buttons) if _POINTED.match(button[0])]
+    pointed = [index for index, button in enumerate(buttons) if _POINTED(layout.vocabulary).match(button[0])]
     fills = [layout.main_style(y, *button.span()).fill for button in buttons]
     gap = layout.style_at(y, (buttons[0].end() + buttons[1].start()) // 2).fill
     highlighted = odd_one_out(fills, gap)
@@ -67,12 +71,12 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
         highlighted = pointed[0]
     if highlighted is None:
         return None
-    labels = tuple(_POINTED.sub("", button[0]) for button in buttons)
+    labels = tuple(_POINTED(layout.vocabulary).sub("", button[0]) for button in buttons)
     return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True)
 
 
 def _colourfulness(fill: str) -> int:
-    """Where both buttons have a colour, the one at rest is grey."""
+    """Return how far a fill is from grey. Of two coloured buttons, the greyer one is not highlighted."""
     kind, *values = fill.split(";")
     numbers = [int(value) for value in values if value.isdigit()]
     if kind == "2" and numbers:

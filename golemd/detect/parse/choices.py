@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from golemd.detect.parse.layout import COLONS, KEY_NAME, QUESTION_MARKS, Layout
+from golemd.detect.parse.layout import KEY_NAME, Layout
 from golemd.terminal.frame import Style
+from golemd.vocabulary import Vocabulary, pattern
 
-_POINTERS = "❯›>▶►▸▹➜→➤➔»⟩❭❱☞👉"
-_CHOSEN = "●◉⦿◆"
-_ITEM = re.compile(
-    rf" *(?:(?P<pointer>[{_POINTERS}]|[-=]>)\ufe0f? *|[↑↓▲▼] +)?"
-    rf"(?:(?P<mark>[{_CHOSEN}○◯◇◻◼☐☑☒■□⬡⬢*•]|\[[ xX*✔✓]\]|\([ *•xX]\)) +)?"
-    r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[.):．、](?: +|(?=[^\x00-\x7f]))|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
-    r"(?:\[[ xX*✔✓]\] +)?(?P<label>\S.*)"
+_CHECK_BOX = r"\[[ xX*{check_marks}]\]"
+_ITEM = pattern(
+    r" *(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *|[{scroll_marks}] +)?"
+    r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +)?"
+    r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
+    r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
+    rf"(?:{_CHECK_BOX} +)?(?P<label>\S.*)"
 )
-_TRAILING_HINT = re.compile(rf"\s*(?:[(\[](?:{KEY_NAME}(?: to \w+)?|[a-z])[)\]]|[✔✓])$", re.IGNORECASE)
-_UNCHOSEN = ("○", "◯", "◇", "( )", "◻", "☐", "□", "⬡", "[ ]")
+_TRAILING_HINT = pattern(
+    r"\s*(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
+)
 _MAX_ROWS_PER_OPTION = 8
 
 
@@ -27,6 +29,7 @@ class _Item:
     y: int
     pointer: str
     mark: str
+    is_unchosen: bool  # its mark is an empty one
     key: str
     start: int  # where the key or else the label starts
     label_start: int
@@ -55,28 +58,25 @@ class Choices:
 
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
-    """Candidates, the lowest of each kind first."""
-    items = {y: _item(layout, y) for y in layout.filled_rows}
+    """Yield each run of rows that could be a list: numbered, then pointed at, then coloured; the lowest first."""
+    items = {y: _parse_item(y, layout.rows[y].text, layout.vocabulary) for y in layout.filled_rows}
+    chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
         yield _choices(layout, run)
     for item in reversed(items.values()):
-        if not item.key and (item.pointer or item.mark in _CHOSEN.replace("", " ").split() or item.mark == "(*)"):
+        if not item.key and (item.pointer or item.mark in chosen_marks):
             run = _siblings(layout, items, item)
-            if len(run) > 1 and (item.pointer or any(other.mark in _UNCHOSEN for other in run)):
+            if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
                 yield _choices(layout, run)
     for item in reversed(items.values()):
-        if not (item.key or item.pointer) and (item.mark in _UNCHOSEN or _stands_out(layout, item)):
+        if not (item.key or item.pointer) and (item.is_unchosen or _stands_out(layout, item)):
             run = _siblings(layout, items, item)
             if len(run) > 1 and all(any(map(str.isalpha, other.label)) for other in run):  # unlike a diff's numbers
                 yield _choices(layout, run)
 
 
-def clean_label(label: str) -> str:
-    return _TRAILING_HINT.sub("", label.strip()) or label.strip()
-
-
 def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | None:
-    """The index of the one value that differs from the rest. Of two, it is the one that is not `usual`."""
+    """Return the index of the one value that differs from the rest. Of two, it is the one that is not `usual`."""
     counts = Counter(values)
     if len(counts) != 2:
         return None
@@ -84,19 +84,16 @@ def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | No
     return odd[0] if len(odd) == 1 else None
 
 
-def _item(layout: Layout, y: int) -> _Item:
-    return _parse_item(y, layout.rows[y].text)
-
-
 @lru_cache(maxsize=4096)
-def _parse_item(y: int, text: str) -> _Item:
-    found = _ITEM.match(text)
+def _parse_item(y: int, text: str, vocabulary: Vocabulary) -> _Item:
+    found = _ITEM(vocabulary).match(text)
     if not found:  # it starts with a blank that is not a space
-        return _Item(y, "", "", "", 0, 0, text)
+        return _Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
     label = re.split(r" {2,}", found["label"])[0]  # a description may follow in a second column
     key = found["number"] or found["bracketed"] or ""
-    return _Item(y, found["pointer"] or "", found["mark"] or "", key, start, found.start("label"), label)
+    is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
+    return _Item(y, found["pointer"] or "", found["mark"] or "", is_unchosen, key, start, found.start("label"), label)
 
 
 def _numbered_runs(layout: Layout, items: dict[int, _Item]) -> Iterator[list[_Item]]:
@@ -118,12 +115,12 @@ def _numbered_runs(layout: Layout, items: dict[int, _Item]) -> Iterator[list[_It
 
 
 def _siblings(layout: Layout, items: dict[int, _Item], anchor: _Item) -> list[_Item]:
-    """The unbroken run of rows around `anchor` whose labels line up with its own."""
-    run = [anchor]
+    """Return the unbroken run of rows around `anchor` whose labels line up with its own."""
+    run, heading_ends = [anchor], layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
     for step in (-1, 1):
         y = anchor.y + step
         while item := items.get(y):
-            heading = step < 0 and item.label.endswith(tuple(QUESTION_MARKS + COLONS))
+            heading = step < 0 and item.label.endswith(heading_ends)
             if (
                 item.start == anchor.start
                 and not (item.pointer or item.key or heading)
@@ -157,7 +154,7 @@ def _stands_out(layout: Layout, item: _Item) -> bool:
 def _choices(layout: Layout, run: list[_Item]) -> Choices:
     styles = [layout.main_style(item.y, item.label_start, item.label_stop) for item in run]
     pointed = [index for index, item in enumerate(run) if item.pointer]
-    pointed = pointed or [index for index, item in enumerate(run) if item.mark and item.mark not in _UNCHOSEN]
+    pointed = pointed or [index for index, item in enumerate(run) if item.mark and not item.is_unchosen]
     highlighted: int | None
     if len(pointed) == 1:
         highlighted = pointed[0]
@@ -178,7 +175,7 @@ def _choices(layout: Layout, run: list[_Item]) -> Choices:
         while alone_in_row and y + 1 not in starts and _is_beneath(layout, y, item) and _continues(layout, y):
             label += (layout.joiner(y) or "") + layout.rows[y + 1].content
             y += 1
-        labels.append(clean_label(label))
+        labels.append(_TRAILING_HINT(layout.vocabulary).sub("", label.strip()) or label.strip())
         last_row = y
     while (
         last_row + 1 < len(layout.rows) and layout.rows[last_row + 1].content and _is_beneath(layout, last_row, run[-1])

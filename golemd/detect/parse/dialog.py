@@ -4,16 +4,17 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from golemd.detect.parse.layout import COLONS, KEY_HINT, QUESTION_MARKS, TOP_CORNERS, Layout
+from golemd.detect.parse.layout import KEY_HINT, Layout
+from golemd.vocabulary import Vocabulary, pattern
 
-ASKING_MARKS = ("? ", "◆ ")  # how prompt libraries start a question
+ASKING_MARK = pattern("[{asking_marks}] ")  # how prompt libraries start a question
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS = 80
 _DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+|\s+[\u2500-\u259f]{3,}$")
-_QUESTION = re.compile(rf"(.*?[^\s{QUESTION_MARKS}]\s?[{QUESTION_MARKS}])(?:\s+(.*))?|(.*？)(.*)")
+_QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
-_TRAILING_HINT = re.compile(r" (?:(\([^()]*\))|[›»…](?: .*)?)$")
-_HINT_AFTER_QUESTION = re.compile(r"[›»]|[(\[].*[)\]]$")
+_TRAILING_HINT = pattern(r" (?:(\([^()]*\))|[{hint_marks}…](?: .*)?)$")
+_HINT_AFTER_QUESTION = pattern(r"[{hint_marks}]|[(\[].*[)\]]$")
 
 
 class Heading(NamedTuple):
@@ -24,15 +25,19 @@ class Heading(NamedTuple):
 
 
 def read_heading(layout: Layout, first: int, column: int) -> Heading:
-    """`first` is the row of the first option, and `column` where options start."""
+    """Read the question and context above options that start on row `first`, at `column`."""
+    vocabulary = layout.vocabulary
     top, framed = _top(layout, first, column)
     lines = _lines(layout, top, first)
-    index, question, rest = _pick_question(lines, framed)
-    marked = index is not None and lines[index].lstrip().startswith(ASKING_MARKS)
-    question = _TRAILING_HINT.sub(lambda hint: "" if KEY_HINT.search(hint[0]) or hint[1] is None else hint[0], question)
+    index, question, rest = _pick_question(lines, framed, vocabulary)
+    marked = index is not None and bool(ASKING_MARK(vocabulary).match(lines[index].lstrip()))
+    if (hint := _TRAILING_HINT(vocabulary).search(question)) and (
+        hint[1] is None or KEY_HINT(vocabulary).search(hint[0])
+    ):
+        question = question[: hint.start()]
     if index is not None:
-        lines[index : index + 1] = [rest] if rest and not _HINT_AFTER_QUESTION.match(rest) else []
-    asks = marked or question.endswith(tuple(QUESTION_MARKS + COLONS))
+        lines[index : index + 1] = [rest] if rest and not _HINT_AFTER_QUESTION(vocabulary).match(rest) else []
+    asks = marked or question.endswith(vocabulary["question_marks"] + vocabulary["colons"])
     return Heading(question, textwrap.dedent("\n".join(lines)).strip(), asks, framed)
 
 
@@ -41,11 +46,11 @@ def undecorated(line: str) -> str:
 
 
 def _top(layout: Layout, first: int, column: int) -> tuple[int, bool]:
-    """The dialog's first row, and whether a border, a rule or a fill marks it."""
+    """Return the dialog's first row, and whether a border, a rule or a fill marks it."""
     rows, y = layout.rows, first
     if rows[first].bars:
         bar = rows[first].bars[0]
-        while y and (bar in rows[y - 1].bars or rows[y - 1].raw[bar : bar + 1] in ("├", "╠")):
+        while y and (bar in rows[y - 1].bars or rows[y - 1].raw[bar : bar + 1] in layout.vocabulary["left_joints"]):
             y -= 1
         titled = y and rows[y - 1].raw[bar : bar + 1].strip() and rows[y - 1].indent <= bar
         y -= bool(titled)
@@ -81,9 +86,9 @@ def _loose_top(layout: Layout, first: int) -> tuple[int, bool]:
 
 
 def _lines(layout: Layout, top: int, stop: int) -> list[str]:
-    """The dialog's lines, with wrapped ones joined and the common indent removed."""
+    """Return the dialog's lines, with wrapped ones joined and the common indent removed."""
     lines: list[str] = []
-    joiner = None
+    joiner, corners = None, "".join(layout.vocabulary["top_left_corners"])
     margin = min((row.indent for row in layout.rows[top:stop] if row.content), default=0)
     for y in range(top, stop):
         row = layout.rows[y]
@@ -92,33 +97,33 @@ def _lines(layout: Layout, top: int, stop: int) -> list[str]:
         elif row.content and joiner is not None:
             lines[-1] += joiner + row.content
         elif row.content:
-            lines.append(row.text[max(margin, row.bars[-1] + 2 if row.bars else 0) :].lstrip(TOP_CORNERS))
+            lines.append(row.text[max(margin, row.bars[-1] + 2 if row.bars else 0) :].lstrip(corners))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
         joiner = None if starts_question or not row.content else layout.joiner(y)
     return lines
 
 
-def _pick_question(lines: list[str], framed: bool) -> tuple[int | None, str, str]:
-    """Which line holds the question, the question, and the rest of that line."""
+def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tuple[int | None, str, str]:
+    """Return the index of the question's line, the question, and the rest of that line."""
     if not lines:
         return None, "", ""
     last = len(lines) - 1
-    if lines[last].endswith(tuple(QUESTION_MARKS)):
+    if lines[last].endswith(vocabulary["question_marks"]):
         return last, undecorated(lines[last]), ""
     order = range(len(lines)) if framed else range(last, -1, -1)
     for index in order:
-        if lines[index].endswith(tuple(QUESTION_MARKS)) and _is_prose(lines[index]):
+        if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
             return index, undecorated(lines[index]), ""
     for index in order:
-        if (found := _QUESTION.fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
+        if (found := _QUESTION(vocabulary).fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
             return index, found[1] or found[3], found[2] or found[4] or ""
-    if lines[last].endswith(tuple(COLONS)) or lines[last].startswith(ASKING_MARKS):
+    if lines[last].endswith(vocabulary["colons"]) or ASKING_MARK(vocabulary).match(lines[last]):
         return last, undecorated(lines[last]), ""
     index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
     return index, undecorated(lines[index]), ""
 
 
 def _is_prose(line: str) -> bool:
-    """As opposed to a command or a line of a diff, which may hold a question mark too."""
+    """Whether the line is neither a command nor part of a diff, which may hold a question mark too."""
     return not re.match(r"\s*(?:[$#>+-]\s|\d+\s)", line)

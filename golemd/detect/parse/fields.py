@@ -1,18 +1,18 @@
 """Finding where typed text would go: an input box, or the prompt of a shell or REPL."""
 
-import re
 from dataclasses import dataclass
 
 from golemd.detect.parse.layout import Layout
+from golemd.vocabulary import pattern
 
-_GLYPH = re.compile(r"[❯›>»▶►➜→λ$#!*](?: |$)")
-_ANY_MARK = re.compile(r"[●○•◆▪█▋](?: |$)")
-LINE_PROMPT = re.compile(
+_GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
+_ANY_MARK = pattern("[{box_marks}](?: |$)")
+LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
-    r"\S*(?:[$#>❯›»λ]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
-    r"|\S+@\S+[^$#%>]{0,200}[$#%>]"  # user@host ~ %
-    r"|\[[^\]]+\][$#%>]|[~/]\S* (?:\(\S+\) ?)?[$#%>❯]|➜ +\S+"
-    r"|In \[\d+\]:|\((?:i?[Pp]db\+*|gdb|lldb|Cmd)\)|\.\.\.:?"
+    r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
+    r"|\S+@\S+[^{shell_prompt_ends}]{0,200}[{shell_prompt_ends}]"  # user@host ~ %
+    r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
+    r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"
     r")(?: |$)"
 )
 _MAX_DRAFT_ROWS = 20
@@ -35,7 +35,7 @@ def find_field(layout: Layout) -> Field | None:
 
 
 def _caret(layout: Layout) -> tuple[int, int] | None:
-    """The cursor, or the single inverse cell that a program draws in its place, as row and index."""
+    """Return the row and index of the cursor, or of the single inverse cell that a program draws in its place."""
     frame = layout.frame
     if frame.cursor_visible:
         return frame.cursor_row, len(frame.before_cursor)
@@ -45,7 +45,7 @@ def _caret(layout: Layout) -> tuple[int, int] | None:
             if len(inverse) == 1:
                 return y, inverse[0]
     row = layout.rows[frame.cursor_row]
-    parked = row.indent < len(frame.before_cursor) <= len(row.text) + 2 and _GLYPH.match(row.content)
+    parked = row.indent < len(frame.before_cursor) <= len(row.text) + 2 and _GLYPH(layout.vocabulary).match(row.content)
     return (frame.cursor_row, len(frame.before_cursor)) if parked and not row.content[2:].strip() else None
 
 
@@ -57,7 +57,7 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     if first is None or last is None:
         return None
     filled = [other for other in range(first, y + 1) if rows[other].content]
-    glyphs = [other for other in filled if _GLYPH.match(rows[other].content)]
+    glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
     start = filled[0] if filled else y
     if glyphs and glyphs[0] != start:
         if not rows[y].bars:
@@ -71,7 +71,7 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
 
 
 def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
-    """The last row, going up or down from the caret, before a rule, the end of a side bar or the end of a fill."""
+    """Return the box's last row, going up or down from the caret to a rule or the end of a side bar or fill."""
     rows = layout.rows
     bars, column = rows[y].bars, max(min(x, rows[y].indent if rows[y].content else x) - 1, 0)
     fill = layout.style_at(y, column).background
@@ -90,21 +90,24 @@ def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
 def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:
     frame = layout.frame
     first, line = layout.cursor_line() if frame.cursor_visible else (y, layout.rows[y].text[:x].ljust(x))
-    prompt = LINE_PROMPT.match(line.lstrip())
-    if not prompt or (frame.alternate_screen and not _GLYPH.match(line.lstrip())):
+    prompt = LINE_PROMPT(layout.vocabulary).match(line.lstrip())
+    if not prompt or (frame.alternate_screen and not _GLYPH(layout.vocabulary).match(line.lstrip())):
         return None
-    is_composer = frame.alternate_screen and line.lstrip()[0] in "❯›>"  # part of a full screen, though it has no border
+    # On a full screen, an agent's prompt starts an input box even without a border.
+    is_composer = frame.alternate_screen and line.lstrip()[0] in layout.vocabulary["agent_prompts"]
     return Field(first, y, is_composer, True, True, line.lstrip()[prompt.end() :].strip())
 
 
 def _empty_box(layout: Layout) -> Field | None:
-    """A box whose caret is not drawn: it blinks, or the terminal lost the focus."""
-    rows = layout.rows
+    """Find an input box whose caret is not drawn, because it blinks or the terminal lost the focus."""
+    rows, vocabulary = layout.rows, layout.vocabulary
     for y in reversed(layout.filled_rows[-_MAX_FOOTER_ROWS:]):
         at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2
-        marked = _GLYPH.match(rows[y].content) or (at_the_bottom and _ANY_MARK.match(rows[y].content))
+        marked = _GLYPH(vocabulary).match(rows[y].content) or (
+            at_the_bottom and _ANY_MARK(vocabulary).match(rows[y].content)
+        )
         if 0 < y < len(rows) - 1 and marked and rows[y - 1].is_rule and rows[y + 1].is_rule:
-            if rows[y - 1].is_dashed or rows[y].content[0] in "$#!*" or len(rows[y].bars) > 1:
+            if rows[y - 1].is_dashed or rows[y].content[0] in vocabulary["command_prompts"] or len(rows[y].bars) > 1:
                 return None  # a command, shown for approval
             return Field(y, y, True, False, True, "")
     return None

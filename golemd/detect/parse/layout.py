@@ -3,30 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from golemd.detect.parse.panes import main_pane_rows
 from golemd.terminal.frame import PLAIN, Frame, Style, width
+from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
-_BARS = "│┃║╎┆┊▌▐▎▏▕▍"
-_CORNERS = "╭╮╰╯┌┐└┘╔╗╚╝┏┓┗┛├┤╠╣╹╻"
-TOP_CORNERS = "╭┌╔┏"
-_LEFT_BORDER = re.compile(rf"(?:[ ▒░]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
-_RIGHT_BORDER = re.compile(rf"(?: *[{_BARS}█▒░])+$")
+_BARS = "{dividers}{bars}"
+_CORNERS = "{top_left_corners}{top_right_corners}{bottom_left_corners}{left_joints}{other_corners}"
+_STROKES = "{strokes}{dashes}"
+_LEFT_BORDER = pattern(rf"(?:[ {{shades}}]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
+_RIGHT_BORDER = pattern(rf"(?: *[{_BARS}{{scroll_bars}}{{shades}}])+$")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
-_STROKES = "─━═▀▄▔▁╌╍┄┅┈"
-_RULE = re.compile(
-    rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$"
-)
-_DASHED = re.compile("[╌╍┄┅┈]{4}")
+_RULE = pattern(rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$")
+_DASHED = pattern("[{dashes}]{4}")
 _WRAP_MARGIN = 5  # padding that a program may keep to the right of wrapped text
 
-KEY_NAME = (
-    r"(?:(?:ctrl|alt|shift|cmd|meta)[+-]\S+|esc(?:ape)?|enter|return|tab|space|\^[a-z]|[↑↓←→⇆⏎↵⇥][↑↓←→/]*)(?![^\W\d])"
-)
-KEY_HINT = re.compile(rf"(?<![^\W\d]){KEY_NAME}|arrow keys", re.IGNORECASE)
-QUESTION_MARKS = "?？؟"
-COLONS = ":："
+KEY_NAME = r"(?:{modifiers}[+-]\S+|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]*)(?![^\W\d])"
+KEY_HINT = pattern(r"(?<![^\W\d])" + KEY_NAME + "|{key_phrases}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,29 +30,33 @@ class Row:
     indent: int
     bars: tuple[int, ...]  # where its left borders are
     right_border: int | None  # a column
-    is_rule: bool
+    is_rule: bool  # a horizontal line
+    is_dashed: bool  # a dashed rule
 
     @property
     def content(self) -> str:
         return "" if self.is_rule else self.text[self.indent :]
 
-    @property
-    def is_dashed(self) -> bool:
-        return self.is_rule and bool(_DASHED.search(self.text))
 
-
+@dataclass(frozen=True)
 class Layout:
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-        self.rows = [_parse(row) for row in main_pane_rows(frame)]
-        self.filled_rows = [y for y, row in enumerate(self.rows) if row.content]
+    frame: Frame
+    vocabulary: Vocabulary = DEFAULT
+
+    @cached_property
+    def rows(self) -> tuple[Row, ...]:
+        return tuple([_parse(row, self.vocabulary) for row in main_pane_rows(self.frame, self.vocabulary)])
+
+    @cached_property
+    def filled_rows(self) -> tuple[int, ...]:
+        return tuple([y for y, row in enumerate(self.rows) if row.content])
 
     def style_at(self, y: int, x: int) -> Style:
         styles = self.frame.styles(y)
         return styles[x] if x < len(styles) else PLAIN
 
     def main_style(self, y: int, start: int, stop: int | None = None) -> Style:
-        """The style of most of the visible characters in that part of the row."""
+        """Return the style of most of the visible characters in that part of the row."""
         pairs = zip(self.rows[y].text[start:stop], self.frame.styles(y)[start:stop], strict=False)
         counts = Counter(style for character, style in pairs if character != " ")
         return counts.most_common(1)[0][0] if counts else PLAIN
@@ -67,7 +65,7 @@ class Layout:
         return [other for other in self.filled_rows if other > y]
 
     def joiner(self, y: int) -> str | None:
-        """What joins the next row to this one if this one was wrapped: a space, or nothing inside a word."""
+        """Return what joins row `y` to the next: a space, "" inside a word, or None if the row was not wrapped."""
         row = self.rows[y]
         following = self.rows[y + 1].content if y + 1 < len(self.rows) else ""
         if not following or not row.content:
@@ -86,7 +84,7 @@ class Layout:
         return "" if used >= edge and too_long_to_keep_whole else " "
 
     def cursor_line(self) -> tuple[int, str]:
-        """The row on which the cursor's line starts, and the line up to the cursor."""
+        """Return the row on which the cursor's line starts, and the line up to the cursor."""
         frame = self.frame
         y, line = frame.cursor_row, frame.before_cursor
         while y and (y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
@@ -96,7 +94,7 @@ class Layout:
         return y, line
 
     def _is_wrapped_by_editor(self, y: int) -> bool:
-        """A line editor may break a long line itself, at the margin."""
+        """Whether a line editor, and not the terminal, broke a long line at the end of row `y`."""
         frame, row = self.frame, self.rows[y]
         if not frame.bracketed_paste or row.is_rule or row.bars or width(row.raw) < frame.size.cols - 1:
             return False
@@ -105,16 +103,18 @@ class Layout:
 
 
 @lru_cache(maxsize=4096)
-def _parse(raw: str) -> Row:
+def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     boxed = _ASCII_BORDERS.fullmatch(raw)
     text = f"{boxed[1]}│{boxed[2]}│" if boxed else raw
-    left = _LEFT_BORDER.match(text)
+    left = _LEFT_BORDER(vocabulary).match(text)
     start = left.end() if left else 0
-    bars = tuple(x for x in range(start) if text[x] in _BARS)
-    right = _RIGHT_BORDER.search(text, start) if bars else None
+    bars = tuple(x for x in range(start) if text[x] in vocabulary["dividers"] + vocabulary["bars"])
+    right = _RIGHT_BORDER(vocabulary).search(text, start) if bars else None
     right_border = None
     if right:
         first_bar = len(text) - len(right[0].lstrip())
         text, right_border = text[: right.start()], width(text[:first_bar])
     text = (" " * start + text[start:]).rstrip()
-    return Row(raw, text, len(text) - len(text.lstrip()), bars, right_border, bool(_RULE.match(text)))
+    is_rule = bool(_RULE(vocabulary).match(text))
+    is_dashed = is_rule and bool(_DASHED(vocabulary).search(text))
+    return Row(raw, text, len(text) - len(text.lstrip()), bars, right_border, is_rule, is_dashed)

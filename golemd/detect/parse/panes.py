@@ -1,60 +1,60 @@
 """Leaving out side panes and the page behind a floating dialog, whose text would read as part of its rows."""
 
-import re
-
 from golemd.terminal.frame import Frame, width
+from golemd.vocabulary import Vocabulary, pattern
 
-_DIVIDERS = "│┃║"
-_TOP_EDGE = re.compile("[╭┌╔┏].{10,}[╮┐╗┓]")
+_TOP_EDGE = pattern("[{top_left_corners}].{10,}[{top_right_corners}]")
 _MIN_MARGIN = 4
 _MIN_PANE_COLUMNS = 16
 _SHARE_OF_ROWS = 0.85
 
 
-def main_pane_rows(frame: Frame) -> tuple[str, ...]:
-    return (_floating_dialog(frame) or _without_side_pane(frame)) if frame.alternate_screen else frame.rows
+def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
+    if not frame.alternate_screen:
+        return frame.rows
+    return _floating_dialog(frame, vocabulary) or _without_side_pane(frame, vocabulary["dividers"])
 
 
-def _floating_dialog(frame: Frame) -> tuple[str, ...] | None:
-    """A closed box in the middle of the screen, with the page showing on either side and no cursor out there."""
+def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | None:
+    """Return the rows of a closed, centred box that covers a page, unless the cursor is out on that page."""
+    top_edge, left_sides = _TOP_EDGE(vocabulary), vocabulary["dividers"] + vocabulary["left_joints"]
     for top, row in enumerate(frame.rows):
-        if not (edge := _TOP_EDGE.search(row)):
+        if not (edge := top_edge.search(row)):
             continue
         left, right = width(row[: edge.start()]), width(row[: edge.end()])
         if left < _MIN_MARGIN or abs(left - (frame.size.cols - right)) > _MIN_MARGIN:
             continue
         parts = [line[_index(line, left) : _index(line, right)] for line in frame.rows]
-        bottom = next((y for y in range(top + 1, len(parts)) if not parts[y].startswith(tuple(_DIVIDERS + "├╠"))), top)
+        bottom = next((y for y in range(top + 1, len(parts)) if not parts[y].startswith(left_sides)), top)
         rows = range(top, bottom + 1)
-        closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(("╰", "└", "╚", "┗"))
+        closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(vocabulary["bottom_left_corners"])
         covers_text = any(frame.rows[y].strip() != parts[y] for y in rows)
         if closed and covers_text and not (frame.cursor_visible and frame.cursor_row not in rows):
             return tuple(" " * _index(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(parts)))
     return None
 
 
-def _without_side_pane(frame: Frame) -> tuple[str, ...]:
-    """A pane is a strip down the right of a full screen, set off by a fill or a line, that the cursor is not in."""
-    left_of_cursor = width(frame.before_cursor) if frame.cursor_visible else 0
-    for column in _edges(frame, frame.size.rows // 2) & (
-        _edges(frame, 1 % frame.size.rows) | _edges(frame, frame.size.rows - 2)
-    ):
-        in_rows = sum(_is_edge(frame, y, _index(row, column)) for y, row in enumerate(frame.rows))
-        if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * frame.size.rows:
+def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ...]:
+    """Cut off a strip down the right that a fill or a line sets apart, unless the cursor is in it."""
+    height, left_of_cursor = frame.size.rows, width(frame.before_cursor) if frame.cursor_visible else 0
+    middle, top, bottom = (_edges(frame, y, dividers) for y in (height // 2, 1 % height, height - 2))
+    for column in middle & (top | bottom):
+        in_rows = sum(_is_edge(frame, y, _index(row, column), dividers) for y, row in enumerate(frame.rows))
+        if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * height:
             return tuple(row[: _index(row, column)].rstrip() for row in frame.rows)
     return frame.rows
 
 
-def _edges(frame: Frame, y: int) -> set[int]:
+def _edges(frame: Frame, y: int, dividers: tuple[str, ...]) -> set[int]:
     row = frame.rows[y]
     extra = width(row) - len(row)
     columns = range(frame.size.cols * 3 // 5, frame.size.cols - _MIN_PANE_COLUMNS)
-    return {column for column in columns if _is_edge(frame, y, column - extra)}
+    return {column for column in columns if _is_edge(frame, y, column - extra, dividers)}
 
 
-def _is_edge(frame: Frame, y: int, x: int) -> bool:
+def _is_edge(frame: Frame, y: int, x: int, dividers: tuple[str, ...]) -> bool:
     row, styles = frame.rows[y], frame.styles(y)
-    if 0 < x < len(row) and row[x] in _DIVIDERS:
+    if 0 < x < len(row) and row[x] in dividers:
         return True
     return (
         0 < x < len(styles)

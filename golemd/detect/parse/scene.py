@@ -1,5 +1,9 @@
-"""The structure found in one frame. Each part is worked out once, when a detector first asks for it."""
+"""The structure found in one frame. Each part is worked out once, when a detector first asks for it.
 
+A scene never changes: what it keeps is frozen, and the lists that it returns are made anew for each caller.
+"""
+
+from dataclasses import dataclass
 from functools import cached_property
 
 from golemd.detect.parse.buttons import find_buttons
@@ -7,17 +11,19 @@ from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import Frame
+from golemd.vocabulary import DEFAULT, Vocabulary
 
 _STATUS_ROWS = 3
 
 
+@dataclass(frozen=True)
 class Scene:
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
+    frame: Frame
+    vocabulary: Vocabulary = DEFAULT
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.frame)
+        return Layout(self.frame, self.vocabulary)
 
     @cached_property
     def field(self) -> Field | None:
@@ -26,8 +32,8 @@ class Scene:
         return None if on_button else field
 
     @cached_property
-    def choices(self) -> list[Choices]:
-        return [*find_lists(self.layout), *find_buttons(self.layout)]
+    def choices(self) -> tuple[Choices, ...]:
+        return (*find_lists(self.layout), *find_buttons(self.layout))
 
     @property
     def has_input_box(self) -> bool:
@@ -35,7 +41,7 @@ class Scene:
 
     @property
     def bracketed_buttons(self) -> list[Choices]:
-        """Rows such as <Ok> <Cancel> inside a box."""
+        """The rows of buttons such as <Ok> <Cancel> inside a box."""
         rows = self.layout.rows
         return [c for c in self.choices if c.across and rows[c.first_row].bars and rows[c.first_row].content[0] in "<["]
 

@@ -9,12 +9,13 @@ from golemd import paths
 from golemd.config import ConfigError, convert_table, read_toml
 from golemd.detect.profiles.profile import Profile, compile_pattern
 from golemd.protocol.keys import parse_key
+from golemd.vocabulary import extended
 
 _BUILT_IN = Path(__file__).parent
 
 
 def load_profiles(user_folder: Path | None = None) -> list[Profile]:
-    """The user's come first. A file named as a built-in one overrides it key by key. Raises ConfigError."""
+    """Load all profiles, the user's first. One named as a built-in one overrides it key by key. Raises ConfigError."""
     built_in = {path.stem: _load(path, {}) for path in sorted(_BUILT_IN.glob("*.toml"))}
     files = sorted(
         path for path in (user_folder or paths.profiles_folder()).glob("*.toml") if not path.name.startswith(".")
@@ -42,4 +43,8 @@ def _load(path: Path, base: dict[str, Any]) -> Profile:
         list(map(parse_key, profile.interrupt))
     except ValueError as error:
         raise ConfigError(f"{path}: interrupt: {error}") from None
+    try:
+        extended(profile.vocabulary)
+    except ValueError as error:
+        raise ConfigError(f"{path}: vocabulary.{error}; see golemd.toml(5)") from None
     return replace(profile, name=profile.name or path.stem)

@@ -8,6 +8,7 @@ import re2
 from msgspec import Struct
 
 from golemd.detect.process import Process
+from golemd.vocabulary import Additions
 
 
 class Rules(Struct, frozen=True):
@@ -31,19 +32,20 @@ class Profile(Struct, frozen=True):
     working: Rules = Rules()
     blocked: Rules = Rules()
     idle: Rules = Rules()
+    vocabulary: Additions = Additions()
 
     def describes(self, process: Process) -> bool:
         return process.name in (self.commands or [self.name]) or any(part in process.target for part in self.paths)
 
 
 def find_profile(profiles: Sequence[Profile], processes: Iterable[Process]) -> Profile | None:
-    """That of the first process that has one: an agent's own children may be agents too."""
+    """Return the profile of the first process that has one, since an agent's own children may be agents too."""
     return next((profile for process in processes for profile in profiles if profile.describes(process)), None)
 
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Any:
-    """RE2 takes linear time, so no profile can hang the daemon. Raises ValueError."""
+    """Compile with RE2, which takes linear time, so that no profile can hang the daemon. Raises ValueError."""
     options = re2.Options()
     options.log_errors = False
     try:

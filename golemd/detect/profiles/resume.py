@@ -8,7 +8,7 @@ from golemd.protocol.text import readable
 
 
 def resume_command(argv: list[bytes], profile: Profile) -> list[bytes]:
-    """Only the options that the profile knows are kept: any other word may be the first prompt, or lead to it."""
+    """Return `argv` changed to resume. Only the profile's kept options stay: other words may be the first prompt."""
     words = list(map(readable, argv))
     target = Process(tuple(words)).target
     start = words.index(target) + 1 if target in words else 1

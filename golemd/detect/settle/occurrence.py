@@ -6,9 +6,9 @@ from dataclasses import replace
 from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.timing import TIMING
+from golemd.vocabulary import Vocabulary
 
 _CLICK = "\x1b[<0;"
-_ANSWER_LETTERS = ("y", "n", "Y", "N", "\x1b")
 
 
 class Occurrence:
@@ -82,7 +82,7 @@ class Occurrence:
 
     def _is_same(self, question: Question, seen: Observation) -> bool:
         before = self.question
-        if seen.last_output >= self.answered_at and self._came_back(question):
+        if seen.last_output >= self.answered_at and self._came_back(question, seen.scene.vocabulary):
             return False
         if self._reflowing:
             self._reflowed_at = min(self._reflowed_at, seen.now)
@@ -95,14 +95,15 @@ class Occurrence:
             before = replace(before, context=question.context)
         return question.content == before.content
 
-    def _came_back(self, question: Question) -> bool:
+    def _came_back(self, question: Question, vocabulary: Vocabulary) -> bool:
         """After a key and some output, the same words may be the same dialog or the next of its kind."""
         before = self.question
         if self._was_absent or question.position != before.position or {"\r", "\n"} & set(self._keys):
             return True
         chosen = question.keys[question.highlighted] if question.keys and question.highlighted is not None else None
         moved_there = question.highlighted != before.highlighted and chosen == self._keys[-1]
-        return not moved_there and (self._keys[-1] in before.keys or self._keys[-1] in _ANSWER_LETTERS)
+        answers = (*vocabulary["yes_words"], *vocabulary["no_words"], "\x1b")
+        return not moved_there and (self._keys[-1] in before.keys or self._keys[-1].lower() in answers)
 
 
 def _could_be_reflow(before: Question, after: Question) -> bool:
