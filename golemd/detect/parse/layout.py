@@ -32,10 +32,7 @@ class Row:
     right_border: int | None  # a column
     is_rule: bool  # a horizontal line
     is_dashed: bool  # a dashed rule
-
-    @property
-    def content(self) -> str:
-        return "" if self.is_rule else self.text[self.indent :]
+    content: str  # its text without the indent; empty for a rule
 
 
 @dataclass(frozen=True)
@@ -117,4 +114,5 @@ def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     text = (" " * start + text[start:]).rstrip()
     is_rule = bool(_RULE(vocabulary).match(text))
     is_dashed = is_rule and bool(_DASHED(vocabulary).search(text))
-    return Row(raw, text, len(text) - len(text.lstrip()), bars, right_border, is_rule, is_dashed)
+    indent = len(text) - len(text.lstrip())
+    return Row(raw, text, indent, bars, right_border, is_rule, is_dashed, "" if is_rule else text[indent:])
