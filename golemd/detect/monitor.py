@@ -175,7 +175,8 @@ class Monitor:
 
     def scene(self) -> Scene:
         """Return the screen as it is now, without judging it."""
-        return self.snapshot.scene if self.is_current else Scene(self._screen.frame())
+        last = self.snapshot.scene
+        return last if self.is_current else Scene(self._screen.frame(), last.vocabulary)
 
     def _capture(self, now: float, scene: Scene, kernel: KernelView | None) -> Snapshot:
         memory, tracker, occurrence = self._memory, self._tracker, self._tracker.occurrence

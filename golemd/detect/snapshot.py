@@ -153,7 +153,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     def asks(self, line: str) -> bool:
         """Whether `line` reads as a question of this program."""
-        return asks(line)
+        return asks(line, self.scene.vocabulary)
 
     def takes_input_as(self, other: "Snapshot") -> bool:
         """Whether a key would mean the same at both looks, whatever else has been printed between them."""

@@ -41,7 +41,9 @@ async def answer(
         if seen.readiness is Readiness.BUSY:
             raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
         if prompt.options:
-            await choose(typist, seen, choice if isinstance(choice, int) else _find_option(typist, question, choice))
+            await choose(
+                typist, seen, choice if isinstance(choice, int) else _find_option(typist, seen, question, choice)
+            )
         else:
             await _fill_in(typist, seen, question, inert(str(choice)), is_private)
 
@@ -116,8 +118,8 @@ async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
     raise typist.failure("the prompt is still open")
 
 
-def _find_option(typist: Typist, question: Question, choice: str) -> int:
-    found = matching_options(choice, question.options, question.keys)
+def _find_option(typist: Typist, seen: Snapshot, question: Question, choice: str) -> int:
+    found = matching_options(choice, question.options, question.keys, seen.scene.vocabulary)
     if len(found) == 1:
         return found[0]
     numbers = question.keys if question.keys and all(map(str.isdigit, question.keys)) else ()

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
+from golemd.vocabulary import DEFAULT, Vocabulary
+
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
-_WORDS_FOR_LETTERS = {"yes": "y", "no": "n"}
 
 
 def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> list[int]:
@@ -18,7 +19,9 @@ def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> lis
     )
 
 
-def matching_options(choice: str, labels: Sequence[str], keys: Sequence[str]) -> list[int]:
+def matching_options(
+    choice: str, labels: Sequence[str], keys: Sequence[str], vocabulary: Vocabulary = DEFAULT
+) -> list[int]:
     """Return the options that `choice` fits best. Unless that is one, it must not be acted on."""
     plain = _plain(choice)
     if (exact := exact_option(choice, labels, keys)) or not plain or plain.isdigit():
@@ -26,7 +29,10 @@ def matching_options(choice: str, labels: Sequence[str], keys: Sequence[str]) ->
     return (
         _where(keys, lambda key: key == choice.strip())
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
-        or _where(labels, lambda label: _plain(label) == _WORDS_FOR_LETTERS.get(plain))
+        or _where(
+            labels,
+            lambda label: _plain(label) == plain[0] and plain in vocabulary["yes_words"] + vocabulary["no_words"],
+        )
         or _where(labels, lambda label: _plain(label).startswith(plain))
     )
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from golemd.detect.snapshot import Composer, Decider, Question, Submission, normalized
 from golemd.drive.target import Target
 from golemd.protocol.text import squeeze
+from golemd.vocabulary import pattern
 
 _MAX_REPLY_CHARACTERS = 4_000_000
-_SPEAKER = re.compile(r"\W{0,4}?(?:(?:you|user|me|human)\W)?", re.IGNORECASE)
+_SPEAKER = pattern(r"\W{0,4}?(?:{speakers}\W)?", re.IGNORECASE)
 
 
 class Reply:
@@ -18,6 +19,7 @@ class Reply:
         self.echoes = [message]  # the forms in which it may be shown; none if it was typed blind
         self.text = ""
         self._target, self._prompt = target, "" if before.boxed else before.content
+        self._speaker = _SPEAKER(target.snapshot.scene.vocabulary)
         self._output = target.follow_output()
 
     def has_begun(self) -> bool:
@@ -51,7 +53,7 @@ class Reply:
             if not (line := squeeze(lines[index])):
                 continue
             rest = line.removeprefix(self._prompt)
-            leads = (m.end() for n in range(12) if (m := _SPEAKER.fullmatch(line[:n])))
+            leads = (m.end() for n in range(12) if (m := self._speaker.fullmatch(line[:n])))
             piece = next((p for p in (rest, *(line[n:] for n in leads)) if p and echo.startswith(p, done)), "")
             if not piece:
                 return index + 1 if not (echo or rest) else stop

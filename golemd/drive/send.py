@@ -21,8 +21,6 @@ from golemd.protocol.model import Prompt
 from golemd.protocol.text import inert, one_line, squeeze
 from golemd.timing import TIMING
 
-_AGENT_PROMPTS = (">", "❯", "›")
-
 
 @dataclass
 class Sender:
@@ -182,8 +180,8 @@ async def _erase(typist: Typist, seen: Snapshot, lines: int) -> Snapshot:
 def _is_conversation(seen: Snapshot) -> bool:
     """Whether the program is an agent, which replies to every message. A shell or a REPL may well say nothing."""
     is_repl = seen.decided_by is Decider.KERNEL or (seen.kernel and any(p.is_repl for p in seen.kernel.foreground))
-    here = seen.composer
-    return here.boxed or (seen.scene.frame.bracketed_paste and here.content in _AGENT_PROMPTS and not is_repl)
+    here, prompts = seen.composer, seen.scene.vocabulary["agent_prompts"]
+    return here.boxed or (seen.scene.frame.bracketed_paste and here.content in prompts and not is_repl)
 
 
 def _describe(name: str, prompt: Prompt) -> str:
