@@ -59,7 +59,7 @@ def _run_file(toolbox: Toolbox, path: Path, source: bytes) -> None:
         with contextlib.redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:  # noqa: BLE001 (one broken file must not cost the other tools)
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        lines = [n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         toolbox.problems.append(f"{path}:{line}: {type(error).__name__}: {error}; its tools were left out")
     else:

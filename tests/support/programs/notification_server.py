@@ -5,6 +5,9 @@ import itertools
 import json
 import os
 
+import golemd.alerts  # noqa: F401 (it supplies a name that dbus-next needs on Python 3.15)
+
+# isort: split
 from dbus_next import Message, MessageType
 from dbus_next.aio import MessageBus
 
