@@ -70,15 +70,15 @@ def shutdown(
 
 
 def _terminate(locations: Locations) -> None:
-    import os
     import select
     import signal
     import socket
 
+    from golemd.pidfd import open_pidfd, signal_pidfd
     from golemd.protocol.peer import peer_of
 
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(bytes(locations.socket))
-        daemon = os.pidfd_open(peer_of(connection).pid)
-    signal.pidfd_send_signal(daemon, signal.SIGTERM)
+        daemon = open_pidfd(peer_of(connection).pid)
+    signal_pidfd(daemon, signal.SIGTERM)
     select.select([daemon], [], [], REPLY_SECONDS)

@@ -13,6 +13,7 @@ from functools import partial
 from golemd.keeper import messages
 from golemd.keeper.limits import raise_open_file_limit
 from golemd.keeper.spawn import SpawnError, spawn
+from golemd.pidfd import open_pidfd
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 
@@ -161,7 +162,7 @@ class Keeper:
         if program.exited_at is not None:
             return
         try:
-            pidfd = os.pidfd_open(program.pid)  # it is not our child, so no SIGCHLD comes
+            pidfd = open_pidfd(program.pid)  # it is not our child, so no SIGCHLD comes
         except OSError:
             self._ended(program, None)
             return

@@ -17,6 +17,7 @@ from golemd.config import Config, ConfigError, load_config
 from golemd.detect.profile import Profile
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
+from golemd.pidfd import open_pidfd
 from golemd.protocol import messages
 from golemd.server import systemd
 from golemd.server.admission import Doorkeeper
@@ -132,7 +133,7 @@ class Daemon:
     def say_goodbye(self) -> None:
         """After the socket has been given up."""
         if self._ending_keeper:
-            with contextlib.suppress(OSError), open(os.pidfd_open(self._ending_keeper)) as keeper:
+            with contextlib.suppress(OSError), open(open_pidfd(self._ending_keeper)) as keeper:
                 select.select([keeper], [], [], _KEEPER_EXIT_SECONDS)
         log.info("stopped")
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 import trio
 
+from golemd.pidfd import open_pidfd
+
 PATIENCE = 30  # seconds that any one event may take on a loaded machine
 
 
@@ -19,7 +21,7 @@ def require(program):
 async def gone(pid):
     """Waits for any process to end."""
     try:
-        descriptor = os.pidfd_open(pid)
+        descriptor = open_pidfd(pid)
     except ProcessLookupError:
         return
     try:
