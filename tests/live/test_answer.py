@@ -112,6 +112,7 @@ async def test_a_secret_comes_from_stdin_or_the_terminal_and_is_kept_nowhere(gol
     stored = b"".join(
         path.read_bytes() for folder in (golem.home, golem.base) for path in folder.rglob("*") if path.is_file()
     )
+    assert b"9 characters" in stored and b"Password:" in terminal.received
     assert b"hunter2" not in stored + terminal.received
 
 

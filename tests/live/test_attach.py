@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import sys
+import time
 
 import pytest
 
@@ -96,7 +97,7 @@ async def test_every_mode_is_set_and_then_restored(golem, how, set_while_attache
         assert await terminal.exit_status() == 128 + how
     terminal.assert_restored()
     assert re.findall(rb"\x1b\[>4[;\d]*m", terminal.received)[-2:] == [b"\x1b[>4;2m", b"\x1b[>4m"]
-    assert terminal.received.count(b"\x1b[22;0t") == terminal.received.count(b"\x1b[23;0t")
+    assert terminal.received.count(b"\x1b[22;0t") == terminal.received.count(b"\x1b[23;0t") > 0
 
 
 async def test_the_screen_under_a_full_screen_program_comes_back(golem):
@@ -289,18 +290,26 @@ async def test_keys_typed_before_a_question_is_drawn_do_not_answer_it(golem):
 
 
 async def test_a_key_does_not_answer_what_the_help_line_kept_from_view(golem):
-    gate = golem.gate()
-    await golem.start("a", "echo ready; read <gate; read -n1 -p 'Delete it? ' x; echo ' answer' $x; sleep 600")
-    terminal = await golem.attach("a", shows="ready")
-    terminal.type(PREFIX + b"?")
-    await terminal.shows("d detach")
-    await gate.open()
-    await golem.shows("a", "Delete it?")
-    if "Delete it?" not in terminal.text:
+    async def answer_taken(name):
+        """Types y behind the help line and n once the question shows, and returns the key read and the time taken."""
+        gate = golem.gate(name)
+        await golem.start(name, f"echo ready; read <{name}; read -n1 -p 'Delete it? ' x; echo ' got' $x.; sleep 600")
+        terminal = await golem.attach(name, shows="ready")
+        started = time.monotonic()
+        terminal.type(PREFIX + b"?")
+        await terminal.shows("d detach")
+        await gate.open()
+        await golem.shows(name, "Delete it?")
         terminal.type(b"y")
-    await terminal.shows("Delete it?")
-    terminal.type(b"n")
-    await terminal.shows("answer n")
+        await terminal.shows("Delete it?")
+        terminal.type(b"n")
+        return (await golem.shows(name, ".")).partition("got ")[2][0], time.monotonic() - started
+
+    # The help line holds output back for 1.5 s. After that y is a fair answer, so a stalled machine gets another try.
+    key, seconds = await answer_taken("a")
+    if key == "y" and seconds > 1.5:
+        key, _ = await answer_taken("b")
+    assert key == "n"
 
 
 async def test_a_program_that_suspends_itself_is_continued(golem):

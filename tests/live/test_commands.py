@@ -11,6 +11,7 @@ from tests.support.system import Lines, gone, require
 pytestmark = pytest.mark.shared_daemon
 
 
+@pytest.mark.shared_daemon(False)  # the first command has to start the daemon
 async def test_a_program_gets_the_callers_world_and_not_the_daemons(golem):
     await golem.ctl("ls", env={"FROM_DAEMON": "1"})
     folder = golem.home / "api"
@@ -101,7 +102,8 @@ async def test_ls_puts_the_longest_wait_first(golem):
 
 async def test_ls_shows_no_control_sequence_of_a_command(golem):
     await golem.start("a", ["sh", "-c", "sleep 600", "\x1b[2J\x9b"])
-    assert (await golem.ctl("ls")).replace("\n", "").isprintable()
+    listed = await golem.ctl("ls")
+    assert "[2J" in listed and listed.replace("\n", "").isprintable()
 
 
 async def test_a_session_from_start_to_removal(golem):

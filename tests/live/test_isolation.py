@@ -74,7 +74,7 @@ async def test_a_paste_that_is_never_read_is_held_back_and_blocks_no_detach(gole
             tasks.start_soon(paste)
             await echoes(golem)
             tasks.cancel_scope.cancel()
-    assert sent < 4_000_000 and memory_kb(pid, "RssAnon") - before < 20_000
+    assert 0 < sent < 4_000_000 and memory_kb(pid, "RssAnon") - before < 20_000
 
 
 async def test_a_resize_storm_through_nothing_keeps_the_history(golem):

@@ -84,7 +84,8 @@ async def test_a_draft_is_left_alone_also_after_a_restart(golem, program):
     await golem.kill_daemon(signal.SIGTERM)
     assert "half a tho" in await golem.error("send", "a", "echo hello", status=3)
     await golem.ctl("keys", "a", "ctrl-u")
-    assert await golem.ctl("send", "a", "echo hello", "--wait") in ("hello\n", "Heard 10 characters\n")
+    reply = {"agent": "Heard 10 characters\n", "shell": "hello\n"}[program]
+    assert await golem.ctl("send", "a", "echo hello", "--wait") == reply
 
 
 async def test_a_key_from_a_person_aborts_it(golem):

@@ -107,6 +107,7 @@ async def test_send_interrupt_and_restart(golem, model):
     assert "401: expired" in (await golem.sessions())["w"].error
     assert model.requests[-1].texts("user") == ["four"]
     await golem.ctl("kill", "w")
+    assert list((golem.base / ".local/state").rglob("conversations/*"))
     await golem.ctl("rm", "w")
     assert not list((golem.base / ".local/state").rglob("conversations/*"))
 

@@ -1,5 +1,6 @@
 import contextlib
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,6 +15,13 @@ def test_messages_come_through_any_split(sent, step):
         reader.feed(data[start : start + step])
         received += iter(reader.next_message, None)
     assert received == sent
+
+
+def test_garbage_is_a_protocol_error():
+    reader = FrameReader(messages.ClientMessage)
+    reader.feed(b"\0\0\0\x01\xc1")
+    with pytest.raises(ProtocolError):
+        reader.next_message()
 
 
 @given(st.binary())

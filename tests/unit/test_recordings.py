@@ -15,6 +15,10 @@ RECORDINGS = sorted((Path(__file__).parents[1] / "recordings").glob("*.cast.xz")
 GRACE, EDGE = 2.0, 0.5
 
 
+def test_there_are_recordings():
+    assert RECORDINGS
+
+
 @pytest.mark.parametrize("with_profiles", [True, False])
 @pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: path.name.partition(".")[0])
 def test_every_span_has_its_state_and_its_options(path, with_profiles, tmp_path):
@@ -25,7 +29,9 @@ def test_every_span_has_its_state_and_its_options(path, with_profiles, tmp_path)
     def during(start, end):
         return [change for change in changes if change.t <= start][-1:] + [c for c in changes if start < c.t < end]
 
-    for span in map(json.loads, Path(str(path).replace("cast.xz", "spans.jsonl")).read_text().splitlines()):
+    spans = list(map(json.loads, Path(str(path).replace("cast.xz", "spans.jsonl")).read_text().splitlines()))
+    assert spans
+    for span in spans:
         settled = during(span["start"] + GRACE, span["end"] - EDGE)
         assert [change.state for change in settled] == [span["state"]], span
         if span["state"] != "blocked":
@@ -35,3 +41,5 @@ def test_every_span_has_its_state_and_its_options(path, with_profiles, tmp_path)
             assert settled[0].prompt.options == [
                 re.sub(r" \((esc|shift\+tab|\w)\)$", "", label) for label in span["options"]
             ]
+        else:
+            assert settled[0].prompt.question, span

@@ -182,11 +182,14 @@ async def test_a_flood_is_stored_in_bounded_space_and_restored_whole_at_any_poin
         OutputStore(tmp_path / "s", copy := Screen(Size(80, 10), 2000)).restore()
         assert copy.text(history=True) == screen.text(history=True)
 
+    checkpoints = 0
     while data := store.read_through(source.readinto, 4095):
         screen.feed(data)
         if store.wants_checkpoint:
             await store.checkpoint_gently()
             assert_restored()
+            checkpoints += 1
+    assert checkpoints
     assert_restored()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["s", "s.older"]
     await store.compact()

@@ -138,6 +138,7 @@ async def test_a_file_that_changes_under_its_diff_is_asked_about_again(model, pr
     model.script = [call("write_file", path="a", content="x\n")]
     async with running(approve=approve) as runtime:
         await runtime.run("go")
+    assert ["-precious" in request.diff.text for request in shown(runtime, ui.ApprovalRequest)] == [False, True]
     assert (project / "a").read_text() == "precious\n"
 
 

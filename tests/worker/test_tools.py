@@ -121,9 +121,11 @@ async def test_the_shell_is_bounded_in_time_and_output(root):
 
 
 async def test_the_shell_writes_only_the_root_and_cannot_reach_the_control_socket(root, monkeypatch):
-    require("bwrap")
-    if reason := commands.why_unconfined():
-        pytest.skip(reason)
+    # The machine is asked, and not golemd, or a fault in golemd's own trial would skip the test.
+    isolation = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-ipc"]
+    if subprocess.run([require("bwrap"), *isolation, "true"], capture_output=True).returncode:
+        pytest.skip("bubblewrap does not work here")
+    assert commands.why_unconfined() is None
     (root / "run").mkdir()
     monkeypatch.chdir(root / "run")
     monkeypatch.setenv("GOLEMD_SOCKET", str(root / "run" / "c.sock"))
