@@ -246,7 +246,8 @@ async def test_no_command_flag_setting_message_route_or_exported_name_is_lost(go
     assert old["version"].endswith(release.mark) and new["version"] == golemd.__version__
     kinds = {line.split()[0] for line in old["offers"]}
     assert kinds == {"command", "flag", "config", "profile", "protocol", "route", "export"}
-    assert sorted(set(old["offers"]) - set(new["offers"])) == []
+    lost = sorted(set(old["offers"]) - set(new["offers"]))
+    assert not lost, "\n".join(lost)
     required = {(owner, name) for owner in old["demands"] for name in new["demands"].get(owner, ())}
     assert sorted((owner, name) for owner, name in required if name not in old["demands"][owner]) == []
     with_json = {line.split()[2] for line in old["offers"] if line.endswith(" --json")}

@@ -26,9 +26,11 @@ def unpack(commit, folder):
         )
     archive = subprocess.check_output([*git, "archive", commit, "golemd", "golemctl"])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    # A release may have this checkout's version number, and the tests have to tell which of the two is running.
     with (folder / "golemd" / "__init__.py").open("a") as file:
+        # A release may have this checkout's version number, and the tests have to tell which of the two is running.
         file.write(f'__version__ += "+{commit}"\n')
+        # 0.1.0 cannot import dbus-next on Python 3.15 without this name.
+        file.write('vars(__import__("typing")).setdefault("no_type_check_decorator", lambda decorator: decorator)\n')
 
 
 class Installation:
