@@ -42,6 +42,12 @@ JSON_COMMANDS = {
     "replay": ["asks.cast"],
     "tools": [],
 }
+FAILURES = {  # by exit status
+    1: ["screen", "nobody"],
+    2: ["keys", "cat", "entre"],
+    3: ["send", "asks", "hello"],
+    124: ["wait", "cat", "--for", "exited", "--timeout", "0"],
+}
 CLIENT_SCRIPT = """
 import golemd
 from golemd.client import Golem, RefusedError
@@ -89,6 +95,14 @@ async def old_ctl(golem, release):
     return run
 
 
+async def run_each(golem, python, *commands, statuses=None):
+    """Runs the commands in turn with that Python's golemctl, and returns their outputs."""
+    done = await golem.execute(python, "-P", PROGRAMS / "batch.py", json.dumps(commands, default=str))
+    results = json.loads(done.stdout)
+    assert [status for status, _ in results] == (statuses or [0] * len(commands)), done.stderr
+    return [output for _, output in results]
+
+
 def key_paths(value, path=""):
     """Every key of a JSON value, at any depth."""
     if isinstance(value, list):
@@ -111,18 +125,22 @@ def assert_kept(old, new):
     assert old and trimmed(old, new) == old
 
 
-async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keeper(golem, release, old_ctl):
+async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keeper(golem, release):
     golem.configure(Path(deploy_tool.__file__).read_text(), "tools/deploy.py")
     gate = golem.gate()
-    await old_ctl("run", "-d", "-n", "dialog", *AGENT)
-    await old_ctl("run", "-d", "-n", "asks", "--size", "50x10", *ASKS)
-    await old_ctl("run", "-d", "-n", "idle", "--", "bash", "--norc", "-i")
-    await old_ctl("run", "-d", "-n", "busy", "--", "bash", "-c", "echo first; read <gate; echo last; exit 7")
-    await old_ctl("run", "-d", "-n", "ended", "--", "sh", "-c", "echo bye; exit 3")
-    await old_ctl("worker", "-d", "-n", "worker")
-    await old_ctl("send", "worker", "/deploy --env production", "--wait")
-    await old_ctl("send", "dialog", "ask 2", "--wait")
-    await old_ctl("answer", "dialog", "no")
+    await run_each(
+        golem,
+        release.python,
+        ("run", "-d", "-n", "dialog", *AGENT),
+        ("run", "-d", "-n", "asks", "--size", "50x10", *ASKS),
+        ("run", "-d", "-n", "idle", "--", "bash", "--norc", "-i"),
+        ("run", "-d", "-n", "busy", "--", "bash", "-c", "echo first; read <gate; echo last; exit 7"),
+        ("run", "-d", "-n", "ended", "--", "sh", "-c", "echo bye; exit 3"),
+        ("worker", "-d", "-n", "worker"),
+        ("send", "worker", "/deploy --env production", "--wait"),
+        ("send", "dialog", "ask 2", "--wait"),
+        ("answer", "dialog", "no"),
+    )
     states = dict.fromkeys(("dialog", "asks", "worker"), "blocked") | {
         "idle": "idle",
         "busy": "working",
@@ -130,7 +148,7 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
     }
     before = {name: await golem.reaches(name, state) for name, state in states.items()}
     screens = {name: await golem.screen(name, history=True, ansi=True) for name in states}
-    listed, history = [json.loads(await old_ctl(command, "--json")) for command in ("ls", "history")]
+    listed, history = map(json.loads, await run_each(golem, release.python, ("ls", "--json"), ("history", "--json")))
     old = await golem.status()
     assert old.version.endswith(release.mark)
     assert Path(f"/proc/{old.keeper_pid}/cmdline").read_text().startswith(f"{release.python}\0")
@@ -147,8 +165,8 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
     assert (new.version, new.keeper_pid) == (golemd.__version__, old.keeper_pid)
     assert f"\nPPid:\t{old.keeper_pid}\n" in Path(f"/proc/{before['new'].pid}/status").read_text()
 
-    for name in ("dialog", "asks", "worker", "new"):
-        await golem.ctl("answer", name, "yes", "--prompt", before[name].prompt.id)
+    asking = ("dialog", "asks", "worker", "new")
+    await run_each(golem, sys.executable, *(("answer", n, "yes", "--prompt", before[n].prompt.id) for n in asking))
     await gate.open()
     assert [(await golem.reaches(name, "exited")).exit_code for name in ("asks", "new", "busy")] == [5, 5, 7]
     assert (await golem.screen("asks", history=True)).splitlines() == [
@@ -174,12 +192,10 @@ async def test_its_golemctl_and_python_client_work_with_this_daemon(golem, relea
     await terminal.detach()
     terminal.assert_restored()
     assert await old_ctl("wait", "a") == "blocked\n"
-    await old_ctl("answer", "a", "no")
-    await old_ctl("rename", "a", "b")
+    await run_each(golem, release.python, ("answer", "a", "no"), ("rename", "a", "b"))
     assert "Heard 5 characters" in await old_ctl("drive", "b", "--clean", stdin=b"hello\n")
     assert "You chose No" in await old_ctl("screen", "b")
-    await old_ctl("kill", "b")
-    await old_ctl("restart", "b")
+    await run_each(golem, release.python, ("kill", "b"), ("restart", "b"))
     assert (await golem.reaches("b", "idle")).exit_code is None
     await old_ctl("shutdown", "--all")
     assert not golem.locations.socket.exists()
@@ -191,10 +207,14 @@ async def test_its_stored_files_open_after_a_reboot(golem, release, old_ctl, mod
     shutil.copy(deploy_tool.__file__, golem.home / ".golem/tools")
     (golem.home / "lead.worker").write_text(WORKER_FILE)
     (golem.home / "helper.worker").write_text("---\n---\n")
-    await old_ctl("trust")
-    await old_ctl("worker", "lead.worker", "-d", "-n", "worker")
-    await old_ctl("run", "-d", "-n", "ended", *ASKS)
-    await old_ctl("run", "-d", "-n", "live", "-e", "A=b", "--size", "50x10", "--", "sh", "-c", "stty size; sleep 600")
+    await run_each(
+        golem,
+        release.python,
+        ("trust",),
+        ("worker", "lead.worker", "-d", "-n", "worker"),
+        ("run", "-d", "-n", "ended", *ASKS),
+        ("run", "-d", "-n", "live", "-e", "A=b", "--size", "50x10", "--", "sh", "-c", "stty size; sleep 600"),
+    )
     await golem.reaches("ended", "blocked")
     await old_ctl("answer", "ended", "yes")
     await golem.reaches("ended", "exited")
@@ -255,27 +275,26 @@ async def test_no_command_flag_setting_message_route_or_exported_name_is_lost(go
 
 
 async def test_no_json_key_or_exit_status_is_lost(golem, release):
-    await golem.ctl("run", "-d", "-n", "asks", "--record", "asks.cast", *AGENT)
-    await golem.start("cat", ["cat"])
-    await golem.ctl("send", "asks", "ask 2", "--wait")
-    await golem.ctl("answer", "asks", "no")
-    await golem.reaches("asks", "blocked")
     golem.configure(Path(deploy_tool.__file__).read_text(), "tools/deploy.py")
+    await golem.start("cat", ["cat"])
+    await run_each(
+        golem,
+        sys.executable,
+        ("run", "-d", "-n", "asks", "--record", "asks.cast", *AGENT),
+        ("send", "asks", "ask 2", "--wait"),
+        ("answer", "asks", "no"),
+    )
+    await golem.reaches("asks", "blocked")
 
-    async def printed_keys(golemctl, command):
-        argv = (*golemctl, command, *JSON_COMMANDS[command], "--json")
-        if command == "events":  # which never ends
-            return key_paths(json.loads(await Lines((await golem.spawn(*argv)).stdout).next()))
-        return key_paths([json.loads(line) for line in (await golem.execute(*argv)).stdout.splitlines()])
+    async def printed_keys(python):
+        commands = [(name, *words, "--json") for name, words in JSON_COMMANDS.items() if name != "events"]
+        statuses = [0] * len(commands) + list(FAILURES)
+        outputs = await run_each(golem, python, *commands, *FAILURES.values(), statuses=statuses)
+        printed = {words[0]: output for words, output in zip(commands, outputs, strict=False)}
+        events = await golem.spawn(python, "-P", "-m", "golemctl", "events", *JSON_COMMANDS["events"], "--json")
+        printed["events"] = await Lines(events.stdout).next()  # it never ends
+        return {name: key_paths(list(map(json.loads, output.splitlines()))) for name, output in printed.items()}
 
+    old, new = await printed_keys(release.python), await printed_keys(sys.executable)
     for command in JSON_COMMANDS:
-        old, new = await printed_keys(release.golemctl, command), await printed_keys([GOLEMCTL], command)
-        assert old and sorted(old - new) == [], command
-    for status, *arguments in (
-        (1, "screen", "nobody"),
-        (2, "keys", "cat", "entre"),
-        (3, "send", "asks", "hello"),
-        (124, "wait", "cat", "--for", "exited", "--timeout", "0"),
-    ):
-        for golemctl in (release.golemctl, [GOLEMCTL]):
-            await golem.execute(*golemctl, *arguments, status=status)
+        assert old[command] and sorted(old[command] - new[command]) == [], command
