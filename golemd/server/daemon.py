@@ -18,6 +18,7 @@ from golemd.detect.profiles.loading import load_profiles
 from golemd.detect.profiles.profile import Profile
 from golemd.logs import log, log_fault
 from golemd.paths import Locations, config_file
+from golemd.pidfd import open_pidfd
 from golemd.protocol import messages
 from golemd.server import systemd
 from golemd.server.admission import Doorkeeper
@@ -144,7 +145,7 @@ class Daemon:
     def say_goodbye(self) -> None:
         """Wait for a keeper that was told to end. Call this once the socket has been given up."""
         if self._ending_keeper:
-            with contextlib.suppress(OSError), open(os.pidfd_open(self._ending_keeper)) as keeper:
+            with contextlib.suppress(OSError), open(open_pidfd(self._ending_keeper)) as keeper:
                 select.select([keeper], [], [], TIMING.keeper_exit)
         log.info("stopped")
 
