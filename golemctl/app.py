@@ -10,6 +10,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from golemctl.output import WRONG_USAGE, CommandError
 from golemd import __version__
+from golemd.suggestions import suggest
 
 # Command: the module of golemctl.commands that has a function or a Typer of that name.
 COMMANDS = {
@@ -80,10 +81,7 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            import difflib
-
-            similar = difflib.get_close_matches(args[0], COMMANDS, n=1)
-            hint = f"did you mean {similar[0]}?" if similar else "`golemctl --help` lists them"
+            hint = suggest(args[0], COMMANDS, otherwise="`golemctl --help` lists them")
             raise CommandError(f"no command named {args[0]!r}; {hint}", WRONG_USAGE)
         ctx.meta["words"] = list(args)
         return super().resolve_command(ctx, args)

@@ -1,7 +1,6 @@
 """The optional config.toml, and the strict TOML reader that profiles share."""
 
 import codecs
-import difflib
 import re
 import tomllib
 from pathlib import Path
@@ -11,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from golemd import paths
+from golemd.suggestions import suggest
 
 Seconds = Annotated[float, Meta(ge=0, le=7 * 86400)]
 Table = TypeVar("Table", bound=Struct)
@@ -125,7 +125,7 @@ def _check_table(table: dict[str, Any], shape: type[Struct], prefix: str, valid:
     for name, value in table.items():
         key, field = prefix + name, fields.get(name)
         if field is None:
-            raise ConfigError(f"{path}: unknown key {key!r}; did you mean {_nearest(key, valid)!r}?")
+            raise ConfigError(f"{path}: unknown key {key!r}; {suggest(key, valid, quote=repr, cutoff=0)}")
         if _is_table(field.type) and isinstance(value, dict):
             _check_table(value, field.type, f"{key}.", valid, path)
             continue
@@ -134,14 +134,3 @@ def _check_table(table: dict[str, Any], shape: type[Struct], prefix: str, valid:
         except msgspec.ValidationError as error:
             wanted = re.sub(r"`[^`]*`", lambda m: _TOML_WORDS.get(m[0], m[0]), str(error).partition(", got")[0])
             raise ConfigError(f"{path}: {key} cannot be {value!r}: {wanted[0].lower()}{wanted[1:]}") from None
-
-
-def _nearest(key: str, valid: list[str]) -> str:
-    """The last part counts too, so that a key under the wrong table is found."""
-
-    def likeness(candidate: str) -> float:
-        pairs = ((key, candidate), (key.rpartition(".")[2], candidate.rpartition(".")[2]))
-        whole, last = (difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
-        return whole + 2 * last
-
-    return max(valid, key=likeness)

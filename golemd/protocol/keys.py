@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from golemd.suggestions import suggest
+
 NAMED_KEYS = (
     *("enter", "esc", "tab", "space", "backspace", "delete", "insert"),
     *("up", "down", "left", "right", "home", "end", "pageup", "pagedown"),
@@ -38,10 +40,9 @@ def parse_key(text: str) -> Key:
     ctrl, alt, shift = "c" in initials, "a" in initials or "m" in initials, "s" in initials
     name = _ALIASES.get(rest.lower(), rest if len(rest) == 1 and not ctrl else rest.lower())
     if name not in NAMED_KEYS and not (len(name) == 1 and name.isprintable()):
-        import difflib
-
-        similar = difflib.get_close_matches(name, NAMED_KEYS, n=1, cutoff=0.7)
-        hint = f"did you mean {similar[0]}?" if similar else "use one character, or a name such as enter, esc or ctrl-c"
+        hint = suggest(
+            name, NAMED_KEYS, otherwise="use one character, or a name such as enter, esc or ctrl-c", cutoff=0.7
+        )
         raise ValueError(f"{text!r} is not a key; {hint}")
     if ctrl and not (alt or shift) and name in _SAME_BYTE:
         return Key(_SAME_BYTE[name])

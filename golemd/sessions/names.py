@@ -1,12 +1,12 @@
 """Session names."""
 
-import difflib
 import itertools
 import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from golemd.sessions.errors import SessionError
+from golemd.suggestions import suggest
 
 MAX_NAME_CHARACTERS = 64
 _NAME = re.compile(r"\w[\w.@+-]*")
@@ -38,6 +38,5 @@ def free_name(base: str, taken: Collection[str]) -> str:
 
 
 def unknown_name(name: str, known: Collection[str]) -> SessionError:
-    similar = difflib.get_close_matches(name, known, n=1) or [other for other in known if name.lower() in other.lower()]
-    hint = f"did you mean {' or '.join(similar[:3])}?" if similar else "`golemctl ls` lists them"
+    hint = suggest(name[:80], known, otherwise="`golemctl ls` lists them")
     return SessionError(f"no session named {name[:80]!r}; {hint}", "not_found")

@@ -1,6 +1,5 @@
 """The prompt of a root worker. Whatever is typed, sent or driven comes through `Chat.handle`."""
 
-import difflib
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
@@ -9,6 +8,7 @@ import trio
 
 from golemd.protocol.text import one_line
 from golemd.protocol.ui import Field, InputRequest, ToolInfo, ToolRequest, UserInput
+from golemd.suggestions import suggest
 from golemd.tools import flags
 from golemd.tools.commands import why_unconfined
 from golemd.tools.errors import ToolError
@@ -90,8 +90,9 @@ class Chat:
         elif any(tool.name == name.replace("-", "_") or tool.name == name for tool in runtime.manual_tools):
             await self._run_tool(flags.find_tool(runtime.manual_tools, name), words, entered)
         else:
-            similar = difflib.get_close_matches(name, [*BUILT_IN, *(tool.name for tool in runtime.manual_tools)], n=1)
-            raise ToolError(f"unknown command /{name}; {f'did you mean /{similar[0]}?' if similar else 'see /help'}")
+            known = [*BUILT_IN, *(tool.name for tool in runtime.manual_tools)]
+            hint = suggest(name, known, quote="/{}".format, otherwise="see /help")
+            raise ToolError(f"unknown command /{name}; {hint}")
 
     def _built_in(self, name: str, words: list[str]) -> str:
         runtime = self._runtime
