@@ -103,12 +103,12 @@ def _root(
     if context.invoked_subcommand is None:
         print(context.get_help(), file=sys.stderr)
         raise typer.Exit(WRONG_USAGE)
-    if host is not None:
-        from golemctl import hosts
+    context.meta["host"] = host
+    if host is not None and context.invoked_subcommand in _NEEDS_ITS_MACHINE:
+        from golemctl.hosts import run_on_host
+        from golemd.client.remote import Host
 
-        hosts.choose_host(host)
-        if context.invoked_subcommand in _NEEDS_ITS_MACHINE:
-            hosts.run_on_host(context.meta["words"])
+        run_on_host(Host(host), context.meta["words"])
 
 
 def run_command() -> int:

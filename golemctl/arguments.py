@@ -1,7 +1,7 @@
 """Arguments that several commands take."""
 
 import os
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +9,9 @@ from golemd.client.blocking import connect
 from golemd.client.errors import ClientError
 from golemd.protocol import messages
 from golemd.protocol.text import readable
+
+if TYPE_CHECKING:
+    from golemd.client.remote import Host
 
 
 def session_names(incomplete: str) -> list[str]:
@@ -25,13 +28,20 @@ def as_text(argument: str | None) -> str | None:
     return argument and readable(os.fsencode(argument))
 
 
-def session_here(argument: str | None) -> str | None:
-    """In HOST:NAME, the host is chosen and the name is left."""
+def host_of(context: typer.Context) -> "Host | None":
+    """Return the machine that HOST:NAME or --host named, or None for this one."""
+    if (name := context.meta.get("host")) is None:
+        return None
+    from golemd.client.remote import Host
+
+    return Host(name)
+
+
+def strip_host(context: typer.Context, argument: str | None) -> str | None:
+    """Return the NAME of [HOST:]NAME, and note the HOST for `host_of`."""
     host, _, name = (as_text(argument) or "").rpartition(":")
     if host:
-        from golemctl.hosts import choose_host
-
-        choose_host(host)
+        context.meta["host"] = host
     return argument and name
 
 
@@ -42,11 +52,11 @@ def _check_seconds(seconds: float | None) -> float | None:
 
 
 SessionName = Annotated[
-    str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=session_here)
+    str, typer.Argument(metavar="NAME", help="The session.", autocompletion=session_names, callback=strip_host)
 ]
 OptionalSessionName = Annotated[
     str | None,
-    typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=session_here),
+    typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=strip_host),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TimeoutOption = Annotated[

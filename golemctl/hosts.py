@@ -1,4 +1,4 @@
-"""Other machines: which one a command is for, and the sessions of those in the configuration."""
+"""Other machines: running a command on one, and the sessions of those in the configuration."""
 
 import contextlib
 import os
@@ -28,15 +28,9 @@ class HostListing(NamedTuple):
     problem: str | None = None
 
 
-def choose_host(name: str) -> None:
-    """For the rest of this process."""
-    blocking.default_host = Host(name)
-
-
-def run_on_host(words: list[str]) -> NoReturn:
-    """For a command that works with that machine's files: golemctl runs there."""
-    assert blocking.default_host
-    ssh = blocking.default_host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
+def run_on_host(host: Host, words: list[str]) -> NoReturn:
+    """Replace this process with golemctl on `host`, for a command that works with that machine's files."""
+    ssh = host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
     command = remote_settings().command
     sys.stdout.flush()
     os.execvp(ssh[0], [*ssh, "env", 'PATH="$PATH:$HOME/.local/bin"', command, shlex.join(words)])

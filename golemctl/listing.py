@@ -4,20 +4,24 @@ import os
 import shlex
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from golemctl.output import print_json, table, warn
 from golemd import paths
-from golemd.client import NotRunningError, blocking
+from golemd.client import NotRunningError
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.model import SessionInfo
 from golemd.protocol.text import duration
 
+if TYPE_CHECKING:
+    from golemd.client.remote import Host
 
-def gather_sessions(*, start: bool = True) -> tuple[list[SessionInfo], dict[str, str]]:
-    """Those of the configured hosts too, and why each host that is down is."""
+
+def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[SessionInfo], dict[str, str]]:
+    """Return the sessions of `host`, or else of this machine and the configured hosts, and why any host is down."""
     try:
-        with connect(start=start) as client:
+        with connect(start=start, host=host) as client:
             listed = client.request(messages.List(), messages.Sessions)
     except NotRunningError:
         if start:
@@ -25,13 +29,13 @@ def gather_sessions(*, start: bool = True) -> tuple[list[SessionInfo], dict[str,
         listed = messages.Sessions([])
     if listed.warning and start:
         warn(listed.warning)
-    if blocking.default_host or not (names := _configured_hosts()):
+    if host or not (names := _configured_hosts()):
         return listed.sessions, {}
     from golemctl.hosts import list_hosts
 
     hosts = list_hosts(names)
-    sessions = by_urgency([*listed.sessions, *(session for host in hosts for session in host.sessions)])
-    return sessions, {host.host: host.problem for host in hosts if host.problem}
+    sessions = by_urgency([*listed.sessions, *(session for each in hosts for session in each.sessions)])
+    return sessions, {each.host: each.problem for each in hosts if each.problem}
 
 
 def by_urgency(sessions: list[SessionInfo]) -> list[SessionInfo]:
@@ -50,11 +54,11 @@ def _configured_hosts() -> list[str]:
         return []  # the daemon and `doctor` report it
 
 
-def list_sessions(*, json: bool) -> None:
-    sessions, down = gather_sessions()
+def list_sessions(host: "Host | None", *, json: bool) -> None:
+    sessions, down = gather_sessions(host)
     if json:
-        for host, problem in down.items():
-            warn(f"{host} is down: {problem}")
+        for name, problem in down.items():
+            warn(f"{name} is down: {problem}")
         print_json(sessions)
         return
     if not sessions and not down:
@@ -62,7 +66,7 @@ def list_sessions(*, json: bool) -> None:
         return
     now, on_terminal = time.time(), sys.stdout.isatty()
     rows = [(s.name, describe_state(s), duration(now - s.since), describe_work(s)) for s in sessions]
-    rows += [(f"{host}:", "down", "", problem) for host, problem in down.items()]
+    rows += [(f"{name}:", "down", "", problem) for name, problem in down.items()]
     heading, *lines = table(
         [("NAME", "STATE", "FOR", "WHAT"), *rows], os.get_terminal_size().columns if on_terminal else None
     )

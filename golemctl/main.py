@@ -43,7 +43,7 @@ def _dispatch(words: list[str]) -> int:
     if words in (["ls"], ["ls", "--json"]):  # it is run all day, and importing typer would be half of its time
         from golemctl.listing import list_sessions
 
-        list_sessions(json="--json" in words)
+        list_sessions(None, json="--json" in words)
         return 0
     from golemctl.app import run_command
 

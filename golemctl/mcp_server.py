@@ -1,5 +1,6 @@
 """The tools of `golemctl mcp`. Their docstrings are what a model reads."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from golemd import __version__
 from golemd.client import ClientError, Golem, Outcome, RequestError
+from golemd.client.remote import Host
 from golemd.protocol.model import State
 
 Result = TypeVar("Result")
@@ -18,86 +20,77 @@ Result = TypeVar("Result")
 _WAIT_SECONDS = 50.0  # many clients give up on a call after a minute
 _MAX_TEXT_CHARACTERS = 50_000
 _READ_ONLY = ToolAnnotations(read_only_hint=True)
-
-_server = MCPServer(
-    "golemd",
-    version=__version__,
-    log_level="WARNING",
-    instructions=(
-        "Run programs and other agents in terminal sessions, and talk to them. A session is working, blocked (it has "
-        "a prompt), idle or exited. You may answer prompts only in sessions that you started. An error that starts "
-        "with 'refused' typed nothing. After one that starts with 'unconfirmed', read the screen before you repeat it."
-    ),
+_INSTRUCTIONS = (
+    "Run programs and other agents in terminal sessions, and talk to them. A session is working, blocked (it has "
+    "a prompt), idle or exited. You may answer prompts only in sessions that you started. An error that starts "
+    "with 'refused' typed nothing. After one that starts with 'unconfirmed', read the screen before you repeat it."
 )
 
 
-def serve() -> None:
-    trio.run(_server.run_stdio_async)
+def serve(host: Host | None) -> None:
+    server = MCPServer("golemd", version=__version__, log_level="WARNING", instructions=_INSTRUCTIONS)
+    tools = _Tools(host)
+    for tool in (tools.run, tools.list_sessions, tools.screen, tools.send, tools.wait, tools.answer, tools.interrupt):
+        name = tool.__name__.removesuffix("_sessions")
+        annotations = _READ_ONLY if name in ("list", "screen", "wait") else None
+        server.add_tool(tool, name, description=inspect.getdoc(tool), annotations=annotations)
+    trio.run(server.run_stdio_async)
 
 
-@_server.tool()
-async def run(command: list[str], name: str | None = None, cwd: str | None = None) -> dict[str, Any]:
-    """Start a program in a new terminal session. `command` is the program and its arguments; no shell is involved."""
-    return _plain(await _call(lambda golem: golem.run(command, name=name, cwd=cwd)))
+class _Tools:
+    def __init__(self, host: Host | None) -> None:
+        self._host = host
 
+    async def run(self, command: list[str], name: str | None = None, cwd: str | None = None) -> dict[str, Any]:
+        """Start a program in a new terminal session. `command` is the program and its arguments; no shell is used."""
+        return _plain(await self._call(lambda golem: golem.run(command, name=name, cwd=cwd)))
 
-@_server.tool(name="list", annotations=_READ_ONLY)
-async def list_sessions() -> dict[str, Any]:
-    """List the sessions with their states and open prompts, those that need attention first."""
-    return _plain({"sessions": await _call(lambda golem: golem.ls())})
+    async def list_sessions(self) -> dict[str, Any]:
+        """List the sessions with their states and open prompts, those that need attention first."""
+        return _plain({"sessions": await self._call(lambda golem: golem.ls())})
 
+    async def screen(self, name: str, history: bool = False) -> str:
+        """Read a session's screen as text. With `history`, what has scrolled off comes first."""
+        return _end_of(await self._call(lambda golem: golem.screen(name, history=history)))
 
-@_server.tool(annotations=_READ_ONLY)
-async def screen(name: str, history: bool = False) -> str:
-    """Read a session's screen as text. With `history`, what has scrolled off comes first."""
-    return _end_of(await _call(lambda golem: golem.screen(name, history=history)))
+    async def send(self, name: str, text: str, wait: bool = False, timeout: float = _WAIT_SECONDS) -> dict[str, Any]:
+        """Submit one message to a session once it is ready. With `wait`, wait for its turn and return the output.
 
+        If the turn stops at a prompt, the result's state is `blocked` and its prompt says what is asked.
+        """
+        return _result(await self._call(lambda golem: golem.send(name, text, wait=wait, timeout=timeout)))
 
-@_server.tool()
-async def send(name: str, text: str, wait: bool = False, timeout: float = _WAIT_SECONDS) -> dict[str, Any]:
-    """Submit one message to a session once it is ready. With `wait`, also wait for its turn and return the output.
+    async def wait(
+        self, name: str, states: list[State] | None = None, text: str | None = None, timeout: float = _WAIT_SECONDS
+    ) -> dict[str, Any]:
+        """Wait until a session stops working; or until it is in one of `states` and shows `text`, an RE2 pattern."""
+        from golemd.detect.profile import compile_pattern
 
-    If the turn stops at a prompt, the result's state is `blocked` and its prompt says what is asked.
-    """
-    return _result(await _call(lambda golem: golem.send(name, text, wait=wait, timeout=timeout)))
+        try:
+            pattern = None if text is None else compile_pattern(f"(?m){text}")
+        except ValueError as error:
+            raise ToolError(f"text is not an RE2 pattern: {error}") from None
+        return _plain(await self._call(lambda golem: golem.wait(name, states or (), text=pattern, timeout=timeout)))
 
+    async def answer(self, name: str, choice: str | int, prompt: str | None = None) -> dict[str, Any]:
+        """Answer a session's open prompt with an option's label or number, or with text.
 
-@_server.tool(annotations=_READ_ONLY)
-async def wait(
-    name: str, states: list[State] | None = None, text: str | None = None, timeout: float = _WAIT_SECONDS
-) -> dict[str, Any]:
-    """Wait until a session stops working; or until it is in one of `states` and shows `text`, an RE2 pattern."""
-    from golemd.detect.profile import compile_pattern
+        Secrets are the user's to give. Pass the prompt's id as `prompt`, so that nothing is done if the question has
+        changed.
+        """
+        return _result(await self._call(lambda golem: golem.answer(name, choice, prompt=prompt, private=False)))
 
-    try:
-        pattern = None if text is None else compile_pattern(f"(?m){text}")
-    except ValueError as error:
-        raise ToolError(f"text is not an RE2 pattern: {error}") from None
-    return _plain(await _call(lambda golem: golem.wait(name, states or (), text=pattern, timeout=timeout)))
+    async def interrupt(self, name: str) -> dict[str, Any]:
+        """Stop a session's current turn, and keep the session. It does nothing to an idle one."""
+        return _result(await self._call(lambda golem: golem.interrupt(name)))
 
-
-@_server.tool()
-async def answer(name: str, choice: str | int, prompt: str | None = None) -> dict[str, Any]:
-    """Answer a session's open prompt with an option's label or number, or with text. Secrets are the user's to give.
-
-    Pass the prompt's id as `prompt`, so that nothing is done if the question has changed.
-    """
-    return _result(await _call(lambda golem: golem.answer(name, choice, prompt=prompt, private=False)))
-
-
-@_server.tool()
-async def interrupt(name: str) -> dict[str, Any]:
-    """Stop a session's current turn, and keep the session. It does nothing to an idle one."""
-    return _result(await _call(lambda golem: golem.interrupt(name)))
-
-
-async def _call(work: Callable[[Golem], Result]) -> Result:
-    """A call that is cancelled closes its connection, so a message that still waits is never typed."""
-    try:
-        with Golem(via="mcp") as golem:
-            return await trio.to_thread.run_sync(work, golem, abandon_on_cancel=True)
-    except ClientError as error:
-        raise ToolError(f"{error.code}: {error}" if isinstance(error, RequestError) else str(error)) from None
+    async def _call(self, work: Callable[[Golem], Result]) -> Result:
+        """A call that is cancelled closes its connection, so a message that still waits is never typed."""
+        try:
+            with Golem(host=self._host, via="mcp") as golem:
+                return await trio.to_thread.run_sync(work, golem, abandon_on_cancel=True)
+        except ClientError as error:
+            raise ToolError(f"{error.code}: {error}" if isinstance(error, RequestError) else str(error)) from None
 
 
 def _result(outcome: Outcome) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
@@ -11,6 +12,9 @@ from golemd.client.blocking import Client, connect
 from golemd.client.caller import describe_caller, working_folder
 from golemd.protocol import messages
 from golemd.protocol.model import Size, Worktree
+
+if TYPE_CHECKING:
+    from golemd.client.remote import Host
 
 
 @dataclass
@@ -23,6 +27,7 @@ class Program:
     recording: str | None = None
     worker: str | None = None
     worktree: Worktree | None = None
+    host: "Host | None" = None
 
     def request(self, client: Client, viewer: messages.Viewer | None) -> messages.Run:
         return messages.Run(
@@ -40,7 +45,7 @@ class Program:
 
 
 def start_program(program: Program, *, detach: bool) -> int:
-    with connect() as client:
+    with connect(host=program.host) as client:
         if not detach:
             return AttachLoop(client, keep_size=program.size is not None).run(
                 partial(program.request, client), starts_program=True
@@ -54,12 +59,12 @@ def drive_program(program: Program, timeout: float | None, *, no_wait: bool, on_
     from golemctl.drive.loop import DriveLoop
     from golemctl.drive.script import Pacing
 
-    with connect() as client:
+    with connect(host=program.host) as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
         try:
             return loop.drive(partial(program.request, client), starts_program=True)
         finally:
             if loop.session:
-                with contextlib.suppress(ClientError), Golem() as golem:
+                with contextlib.suppress(ClientError), Golem(host=program.host) as golem:
                     golem.kill(loop.session.id)
                     golem.rm(loop.session.id)

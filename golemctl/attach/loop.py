@@ -15,7 +15,8 @@ from golemctl.attach.display import Display
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply, Scanned
 from golemd.client import errors
-from golemd.client.blocking import Client, Reconnector
+from golemd.client.blocking import Client
+from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.framing import encode
@@ -25,6 +26,7 @@ HELP = "Ctrl-\\ then:  d detach   n next that needs you   Ctrl-\\ send it"
 _INPUT_BYTES = 64 * 1024
 _MAX_UNSENT_BYTES = 64 * 1024 * 1024
 _PARTING_SECONDS = 0.5
+_POLL_SECONDS = 0.1  # for a new connection
 _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
 
 
@@ -57,7 +59,6 @@ class AttachLoop:
         self._piped_input = False
         self._focused = False
         self._scheme_report = b""
-        self._closing: messages.Closing | None = None
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
         self._detached = False
@@ -117,7 +118,7 @@ class AttachLoop:
             [resized, *inputs, *daemon],
             daemon if self._unsent else [],
             [],
-            timeout if daemon else Reconnector.PAUSE_SECONDS,
+            timeout if daemon else _POLL_SECONDS,
         )
         if resized in readable:
             if signal.SIGWINCH in os.read(resized, 4096) and (size := self._viewer().size):
@@ -219,16 +220,16 @@ class AttachLoop:
             if not self.session:
                 raise
             self._client.close()
+            threading.Thread(target=self._find_daemon, args=(self._client,), daemon=True).start()
             self._client, self._announced, self._drawn = None, 0, 0
-            threading.Thread(target=self._find_daemon, daemon=True).start()
             self._unsent.clear()
             return
         while self._exit_status is None and (message := self._client.buffered()):
             self._handle(message)
 
-    def _find_daemon(self) -> None:
+    def _find_daemon(self, lost: Client) -> None:
         try:
-            self._reconnection.put(Reconnector(Locations(), self._closing).wait())
+            self._reconnection.put(Stream(Locations(), host=lost.host).reconnect(lost))
         except errors.ClientError as error:
             self._reconnection.put(error)
 
@@ -236,7 +237,7 @@ class AttachLoop:
         if self.session and not self._reconnection.empty():
             if isinstance(found := self._reconnection.get(), errors.ClientError):
                 raise found
-            self._client, self._closing = found, None
+            self._client = found
             self._send(messages.Attach(self.session.id, self._viewer(), history=False))
             if self._focused:
                 self._send(messages.Focus(True))
@@ -263,8 +264,6 @@ class AttachLoop:
                 self.has_exited = True
             case messages.Done():
                 self._exit_status, self.has_left = 0, True
-            case messages.Closing():
-                self._closing = message
             case messages.Failure():
                 raise errors.request_error(message)
 

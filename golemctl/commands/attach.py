@@ -2,13 +2,14 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import OptionalSessionName
+from golemctl.arguments import OptionalSessionName, host_of
 from golemctl.attach.loop import AttachLoop
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 
 
 def attach(
+    context: typer.Context,
     name: OptionalSessionName = None,
     read_only: Annotated[bool, typer.Option("--read-only", "-r", help="Watch, without typing or resizing.")] = False,
 ) -> int:
@@ -16,7 +17,7 @@ def attach(
 
     Press Ctrl-\ and then d to detach, n for the next that needs you, or ? for help.
     """
-    with connect() as client:
+    with connect(host=host_of(context)) as client:
         return AttachLoop(client, read_only=read_only).run(
             lambda viewer: messages.Attach(name, viewer), starts_program=False
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from golemctl.arguments import JsonFlag
+from golemctl.arguments import JsonFlag, host_of
 from golemctl.output import print_json, table, warn
 from golemd.client.blocking import REPLY_SECONDS, connect
 from golemd.client.errors import DisconnectedError, NotRunningError, RequestError
@@ -15,9 +15,9 @@ from golemd.protocol import messages
 from golemd.protocol.text import duration
 
 
-def status(json: JsonFlag = False) -> None:
+def status(context: typer.Context, json: JsonFlag = False) -> None:
     """Describe the daemon. Fails if none runs, and never starts one."""
-    with connect(start=False) as client:
+    with connect(start=False, host=host_of(context)) as client:
         found = client.request(messages.GetStatus(), messages.Status)
     if json:
         print_json(msgspec.structs.asdict(found))
@@ -34,9 +34,9 @@ def status(json: JsonFlag = False) -> None:
     print(*table(rows), sep="\n")
 
 
-def reload() -> None:
+def reload(context: typer.Context) -> None:
     """Have the daemon read its configuration and profiles again."""
-    with connect(start=False) as client:
+    with connect(start=False, host=host_of(context)) as client:
         client.request(messages.Reload(), messages.Done)
 
 

@@ -3,16 +3,17 @@ from typing import Annotated
 
 import typer
 
+from golemctl.arguments import host_of
 from golemctl.output import CommandError
 
 
-def top() -> None:
+def top(context: typer.Context) -> None:
     """Show all sessions in one place, and deal with those that need you."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CommandError("top needs a terminal; scripts can use `golemctl ls --json` or `golemctl events`")
     from golemctl.top.app import Top
 
-    Top().run()
+    Top(host_of(context)).run()
 
 
 def web(

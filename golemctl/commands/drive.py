@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, session_here, session_names
+from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, host_of, session_names, strip_host
 from golemctl.drive.loop import DriveLoop
 from golemctl.drive.script import Pacing
 from golemctl.output import WRONG_USAGE, CommandError
@@ -32,10 +32,10 @@ def drive(
     names, command = words[:split], words[split:]
     if len(names) > 1 or not words:
         raise CommandError("name one session, or give a program after --, as in `drive -- python3`", WRONG_USAGE)
-    name = session_here(names[0]) if names else None
+    name = strip_host(context, names[0]) if names else None
     if command:
-        program = Program([os.fsencode(word) for word in command], None, name)
+        program = Program([os.fsencode(word) for word in command], None, name, host=host_of(context))
         return drive_program(program, timeout, no_wait=no_wait, on_blocked=on_blocked, clean=clean)
-    with connect() as client:
+    with connect(host=host_of(context)) as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
         return loop.drive(lambda viewer: messages.Attach(name, viewer, history=False), starts_program=False)

@@ -1,4 +1,3 @@
-import contextlib
 import select
 import sys
 import time
@@ -7,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, OptionalSessionName
+from golemctl.arguments import JsonFlag, OptionalSessionName, host_of
 from golemctl.output import print_json
 from golemd.client import errors
-from golemd.client.blocking import Client, Reconnector, connect
+from golemd.client.blocking import Client
+from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent, AnyEvent, RemovedEvent, RenamedEvent, StateEvent
@@ -18,35 +18,34 @@ from golemd.protocol.text import one_line
 
 
 def events(
+    context: typer.Context,
     name: OptionalSessionName = None,
     json: JsonFlag = False,
     bell: Annotated[bool, typer.Option("--bell", help="Ring the terminal's bell at each alert.")] = False,
     current: Annotated[bool, typer.Option("--current", help="Begin with each session's present state.")] = False,
 ) -> None:
     """Print what happens, as it happens."""
-    client = connect()
     known: dict[str, object] = {}  # so that what changed while there was no daemon is printed too
-    reconnected = False
-    while True:
-        closing = None
-        with client, contextlib.suppress(errors.DisconnectedError):
-            client.request(messages.Subscribe(name, current=True), messages.Done)
-            while True:
-                match message := _next_message(client):
-                    case messages.Happened(event):
-                        changed = _note_state(event, known)
-                        if not message.current or (changed and (current or reconnected)):
-                            print_json(event) if json else print(_describe(event), flush=True)
-                        if name and isinstance(event, RemovedEvent):
-                            return
-                        name = name and event.session_id  # it may be renamed
-                    case messages.Bell() if bell:
-                        _ring(json)
-                    case messages.Closing():
-                        closing = message
-                    case messages.Failure():
-                        raise errors.request_error(message)
-        client, reconnected = Reconnector(Locations(), closing).wait(), True
+
+    def print_events(client: Client) -> None:
+        nonlocal name, current
+        client.request(messages.Subscribe(name, current=True), messages.Done)
+        print_current, current = current, True  # always, on later connections
+        while True:
+            match message := _next_message(client):
+                case messages.Happened(event):
+                    changed = _note_state(event, known)
+                    if not message.current or (changed and print_current):
+                        print_json(event) if json else print(_describe(event), flush=True)
+                    if name and isinstance(event, RemovedEvent):
+                        return
+                    name = name and event.session_id  # it may be renamed
+                case messages.Bell() if bell:
+                    _ring(json)
+                case messages.Failure():
+                    raise errors.request_error(message)
+
+    Stream(Locations(), host=host_of(context)).run(print_events)
 
 
 def _note_state(event: AnyEvent, known: dict[str, object]) -> bool:

@@ -1,15 +1,17 @@
 import time
 
-from golemctl.arguments import JsonFlag, SessionName
+import typer
+
+from golemctl.arguments import JsonFlag, SessionName, host_of
 from golemctl.output import print_json, table
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.text import duration, one_line
 
 
-def explain(name: SessionName, json: JsonFlag = False) -> None:
+def explain(context: typer.Context, name: SessionName, json: JsonFlag = False) -> None:
     """Show why a session is in its state: each detector's verdict and evidence."""
-    with connect() as client:
+    with connect(host=host_of(context)) as client:
         found = client.request(messages.Explain(name), messages.Explanation)
     session = found.session
     if json:

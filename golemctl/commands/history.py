@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, OptionalSessionName
+from golemctl.arguments import JsonFlag, OptionalSessionName, host_of
 from golemctl.output import print_json, table
 from golemd.client import Golem
 from golemd.protocol.model import Actor, HistoryEntry
@@ -13,12 +13,13 @@ from golemd.protocol.text import one_line
 
 
 def history(
+    context: typer.Context,
     name: OptionalSessionName = None,
     last: Annotated[int | None, typer.Option("-n", "--last", metavar="N", min=1, help="Only the newest N.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """List past prompts, their answers and who gave them."""
-    entries = Golem().history(name, limit=last)
+    entries = Golem(host=host_of(context)).history(name, limit=last)
     if json:
         print_json(entries)
     elif not entries:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text
+from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text, host_of
 from golemctl.output import REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
 from golemctl.standard_input import read_message
 from golemd.client import Golem
@@ -17,6 +17,7 @@ _ECHO_CHARACTERS = 40
 
 
 def send(
+    context: typer.Context,
     name: SessionName,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The message, or - to read it from standard input.")],
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the turn to end, and print its output.")] = False,
@@ -26,7 +27,7 @@ def send(
 ) -> None:
     """Submit one message, and confirm that the program took it."""
     message = read_message() if text == "-" else text
-    outcome = Golem().send(name, message, wait=wait, now=now, timeout=timeout)
+    outcome = Golem(host=host_of(context)).send(name, message, wait=wait, now=now, timeout=timeout)
     if json:
         print_json({"session": outcome.session, "output": outcome.output})
     elif wait:
@@ -48,6 +49,7 @@ def _untold_context(context: str, message: str, output: str) -> str:
 
 
 def answer(
+    context: typer.Context,
     name: SessionName,
     choice: Annotated[
         str | None,
@@ -58,7 +60,7 @@ def answer(
     ] = None,
 ) -> None:
     """Answer the open prompt, and confirm that it closed."""
-    golem, private = Golem(), choice in (None, "-")
+    golem, private = Golem(host=host_of(context)), choice in (None, "-")
     if choice is None or private:
         choice, prompt = _ask_user(golem, name, prompt) if sys.stdin.isatty() else (read_message(), prompt)
     golem.answer(name, choice, prompt=prompt, private=private)
@@ -81,6 +83,7 @@ def _ask_user(golem: Golem, name: str, wanted: str | None) -> tuple[str, str]:
 
 
 def keys(
+    context: typer.Context,
     name: SessionName,
     names: Annotated[list[str], typer.Argument(metavar="KEY...", help="Such as enter, esc, down, ctrl-c or y.")],
 ) -> None:
@@ -89,10 +92,10 @@ def keys(
         list(map(parse_key, names))
     except ValueError as error:
         raise CommandError(f"{error}; `golemctl send` types text", WRONG_USAGE) from None
-    Golem().keys(name, *names)
+    Golem(host=host_of(context)).keys(name, *names)
 
 
-def interrupt(name: SessionName) -> None:
+def interrupt(context: typer.Context, name: SessionName) -> None:
     """Stop the current turn, and keep the session."""
-    if not (outcome := Golem().interrupt(name)).acted:
+    if not (outcome := Golem(host=host_of(context)).interrupt(name)).acted:
         print(f"{outcome.session.name} is idle; there was nothing to stop.", file=sys.stderr)

@@ -1,7 +1,10 @@
+import typer
+
+from golemctl.arguments import host_of
 from golemctl.output import CommandError
 
 
-def mcp() -> None:
+def mcp(context: typer.Context) -> None:
     """Serve the Model Context Protocol on standard input and output."""
     try:
         from golemctl.mcp_server import serve
@@ -9,4 +12,4 @@ def mcp() -> None:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
         raise CommandError("the MCP server is an optional extra; install it with `pip install '.[mcp]'`") from None
-    serve()
+    serve(host_of(context))

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import DetachFlag, NameOption
+from golemctl.arguments import DetachFlag, NameOption, host_of
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, start_program
-from golemd.client import RequestError, blocking
+from golemd.client import RequestError
 from golemd.client.caller import working_folder
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
 
@@ -28,13 +28,15 @@ def run(
 ) -> int:
     """Start a program in a new session, and attach."""
     argv = [os.fsencode(word) for word in command]
-    program = Program(argv, cwd, name, _parse_size(size), dict(map(_parse_variable, env or ())), record)
+    program = Program(
+        argv, cwd, name, _parse_size(size), dict(map(_parse_variable, env or ())), record, host=host_of(context)
+    )
     if worktree is None:
         return start_program(program, detach=detach)
     from golemctl import hosts, worktrees
 
-    if blocking.default_host:
-        hosts.run_on_host(context.meta["words"])
+    if program.host:
+        hosts.run_on_host(program.host, context.meta["words"])
     program.worktree, folder = worktrees.make_worktree(Path(os.fsdecode(working_folder(cwd))), worktree)
     program.folder = str(folder)
     try:

@@ -4,7 +4,7 @@ from typing import Annotated, cast, get_args
 
 import typer
 
-from golemctl.arguments import JsonFlag, SessionName, TimeoutOption
+from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, host_of
 from golemctl.output import TIMED_OUT, WRONG_USAGE, CommandError, print_json
 from golemd.client import Golem
 from golemd.protocol.model import State
@@ -14,6 +14,7 @@ _LATE_SECONDS = 2
 
 
 def wait(
+    context: typer.Context,
     name: SessionName,
     states: Annotated[
         list[str] | None, typer.Option("--for", metavar="STATE,...", help=f"Any of {', '.join(_STATES)}.")
@@ -35,7 +36,7 @@ def wait(
     if timeout is not None:  # a pattern that backtracks, or a daemon that hangs, must not outlast it
         signal.signal(signal.SIGALRM, _give_up)
         signal.setitimer(signal.ITIMER_REAL, timeout + _LATE_SECONDS)
-    session = Golem().wait(name, cast(list[State], wanted), text=pattern, timeout=timeout)
+    session = Golem(host=host_of(context)).wait(name, cast(list[State], wanted), text=pattern, timeout=timeout)
     signal.setitimer(signal.ITIMER_REAL, 0)
     print_json(session) if json else print(session.state)
 

@@ -14,7 +14,7 @@ from golemctl.attach.console import STDIN, STDOUT
 from golemctl.attach.loop import AttachLoop
 from golemctl.drive.script import Pacing, Script
 from golemctl.output import CommandError, warn
-from golemd.client import ClientError
+from golemd.client import ClientError, Golem
 from golemd.client.blocking import Client
 from golemd.protocol import messages
 
@@ -28,7 +28,7 @@ class DriveLoop(AttachLoop):
     def __init__(self, client: Client, pacing: Pacing, *, clean: bool) -> None:
         super().__init__(client, takes_input=False, as_text=clean)
         self._notices: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._script = Script(pacing, self._tell)
+        self._script = Script(Golem(host=client.host), pacing, self._tell)
         self._thread: threading.Thread | None = None
         self._failure: ClientError | CommandError | None = None
         self._script_ended = False

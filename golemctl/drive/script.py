@@ -27,8 +27,8 @@ class Pacing:
 class Script:
     """`run` it on a thread. `stop` may be called from any."""
 
-    def __init__(self, pacing: Pacing, tell: Callable[[str], None]) -> None:
-        self._pacing, self._tell, self._golem = pacing, tell, Golem()
+    def __init__(self, golem: Golem, pacing: Pacing, tell: Callable[[str], None]) -> None:
+        self._pacing, self._tell, self._golem = pacing, tell, golem
         self._decoder, self._rules = Decoder(), LineRules()
         self._waiting: deque[Submission] = deque()
         self._at_end = False

@@ -22,11 +22,12 @@ from golemctl.hosts import qualified
 from golemctl.listing import by_urgency
 from golemctl.top import views
 from golemctl.top.dialogs import AskChoice, AskText
-from golemctl.top.feeds import Feed
+from golemctl.top.feeds import start_feed
 from golemctl.top.remote_alerts import RemoteAlerts
-from golemd.client import ClientError, Golem, SessionInfo, blocking
+from golemd.client import ClientError, Golem, SessionInfo
 from golemd.client.errors import HostDownError
 from golemd.client.remote import Host
+from golemd.client.stream import Stream
 from golemd.config import Config, ConfigError, load_config
 from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent
@@ -66,13 +67,13 @@ class Top(App[None]):
         ("q,ctrl+c", "quit"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, only: Host | None) -> None:
+        """Show the sessions of `only`, or else those of this machine and of every configured host."""
         super().__init__(ansi_color=True)
         try:
             self._config, self._said = load_config(), ""
         except ConfigError as error:
             self._config, self._said = Config(), str(error)
-        only, blocking.default_host = blocking.default_host, None
         self._sources = {
             name: views.Source() for name in ([only.name] if only else [_HERE, *self._config.remote.hosts])
         }
@@ -82,7 +83,7 @@ class Top(App[None]):
         self._has_moved = False
         self._prompt_shown_at = 0.0
         self._filter = self._screen_text = ""
-        self._screen_feed: Feed | None = None
+        self._screen_feed: Stream | None = None
         self._parts = {name: Static(id=name) for name in ("sessions", "screen", "prompt", "said", "keys")}
 
     def compose(self) -> ComposeResult:
@@ -92,7 +93,7 @@ class Top(App[None]):
         if any(self._sources) and self._config.alerts.desktop:
             self._remote_alerts = RemoteAlerts(self._config.alerts)
         for name in self._sources:
-            Feed(_host(name), messages.WatchInbox(), partial(self._hear, name))
+            start_feed(_host(name), messages.WatchInbox(), partial(self._hear, name))
         self._parts["keys"].update(views.KEYS)
         self.set_interval(1, self._draw)
 
@@ -170,7 +171,7 @@ class Top(App[None]):
                 self._screen_feed.close()
             if session:
                 request = messages.Follow(session.id, picture=True)
-                self._screen_feed = Feed(_host(session.host), request, self._hear_screen)
+                self._screen_feed = start_feed(_host(session.host), request, self._hear_screen)
 
     def _hear_screen(self, news: messages.DaemonMessage | ClientError) -> None:
         if isinstance(news, messages.Sight):

@@ -3,11 +3,10 @@
 import contextlib
 import os
 import socket
-import time
 from typing import TYPE_CHECKING, Self
 
 from golemd.client import errors
-from golemd.client.errors import ClientError, DisconnectedError, HostDownError, NotRunningError, Reply
+from golemd.client.errors import ClientError, DisconnectedError, NotRunningError, Reply
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from golemd.client.remote import Host, Login
 
 REPLY_SECONDS = 30.0
-default_host: "Host | None" = None  # golemctl sets it for --host
 
 
 class Client:
@@ -29,19 +27,22 @@ class Client:
         timeout: float = REPLY_SECONDS,
         *,
         via: str = "",
-        tunnel: "tuple[socket.socket, Login] | None" = None,
+        host: "Host | None" = None,
+        start_remote: bool = False,
     ) -> None:
         """Connect to a running daemon, or raise NotRunningError. `timeout` bounds each wait for a reply."""
-        self.socket = tunnel[0] if tunnel else socket.socket(socket.AF_UNIX)
-        self.login = tunnel[1] if tunnel else None
+        self.login: Login | None
+        self.socket, self.login = host.open(start=start_remote) if host else (socket.socket(socket.AF_UNIX), None)
+        self.host = host
+        self.closing: messages.Closing | None = None  # set once the daemon has said that it is stopping
         self._timeout, self._pid = timeout, 0
         self._frames: FrameReader[messages.DaemonMessage] = FrameReader(messages.DaemonMessage)
         try:
             self.socket.settimeout(timeout)
-            if not tunnel:
+            if not host:
                 self._connect(locations)
             with contextlib.suppress(DisconnectedError):  # a daemon that turns us away has left its reason
-                self.send(errors.hello(via, _agent_here(locations, via) if tunnel else ""))
+                self.send(errors.hello(via, _agent_here(locations, via) if host else ""))
             errors.expect(self.receive(timeout), messages.Welcome)
         except BaseException:
             self.close()
@@ -95,9 +96,12 @@ class Client:
     def buffered(self) -> messages.DaemonMessage | None:
         """A message that has already been read. With `read_more`, this serves a select loop."""
         try:
-            return self._frames.next_message()
+            message = self._frames.next_message()
         except ProtocolError as error:
             raise errors.unreadable(error) from None
+        if isinstance(message, messages.Closing):
+            self.closing = message
+        return message
 
     def read_more(self) -> None:
         try:
@@ -124,8 +128,8 @@ def connect(
 ) -> Client:
     """Connect to the daemon, first starting one if `start` allows it."""
     locations = locations or Locations()
-    if host := host or default_host:
-        return Client(locations, timeout, via=via, tunnel=host.open(start=start))
+    if host:
+        return Client(locations, timeout, via=via, host=host, start_remote=start)
     try:
         return Client(locations, timeout, via=via)
     except (NotRunningError, DisconnectedError):
@@ -147,33 +151,3 @@ def _agent_here(locations: Locations, via: str) -> str:
                 if client.request(messages.Locate(), messages.Whereabouts).origin == "agent":
                     return f"{socket.gethostname()} {session}"
     return ""
-
-
-class Reconnector:
-    """Finds the daemon again for a stream that lost it. It starts one only after a crash."""
-
-    PAUSE_SECONDS = 0.1
-    _PATIENCE_SECONDS = 15
-
-    def __init__(
-        self, locations: Locations, closing: messages.Closing | None, *, via: str = "", host: "Host | None" = None
-    ) -> None:
-        self._locations, self._via, self._host = locations, via, host or default_host
-        self._unannounced = closing is None  # a daemon that stops on purpose also removes its socket
-        self._deadline = time.monotonic() + (self._PATIENCE_SECONDS if not closing or closing.returning else 0)
-
-    def _attempt(self) -> Client | None:
-        try:
-            start = self._unannounced and (self._host is not None or self._locations.socket.exists())
-            return connect(self._locations, start=start, via=self._via, host=self._host)
-        except (NotRunningError, DisconnectedError) as error:
-            if time.monotonic() < self._deadline:
-                return None
-            if isinstance(error, HostDownError):
-                raise
-            raise ClientError("the daemon was stopped; `golemctl ls` starts it again") from None
-
-    def wait(self) -> Client:
-        while not (client := self._attempt()):
-            time.sleep(1 if self._host else self.PAUSE_SECONDS)
-        return client

@@ -1,21 +1,23 @@
 """The typed client for scripts."""
 
-import contextlib
 import os
 import re
-import socket
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from golemd.client import errors
-from golemd.client.blocking import Client, Reconnector, connect
+from golemd.client.blocking import Client
 from golemd.client.errors import ClientError, DisconnectedError, Reply
+from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.messages import Outcome
 from golemd.protocol.model import HistoryEntry, SessionInfo, Size, State
+
+if TYPE_CHECKING:
+    from golemd.client.remote import Host
 
 LONGEST_GRACE_SECONDS = 60
 _MAX_TEXT_BYTES = messages.MAX_REQUEST_BYTES // 2
@@ -34,7 +36,7 @@ class Golem:
         self,
         socket: str | os.PathLike[str] | None = None,
         *,
-        host: str | None = None,
+        host: "str | Host | None" = None,
         via: str = "",
         unattended: bool = False,
     ) -> None:
@@ -42,14 +44,12 @@ class Golem:
 
         `via` names the caller in the history; "mcp" also gives it an agent's rights.
         """
-        self._locations, self._via, self._host = Locations(None if socket is None else Path(socket)), via, None
-        if host:
+        if host and isinstance(host, str):
             from golemd.client.remote import Host
 
-            self._host = Host(host, unattended)
-        self._client: Client | None = None
-        self._closing: messages.Closing | None = None
-        self._is_closed = False
+            host = Host(host, unattended)
+        locations = Locations(None if socket is None else Path(socket))
+        self._stream = Stream(locations, host=None if isinstance(host, str) else host, via=via)
 
     def __enter__(self) -> Self:
         return self
@@ -58,10 +58,7 @@ class Golem:
         self.close()
 
     def close(self) -> None:
-        self._is_closed = True
-        if client := self._client:
-            with contextlib.suppress(OSError):
-                client.socket.shutdown(socket.SHUT_RDWR)
+        self._stream.close()
 
     def run(
         self,
@@ -89,7 +86,7 @@ class Golem:
             )
             return client.request(request, messages.Sessions).sessions[0]
 
-        return self._persist(exchange, again=False)
+        return self._exchange(exchange, again=False)
 
     def ls(self) -> list[SessionInfo]:
         return self._request(messages.List(), messages.Sessions).sessions
@@ -124,24 +121,24 @@ class Golem:
             nonlocal taken
             if taken:  # the daemon that knew the turn's output is gone
                 client.send(messages.Wait(taken.session.id, at_rest=True, timeout=remaining()))
-                ended = self._receive(client, Outcome).session
+                ended = errors.expect(client.receive(), Outcome).session
                 return Outcome(ended, client.request(messages.ReadScreen(ended.id), messages.ScreenText).text)
             taken = self._type(client, messages.Send(session, text, wait, now, scripted, remaining()))
-            return self._receive(client, Outcome) if wait else taken
+            return errors.expect(client.receive(), Outcome) if wait else taken
 
-        return self._persist(exchange)
+        return self._exchange(exchange)
 
     def answer(self, session: str, choice: str | int, *, prompt: str | None = None, private: bool = True) -> Outcome:
         """`choice` is a label, a number from 1, or text. A secret prompt takes it only if it is `private`."""
         request = messages.Answer(session, _checked(str(choice)), prompt, private)
-        return self._persist(lambda client: self._type(client, request), again=prompt is not None)
+        return self._exchange(lambda client: self._type(client, request), again=prompt is not None)
 
     def keys(self, session: str, *keys: str) -> Outcome:
-        return self._persist(lambda client: self._type(client, messages.PressKeys(session, list(keys))), again=False)
+        return self._exchange(lambda client: self._type(client, messages.PressKeys(session, list(keys))), again=False)
 
     def interrupt(self, session: str) -> Outcome:
         """The outcome's `acted` is false if the session was idle."""
-        return self._persist(lambda client: self._type(client, messages.Interrupt(session)))
+        return self._exchange(lambda client: self._type(client, messages.Interrupt(session)))
 
     def wait(
         self,
@@ -156,7 +153,7 @@ class Golem:
         if text is None:
             return self._await(lambda: messages.Wait(session, wanted, timeout=remaining())).session
         pattern = re.compile(text, re.MULTILINE) if isinstance(text, str) else text
-        return self._persist(lambda client: self._follow(client, session, wanted, pattern, remaining))
+        return self._exchange(lambda client: self._follow(client, session, wanted, pattern, remaining))
 
     def wait_until_ready(
         self, session: str, *, past_prompt: str | None = None, timeout: float | None = None
@@ -168,9 +165,9 @@ class Golem:
     def _await(self, request: Callable[[], messages.Wait]) -> Outcome:
         def exchange(client: Client) -> Outcome:
             client.send(request())
-            return self._receive(client, Outcome)
+            return errors.expect(client.receive(), Outcome)
 
-        return self._persist(exchange)
+        return self._exchange(exchange)
 
     def _follow(
         self,
@@ -182,7 +179,7 @@ class Golem:
     ) -> SessionInfo:
         """The pattern runs here, so that a slow one holds up nobody else."""
         client.send(messages.Follow(session))
-        sight, found = self._receive(client, messages.Sight), False
+        sight, found = errors.expect(client.receive(), messages.Sight), False
         while True:
             found = found or pattern.search(sight.text) is not None
             name = sight.session.name
@@ -195,12 +192,12 @@ class Golem:
             if not client.has_news(remaining()):
                 complaint = f"the time ran out without {name} {missing}; it is {sight.state}"
                 raise errors.request_error(messages.Failure(complaint, "timeout", sight.session))
-            sight = self._receive(client, messages.Sight)
+            sight = errors.expect(client.receive(), messages.Sight)
 
     def _type(self, client: Client, request: messages.ClientMessage) -> Outcome:
         """Once typing may have begun, a lost connection is never a reason to try again."""
         client.send(request)
-        self._receive(client, messages.Typing)
+        errors.expect(client.receive(), messages.Typing)
         try:
             while isinstance(reply := client.receive(), messages.Typing):
                 pass
@@ -209,30 +206,16 @@ class Golem:
             complaint = "the daemon went away while it was typing, so the input is unconfirmed; check `golemctl screen`"
             raise errors.request_error(messages.Failure(complaint, "unconfirmed")) from None
 
-    def _receive(self, client: Client, reply_type: type[Reply]) -> Reply:
-        if isinstance(message := client.receive(), messages.Closing):
-            self._closing = message
-        return errors.expect(message, reply_type)
-
     def _request(self, request: messages.ClientMessage, reply_type: type[Reply], extra_seconds: float = 0) -> Reply:
-        return self._persist(
+        return self._exchange(
             lambda client: client.request(request, reply_type, extra_seconds=extra_seconds), again=False
         )
 
-    def _persist(self, exchange: Callable[[Client], Result], *, again: bool = True) -> Result:
-        """On a connection of its own, and with `again` on a new one whenever the daemon goes away."""
-        self._client = connect(self._locations, via=self._via, host=self._host)
-        while True:
-            self._closing = None
-            try:
-                with self._client as client:
-                    if self._is_closed:
-                        raise ClientError("this Golem is closed; make a new one")
-                    return exchange(client)
-            except DisconnectedError:
-                if self._is_closed or not again:
-                    raise
-            self._client = Reconnector(self._locations, self._closing, via=self._via, host=self._host).wait()
+    def _exchange(self, exchange: Callable[[Client], Result], *, again: bool = True) -> Result:
+        """Run `exchange` on a connection of its own, and with `again` on a new one whenever the daemon goes away."""
+        if self._stream.is_closed:
+            raise ClientError("this Golem is closed; make a new one")
+        return self._stream.run(exchange, again=again)
 
 
 def _countdown(seconds: float | None) -> Callable[[], float | None]:

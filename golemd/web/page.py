@@ -1,6 +1,5 @@
 """One open page: what the daemon says goes to it as JSON, and its actions go to the daemon as ordinary requests."""
 
-import contextlib
 from typing import Any
 
 import msgspec
@@ -8,15 +7,12 @@ import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from golemd.client import ClientError, errors
-from golemd.client.asynchronous import open_client
-from golemd.client.blocking import connect
+from golemd.client.asynchronous import AsyncClient, open_client, stay_connected
 from golemd.paths import Locations
 from golemd.protocol import messages, ui
 from golemd.tools import flags
 from golemd.tools.errors import ToolError
 from golemd.web.rendering import diff_runs, screen_runs
-
-_RECONNECT_SECONDS = 0.5
 
 
 class _Action(msgspec.Struct):
@@ -57,26 +53,21 @@ class _Page:
             self._tasks.start_soon(self._carry_out, action)
 
     async def follow(self, request: messages.ClientMessage, session: str | None) -> None:
-        """Across restarts of the daemon. The page's own stream starts one after a crash."""
-        while True:
-            was_stopped = False
-            try:
-                async with open_client(via="web") as client:
-                    await client.send(request)
-                    await self._tell("reset", session=session, stream=type(request).__name__)
-                    while not isinstance(message := await client.receive(), messages.Failure):
-                        was_stopped = isinstance(message, messages.Closing)
-                        await self._pass_on(message, session)
-                        if isinstance(message, messages.Sight) and message.state == "exited":
-                            return
+        """Pass the replies to `request` on to the page. Only the inbox's stream, with no `session`, starts a daemon."""
+
+        async def exchange(client: AsyncClient) -> None:
+            await client.send(request)
+            await self._tell("reset", session=session, stream=type(request).__name__)
+            while not isinstance(message := await client.receive(), messages.Failure):
+                await self._pass_on(message, session)
+                if isinstance(message, messages.Sight) and message.state == "exited":
                     return
-            except ClientError as error:
-                if session is None:
-                    await self._tell("offline", text=str(error))
-            if session is None and not was_stopped and Locations().socket.exists():
-                with contextlib.suppress(ClientError):
-                    await trio.to_thread.run_sync(lambda: connect().close())
-            await trio.sleep(_RECONNECT_SECONDS)
+
+        async def report(error: Exception) -> None:
+            if session is None:
+                await self._tell("offline", text=str(error))
+
+        await stay_connected(exchange, Locations(), via="web", may_start=session is None, on_error=report)
 
     async def _show_session(self, action: _Action, scope: trio.CancelScope) -> None:
         with scope:

@@ -1,19 +1,17 @@
 """The adapter whose far end is the daemon. It is how the session's state is exact and other programs reach a worker."""
 
-import contextlib
 from typing import Literal
 
 import trio
 from msgspec.structs import replace
 
-from golemd.client.asynchronous import AsyncClient, open_client
-from golemd.client.errors import ClientError
+from golemd.client.asynchronous import AsyncClient, stay_connected
+from golemd.client.errors import DisconnectedError
 from golemd.paths import Locations
 from golemd.protocol import messages, ui
 from golemd.protocol.backlog import Backlog
 from golemd.worker.adapters.messaging import MessagingAdapter
 
-_RECONNECT_SECONDS = 0.2
 _WHO_TYPED_SECONDS = 10
 _MAX_UNSENT = 10_000
 _MAX_TEXT_CHARACTERS = 200_000
@@ -29,7 +27,7 @@ class RelayAdapter(MessagingAdapter):
         self._backlog = Backlog()
 
     async def initialize(self, tasks: trio.Nursery) -> None:
-        tasks.start_soon(self._stay_connected, tasks)
+        tasks.start_soon(stay_connected, lambda client: self._serve(client, tasks), self._locations)
 
     def emit(self, event: ui.ToUser) -> None:
         if isinstance(event, ui.WorkerStatus | ui.ManualTools):
@@ -39,13 +37,10 @@ class RelayAdapter(MessagingAdapter):
 
     async def who_typed(self) -> Literal["person", "agent"]:
         """Only the daemon knows. If it does not say, the answer is the one with fewer rights."""
+        request = messages.Locate(self._session_id)
         with trio.move_on_after(_WHO_TYPED_SECONDS):
-            while True:
-                with contextlib.suppress(ClientError):
-                    async with open_client(self._locations) as client:
-                        found = await client.request(messages.Locate(self._session_id), messages.Whereabouts)
-                        return found.typed_by
-                await trio.sleep(_RECONNECT_SECONDS)
+            found = await stay_connected(lambda client: client.request(request, messages.Whereabouts), self._locations)
+            return found.typed_by
         return "agent"
 
     def _send(self, message: messages.ClientMessage) -> None:
@@ -55,18 +50,16 @@ class RelayAdapter(MessagingAdapter):
         except trio.WouldBlock:  # the daemon hangs; the next connection starts from the present state
             self._connection.cancel()
 
-    async def _stay_connected(self, tasks: trio.Nursery) -> None:
-        while True:
-            try:
-                with trio.CancelScope() as self._connection:
-                    async with open_client(self._locations) as client:
-                        await self._serve(client, tasks)
-            except* ClientError:
-                pass
-            self._outbox = None
-            await trio.sleep(_RECONNECT_SECONDS)
-
     async def _serve(self, client: AsyncClient, tasks: trio.Nursery) -> None:
+        """Relay messages until the connection is lost or `_send` drops it. Always raises ClientError."""
+        try:
+            with trio.CancelScope() as self._connection:
+                await self._relay(client, tasks)
+        finally:
+            self._outbox = None
+        raise DisconnectedError
+
+    async def _relay(self, client: AsyncClient, tasks: trio.Nursery) -> None:
         self._outbox, unsent = trio.open_memory_channel[messages.ClientMessage](_MAX_UNSENT)
         present = [*self._backlog.events, *self._standing.values(), *self.open_requests.values()]
         await client.request(messages.Serve(self._session_id, list(map(_bounded, present))), messages.Done)
