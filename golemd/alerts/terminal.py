@@ -9,7 +9,7 @@ from pathlib import Path
 
 import trio
 
-from golemd.alerts.command import child_environment
+from golemd.alerts.launch import prepare_launch
 from golemd.config import AlertSettings
 
 _FAILURE_SECONDS = 3  # a terminal that ends badly this soon never opened
@@ -21,30 +21,45 @@ class TerminalError(Exception):
 
 
 async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> None:
-    """Returns when the terminal's command does. If cancelled, the window stays. Raises TerminalError."""
-    script = Path(sys.executable).parent / "golemctl"
-    golemctl = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
-    argv = [*_terminal_command(settings), *golemctl, "attach", name]
-    program = argv[0]
-    if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
-        # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
-        options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process", f"--setenv=GOLEMD_SOCKET={socket}"]
-        argv = ["systemd-run", *options, "--", program, *(word.replace("$", "$$") for word in argv[1:])]
-    started = trio.current_time()
+    """Open a window attached to `name`, and wait for its command. If cancelled, the window stays.
+
+    Raises TerminalError.
+    """
+    program = "a terminal"
+
+    def find_command() -> list[str]:
+        nonlocal program
+        program, *arguments = _terminal_command(settings) + _golemctl_command() + ["attach", name]
+        if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
+            # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
+            options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process"]
+            escaped = (word.replace("$", "$$") for word in arguments)
+            return ["systemd-run", *options, f"--setenv=GOLEMD_SOCKET={socket}", "--", program, *escaped]
+        return [program, *arguments]
+
     try:
+        launch = await prepare_launch(find_command)
+        started = trio.current_time()
         process = await trio.lowlevel.open_process(
-            argv,
+            launch.argv,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env=child_environment() | {"GOLEMD_SOCKET": str(socket)},
-            cwd=Path.home() if Path.home().is_dir() else "/",
+            env=launch.env | {"GOLEMD_SOCKET": str(socket)},
+            cwd=launch.cwd,
             start_new_session=True,
         )
+    except TimeoutError as error:
+        raise TerminalError(str(error)) from None
     except (OSError, ValueError) as error:
         raise TerminalError(f"cannot run {program} ({error}); {_FIX}") from None
     if (status := await process.wait()) and trio.current_time() - started < _FAILURE_SECONDS:
         raise TerminalError(f"{program} failed with status {status}; {_FIX}")
+
+
+def _golemctl_command() -> list[str]:
+    script = Path(sys.executable).parent / "golemctl"
+    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
 
 
 def _terminal_command(settings: AlertSettings) -> list[str]:
