@@ -1,6 +1,5 @@
 """Other machines' alerts on this desktop, for as long as `top` runs."""
 
-import contextlib
 import os
 import threading
 from dataclasses import replace
@@ -10,9 +9,10 @@ import trio
 
 from golemd.alerts.alert import Alert, Card
 from golemd.alerts.buttons import Button
+from golemd.alerts.clicks import ClickError, handle_clicks
 from golemd.alerts.desktop import DesktopChannel
-from golemd.alerts.terminal import TerminalError, open_terminal
-from golemd.client import ClientError, Golem, SessionInfo
+from golemd.alerts.terminal import open_terminal
+from golemd.client import ClientError, Golem, SessionInfo, UnconfirmedError
 from golemd.config import AlertSettings
 from golemd.logs import log
 from golemd.paths import Locations
@@ -59,7 +59,7 @@ class RemoteAlerts:
         started.set()
         async with trio.open_nursery() as tasks:
             tasks.start_soon(self._desktop.run)
-            tasks.start_soon(self._obey_clicks, tasks)
+            tasks.start_soon(self._handle_clicks)
             await self._stop.wait()
             with trio.move_on_after(1):
                 await self._desktop.withdraw_all()
@@ -81,30 +81,30 @@ class RemoteAlerts:
         if not self._stop.is_set():
             self._desktop.show(cards | self._notices)
 
-    async def _obey_clicks(self, tasks: trio.Nursery) -> None:
-        while True:
-            tasks.start_soon(self._obey, *await self._desktop.next_click())
+    async def _handle_clicks(self) -> None:
+        await handle_clicks(self._desktop.next_click, answer=self._answer, open_session=self._open, tell=self._tell)
 
-    async def _obey(self, card: Card, action: str) -> None:
-        known = (session for sessions in self._sessions.values() for session in sessions)
-        session, button = next((s for s in known if s.id == card.session_id), None), Button.parse(action)
+    def _find(self, session_id: str) -> SessionInfo:
+        if not (found := [s for sessions in self._sessions.values() for s in sessions if s.id == session_id]):
+            raise ClickError("that session is gone")
+        return found[0]
+
+    async def _answer(self, button: Button) -> None:
+        session = self._find(button.session_id)
+        if not session.prompt or session.prompt.id != button.prompt_id:
+            raise ClickError("that prompt is no longer open")
+        golem, label = Golem(host=session.host, via="button", unattended=True), session.prompt.options[button.option]
         try:
-            if not session or (button and not (session.prompt and session.prompt.id == button.prompt_id)):
-                raise ClientError("that prompt is no longer open")
-            if button and session.prompt:
-                golem, label = (
-                    Golem(host=session.host, via="button", unattended=True),
-                    session.prompt.options[button.option],
-                )
-                await trio.to_thread.run_sync(lambda: golem.answer(session.id, label, prompt=button.prompt_id))
-            else:
-                await open_terminal(self._settings, Locations().socket, session.name)
-        except (ClientError, TerminalError) as error:
-            self._notices["notice"] = Card(
-                "The click came to nothing", one_line(str(error)), False, frozenset(), card.session_id
-            )
-            self._show()
-            await trio.sleep(_NOTICE_SECONDS)
-            with contextlib.suppress(KeyError):
-                del self._notices["notice"]
-            self._show()
+            await trio.to_thread.run_sync(lambda: golem.answer(session.id, label, prompt=button.prompt_id))
+        except ClientError as error:
+            raise ClickError(str(error), unconfirmed=isinstance(error, UnconfirmedError)) from None
+
+    async def _open(self, session_id: str) -> None:
+        await open_terminal(self._settings, Locations().socket, self._find(session_id).name)
+
+    async def _tell(self, summary: str, body: str, clicked: Card) -> None:
+        self._notices["notice"] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
+        self._show()
+        await trio.sleep(_NOTICE_SECONDS)
+        self._notices.pop("notice", None)
+        self._show()

@@ -1,41 +1,35 @@
-"""What a click on a notification does."""
+"""Connects clicks on notifications to the daemon's sessions."""
 
 from pathlib import Path
 
 import trio
 
-from golemd.alerts.alert import Card
-from golemd.alerts.buttons import OPEN, Button
+from golemd.alerts.buttons import Button
+from golemd.alerts.clicks import ClickError, handle_clicks
 from golemd.alerts.notifier import Notifier
-from golemd.alerts.terminal import TerminalError, open_terminal
-from golemd.logs import log_fault
+from golemd.alerts.terminal import open_terminal
 from golemd.protocol.model import Actor
 from golemd.sessions.errors import SessionError
 from golemd.sessions.input.answer import answer
 from golemd.sessions.input.origin import Origin
 from golemd.sessions.registry import Registry
+from golemd.sessions.session import Session
 
 
 async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> None:
-    async def obey(card: Card, action: str) -> None:
-        button = Button.parse(action)
-        session = registry.sessions.get(button.session_id if button else card.session_id)
-        try:
-            if not session:
-                raise SessionError("that session is gone")
-            if button:
-                origin = Origin(Actor("button"))
-                await answer(session, origin, button.option, trio.lowlevel.checkpoint, prompt_id=button.prompt_id)
-            elif action == OPEN:
-                await open_terminal(notifier.policy.settings, socket, session.name)
-        except SessionError as error:
-            unsure = error.code == "unconfirmed"
-            await notifier.tell("Your answer may not have arrived" if unsure else "Nothing was done", str(error), card)
-        except TerminalError as error:
-            await notifier.tell("No terminal could be opened", str(error), card)
-        except Exception as error:  # noqa: BLE001 (a fault in one click never ends the daemon)
-            log_fault("a click on a notification", error)
+    def find(session_id: str) -> Session:
+        if not (session := registry.sessions.get(session_id)):
+            raise ClickError("that session is gone")
+        return session
 
-    async with trio.open_nursery() as tasks:
-        while True:
-            tasks.start_soon(obey, *await notifier.desktop.next_click())
+    async def press(button: Button) -> None:
+        session, origin = find(button.session_id), Origin(Actor("button"))
+        try:
+            await answer(session, origin, button.option, trio.lowlevel.checkpoint, prompt_id=button.prompt_id)
+        except SessionError as error:
+            raise ClickError(str(error), unconfirmed=error.code == "unconfirmed") from None
+
+    async def open_session(session_id: str) -> None:
+        await open_terminal(notifier.policy.settings, socket, find(session_id).name)
+
+    await handle_clicks(notifier.desktop.next_click, answer=press, open_session=open_session, tell=notifier.tell)
