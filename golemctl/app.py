@@ -12,41 +12,24 @@ from golemctl.output import WRONG_USAGE, CommandError
 from golemd import __version__
 from golemd.suggestions import suggest
 
-# Command: the module of golemctl.commands that has a function or a Typer of that name.
-COMMANDS = {
-    "run": "run",
-    "ls": "ls",
-    "attach": "attach",
-    "screen": "screen",
-    "send": "input",
-    "answer": "input",
-    "keys": "input",
-    "interrupt": "input",
-    "wait": "wait",
-    "drive": "drive",
-    "history": "history",
-    "mcp": "mcp",
-    "worker": "worker",
-    "tools": "tools",
-    "tool": "tools",
-    "trust": "tools",
-    "top": "dashboards",
-    "web": "dashboards",
-    "kill": "lifecycle",
-    "rm": "lifecycle",
-    "rename": "lifecycle",
-    "restart": "lifecycle",
-    "events": "events",
-    "explain": "explain",
-    "replay": "replay",
-    "report": "report",
-    "status": "daemon",
-    "reload": "daemon",
-    "shutdown": "daemon",
-    "service": "service",
-    "doctor": "doctor",
-    "relay": "relay",
+# The headings of --help. Each command has the module of golemctl.commands with a function or a Typer of its name.
+_GROUPS = {
+    "Every day": {"run": "run", "ls": "ls", "top": "dashboards", "attach": "attach", "web": "dashboards"},
+    "Type into a session": {"send": "input", "answer": "input", "interrupt": "input", "keys": "input"},
+    "Look at a session": {"screen": "screen", "history": "history", "events": "events"},
+    "Manage sessions": {"kill": "lifecycle", "rm": "lifecycle", "rename": "lifecycle", "restart": "lifecycle"},
+    "Scripts and agents": {"wait": "wait", "drive": "drive", "report": "report", "mcp": "mcp"},
+    "Workers and tools": {"worker": "worker", "tools": "tools", "tool": "tools", "trust": "tools"},
+    "Troubleshooting": {"doctor": "doctor", "explain": "explain", "replay": "replay"},
+    "Daemon": {
+        "status": "daemon",
+        "reload": "daemon",
+        "shutdown": "daemon",
+        "service": "service",
+        "relay": "relay",
+    },
 }
+COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
 _TAKES_A_COMMAND_LINE = ("run", "tool")
 _NEEDS_ITS_MACHINE = ("worker", "tools", "tool", "trust", "service", "doctor", "shutdown", "web", "replay", "report")
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
@@ -68,6 +51,13 @@ class _Command(TyperCommand):
 class _LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """List the commands by group, each with the whole first sentence of its help."""
+        width = max(map(len, COMMANDS))
+        for heading, names in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(n.ljust(width), self.get_command(ctx, n).get_short_help_str(200)) for n in names])
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:

@@ -13,8 +13,9 @@ def attach(
     name: OptionalSessionName = None,
     read_only: Annotated[bool, typer.Option("--read-only", "-r", help="Watch, without typing or resizing.")] = False,
 ) -> int:
-    r"""Attach to a session; by default, the one that has needed you longest.
+    r"""Attach this terminal to a session.
 
+    By default, it is the one that has needed you longest.
     Press Ctrl-\ and then d to detach, n for the next that needs you, or ? for help.
     """
     with connect(host=host_of(context)) as client:

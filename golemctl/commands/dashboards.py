@@ -8,7 +8,7 @@ from golemctl.output import CommandError
 
 
 def top(context: typer.Context) -> None:
-    """Show all sessions in one place, and deal with those that need you."""
+    """Show all sessions, and deal with those that need you."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CommandError("top needs a terminal; scripts can use `golemctl ls --json` or `golemctl events`")
     from golemctl.top.app import Top
@@ -19,7 +19,7 @@ def top(context: typer.Context) -> None:
 def web(
     port: Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="By default, a free one.")] = 0,
 ) -> None:
-    """Serve the same to a browser on this machine, until interrupted."""
+    """Serve that dashboard to a browser on this machine."""
     from golemd.web.server import serve
 
     serve(port, lambda url: print(url, flush=True))

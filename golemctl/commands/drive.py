@@ -23,7 +23,7 @@ def drive(
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Submit each line as soon as it is read.")] = False,
     on_blocked: OnBlockedOption = "exit",
 ) -> int:
-    r"""Submit each line of standard input as if typed, and print the program's UI.
+    r"""Type each line of standard input, and print the program's UI.
 
     A line that ends in \ goes on in the next. With -- CMD, the session is closed at the end.
     """

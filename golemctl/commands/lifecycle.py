@@ -46,7 +46,7 @@ def restart(
     name: OptionalSessionName = None,
     everything: Annotated[bool, typer.Option("--all", help="Every agent and worker that a reboot ended.")] = False,
 ) -> None:
-    """Run an exited session's command again, with your present environment."""
+    """Run an exited session's command again, in your environment."""
     if (name is None) != everything:
         raise CommandError("name one session, or give --all", WRONG_USAGE)
     with connect(host=host_of(context)) as client:

@@ -29,7 +29,7 @@ def report(
     option: Annotated[list[str] | None, typer.Option("--option", metavar="LABEL", help="A possible answer.")] = None,
     secret: Annotated[bool, typer.Option("--secret", help="The answer is a password.")] = False,
 ) -> None:
-    """State your own session's state, from a script or an agent's hook.
+    """Report your own session's state, from a script or a hook.
 
     Outside a session, or with no daemon, it does nothing and succeeds.
     """
