@@ -37,12 +37,12 @@ _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """The parser drops `--`, and `drive` has to tell `NAME` from `-- CMD`."""
+        """Note how many words follow `--`, which the parser drops: `drive` has to tell `NAME` from `-- CMD`."""
         ctx.meta["after_dashes"] = len(args) - args.index("--") - 1 if "--" in args else None
         return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> Any:
-        """After a tool's name, the options are that tool's."""
+        """Complete as usual, but after a tool's name offer that tool's options."""
         if self.name == "tool" and ctx.params.get("words"):
             return next(param for param in self.params if param.name == "words").shell_complete(ctx, incomplete)
         return super().shell_complete(ctx, incomplete)
@@ -102,7 +102,7 @@ def _root(
 
 
 def run_command() -> int:
-    """Raises CommandError, and whatever the command does."""
+    """Run the command in sys.argv, and return its exit status. Raises CommandError, and whatever it raises."""
     if "_GOLEMCTL_COMPLETE" in os.environ:
         from typer._completion_classes import completion_init
 

@@ -24,7 +24,7 @@ def session_names(incomplete: str) -> list[str]:
 
 
 def as_text(argument: str | None) -> str | None:
-    """An argument that is not UTF-8 could not be sent as text."""
+    """Replace the bytes of an argument that are not UTF-8, so that it can be sent as text."""
     return argument and readable(os.fsencode(argument))
 
 

@@ -46,7 +46,7 @@ def list_hosts(names: list[str]) -> list[HostListing]:
 
 
 def _list_host(name: str) -> HostListing:
-    """A host that has kept us waiting is not waited for again until a check in the background finds it up."""
+    """List one host's sessions. A host that timed out is skipped until a background check finds it up."""
     marker = Locations().folder / f"{Locations().daemon_lock.stem}.down-{quote(name, safe='')}"
     with contextlib.suppress(FileNotFoundError):
         if time.time() - marker.stat().st_mtime > _RECHECK_SECONDS or not marker.stat().st_size:

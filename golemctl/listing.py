@@ -39,7 +39,7 @@ def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[Se
 
 
 def by_urgency(sessions: list[SessionInfo]) -> list[SessionInfo]:
-    """Apart from those that need the user, each daemon's own order stands."""
+    """Sort those that need the user first and exited ones last. Otherwise each daemon's own order stands."""
     return sorted(sessions, key=lambda s: (0, s.since) if s.needs_you else (1 + (s.state == "exited"), 0))
 
 

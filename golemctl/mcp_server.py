@@ -85,7 +85,7 @@ class _Tools:
         return _result(await self._call(lambda golem: golem.interrupt(name)))
 
     async def _call(self, work: Callable[[Golem], Result]) -> Result:
-        """A call that is cancelled closes its connection, so a message that still waits is never typed."""
+        """Run `work` on a thread. Cancelling closes its connection, so a message that still waits is never typed."""
         try:
             with Golem(host=self._host, via="mcp") as golem:
                 return await trio.to_thread.run_sync(work, golem, abandon_on_cancel=True)

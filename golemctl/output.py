@@ -34,7 +34,7 @@ def describe_prompt(prompt: Prompt) -> str:
 
 
 def table(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:
-    """Aligned lines. With a `width`, the last column is cut to fit."""
+    """Return the rows as aligned lines. With a `width`, the last column is cut to fit."""
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
     lines = []
     for row in rows:

@@ -7,14 +7,14 @@ from golemctl.output import CommandError
 
 
 class Decoder:
-    """UTF-8 with or without a byte order mark, or UTF-16 with one."""
+    """Decodes UTF-8 with or without a byte order mark, or UTF-16 with one."""
 
     def __init__(self) -> None:
         self._start = b""
         self._decoder: codecs.IncrementalDecoder | None = None
 
     def decode(self, data: bytes) -> str:
-        """No bytes mean the end. What is not text comes out as lone surrogates, which `is_text` finds."""
+        """Decode `data`; empty data ends the input. Invalid bytes become lone surrogates, which `is_text` finds."""
         final = not data
         if not self._decoder:
             self._start += data
@@ -31,7 +31,7 @@ def is_text(text: str) -> bool:
 
 
 def read_message() -> str:
-    """All of it, less the newline that ends its last line."""
+    """Read all of standard input, less the newline that ends its last line."""
     decoder, data = Decoder(), sys.stdin.buffer.read()
     text = decoder.decode(data) + (decoder.decode(b"") if data else "")
     if not data:

@@ -55,7 +55,7 @@ def start_program(program: Program, *, detach: bool) -> int:
 
 
 def drive_program(program: Program, timeout: float | None, *, no_wait: bool, on_blocked: str, clean: bool) -> int:
-    """In a session that lasts as long as this does."""
+    """Start the program, drive it from standard input, and then remove its session."""
     from golemctl.drive.loop import DriveLoop
     from golemctl.drive.script import Pacing
 

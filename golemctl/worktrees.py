@@ -14,7 +14,7 @@ _REBUILDABLE = {"__pycache__", "node_modules", ".venv", ".mypy_cache", ".pytest_
 
 
 def make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
-    """The worktree, new or from an earlier run, and the folder in it that matches `folder`."""
+    """Create or reuse the branch's worktree. Return it, and the folder in it that matches `folder`."""
     if branch.startswith("-") or _git(folder, "check-ref-format", f"refs/heads/{branch}").returncode:
         raise CommandError(f"{branch!r} cannot be a branch's name; try one such as fix-login")
     if (found := _git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix")).returncode:
@@ -31,14 +31,14 @@ def make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
 
 
 def tidy_up(worktree: Worktree) -> None:
-    """Once its session is gone."""
+    """Remove the worktree of a session that is gone, or say why it is kept."""
     users = [s.name for s in Golem().ls() if Path(s.cwd).is_relative_to(worktree.path)]
     if reason := f"{users[0]} uses it" if users else _remove(worktree):
         warn(f"kept the worktree {worktree.path} of branch {worktree.branch}: {reason}")
 
 
 def _remove(worktree: Worktree) -> str | None:
-    """Returns why it was kept, if it was."""
+    """Remove the worktree if no work would be lost. Otherwise return the reason to keep it."""
     path, repository = Path(worktree.path), Path(worktree.repository)
     if not path.exists():
         return None

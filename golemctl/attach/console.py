@@ -15,7 +15,7 @@ from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size, TerminalFacts
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 _FATAL_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
-_LAST_WORDS_SECONDS = 2.0
+_WRITE_TIMEOUT_SECONDS = 2.0
 
 
 class SignalledError(Exception):
@@ -41,10 +41,10 @@ def write_all(descriptor: int, data: bytes) -> None:
             select.select([], [descriptor], [])
 
 
-def write_last_words(descriptor: int, data: bytes) -> None:
-    """For a terminal that may have stopped reading, or be gone."""
+def write_with_timeout(descriptor: int, data: bytes) -> None:
+    """Write to a terminal that may have stopped reading or be gone, and ignore failure."""
     previous = signal.signal(signal.SIGALRM, _raise_signalled)
-    signal.setitimer(signal.ITIMER_REAL, _LAST_WORDS_SECONDS)
+    signal.setitimer(signal.ITIMER_REAL, _WRITE_TIMEOUT_SECONDS)
     with contextlib.suppress(OSError, SignalledError):
         write_all(descriptor, data)
     signal.setitimer(signal.ITIMER_REAL, 0)
@@ -53,7 +53,7 @@ def write_last_words(descriptor: int, data: bytes) -> None:
 
 @contextlib.contextmanager
 def signals_as_errors() -> Iterator[None]:
-    """The first fatal signal raises SignalledError. Later ones are ignored, so that clean-up runs to its end."""
+    """Turn the first fatal signal into SignalledError. Later ones are ignored, so that clean-up finishes."""
     previous = {number: signal.signal(number, _raise_signalled) for number in _FATAL_SIGNALS}
     previous[signal.SIGTSTP] = signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # it would leave the terminal raw
     try:
@@ -90,7 +90,7 @@ def await_replies(finder: FactFinder, scanner: KeyScanner) -> list[Scanned]:
 
 
 def probe_terminal() -> TerminalFacts | None:
-    """For a command that does not attach. It leaves alone a terminal that someone else is using or typing at."""
+    """Ask the terminal what it is, without attaching. Return None if it is in use or being typed at."""
     output = next((descriptor for descriptor in (STDOUT, STDERR) if os.isatty(descriptor)), None)
     try:
         if output is None or os.environ.get("TERM") == "dumb" or os.tcgetpgrp(STDIN) != os.getpgrp():

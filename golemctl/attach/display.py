@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
-from golemctl.attach.console import STDOUT, terminal_size, write_all, write_last_words
+from golemctl.attach.console import STDOUT, terminal_size, write_all, write_with_timeout
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.modes import ModeTracker
 from golemd.protocol.model import DEFAULT_SIZE
@@ -25,7 +25,7 @@ class Display:
         self.is_terminal = os.isatty(STDOUT) and not plain  # plain text needs no care
         self.modes = ModeTracker(focus_reports=interactive)
         self._finder = finder
-        self._is_lent = False
+        self._needs_restore = False
         self._mid_write = False
 
     def write(self, data: bytes) -> None:
@@ -42,20 +42,20 @@ class Display:
         self.write(data + repairs if repairs else data)
 
     def redraw(self, data: bytes, *, new_page: bool) -> None:
-        """A new page scrolls what was there into the scrollback; otherwise it is drawn over."""
+        """Draw a whole screen. With `new_page`, what was there scrolls into the scrollback first."""
         if self.is_terminal:
             size = terminal_size(STDOUT) or DEFAULT_SIZE
             blank = b"\x1b[J\r" + b"\n" * size.rows + b"\x1b[H" if new_page else _CLEAR_IN_PLACE
-            undo, self._is_lent = self._undo(), True
+            undo, self._needs_restore = self._undo(), True
             self.write(undo + blank + self.modes.note(b""))
         self.output(data)
 
-    def give_back(self, *, fresh_line: bool) -> None:
-        """With `fresh_line`, the cursor ends on an empty line with nothing below it."""
-        if self._is_lent:
+    def restore(self, *, fresh_line: bool) -> None:
+        """Undo the session's modes. With `fresh_line`, the cursor ends on an empty line with nothing below it."""
+        if self._needs_restore:
             ending = (b"" if self.modes.on_alternate_screen else b"\r\n") + b"\x1b[J" if fresh_line else b""
-            write_last_words(STDOUT, (_ABANDON_SEQUENCE if self._mid_write else b"") + self._undo() + ending)
+            write_with_timeout(STDOUT, (_ABANDON_SEQUENCE if self._mid_write else b"") + self._undo() + ending)
 
     def _undo(self) -> bytes:
-        was_lent, self._is_lent = self._is_lent, False
-        return self.modes.undo(self._finder.facts, (terminal_size(STDOUT) or DEFAULT_SIZE).cols) if was_lent else b""
+        was_changed, self._needs_restore = self._needs_restore, False
+        return self.modes.undo(self._finder.facts, (terminal_size(STDOUT) or DEFAULT_SIZE).cols) if was_changed else b""

@@ -44,7 +44,7 @@ class FactFinder:
         return QUERIES
 
     def ask_colours_again(self) -> bytes:
-        """Safe in the middle of a program's output: it moves nothing."""
+        """Return queries for the colours. They move nothing, so they are safe amid a program's output."""
         return b"\x1b]10;?\x1b\\\x1b]11;?\x1b\\" + self.ask_for_receipt()
 
     def ask_for_receipt(self) -> bytes:
@@ -52,7 +52,7 @@ class FactFinder:
         return b"\x1b[c"
 
     def note(self, reply: bytes) -> bool:
-        """Returns whether that was the last reply, so that `facts` is new."""
+        """Record one reply. Return whether it was the last, so that `facts` is new."""
         text = reply[1:].decode("ascii", "replace")
         if not self._found:
             return False

@@ -63,8 +63,8 @@ class KeyScanner:
         self._after_prefix = False
         self._swallowed_release = False
 
-    def patience(self, escape_is_unambiguous: bool) -> float | None:
-        """How many seconds of silence should lead to `flush`, if any."""
+    def flush_delay(self, escape_is_unambiguous: bool) -> float | None:
+        """Return the seconds of silence after which to call `flush`, or None if nothing is held."""
         if self._in_paste:
             return 10.0  # the paste's end was lost
         if not self._held:
@@ -73,7 +73,7 @@ class KeyScanner:
         return 0.05 if might_be_a_key and not escape_is_unambiguous else 0.5
 
     def flush(self) -> list[Scanned]:
-        """Nothing more came, so what was held is meant as it is."""
+        """Return the held bytes as they are, since the rest of their sequence never came."""
         held, self._held = self._held, b""
         if self._in_paste:
             self._in_paste = False
@@ -143,7 +143,7 @@ class KeyScanner:
 
 
 def _decode(token: bytes) -> tuple[list[int], int]:
-    """The key's code and its alternatives (shifted, or in the base layout), and the modifiers held."""
+    """Return the key's code with its alternatives (shifted, or in the base layout), and the modifiers held."""
     if kitty := _KITTY_KEY.fullmatch(token):
         return [int(code) for code in kitty.group(1, 2, 3) if code], (int(kitty[4] or 1) - 1) & ~_LOCKS
     if other := _OTHER_KEY.fullmatch(token):
@@ -160,7 +160,7 @@ def _character(codes: list[int], modifiers: int) -> str:
 
 
 def _joined(found: list[Scanned]) -> list[Scanned]:
-    """What came in one read reaches the program in one write, which is how programs tell a paste from typing."""
+    """Merge neighbouring keys. One read must become one write, which is how programs tell a paste from typing."""
     joined: list[Scanned] = []
     for item in found:
         last = joined[-1] if joined else None

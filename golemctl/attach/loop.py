@@ -25,7 +25,7 @@ from golemd.protocol.model import SessionInfo
 HELP = "Ctrl-\\ then:  d detach   n next that needs you   Ctrl-\\ send it"
 _INPUT_BYTES = 64 * 1024
 _MAX_UNSENT_BYTES = 64 * 1024 * 1024
-_PARTING_SECONDS = 0.5
+_FINAL_SEND_SECONDS = 0.5
 _POLL_SECONDS = 0.1  # for a new connection
 _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
 
@@ -40,7 +40,7 @@ class AttachLoop:
         takes_input: bool = True,
         as_text: bool = False,
     ) -> None:
-        """Takes over `client`."""
+        """The loop owns `client`, and closes it."""
         self.has_exited = self.has_left = False
         self._as_text, self._is_local = as_text, client.login is None
         self._wake: int | None = None
@@ -64,7 +64,10 @@ class AttachLoop:
         self._detached = False
 
     def run(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool) -> int:
-        """Returns the exit status. Raises ClientError, with the terminal restored."""
+        """Attach until the user detaches or the program exits, and return the exit status.
+
+        Raises ClientError, with the terminal restored.
+        """
         try:
             with console.signals_as_errors(), console.raw_mode() if self._raw else contextlib.nullcontext():
                 try:
@@ -73,7 +76,7 @@ class AttachLoop:
                         while self._exit_status is None:
                             self._step(resized)
                 finally:
-                    self._part()
+                    self._clean_up()
         except console.SignalledError as signalled:
             return signalled.exit_status
         if self._detached and self.session:
@@ -81,7 +84,7 @@ class AttachLoop:
         return self._exit_status
 
     def wake(self) -> None:
-        """From any thread: have the loop call `_woken`."""
+        """Make the loop call `_woken`. Any thread may call this."""
         if self._wake is not None:
             with contextlib.suppress(OSError):
                 os.write(self._wake, b"\0")
@@ -132,7 +135,7 @@ class AttachLoop:
         if writable:
             self._transmit()
         if self._exit_status is None and (not daemon or daemon[0] in readable):
-            self._hear_daemon()
+            self._read_daemon()
 
     def _read_input(self) -> None:
         try:
@@ -153,10 +156,10 @@ class AttachLoop:
         else:
             self._take_input(self._scanner.feed(data))
             facts = self._finder.facts
-            patience = self._scanner.patience(
+            flush_delay = self._scanner.flush_delay(
                 self._display.modes.uses_kitty_keys and bool(facts and facts.kitty_flags is not None)
             )
-            self._flush_at = None if patience is None else time.monotonic() + patience
+            self._flush_at = None if flush_delay is None else time.monotonic() + flush_delay
 
     def _take_input(self, scanned: Iterable[Scanned]) -> None:
         for item in scanned:
@@ -178,7 +181,10 @@ class AttachLoop:
                 return
 
     def _take_reply(self, reply: bytes) -> None:
-        """When the colour scheme changes, the daemon must know the new colours before the program asks for them."""
+        """Handle a reply from the terminal.
+
+        After a change of colour scheme, the daemon must learn the new colours before the program asks for them.
+        """
         unasked = not self._finder.is_waiting
         if self._finder.note(reply) and self._finder.facts:
             self._send(messages.Learnt(self._finder.facts))
@@ -190,7 +196,7 @@ class AttachLoop:
             self._display.write(self._finder.ask_colours_again())
 
     def _send(self, message: messages.ClientMessage) -> None:
-        """Keys typed while there is no daemon are dropped: by the time one is back, they could mean something else."""
+        """Queue a message for the daemon. With no daemon it is dropped: later, a key could mean something else."""
         if self._client and not self._detached:
             self._unsent += encode(message)
             self._transmit()
@@ -210,7 +216,7 @@ class AttachLoop:
             except OSError:
                 self._unsent.clear()  # reading will tell why
 
-    def _hear_daemon(self) -> None:
+    def _read_daemon(self) -> None:
         if not self._client:
             self._reconnect()
             return
@@ -267,25 +273,25 @@ class AttachLoop:
             case messages.Failure():
                 raise errors.request_error(message)
 
-    def _part(self) -> None:
-        """What the terminal still has on its way to us must not reach the shell."""
+    def _clean_up(self) -> None:
+        """Restore the terminal and close the connection. Replies still on their way must not reach the shell."""
         self._wake = None
         provoked = self._interactive and self._display.modes.provokes_input and self._finder.facts
-        self._display.give_back(fresh_line=not self.has_exited)
+        self._display.restore(fresh_line=not self.has_exited)
         with contextlib.suppress(OSError):
             if provoked and not self._finder.is_waiting:
-                console.write_last_words(STDOUT, self._finder.ask_for_receipt())
+                console.write_with_timeout(STDOUT, self._finder.ask_for_receipt())
             if self._interactive:
                 console.await_replies(self._finder, self._scanner)
         if self._client:
             with contextlib.suppress(OSError), self._client:
-                self._client.socket.settimeout(_PARTING_SECONDS)
+                self._client.socket.settimeout(_FINAL_SEND_SECONDS)
                 self._client.socket.sendall(self._unsent)
 
 
 @contextlib.contextmanager
 def _resize_notices() -> Iterator[tuple[int, int]]:
-    """A pipe that gets each signal's number, so also the news that the window has changed."""
+    """Yield both ends of a pipe that receives each signal's number, SIGWINCH included."""
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     previous = signal.signal(signal.SIGWINCH, lambda *_: None)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)

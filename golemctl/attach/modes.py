@@ -34,7 +34,7 @@ _ALWAYS = b"\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x0f\x1b[4l\x1b[?25h"
 
 
 class ModeTracker:
-    """Give it whole sequences only. From the first `note` to `undo` it keeps the title saved."""
+    """Tracks the modes that output sets, given whole sequences. It keeps the title saved until `undo`."""
 
     def __init__(self, *, focus_reports: bool) -> None:
         self._focus_reports = focus_reports  # keep them on, whatever the program does
@@ -63,7 +63,7 @@ class ModeTracker:
         return self._modes.get(mode, False)
 
     def note(self, output: bytes) -> bytes:
-        """Returns what to write after `output` so that our own needs stay met."""
+        """Record the modes in `output`. Return what to write after it to keep the title saved and focus reports on."""
         for change in _CHANGE.finditer(output):
             if change["modes"]:
                 self._note_modes(change["modes"], change["switch"] == b"h")

@@ -58,7 +58,7 @@ def _note_state(event: AnyEvent, known: dict[str, object]) -> bool:
 
 
 def _next_message(client: Client) -> messages.DaemonMessage:
-    """Also ends the command when the reader of its output has gone, as `head` does."""
+    """Wait for a message. End the command if the reader of its output goes away, as `head` does."""
     poll = select.poll()
     poll.register(client.socket, select.POLLIN)
     poll.register(sys.stdout, 0)
@@ -70,7 +70,7 @@ def _next_message(client: Client) -> messages.DaemonMessage:
 
 
 def _ring(json: bool) -> None:
-    """JSON that goes to a program stays JSON."""
+    """Ring the bell, but never into JSON that a program is reading."""
     if not json or sys.stdout.isatty():
         print("\a", end="", flush=True)
         return

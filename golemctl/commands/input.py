@@ -40,7 +40,10 @@ def send(
 
 
 def _untold_context(context: str, message: str, output: str) -> str:
-    """Without a frame around a prompt, its context is all that stands above it, earlier turns included."""
+    """Return the part of a prompt's context that the turn's output has not shown.
+
+    Without a frame around the prompt, its context includes earlier turns.
+    """
     lines, start = context.split("\n"), message.strip().partition("\n")[0][:_ECHO_CHARACTERS].rstrip()
     if lines[-1] in output.splitlines()[-1:]:
         return ""
@@ -67,7 +70,7 @@ def answer(
 
 
 def _ask_user(golem: Golem, name: str, wanted: str | None) -> tuple[str, str]:
-    """The answer, and the id of the prompt that the user was shown."""
+    """Show the prompt and read an answer. Return the answer, and the id of the prompt that was shown."""
     import getpass
 
     session = golem.wait(name, ("working", "blocked", "idle", "exited"))

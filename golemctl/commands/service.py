@@ -79,7 +79,7 @@ def _files() -> dict[Path, str]:
 
 
 def _daemon_command() -> str:
-    """The golemd of this very installation, quoted for a unit file."""
+    """Return the command that runs this installation's golemd, quoted for a unit file."""
     script = Path(sys.executable).parent / "golemd"
     words = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemd"]
     escaped = (word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") for word in words)
@@ -96,7 +96,7 @@ def is_lingering() -> bool:
 
 
 def run_quietly(*command: str) -> str | None:
-    """Its output, or None if it failed."""
+    """Run a command and return its output, or None if it failed."""
     try:
         return subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=30, check=True

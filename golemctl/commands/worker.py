@@ -54,7 +54,7 @@ def worker(
 
 
 def _checked_definition(path: Path | None, *, with_tools: bool) -> WorkerDefinition:
-    """A mistake is better told here than by a session that has exited. Loading tools is slow, so only with -d."""
+    """Load the worker file, to report a mistake before a session starts. Checking its tools is slow."""
     try:
         definition = load_worker(path) if path else WorkerDefinition()
         definition.sandbox_root(Path.cwd())

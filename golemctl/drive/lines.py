@@ -10,7 +10,7 @@ class Submission(NamedTuple):
 
 
 class LineRules:
-    """Text in, however it is split; submissions out."""
+    """Turns text, however it is split, into submissions."""
 
     def __init__(self) -> None:
         self._unended = ""

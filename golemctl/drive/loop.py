@@ -36,7 +36,10 @@ class DriveLoop(AttachLoop):
     def drive(
         self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool
     ) -> int:
-        """Returns the exit status, having reported any lines left unsent. Raises ClientError or CommandError."""
+        """Run the script, report any lines left unsent, and return the exit status.
+
+        Raises ClientError or CommandError.
+        """
         try:
             with _newlines_untouched(self._display.is_terminal):
                 status = self.run(opening, starts_program=starts_program)
@@ -89,7 +92,10 @@ def _without_input_modes(setting: re.Match[bytes]) -> bytes:
 
 @contextlib.contextmanager
 def _newlines_untouched(on_terminal: bool) -> Iterator[None]:
-    """A full-screen program means a bare line feed. Someone who types the lines needs Enter echoed as usual."""
+    """Stop the terminal from turning LF into CRLF, which would spoil a full-screen program.
+
+    If a person types the lines, it is left alone so that Enter echoes as usual.
+    """
     if not on_terminal or os.isatty(STDIN):
         yield
         return

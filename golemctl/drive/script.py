@@ -25,7 +25,7 @@ class Pacing:
 
 
 class Script:
-    """`run` it on a thread. `stop` may be called from any."""
+    """Submits the lines of standard input. Call `run` on a thread of its own, and `stop` from any."""
 
     def __init__(self, golem: Golem, pacing: Pacing, tell: Callable[[str], None]) -> None:
         self._pacing, self._tell, self._golem = pacing, tell, golem
@@ -35,7 +35,7 @@ class Script:
         self._stopped, self._stop = os.pipe2(os.O_CLOEXEC)
 
     def run(self, session_id: str) -> None:
-        """Until the last turn is over, or the program has exited. Raises ClientError or CommandError."""
+        """Submit lines until the last turn is over or the program has exited. Raises ClientError or CommandError."""
         try:
             while self._await_line():
                 self._submit(session_id, self._waiting[0])
@@ -52,13 +52,13 @@ class Script:
                 raise
 
     def stop(self, *, at_once: bool) -> None:
-        """Unless `at_once`, a line that is on its way gets to learn how it fared."""
+        """Make `run` return. Unless `at_once`, it first waits for the outcome of the line that it is sending."""
         os.write(self._stop, b".")
         if at_once:
             self._golem.close()
 
     def describe_unsent(self) -> str | None:
-        """Once `run` has ended."""
+        """Say how many lines were not sent, if any. Call this after `run` has ended."""
         for _ in range(_COUNTED_READS):
             if not self._at_end and select.select([STDIN], [], [], 0)[0]:
                 self._read()

@@ -93,7 +93,7 @@ class Top(App[None]):
         if any(self._sources) and self._config.alerts.desktop:
             self._remote_alerts = RemoteAlerts(self._config.alerts)
         for name in self._sources:
-            start_feed(_host(name), messages.WatchInbox(), partial(self._hear, name))
+            start_feed(_host(name), messages.WatchInbox(), partial(self._receive_inbox, name))
         self._parts["keys"].update(views.KEYS)
         self.set_interval(1, self._draw)
 
@@ -104,8 +104,8 @@ class Top(App[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
 
-    def _hear(self, source: str, news: messages.DaemonMessage | ClientError) -> None:
-        """On a feed's thread, so that remote alerts also come while a session is attached."""
+    def _receive_inbox(self, source: str, news: messages.DaemonMessage | ClientError) -> None:
+        """Pass on a feed's news. This runs on its thread, so remote alerts also come while a session is attached."""
         if source and isinstance(news, messages.Inbox):
             news = messages.Inbox([qualified(source, session) for session in news.sessions], news.branches)
         if source and self._remote_alerts:
@@ -171,9 +171,9 @@ class Top(App[None]):
                 self._screen_feed.close()
             if session:
                 request = messages.Follow(session.id, picture=True)
-                self._screen_feed = start_feed(_host(session.host), request, self._hear_screen)
+                self._screen_feed = start_feed(_host(session.host), request, self._receive_screen)
 
-    def _hear_screen(self, news: messages.DaemonMessage | ClientError) -> None:
+    def _receive_screen(self, news: messages.DaemonMessage | ClientError) -> None:
         if isinstance(news, messages.Sight):
             self.post_message(_News(_HERE, news))
             if news.state == "exited" and self._screen_feed and self._selected and self._selected.id == news.session.id:
@@ -213,7 +213,7 @@ class Top(App[None]):
 
     def action_attach(self) -> None:
         if session := self._selected:
-            self._lend_terminal("attach", session.name)
+            self._run_in_terminal("attach", session.name)
 
     def action_interrupt(self) -> None:
         if session := self._selected:
@@ -271,9 +271,9 @@ class Top(App[None]):
             return
         labels = {tool["name"]: one_line(f"{tool['category']}: {tool['label']}") for tool in json.loads(listed.stdout)}
         if name := await self.push_screen_wait(AskChoice("Which tool?", labels)):
-            self._lend_terminal(*where, "tool", *target, "-i", name, pause=True)
+            self._run_in_terminal(*where, "tool", *target, "-i", name, pause=True)
 
-    def _lend_terminal(self, *words: str, pause: bool = False) -> None:
+    def _run_in_terminal(self, *words: str, pause: bool = False) -> None:
         with self.suspend():
             previous = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the command
             failed = subprocess.run([*_GOLEMCTL, *words], check=False).returncode

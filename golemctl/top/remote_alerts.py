@@ -23,7 +23,7 @@ _NOTICE_SECONDS = 20
 
 
 class RemoteAlerts:
-    """Its methods may be called from any thread."""
+    """Shows remote sessions' alerts as notifications. Its methods may be called from any thread."""
 
     def __init__(self, settings: AlertSettings) -> None:
         log.disabled = True  # it would write over the dashboard

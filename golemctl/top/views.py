@@ -36,7 +36,7 @@ def cells(session: SessionInfo, branch: str) -> list[str]:
 
 
 def column_widths(rows: list[list[str]], total: int) -> list[int]:
-    """In a narrow window the question keeps a third of the width."""
+    """Return each column's width. In a narrow window the question keeps a third of `total`."""
     widths = [
         min(max([len(title), *(len(row[n]) for row in rows)]), most) for n, (title, _, most) in enumerate(_COLUMNS)
     ]
@@ -75,7 +75,7 @@ def prompt_text(prompt: Prompt) -> Text:
 
 
 def preview(screen: str, width: int, height: int) -> Text:
-    """The bottom of the screen, where the action is. Blank rows go first if it is too tall."""
+    """Return the bottom of the screen, cut to fit. Blank rows are dropped first if it is too tall."""
     lines = list(Text.from_ansi(screen).split("\n"))
     if len(lines) > height:
         lines = [line for line in lines if line.plain.strip()]

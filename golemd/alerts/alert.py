@@ -18,7 +18,7 @@ _CUT_BY_PROGRAM = re.compile(r"(?:…|\.\.\.)\s*$|\b\d+ (?:more |hidden )?lines?
 
 @dataclass(eq=False)
 class Alert:
-    """One event. Two are the same alert only if they are the same object."""
+    """One event that the user should hear of. Alerts are compared by identity."""
 
     kind: AlertKind
     session: SessionInfo

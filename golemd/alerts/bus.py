@@ -39,7 +39,7 @@ def session_bus_addresses() -> list[bytes]:
 
 
 class Bus:
-    """Run `dispatch` for calls to get their replies. Whoever connects closes `stream`."""
+    """A connection to the session bus. Calls get replies only while `dispatch` runs. The caller closes `stream`."""
 
     def __init__(self, stream: trio.SocketStream) -> None:
         self.stream = stream
@@ -66,7 +66,7 @@ class Bus:
         raise BusError("no session bus")
 
     async def call(self, target: tuple[str, str, str], member: str, signature: str = "", *body: object) -> Any:
-        """`target` is destination, path and interface. Returns the reply message."""
+        """Call a method and return the reply. `target` is destination, path and interface."""
         serial = next(self._serials)
         destination, path, interface = target
         message = Message(destination, path, interface, member, signature=signature, body=list(body), serial=serial)
@@ -84,7 +84,7 @@ class Bus:
         return await self.call(_DRIVER, member, signature, *body)
 
     async def dispatch(self, on_signal: Callable[[Any], None]) -> None:
-        """Ends by raising BusError."""
+        """Hand replies to their calls and signals to `on_signal`, until the connection fails with BusError."""
         while True:
             message = await self._receive()
             if message.message_type == MessageType.SIGNAL:

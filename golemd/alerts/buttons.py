@@ -25,7 +25,7 @@ class Button(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The prompt's id is in it, so a click can only ever mean the prompt that was shown."""
+        """The button's action key. It holds the prompt's id, so a click can only mean the prompt that was shown."""
         return f"answer:{self.session_id}:{self.prompt_id}:{self.option}"
 
     @classmethod
@@ -35,7 +35,7 @@ class Button(NamedTuple):
 
 
 def buttons_for(session_id: str, prompt: Prompt, *, shown_whole: bool) -> tuple[tuple[str, str], ...]:
-    """Action keys with their labels. What is not shown whole can be refused but not approved."""
+    """Return each button's action key and label. A prompt that is not shown whole gets only a refusal."""
     options = [] if prompt.secret else list(range(len(prompt.options)))
     refusals = [index for index in options if refuses(prompt.options[index])]
     if not shown_whole:

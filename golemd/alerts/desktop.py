@@ -41,7 +41,7 @@ class _Shown:
 
 class DesktopChannel:
     def __init__(self, ledger: Path) -> None:
-        """`ledger` is where the ids of what is up are noted, so that a crash leaves no notification behind."""
+        """`ledger` is a file for the ids of the notifications shown, so that a crash leaves none behind."""
         self._ledger = ledger
         self._bus_id = ""
         self.status = "not tried yet"
@@ -59,7 +59,7 @@ class DesktopChannel:
             self._changed.set()
 
     async def next_click(self) -> tuple[Card, str]:
-        """A notification of ours, and the key of the action that was chosen."""
+        """Wait for a click, and return the card and the key of the chosen action."""
         while True:
             notification, action = await self._clicks.receive()
             if notification not in self._clickable:  # it may have been read together with the reply that names it
@@ -113,7 +113,7 @@ class DesktopChannel:
                 await self._changed.wait(until=retry_at)
 
     async def _take_step(self, bus: Bus) -> bool:
-        """Make one call towards the wanted picture. False if none is needed."""
+        """Make one call that brings the desktop nearer to the wanted cards. Return False if none is needed."""
         stale = next((key for key in self._shown if key not in self._wanted), None)
         new = next(
             (key for key, card in self._wanted.items() if key not in self._shown or self._shown[key].card != card), None
@@ -132,7 +132,7 @@ class DesktopChannel:
             self._ledger.write_text("".join(lines))
 
     async def _close_leftovers(self, bus: Bus) -> None:
-        """They go to the server's unique name, so a server that came later keeps its own."""
+        """Close what a crashed daemon left up. Calls go to the old server's unique name, not to a newer one."""
         with contextlib.suppress(OSError, ValueError):
             for bus_id, server, notification in map(str.split, self._ledger.read_text().splitlines()):
                 with contextlib.suppress(CallError), trio.move_on_after(_RETRY_SECONDS):

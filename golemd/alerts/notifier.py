@@ -18,7 +18,7 @@ _NOTICE_SECONDS, _TEST_SECONDS = 20, 0.5
 
 
 class Notifier:
-    """After changing `policy`, call `wake`."""
+    """Fires the policy's alerts when they are due. After changing `policy`, call `wake`."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Notifier:
                     self._queued[alert.session.id] = alert
 
     async def tell(self, summary: str, body: str, clicked: Card) -> None:
-        """Say for a while why a click came to nothing."""
+        """Show, for a while, a notification that says why a click failed."""
         key = f"notice {trio.current_time()}"
         self._notices[key] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
         self.wake()
@@ -77,7 +77,7 @@ class Notifier:
         await trio.sleep(_TEST_SECONDS)
 
     async def stop(self) -> None:
-        """Take the notifications down: nobody would withdraw them."""
+        """Withdraw all notifications, since nobody could once the daemon has gone."""
         self._stopping = True
         await self.desktop.withdraw_all()
 

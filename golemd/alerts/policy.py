@@ -66,7 +66,7 @@ class AlertPolicy:
             self._replaced[session_id] = previous
 
     def restore(self, alert: Alert, raised_at: float, now: float, *, command_ran: bool) -> None:
-        """An alert that an earlier daemon fired is shown again, without ringing."""
+        """Show again, without ringing, an alert that an earlier daemon fired."""
         entry = self._entries[alert.session.id] = _Entry(alert, raised_at, command_ran=command_ran)
         self._fire([entry], now)
 
@@ -82,7 +82,7 @@ class AlertPolicy:
         self._presence.setdefault(session_id, _Presence()).typed_at = now
 
     def hold(self, session_id: str, now: float) -> None:
-        """The question is being answered already, as by a script, so wait to see whether it goes away."""
+        """Delay the session's alert briefly, because something such as a script is already answering."""
         if (entry := self._entries.get(session_id)) and entry.held_until is None:
             entry.held_until = now + _ANSWERING_SECONDS
 
@@ -107,7 +107,7 @@ class AlertPolicy:
         return Due([entry.alert for entry in fired], ring, [entry.alert for entry in for_command])
 
     def cards(self) -> dict[str, Card]:
-        """What the desktop should show now, by a key that lasts as long as the notification does."""
+        """Return what the desktop should show now, by a key that lasts as long as the notification does."""
         groups: dict[str, list[Alert]] = {}
         for entry in (self._entries | self._replaced).values():
             if entry.fired_at is not None:
@@ -130,7 +130,7 @@ class AlertPolicy:
         )
 
     def _fire(self, entries: list[_Entry], now: float) -> bool:
-        """Returns whether to ring: not for those that only join a fold that has rung."""
+        """Mark `entries` as fired, and return whether to ring. Joining a folded notification does not ring."""
         burst = self._burst
         burst.entries = [entry for entry in burst.entries if self._entries.get(entry.alert.session.id) is entry]
         if now - burst.last > BURST_GAP_SECONDS or not burst.entries:

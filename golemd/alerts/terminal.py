@@ -29,7 +29,9 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> Non
 
     def find_command() -> list[str]:
         nonlocal program
-        program, *arguments = _terminal_command(settings) + _golemctl_command() + ["attach", name]
+        script = Path(sys.executable).parent / "golemctl"
+        golemctl = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
+        program, *arguments = _terminal_command(settings) + golemctl + ["attach", name]
         if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
             # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
             options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process"]
@@ -55,11 +57,6 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> Non
         raise TerminalError(f"cannot run {program} ({error}); {_FIX}") from None
     if (status := await process.wait()) and trio.current_time() - started < _FAILURE_SECONDS:
         raise TerminalError(f"{program} failed with status {status}; {_FIX}")
-
-
-def _golemctl_command() -> list[str]:
-    script = Path(sys.executable).parent / "golemctl"
-    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
 
 
 def _terminal_command(settings: AlertSettings) -> list[str]:

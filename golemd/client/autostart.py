@@ -18,7 +18,7 @@ Connection = TypeVar("Connection")
 
 
 def start_daemon(locations: paths.Locations, connect: Callable[[], Connection]) -> Connection:
-    """Returns what `connect` returns once a daemon answers. Raises ClientError."""
+    """Start a daemon, and return what `connect` returns once it answers. Raises ClientError."""
     try:
         locations.prepare()
         with locations.start_lock.open("a") as turn:

@@ -81,8 +81,8 @@ class Client:
             self.read_more()
         return message
 
-    def has_news(self, timeout: float | None) -> bool:
-        """Whether anything arrives in that time."""
+    def wait_readable(self, timeout: float | None) -> bool:
+        """Wait up to `timeout` for data from the daemon, and return whether any came."""
         self.socket.settimeout(timeout)
         try:
             if self._frames.is_empty:
@@ -94,7 +94,7 @@ class Client:
         return timeout != 0
 
     def buffered(self) -> messages.DaemonMessage | None:
-        """A message that has already been read. With `read_more`, this serves a select loop."""
+        """Return a message that has already been read, if any. With `read_more`, this serves a select loop."""
         try:
             message = self._frames.next_message()
         except ProtocolError as error:
@@ -141,7 +141,7 @@ def connect(
 
 
 def _agent_here(locations: Locations, via: str) -> str:
-    """Who we are, if an agent: the other machine cannot see our ancestors."""
+    """Return this agent's name, or "" for a person. A remote daemon cannot tell from our ancestors."""
     session = os.environ.get("GOLEMD_SESSION_ID")
     if via == "mcp":
         return f"{socket.gethostname()} {session or os.getpid()}"

@@ -15,7 +15,7 @@ _LIMITS = [limit for name, limit in vars(resource).items() if name.startswith("R
 
 
 def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None) -> Caller:
-    """With a `login`, the program will run on that machine."""
+    """Return what a new program inherits: from this process, or from a remote `login`."""
     if login:
         return login.caller_at(terminal)
     umask = os.umask(0o077)
@@ -26,7 +26,7 @@ def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None
 
 
 def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:
-    """By the name that the shell uses, symbolic links included."""
+    """Return `chosen` or the current folder as an absolute path, keeping the shell's symbolic links."""
     if login:
         return login.folder(chosen)
     if chosen and chosen.startswith("/"):
@@ -42,7 +42,7 @@ def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:
 
 
 def _environment() -> dict[bytes, bytes]:
-    """Python sets LC_CTYPE for itself in the C locale; the program must not inherit that."""
+    """Return the environment, without the LC_CTYPE that Python sets for itself in the C locale."""
     env = dict(os.environb)
     try:
         original = Path("/proc/self/environ").read_bytes().split(b"\0")

@@ -66,7 +66,7 @@ def connect_error(error: OSError, socket: Path) -> ClientError:
 
 
 def check_peer(peer: Peer, socket: Path) -> None:
-    """Requests hold the caller's environment, so they go to nobody else's daemon."""
+    """Raise ClientError if the daemon is another user's: requests hold the caller's environment."""
     if not peer.is_this_user:
         raise ClientError(f"{socket} is served by another user (uid {peer.uid}); set GOLEMD_SOCKET to your own")
 

@@ -113,7 +113,10 @@ class Golem:
         scripted: bool = False,
         timeout: float | None = None,
     ) -> Outcome:
-        """With `wait`, the outcome has the turn's output. With `scripted`, `text` is treated as a line of `drive`."""
+        """Submit a message.
+
+        With `wait`, the outcome has the turn's output. With `scripted`, it is a line of `drive`.
+        """
         remaining, text = _countdown(timeout), _checked(text)
         taken: Outcome | None = None
 
@@ -129,7 +132,7 @@ class Golem:
         return self._exchange(exchange)
 
     def answer(self, session: str, choice: str | int, *, prompt: str | None = None, private: bool = True) -> Outcome:
-        """`choice` is a label, a number from 1, or text. A secret prompt takes it only if it is `private`."""
+        """Answer the open prompt with a label, a number from 1, or text. A secret must be `private`."""
         request = messages.Answer(session, _checked(str(choice)), prompt, private)
         return self._exchange(lambda client: self._type(client, request), again=prompt is not None)
 
@@ -137,7 +140,7 @@ class Golem:
         return self._exchange(lambda client: self._type(client, messages.PressKeys(session, list(keys))), again=False)
 
     def interrupt(self, session: str) -> Outcome:
-        """The outcome's `acted` is false if the session was idle."""
+        """Stop the current turn. The outcome's `acted` is false if the session was idle."""
         return self._exchange(lambda client: self._type(client, messages.Interrupt(session)))
 
     def wait(
@@ -148,7 +151,7 @@ class Golem:
         text: str | re.Pattern[str] | None = None,
         timeout: float | None = None,
     ) -> SessionInfo:
-        """Until it is in one of `states` and shows `text`, a pattern. By default, until it stops working."""
+        """Wait until the session is in one of `states` and shows the pattern `text`; by default, stops working."""
         remaining, wanted = _countdown(timeout), [states] if isinstance(states, str) else list(states)
         if text is None:
             return self._await(lambda: messages.Wait(session, wanted, timeout=remaining())).session
@@ -158,7 +161,7 @@ class Golem:
     def wait_until_ready(
         self, session: str, *, past_prompt: str | None = None, timeout: float | None = None
     ) -> Outcome:
-        """Until `send` would not have to wait, and the prompt with the id `past_prompt` has closed."""
+        """Wait until `send` would not have to wait, and the prompt with the id `past_prompt` has closed."""
         remaining = _countdown(timeout)
         return self._await(lambda: messages.Wait(session, at_rest=True, past_prompt=past_prompt, timeout=remaining()))
 
@@ -177,7 +180,7 @@ class Golem:
         pattern: re.Pattern[str],
         remaining: Callable[[], float | None],
     ) -> SessionInfo:
-        """The pattern runs here, so that a slow one holds up nobody else."""
+        """Wait for `pattern` and `states`. The pattern runs in this process, so a slow one holds up nobody else."""
         client.send(messages.Follow(session))
         sight, found = errors.expect(client.receive(), messages.Sight), False
         while True:
@@ -189,13 +192,13 @@ class Golem:
             if sight.state == "exited":
                 complaint = f"{name} exited without {missing}; `golemctl screen {name}` shows its last output"
                 raise errors.request_error(messages.Failure(complaint, "exited", sight.session))
-            if not client.has_news(remaining()):
+            if not client.wait_readable(remaining()):
                 complaint = f"the time ran out without {name} {missing}; it is {sight.state}"
                 raise errors.request_error(messages.Failure(complaint, "timeout", sight.session))
             sight = errors.expect(client.receive(), messages.Sight)
 
     def _type(self, client: Client, request: messages.ClientMessage) -> Outcome:
-        """Once typing may have begun, a lost connection is never a reason to try again."""
+        """Send a request that types. Once typing may have begun, a lost connection raises UnconfirmedError."""
         client.send(request)
         errors.expect(client.receive(), messages.Typing)
         try:

@@ -21,7 +21,7 @@ _MAX_NOISE_BYTES = 1 << 16
 
 
 class Login(msgspec.Struct, frozen=True):
-    """What follows GREETING, as a frame: the world that a program started there inherits."""
+    """The environment that a program started on the host inherits. It follows GREETING, as a frame."""
 
     caller: Caller
     home: bytes
@@ -48,7 +48,7 @@ class Host:
         return [*remote_settings().ssh, *options, *batch, "-oServerAliveInterval=5", self.name]
 
     def open(self, *, start: bool) -> tuple[socket.socket, Login]:
-        """ssh ends when the socket is closed. Raises HostDownError."""
+        """Start ssh, and return a socket to the host's daemon. Closing it ends ssh. Raises HostDownError."""
         command = remote_settings().command
         try:
             return self._open(command, start)

@@ -12,7 +12,7 @@ def raise_open_file_limit() -> int:
 
 
 def has_spare_descriptors() -> bool:
-    """Enough to start a session, and still to serve the clients that could end one."""
+    """Whether there are enough to start a session, and still to serve the clients that could end one."""
     opened = []
     try:
         for _ in range(_SPARE_DESCRIPTORS):

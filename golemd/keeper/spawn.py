@@ -20,7 +20,7 @@ class SpawnError(Exception):
 
 
 def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
-    """Returns the pid and the PTY master, both the caller's to look after. Raises SpawnError."""
+    """Start the program. Return its pid and PTY master, which the caller then owns. Raises SpawnError."""
     _check_resources()
     # ptyprocess rewrites argv[0] and lets some errors escape inside the forked child, where they would run our
     # code. It does report what `preexec_fn` raises, so everything that can fail, exec included, happens there.
@@ -42,7 +42,7 @@ def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
 
 
 def _check_resources() -> None:
-    """ptyprocess leaks a pipe when it finds that there is no PTY."""
+    """Raise SpawnError if descriptors or PTYs have run out. ptyprocess would leak a pipe on finding that."""
     if not has_spare_descriptors():
         raise SpawnError("the keeper is out of file descriptors; end some sessions, or raise its `ulimit -n`")
     try:

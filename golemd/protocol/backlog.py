@@ -17,7 +17,7 @@ class Backlog:
         return list(self._events.values())
 
     def add(self, event: ui.ToUser) -> None:
-        """The pieces of a message are joined, and a task keeps its place as its state changes."""
+        """Keep `event`. The pieces of a message are joined, and a task keeps its place as its state changes."""
         if not isinstance(event, ui.ChatMessage | ui.TaskProgress | ui.Diff):
             return
         key = object() if isinstance(event, ui.Diff) else event.id

@@ -33,7 +33,7 @@ class Key(NamedTuple):
 
 
 def parse_key(text: str) -> Key:
-    """Raises ValueError, which says what would do."""
+    """Parse a name such as ctrl-c. Raises ValueError, with a hint."""
     rest, initials = text, ""
     while modifier := _MODIFIER.match(rest):
         rest, initials = rest[modifier.end() :], initials + modifier[0][0].lower()

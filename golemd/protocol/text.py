@@ -21,7 +21,7 @@ def readable(raw: bytes) -> str:
 
 
 def duration(seconds: float) -> str:
-    """Such as 45s, 3m05s, 2h10m or 4d03h."""
+    """Format a length of time, such as 45s, 3m05s, 2h10m or 4d03h."""
     whole = max(int(seconds), 0)
     for big, big_unit, small, small_unit in ((86400, "d", 3600, "h"), (3600, "h", 60, "m"), (60, "m", 1, "s")):
         if whole >= big:

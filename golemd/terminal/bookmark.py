@@ -15,19 +15,19 @@ _track = union_fn(
 
 
 class Bookmark:
-    """It starts at the end of the history. Close it when done."""
+    """A position in the history, at first its end. The caller closes it."""
 
     def __init__(self, emulator: Emulator, *, whole_lines: bool) -> None:
         """With `whole_lines` it never rests inside a wrapped line, which takes a walk along that line."""
         self._emulator, self._whole_lines = emulator, whole_lines
-        self._skips = emulator.arrears.skips
+        self._skips = emulator.deferred_lines.skips
         self._anchor: Any = None  # on the last row that has been read
         self.advance()
 
     @property
     def is_lost(self) -> bool:
-        """The program has cleared the history, or has printed more than it holds."""
-        if self._skips != self._emulator.arrears.skips:
+        """Whether the marked row is gone: the program cleared the history, or printed more than it holds."""
+        if self._skips != self._emulator.deferred_lines.skips:
             return True
         return self._anchor is not None and not lib.ghostty_tracked_grid_ref_has_value(self._anchor)
 
@@ -45,7 +45,7 @@ class Bookmark:
         return max(emulator.history_rows - int(point.y) - 1, 0)
 
     def read(self) -> tuple[list[str], str]:
-        """The lines that have scrolled off since, and the start of the one that goes on at the top of the screen."""
+        """Return the lines that scrolled off after the mark, and the start of one that continues on the screen."""
         emulator, count = self._emulator, self.unread_rows
         if not count:
             return [], ""
@@ -60,7 +60,7 @@ class Bookmark:
         return lines, ""
 
     def advance(self) -> None:
-        """To the last whole line of the history."""
+        """Move the mark to the last whole line of the history."""
         emulator = self._emulator
         if emulator.on_alternate_screen:
             return
@@ -69,7 +69,7 @@ class Bookmark:
             y -= 1
         if y >= top or self.is_lost:
             self.close()
-        self._skips = emulator.arrears.skips
+        self._skips = emulator.deferred_lines.skips
         if y >= top:
             anchor = new("GhosttyTrackedGridRef")
             check(_track(emulator.handle, emulator.point(emulator.size.cols - 1, y)[0], anchor), "grid_ref_track")

@@ -21,10 +21,10 @@ _TYPES = {name: c_type.item if name in _ARRAYS else c_type for name, c_type in z
 
 
 def new(name: str, value: object = None) -> Any:
-    """A pointer to a new value of that type, or a new array."""
+    """Allocate a value of the C type `name`, and return a pointer to it, or the array."""
     return ffi.new(_TYPES[name], value)
 
 
 def new_sized(name: str) -> Any:
-    """For a struct that starts with its own size."""
+    """Allocate a struct whose first field is its own size."""
     return ffi.new(_TYPES[name], {"size": ffi.sizeof(_TYPES[name].item)})

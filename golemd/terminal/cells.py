@@ -57,12 +57,12 @@ class Painter:
         while cells and not cells[-1] and not fill:
             cells.pop()
         styles: dict[int, str] = {0: ""}
-        looks = [
-            self._look(cell, x, y, styles) if cell > _CONTENT_MASK or cell & 2 else _PLAIN
+        appearances = [
+            self._appearance(cell, x, y, styles) if cell > _CONTENT_MASK or cell & 2 else _PLAIN
             for x, cell in enumerate(cells, start)
         ]
         parts, x = [], start
-        for (style, link), run in groupby(looks):
+        for (style, link), run in groupby(appearances):
             end = x + len(list(run))
             text = "".join([self._text(cells[column - start], column, y) for column in range(x, end)])
             text = f"\x1b[{style}m{text}\x1b[0m" if style else text
@@ -70,8 +70,8 @@ class Painter:
             x = end
         return "".join(parts).encode(errors="replace")
 
-    def _look(self, cell: int, x: int, y: int, styles: dict[int, str]) -> tuple[str, str]:
-        """The cell's SGR parameters and link."""
+    def _appearance(self, cell: int, x: int, y: int, styles: dict[int, str]) -> tuple[str, str]:
+        """Return the cell's SGR parameters and link."""
         tag, content = cell & _TAG_MASK, cell >> _CONTENT_SHIFT & _CONTENT_MASK
         if tag == _PALETTE_BLANK:
             return _palette_colour(40, content & 0xFF), ""

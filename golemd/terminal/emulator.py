@@ -9,8 +9,8 @@ from pyghostty._ffi import check, union_fn
 from pyghostty.core import init_sized
 
 from golemd.protocol.model import Size
-from golemd.terminal.arrears import Arrears
 from golemd.terminal.c_values import new, new_sized
+from golemd.terminal.deferred_lines import DeferredLines
 
 _HISTORY_BYTES_PER_LINE = 2400  # the byte limit must never bite before the line limit
 
@@ -41,18 +41,18 @@ class Emulator:
 
     def __init__(self, handle: Any) -> None:
         self._handle = ffi.gc(handle, lib.ghostty_terminal_free)
-        self.arrears = Arrears()
+        self.deferred_lines = DeferredLines()
 
     @property
     def handle(self) -> Any:
-        """Whoever looks at the terminal finds it up to date."""
-        while self.arrears:
+        """The C terminal, after any deferred lines have been fed to it."""
+        while self.deferred_lines:
             self.catch_up()
         return self._handle
 
     def catch_up(self) -> None:
-        """By one piece."""
-        piece = self.arrears.take()
+        """Emulate one piece of the deferred lines."""
+        piece = self.deferred_lines.take()
         lib.ghostty_terminal_vt_write(self._handle, piece, len(piece))
 
     @classmethod
@@ -75,17 +75,17 @@ class Emulator:
         self._set(lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_LINES, new("size_t", rows))
 
     def compress(self) -> bool:
-        """One step. Returns whether there are more."""
+        """Compress one part of the history, and return whether more remains."""
         result = new("GhosttyTerminalCompressionResult")
         failed = lib.ghostty_terminal_compress(self.handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_INCREMENTAL, result)
         return not failed and result[0] == lib.GHOSTTY_TERMINAL_COMPRESSION_RESULT_PENDING
 
     def close(self) -> None:
-        """Free it now rather than when it is collected. It must not be used again."""
+        """Free the C terminal now rather than when it is collected. The emulator must not be used again."""
         ffi.release(self._handle)
 
     def feed(self, data: bytes) -> bool:
-        """Returns whether the bell rang."""
+        """Emulate `data`, and return whether the bell rang."""
         _effects.replies.clear()
         _effects.rang = False
         lib.ghostty_terminal_vt_write(self.handle, data, len(data))
@@ -143,14 +143,14 @@ class Emulator:
         return point
 
     def cell_at(self, x: int, y: int) -> Any:
-        """A reference that holds until the next change."""
+        """Return a reference to a cell. It is valid until the terminal next changes."""
         point = self.point(x, y)
         reference = new_sized("GhosttyGridRef")
         check(_grid_ref(self.handle, point[0], reference), "grid_ref")
         return reference
 
     def format_rows(self, first: int, last: int, *, styled: bool = False, unwrap: bool = False) -> bytes:
-        """Rows `first` to `last`, less the blank ones at the end. Styled rows end in CRLF, plain ones in LF."""
+        """Return rows `first` to `last`, less trailing blank ones. Styled rows end in CRLF, plain ones in LF."""
         return self.format_cells(Cursor(0, first), Cursor(self.size.cols - 1, last), styled=styled, unwrap=unwrap)
 
     def format_cells(self, start: Cursor, end: Cursor, *, styled: bool = False, unwrap: bool = False) -> bytes:
@@ -159,7 +159,7 @@ class Emulator:
         return self._format(options, start, end)
 
     def format_extras(self, *names: str) -> bytes:
-        """The sequences that restore the named parts of the formatter's `extra` and `extra.screen`."""
+        """Return the sequences that restore the named parts of the formatter's `extra` and `extra.screen`."""
         options = _formatter_options(styled=True)
         for name in names:
             setattr(options.extra if hasattr(options.extra, name) else options.extra.screen, name, True)
@@ -168,7 +168,7 @@ class Emulator:
 
     @contextmanager
     def primary_screen(self) -> Iterator["Emulator | None"]:
-        """A copy that has left the alternate screen, or None in the rare states that cannot be copied."""
+        """Yield a copy that has left the alternate screen, or None in the rare states that cannot be copied."""
         decoder, out = new("GhosttySnapshotDecoder"), new("GhosttyTerminal")
         try:
             snapshot = _allocated(

@@ -45,7 +45,7 @@ class Frame:
     application_keys: bool
 
     def styles(self, y: int) -> tuple[Style, ...]:
-        """One for each character of the row, and for the coloured blanks after it."""
+        """Return a style for each character of row `y`, and for the coloured blanks after it."""
         return _styles(self.styled_rows[y])
 
 
@@ -76,7 +76,7 @@ def _styles(styled: str) -> tuple[Style, ...]:
 
 @lru_cache(maxsize=1024)
 def _apply(style: Style, parameters: str) -> Style:
-    """The emulator writes one attribute to a sequence, and resets before each change."""
+    """Return `style` changed by one SGR sequence. The emulator writes one attribute to a sequence."""
     code, _, colour = parameters.replace(":", ";").partition(";")
     if code == "38":
         return style._replace(foreground=colour)

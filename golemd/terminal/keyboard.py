@@ -22,7 +22,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def inert(text: str) -> str:
-    """`text` with nothing in it that could act as a key or end a paste. A control character becomes its picture."""
+    """Replace control characters with their pictures, so that nothing in `text` acts as a key or ends a paste."""
 
     def picture(control: re.Match[str]) -> str:
         code = ord(control[0])

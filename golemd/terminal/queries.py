@@ -42,11 +42,11 @@ class Responder:
         self.facts = UNSEEN_TERMINAL
 
     def answer(self, query: bytes) -> bytes:
-        """The reply to a sequence that matches ESC and QUERY. Empty where the real terminal would give none."""
+        """Return the reply to a sequence that matches ESC and QUERY; empty if the real terminal would give none."""
         return next(answer(self, query) for pattern, answer in _ANSWERS if pattern.fullmatch(query, 1))
 
     def size_report(self) -> bytes:
-        """What a program gets that asked to hear of resizes in band."""
+        """Return the in-band resize report (mode 2048), or nothing if the program did not ask for it."""
         if 2048 not in self.facts.modes or not self._emulator.mode(2048):
             return b""
         size, (width, height) = self._emulator.size, self.facts.cell_pixels or (0, 0)

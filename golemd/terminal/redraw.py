@@ -29,7 +29,7 @@ class Crop(NamedTuple):
 
 
 def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> Iterator[bytes]:
-    """In pieces that are each quick to make."""
+    """Yield the sequences that draw the history and the screen, in pieces that are each quick to make."""
     yield _private_modes(emulator, (_GRAPHEMES,))
     if emulator.on_alternate_screen:
         with emulator.primary_screen() as primary:
@@ -51,7 +51,7 @@ def redraw(emulator: Emulator, settings: Settings, history_rows: int) -> Iterato
 
 
 def crop(emulator: Emulator, settings: Settings, size: Size) -> Crop:
-    """Shows the left edge, and the rows down to the last one in use unless that would hide the cursor."""
+    """Cut the screen to `size`: its left edge, and the rows down to the last in use unless that hides the cursor."""
     painter, cursor, height = Painter(emulator), emulator.cursor, emulator.size.rows
     last = max((y for y in range(height) if not painter.is_blank(y)), default=0)
     top = max(last + 1 - size.rows, 0)
@@ -74,7 +74,7 @@ def notice_row(text: str, size: Size) -> bytes:
 
 
 def overlay(emulator: Emulator, text: str) -> tuple[bytes, bytes]:
-    """What lays `text` over the bottom row of a terminal that shows the screen, and what takes it away again."""
+    """Return the bytes that lay `text` over the screen's bottom row, and the bytes that restore that row."""
     size, painter = emulator.size, Painter(emulator)
     show = _PLAIN_PEN + b"\x1b[?6l\x1b[4l\x1b[?25l" + notice_row(text, size)
     row = b"\x1b[%d;1H\x1b[2K" % size.rows + painter.paint(size.rows - 1)
@@ -82,7 +82,7 @@ def overlay(emulator: Emulator, text: str) -> tuple[bytes, bytes]:
 
 
 def _content(emulator: Emulator, painter: Painter, history_rows: int) -> Iterator[bytes]:
-    """Printed from top to bottom, so that history scrolls into the terminal's own and long lines stay whole."""
+    """Yield the rows from top to bottom, so that history enters the scrollback and long lines stay whole."""
     first, height = -min(history_rows, emulator.history_rows), emulator.size.rows
     while first < 0:
         last = min(first + _ROWS_IN_A_PIECE, 0) - 1
@@ -97,7 +97,7 @@ def _content(emulator: Emulator, painter: Painter, history_rows: int) -> Iterato
 
 
 def _history(emulator: Emulator, first: int, last: int) -> bytes:
-    """Ends on row `last`. The formatter drops blank rows at the end, so those are counted apart."""
+    """Return rows `first` to `last` of the history, with the trailing blank ones that the formatter drops."""
     for start in (last, first):
         if tail := emulator.format_rows(start, last, styled=True):
             break

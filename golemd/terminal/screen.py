@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from golemd.protocol.keys import Key
 from golemd.protocol.model import Size, TerminalFacts
-from golemd.terminal.arrears import is_plain
 from golemd.terminal.bookmark import Bookmark
+from golemd.terminal.deferred_lines import is_plain
 from golemd.terminal.emulator import Cursor, Emulator
 from golemd.terminal.frame import Frame, plain_row, width
 from golemd.terminal.keyboard import encode_key
@@ -37,7 +37,7 @@ _MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
 @dataclass
 class Effects:
-    """What a piece of output amounts to."""
+    """What the caller must pass on after feeding a piece of output."""
 
     shown: bytearray = field(default_factory=bytearray)  # for attached terminals: whole sequences, less the queries
     replies: bytearray = field(default_factory=bytearray)  # for the program
@@ -64,7 +64,7 @@ class Screen:
         effects, data, done = Effects(), self._buffer.take(data), 0
         self._repeats_left = _MAX_REPEATS
         self.revision += 1
-        if data and self._puts_off(data):
+        if data and self._defer_if_flood(data):
             effects.shown += data
             return effects
         for special in _SPECIAL.finditer(data):
@@ -75,7 +75,7 @@ class Screen:
         return effects
 
     def resize(self, size: Size) -> bytes:
-        """Returns what to tell the program, beyond SIGWINCH."""
+        """Resize the screen, and return the in-band report for a program that asked for one."""
         self.size, self._widest = size, max(self._widest, size.cols)
         self.revision += 1
         # History is counted in rows, and a narrow window wraps each line over several.
@@ -90,25 +90,25 @@ class Screen:
 
     @property
     def is_behind(self) -> bool:
-        """Then the next look at it takes some tens of milliseconds, unless `catch_up` is called until it is not."""
-        return bool(self._emulator.arrears)
+        """Whether some lines are not emulated yet. Reading the screen is then slow; `catch_up` works them off."""
+        return bool(self._emulator.deferred_lines)
 
     def catch_up(self) -> None:
         self._emulator.catch_up()
 
-    def _puts_off(self, data: bytes) -> bool:
-        arrears = self._emulator.arrears
-        if len(data) < _FLOOD_PIECE_BYTES and not arrears:
+    def _defer_if_flood(self, data: bytes) -> bool:
+        deferred = self._emulator.deferred_lines
+        if len(data) < _FLOOD_PIECE_BYTES and not deferred:
             return False
         if not is_plain(data):
             self._flood_bytes = 0
             return False
         self._flood_bytes += len(data)
-        if self._flood_bytes < _FLOOD_BYTES or (not arrears and self._emulator.format_extras("scrolling_region")):
+        if self._flood_bytes < _FLOOD_BYTES or (not deferred and self._emulator.format_extras("scrolling_region")):
             self._flood_bytes %= _FLOOD_BYTES
             return False
-        arrears.add(data, self._history_lines + self.size.rows + 1)
-        while arrears.is_full:
+        deferred.add(data, self._history_lines + self.size.rows + 1)
+        while deferred.is_full:
             self.catch_up()
         return True
 
@@ -118,7 +118,7 @@ class Screen:
 
     @property
     def _kept_rows(self) -> int:
-        """The emulator drops history a page at a time, so it gets room to stay above the limit."""
+        """The emulator's history limit. It is above ours, because the emulator drops a page at a time."""
         return max(self._history_lines, _MIN_KEPT_ROWS) + 1000
 
     @property
@@ -135,7 +135,7 @@ class Screen:
         return self._emulator.mode(2026)
 
     def text(self, *, history: bool = False, ansi: bool = False, history_rows: int | None = None) -> str:
-        """The rows as shown; with `history`, whole lines however they were wrapped."""
+        """Return the rows as shown; with `history`, whole lines however they were wrapped."""
         wanted = self._history_lines if history_rows is None else history_rows
         first = -min(self._emulator.history_rows, wanted) if history else 0
         raw = self._emulator.format_rows(first, self.size.rows - 1, styled=ansi, unwrap=history)
@@ -174,7 +174,7 @@ class Screen:
         return b"".join(redraw(self._emulator, self._settings, min(history_rows, self._history_lines)))
 
     def checkpoint(self, *, history: bool = True) -> Iterator[bytes]:
-        """Output that brings a new Screen of this size to where this one is. Stop iterating if `revision` changes."""
+        """Yield output that recreates this screen on a new one of its size. Stop iterating if `revision` changes."""
         yield from redraw(self._emulator, self._settings, self._history_lines * history)
         yield self._buffer.held
 
@@ -218,7 +218,7 @@ class Screen:
 
 
 def _colour_settings_within(query: bytes) -> list[bytes]:
-    """One sequence may set some colours and ask about others."""
+    """Return the settings in a sequence that sets some colours and asks about others."""
     if not query.startswith((b"\x1b]4;", b"\x1b]10;", b"\x1b]11;")):
         return []
     (command, *arguments), terminator = split_osc(query)

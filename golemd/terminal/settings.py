@@ -43,7 +43,7 @@ class Settings:
         return (b"\x1b[=%du" % base if base else b"") + b"".join(b"\x1b[>%du" % flags for flags in pushed)
 
     def sequences(self) -> bytes:
-        """Sets everything that both screens share."""
+        """Return the sequences that restore the settings that both screens share."""
         parts = [b"\x1b]%s;%s\x1b\\" % colour for colour in self.colours.items()]
         if self.modify_other_keys is not None:
             parts.append(b"\x1b[>4;%dm" % self.modify_other_keys)
@@ -64,13 +64,13 @@ class Settings:
 
 
 def split_osc(sequence: bytes) -> tuple[list[bytes], bytes]:
-    """The fields of an OSC sequence, and its terminator."""
+    """Return the fields of an OSC sequence, and its terminator."""
     terminator = b"\x07" if sequence.endswith(b"\x07") else b"\x1b\\"
     return sequence[2 : -len(terminator)].split(b";"), terminator
 
 
 def colour_pairs(command: bytes, arguments: list[bytes]) -> list[tuple[bytes, bytes]]:
-    """Each selector that OSC 4, 10, 11 or 12 names, with its colour or question mark."""
+    """Pair each selector that OSC 4, 10, 11 or 12 names with its colour or question mark."""
     if command == b"4":
         pairs = zip(arguments[::2], arguments[1::2], strict=False)
         return [(b"4;" + index, value) for index, value in pairs if index.isdigit() and len(index) <= 3]

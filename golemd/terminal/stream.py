@@ -34,7 +34,7 @@ class SequenceBuffer:
         return not (self._held or self._overflowed)
 
     def take(self, data: bytes) -> bytes:
-        """What is now complete. A string over MAX_SEQUENCE_BYTES is dropped."""
+        """Add `data`, and return the output that is now complete. A string over MAX_SEQUENCE_BYTES is dropped."""
         if self._overflowed:
             if not (end := _STRING_END.search(data)):
                 return b""
@@ -51,7 +51,7 @@ class SequenceBuffer:
         return complete
 
     def _may_end_in(self, data: bytes) -> bool:
-        """Without reading the held string again, which would take quadratic time."""
+        """Whether `data` may end the held string. Scanning that string again would take quadratic time."""
         held = self._held
         if held.startswith(_TMUX_WRAPPER):  # inside it each ESC is doubled
             tail = held[-_LONG_BYTES:]

@@ -19,13 +19,13 @@ class Approver:
         self._queue = trio.StrictFIFOLock()
 
     def knows(self, call: Hashable) -> bool | None:
-        """The answer, if nobody has to be asked."""
+        """Return whether `call` is approved, or None if somebody has to be asked."""
         if self.mode != "interactive":
             return self.mode == "approve-all"
         return True if call in self._remembered else None
 
     async def approves(self, call: Hashable, request: ApprovalRequest) -> bool:
-        """`call` stands for the tool and its arguments."""
+        """Whether `call`, the key of a tool and its arguments, is approved. This asks the user if need be."""
         async with self._queue:
             if (known := self.knows(call)) is not None:
                 return known
@@ -36,6 +36,6 @@ class Approver:
 
 
 def read_decision(text: str) -> Decision:
-    """What someone typed. Anything unclear is no."""
+    """Parse a typed answer. Anything unclear is no."""
     word = text.strip().lower()
     return "yes" if word in ("y", "yes", "1") else "remember" if word in ("r", "remember", "3") else "no"

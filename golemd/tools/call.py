@@ -29,7 +29,7 @@ class Call:
         self._given, self._caller_name = arguments, caller_name
 
     async def run(self, approver: Approver, approval: Literal["given", "ask", "return"] = "ask") -> ToolOutcome:
-        """Whatever goes wrong is in the outcome."""
+        """Run the tool, asking for approval if need be. Failures are returned in the outcome, not raised."""
         if not self._is_allowed:
             only = "a manual tool, not for a model or an agent" if self.context.by_model else "for models only"
             return ToolOutcome("denied", f"{self.tool.name} was refused: it is {only}")
@@ -45,7 +45,7 @@ class Call:
             return ToolOutcome("failed", _bounded(f"{type(error).__name__}: {error} ({where.filename}:{where.lineno})"))
 
     def unapproved(self, approver: Approver) -> ToolOutcome | None:
-        """What somebody would have to be asked, for a caller that asks for itself."""
+        """Return a denial that holds the approval request, if one is needed, so that the caller can ask."""
         with contextlib.suppress(Exception):  # `run` reports it
             arguments = self._checked_arguments()
             if self._is_allowed and self._needs_approval(arguments) and approver.knows(self._key(arguments)) is None:
@@ -109,7 +109,7 @@ class Call:
         return await trio.to_thread.run_sync(function, *given, abandon_on_cancel=True)
 
     async def _run_on_asyncio(self, work: Coroutine[Any, Any, object]) -> object:
-        """On a thread, so that a tool that blocks does not freeze the worker."""
+        """Run `work` under asyncio on a thread, so that a tool that blocks does not freeze the worker."""
         import asyncio
 
         loop, ended = asyncio.new_event_loop(), threading.Event()
@@ -133,7 +133,7 @@ class Call:
 
 
 def _needs_trio(function: Callable[..., object]) -> bool:
-    """The library that the function names decides, and failing that the one that its file does."""
+    """Whether an async function is written for trio, judged by the names that it, or else its file, uses."""
     inner = inspect.unwrap(function)
     scope: dict[str, object] = dict(getattr(inner, "__globals__", {}))
     names = inner.__code__.co_names if inspect.isfunction(inner) else ()

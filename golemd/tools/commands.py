@@ -35,7 +35,7 @@ class Finished(NamedTuple):
 
 @cache
 def why_unconfined() -> str | None:
-    """None if bubblewrap works here."""
+    """Return why commands cannot be confined, or None if bubblewrap works here."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed"
     try:
@@ -48,7 +48,7 @@ def why_unconfined() -> str | None:
 
 
 async def run_command(argv: Sequence[str], sandbox: Sandbox, *, seconds: float, confined: bool) -> Finished:
-    """Raises ToolError if it cannot start or takes too long."""
+    """Run a command in the sandbox's root. Raises ToolError if it cannot start or takes too long."""
     env = dict(os.environ, GIT_TERMINAL_PROMPT="0", GIT_PAGER="cat", PAGER="cat", NO_COLOR="1", PWD=str(sandbox.root))
     if confined:
         env = {name: value for name, value in env.items() if name not in _MODEL_KEYS}
@@ -104,7 +104,7 @@ class _Output:
 
 
 def _confinement(sandbox: Sandbox) -> list[str]:
-    """Everything can be read, except the sockets that would let a command out. Only the root can be written."""
+    """Return bubblewrap's options: only the root is writable, and sockets that would let a command out are hidden."""
     root, locations = sandbox.root, paths.Locations()
     places = (paths.runtime_folder(), paths.default_socket().parent, locations.folder)
     private = sorted({Path(os.path.realpath(place)) for place in places if place and place.is_dir()})
@@ -123,7 +123,7 @@ def _confinement(sandbox: Sandbox) -> list[str]:
 
 
 def _kill_tree(process: trio.Process) -> None:
-    """A child may have a process group of its own."""
+    """Kill the process's group and its descendants, which may have groups of their own."""
     for pid in list(_descendants(process.pid)) if process.returncode is None else ():
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)

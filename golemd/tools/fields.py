@@ -21,7 +21,7 @@ def derive_fields(shape: type[msgspec.Struct]) -> list[Field]:
 
 
 def derive_schema(shape: type[msgspec.Struct]) -> dict[str, Any]:
-    """Providers want an object at the root, where msgspec puts a reference."""
+    """Return the JSON schema of `shape` with an object at its root, as providers want, not msgspec's reference."""
     schema = msgspec.json.schema(shape)
     definitions = schema.pop("$defs")
     root = dict(definitions[schema["$ref"].rpartition("/")[2]])
@@ -61,7 +61,7 @@ def _parts(kind: types.Type) -> Iterator[types.Type]:
 
 
 def _literals(annotation: object) -> Iterator[object]:
-    """In the author's order, which msgspec does not keep."""
+    """Yield an annotation's Literal values in the author's order, which msgspec does not keep."""
     annotation = getattr(annotation, "__value__", annotation)
     if typing.get_origin(annotation) is Literal:
         yield from (value for value in typing.get_args(annotation) if value is not None)

@@ -27,7 +27,7 @@ class Flags:
 
 
 def find_tool(tools: Sequence[ToolInfo], name: str) -> ToolInfo:
-    """Raises ToolError."""
+    """Return the tool called `name`, in which - may stand for _. Raises ToolError."""
     by_name = {tool.name: tool for tool in tools}
     if found := by_name.get(name) or by_name.get(name.replace("-", "_")):
         return found
@@ -35,7 +35,7 @@ def find_tool(tools: Sequence[ToolInfo], name: str) -> ToolInfo:
 
 
 def parse_flags(tool: ToolInfo, words: Sequence[str]) -> Flags:
-    """A field's own flag wins over -i, --help and --yes. Raises ToolError."""
+    """Parse a tool's command line. A field's own flag wins over -i, --help and --yes. Raises ToolError."""
     by_flag = {spelling: each for each in tool.fields for spelling in (each.flag, f"--{each.name}")}
     flags, rest = Flags(), list(words)
     while rest:
@@ -63,7 +63,7 @@ def parse_flags(tool: ToolInfo, words: Sequence[str]) -> Flags:
 
 
 def parse_value(each: Field, text: str) -> Any:
-    """Raises ToolError."""
+    """Convert `text` to the field's type. Raises ToolError."""
     try:
         if each.kind == "boolean":
             return _BOOLEANS[text.strip().lower()]
@@ -92,7 +92,7 @@ def form_question(each: Field) -> str:
 
 
 def form_value(each: Field, text: str) -> dict[str, Any]:
-    """Nothing keeps the default, and a select takes an option's number too. Raises ToolError."""
+    """Parse a form's answer. An empty one keeps the default, and a select takes a number too. Raises ToolError."""
     if not text:
         if each.required:
             raise ToolError(f"{each.name} is required")

@@ -31,7 +31,7 @@ class Toolbox:
 
 
 def load_tools(folder: Path) -> Toolbox:
-    """For work in `folder`. This runs the tool files."""
+    """Load the built-in, user and project tools for `folder`. This runs the tool files."""
     toolbox = Toolbox()
     for module in (files, shell, git):
         toolbox.add_module(module)
@@ -51,7 +51,7 @@ def load_tools(folder: Path) -> Toolbox:
 
 
 def _run_file(toolbox: Toolbox, path: Path, source: bytes) -> None:
-    """It runs the very bytes that were checked for trust."""
+    """Run `source`, the very bytes that were checked for trust, and add its tools to `toolbox`."""
     module = types.ModuleType(f"golemd_tool_{len(sys.modules)}_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module

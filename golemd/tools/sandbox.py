@@ -17,7 +17,7 @@ class Sandbox:
     network: bool = True
 
     def narrowed(self, root: str, *, readonly: bool, network: bool) -> "Sandbox":
-        """For a sub-worker, which never gets more. Raises ToolError."""
+        """Return a sub-worker's sandbox, which never allows more than this one. Raises ToolError."""
         folder = self.resolve(root)
         if not folder.is_dir():
             raise ToolError(f"the sandbox root {root!r} is not a folder in {self.root}")
@@ -38,7 +38,7 @@ class Sandbox:
         return real
 
     def read_text(self, path: str) -> str:
-        """As it is, line ends and byte order mark included. Raises ToolError."""
+        """Return a file's text unchanged, line ends and byte order mark included. Raises ToolError."""
         real = self.resolve(path)
         try:
             if real.exists() and not real.is_file():

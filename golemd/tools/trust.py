@@ -26,18 +26,18 @@ def project_tools_folder(start: Path) -> Path | None:
 
 
 def read_sources(folder: Path) -> dict[Path, bytes]:
-    """Raises OSError."""
+    """Return the content of each tool file in `folder`. Raises OSError."""
     return {path: path.read_bytes() for path in sorted(folder.glob("*.py")) if path.is_file() and path.name[0] != "."}
 
 
 def why_untrusted(folder: Path, sources: dict[Path, bytes]) -> str | None:
-    """Raises StorageError."""
+    """Return why these tool files may not run, or None if they may. Raises StorageError."""
     known = _load().folders.get(folder.as_uri())
     return None if known == _digest(sources) else "have changed since you trusted them" if known else "are not trusted"
 
 
 def set_trust(folder: Path, sources: dict[Path, bytes] | None) -> None:
-    """None takes it back. Raises StorageError or OSError."""
+    """Trust these `sources`, or with None revoke the folder's trust. Raises StorageError or OSError."""
     trusted = _load()
     trusted.folders.pop(folder.as_uri(), None)
     if sources is not None:

@@ -14,12 +14,12 @@ _CONSOLE = Console(color_system="truecolor")
 
 
 def screen_runs(styled: str) -> list[Run]:
-    """Each with CSS properties."""
+    """Split a styled screen into runs of text, each with its CSS properties."""
     return [(segment.text, _css(segment.style or Style())) for segment in Text.from_ansi(styled).render(_CONSOLE)]
 
 
 def diff_runs(diff: str) -> list[Run]:
-    """Each with one of Pygments' class names."""
+    """Split a diff into runs of text, each with one of Pygments' class names."""
     return [(text, STANDARD_TYPES.get(kind, "")) for kind, text in DiffLexer().get_tokens(diff)]
 
 

@@ -29,7 +29,7 @@ _FILES = {
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
-    """Until SIGINT or SIGTERM. Raises ClientError."""
+    """Serve the page until SIGINT, SIGTERM or SIGHUP. `announce` gets its address. Raises ClientError."""
     connect().close()
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -62,7 +62,10 @@ def _application(token: str) -> Starlette:
 
 
 def _guarded(app: ASGIApp, token: str, port: int) -> ASGIApp:
-    """The token is in each URL and not in a cookie, which every other port of this machine would be sent too."""
+    """Wrap `app` in the checks of token, Host and Origin.
+
+    The token is in each URL, because a cookie would be sent to every other port of this machine too.
+    """
     hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
     policy = (
         f"default-src 'none'; script-src 'self'; style-src 'self'; connect-src {' '.join(f'ws://{h}' for h in hosts)}; "

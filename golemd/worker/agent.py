@@ -41,7 +41,7 @@ class Team:
     models: dict[str, Model] = field(default_factory=dict)
 
     def model(self, name: str) -> Model:
-        """Raises ValueError."""
+        """Return the shared Model called `name`. Raises ValueError."""
         return self.models.get(name) or self.models.setdefault(name, Model(name))
 
     async def track(
@@ -90,7 +90,7 @@ class Agent:
 
     @property
     def tools(self) -> dict[str, Tool]:
-        """Those that the model is offered."""
+        """The tools that the model is offered."""
         wanted = self.definition.tools
         return {
             name: tool
@@ -102,7 +102,10 @@ class Agent:
         }
 
     async def respond(self, message: str) -> str:
-        """The model's last words. However this ends, it leaves a history that providers accept. Raises ModelError."""
+        """Run a turn, and return the model's final reply.
+
+        However this ends, it leaves a history that providers accept. Raises ModelError.
+        """
         self.notes.append(message)
         try:
             for _ in range(self.team.max_steps):
@@ -160,7 +163,7 @@ class Agent:
             self.on_change()
 
     async def _make_calls(self, calls: list[ToolCall]) -> None:
-        """Sub-workers run side by side. Tools run in order, since one may need what the one before did."""
+        """Carry out the calls: sub-workers side by side, and tools in order, since one may depend on another."""
         outcomes: dict[str, ToolOutcome] = {}
         running: dict[str, Call] = {}
         workers = {worker.name: worker for worker in self.definition.workers}

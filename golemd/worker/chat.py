@@ -30,7 +30,7 @@ class Chat:
         self._is_over = False
 
     async def run(self, task: str | None = None) -> None:
-        """Until /exit. `task` is the first message of a new conversation."""
+        """Chat until /exit. `task` is the first message of a new conversation."""
         runtime, agent = self._runtime, self._runtime.agent
         await runtime.say("notice", f"{agent.definition.name} on {agent.model}, in {agent.sandbox.root}. /help helps.")
         await self._recall()

@@ -50,7 +50,7 @@ class Conversation(Struct, kw_only=True):
     entries: list[Entry] = []
 
     def close_calls(self) -> None:
-        """Providers refuse a history in which a call has no result."""
+        """Give each unanswered tool call a result, because providers refuse a history without one."""
         answered = set()
         for entry in reversed(self.entries):
             if isinstance(entry, ToolResult):
@@ -63,14 +63,14 @@ class Conversation(Struct, kw_only=True):
 
 
 def load_conversation(path: Path) -> Conversation | None:
-    """Raises StorageError."""
+    """Return the conversation stored at `path`, if there is one. Raises StorageError."""
     if conversation := storage.load(path, Conversation, FORMAT_VERSION):
         conversation.close_calls()
     return conversation
 
 
 def store_conversation(path: Path, conversation: Conversation) -> None:
-    """Beyond what any model's context holds, the oldest turns are left out. Raises OSError."""
+    """Store the conversation, less its oldest turns if no model's context could hold it. Raises OSError."""
     entries = conversation.entries
     while len(msgspec.json.encode(entries)) > _MAX_STORED_BYTES:
         later = (

@@ -55,7 +55,7 @@ class WorkerDefinition:
     places: dict[str, str] = field(default_factory=dict, compare=False)  # of each key, as FILE:LINE
 
     def check_tools(self, known: Collection[str], left_out: Sequence[str]) -> None:
-        """Its sub-workers' too. `left_out` says why some tools are not known. Raises WorkerFileError."""
+        """Raise WorkerFileError if this worker or a sub-worker names an unknown tool. `left_out` says why some are."""
         for name in self.tools or ():
             if name not in known:
                 hint = "; ".join(left_out) or suggest(name, known, quote=repr)
@@ -66,7 +66,7 @@ class WorkerDefinition:
             worker.check_tools(known, left_out)
 
     def sandbox_root(self, folder: Path) -> Path:
-        """For a root worker that is started in `folder`. Raises WorkerFileError."""
+        """Return the sandbox's root for a top-level worker started in `folder`. Raises WorkerFileError."""
         root = Path(os.path.realpath(folder / self.root))
         if not root.is_relative_to(folder.resolve()) or not root.is_dir():
             place = self.place_of("root" if "root" in self.places else "sandbox")
@@ -78,7 +78,7 @@ class WorkerDefinition:
 
 
 def load_worker(path: Path | str) -> WorkerDefinition:
-    """With the workers that it may call. Raises WorkerFileError."""
+    """Load a worker file, and those of the workers that it may call. Raises WorkerFileError."""
     return _load(Path(path), (), {})
 
 

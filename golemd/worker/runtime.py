@@ -90,7 +90,7 @@ class WorkerRuntime:
                 tasks.cancel_scope.cancel()
 
     async def run(self, message: str) -> TurnResult:
-        """One turn. A failure is shown and returned, and keeps the conversation."""
+        """Run one turn. A failure is shown and returned, and keeps the conversation."""
         result = TurnResult(INTERRUPTED, "interrupted")
         with self.interruptible():
             async with self._one_turn:
@@ -150,7 +150,7 @@ class WorkerRuntime:
                 self._scopes.discard(scope)
 
     def switch_model(self, name: str) -> None:
-        """Raises ValueError."""
+        """Continue the conversation with the model called `name`. Raises ValueError."""
         self.agent.model = self.agent.conversation.model = self.team.model(name).name
         self._store()
 

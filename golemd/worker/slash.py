@@ -31,7 +31,7 @@ class Command(NamedTuple):
 
 
 def parse_command(text: str) -> Command | None:
-    """None for a message, which may start with a path such as /etc/hosts. Raises ToolError."""
+    """Parse a slash command. Return None for a message, even one that starts with a path. Raises ToolError."""
     if not (found := _COMMAND.fullmatch(text.strip())):
         return None
     try:
@@ -42,7 +42,7 @@ def parse_command(text: str) -> Command | None:
 
 
 def complete_command(line: str, tools: Sequence[ToolInfo]) -> list[str]:
-    """For the last word of a line that starts with a slash."""
+    """Return the completions of the last word of a line that starts with a slash."""
     *before, word = line[1:].split(" ")
     by_name = {tool.name: tool for tool in tools}
     if not before:
@@ -57,7 +57,7 @@ def complete_command(line: str, tools: Sequence[ToolInfo]) -> list[str]:
 
 
 def include_files(message: str, sandbox: Sandbox) -> tuple[str, list[str]]:
-    """The message with the files that it mentions, and the mentions that name none. Raises ToolError."""
+    """Return the message with the files that it mentions, and the mentions that name none. Raises ToolError."""
     files, missing = {}, []
     for mention in _MENTION.finditer(message):
         written = mention[1] or mention[2]

@@ -32,7 +32,7 @@ class UIAdapter(Protocol):
     """
 
     async def initialize(self, tasks: trio.Nursery) -> None:
-        """`tasks` is cancelled after `shutdown`."""
+        """Start the adapter. It may start tasks in `tasks`, which is cancelled after `shutdown`."""
 
     async def shutdown(self) -> None: ...
 
@@ -47,7 +47,7 @@ class UIAdapter(Protocol):
     async def update_status(self, status: WorkerStatus) -> None: ...
 
     async def get_user_input(self, request: InputRequest) -> UserInput | None:
-        """None if the user has left."""
+        """Wait for the user's input. Return None if the user has left."""
 
     async def request_approval(self, request: ApprovalRequest) -> Decision: ...
 

@@ -127,7 +127,7 @@ async def edit_file(args: Edit, context: ToolContext) -> str:
 
 
 def _change(args: Write | Edit, sandbox: Sandbox) -> tuple[Path, str | None, str]:
-    """The file, its text if it exists, and its new text."""
+    """Return the file's path, its text if it exists, and its new text."""
     path = sandbox.resolve(args.path, writing=True)
     if isinstance(args, Write):
         return path, sandbox.read_text(args.path) if path.exists() else None, args.content
@@ -143,7 +143,7 @@ def _change(args: Write | Edit, sandbox: Sandbox) -> tuple[Path, str | None, str
 
 
 def _apply(args: Write | Edit, sandbox: Sandbox) -> str:
-    """In one step, which also keeps a hard link from carrying the change out of the sandbox."""
+    """Replace the file atomically, which also keeps a hard link from carrying the change out of the sandbox."""
     path, before, after = _change(args, sandbox)
     draft = path.with_name(f".golem-{os.urandom(6).hex()}")
     try:
@@ -161,7 +161,7 @@ def _apply(args: Write | Edit, sandbox: Sandbox) -> str:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Files, without following links to folders."""
+    """Yield the files under `folder`, without following links to folders."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name not in _SKIPPED)
         yield from (Path(parent, name) for name in sorted(names))

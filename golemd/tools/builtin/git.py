@@ -76,7 +76,7 @@ async def git_push(args: Push, context: ToolContext) -> str:
 
 
 async def _inspect(context: ToolContext, *arguments: str) -> str:
-    """Confined to reading, with the whole repository in view."""
+    """Run git in a read-only sandbox that shows the whole repository."""
     root = context.sandbox.root
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").is_dir()), None)
     view = replace(context.sandbox, root=top or root, readonly=True)

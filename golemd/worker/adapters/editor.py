@@ -54,7 +54,7 @@ class Editor:
 
     @contextlib.contextmanager
     def taken_over(self) -> Iterator[None]:
-        """The terminal stays raw between prompts, so no key is echoed, lost or turned into a signal."""
+        """Keep the terminal raw between prompts, so that no key is echoed, lost or turned into a signal."""
         self._token = trio.lowlevel.current_trio_token()
         with self._input.raw_mode():
             try:
@@ -71,7 +71,7 @@ class Editor:
             self._messages.history.append_string(message)
 
     async def watch_keys(self) -> None:
-        """Until cancelled."""
+        """Read the keys that are pressed between prompts, until cancelled."""
         while not self._input.closed:
             await trio.lowlevel.wait_readable(self._input.fileno())
             self._sort(self._input.read_keys())
@@ -82,7 +82,7 @@ class Editor:
         await trio.sleep_forever()
 
     async def read_message(self) -> str | None:
-        """None at the end of input. If cancelled, the draft is kept for the next time."""
+        """Read a message, or None at the end of input. If cancelled, the draft is kept for the next time."""
         store_typeahead(self._input, self._typed_ahead)
         try:
             text = await self._prompt(self._messages, default=self._draft)
@@ -106,7 +106,10 @@ class Editor:
             self._typed_ahead += get_typeahead(self._input)
 
     async def _prompt(self, session: PromptSession[str], **options: Any) -> str | None:
-        """On a thread, since prompt_toolkit runs on asyncio. A line entered just as this is cancelled is returned."""
+        """Run prompt_toolkit, which needs asyncio, on a thread.
+
+        A line entered just as this is cancelled is returned.
+        """
         app, is_stopping = session.app, False
         outcome: list[str | _StoppedError | None] = []
 

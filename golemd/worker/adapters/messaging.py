@@ -23,7 +23,7 @@ class MessagingAdapter:
         raise NotImplementedError
 
     def deliver(self, message: ui.UserInput | ui.ApprovalReply | ui.InterruptRequest) -> bool:
-        """False if it answers a request that is no longer open. A message waits for the worker's prompt."""
+        """Hand the worker a message, answer or interrupt. Return False if it answers a request that has closed."""
         if isinstance(message, ui.InterruptRequest):
             self._interrupt()
         elif isinstance(message, ui.UserInput) and message.request is None:

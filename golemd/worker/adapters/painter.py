@@ -104,7 +104,7 @@ def _safe(text: str) -> str:
 
 
 def _markdown(text: str) -> RenderableType:
-    """HTML would vanish and single line breaks would be joined, so both are kept as they were written."""
+    """Render Markdown, keeping HTML and single line breaks as they were written."""
     from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 

@@ -36,7 +36,7 @@ class RelayAdapter(MessagingAdapter):
         self._send(messages.FromWorker(event))
 
     async def who_typed(self) -> Literal["person", "agent"]:
-        """Only the daemon knows. If it does not say, the answer is the one with fewer rights."""
+        """Ask the daemon who typed the last input. If it does not say, assume an agent, which has fewer rights."""
         request = messages.Locate(self._session_id)
         with trio.move_on_after(_WHO_TYPED_SECONDS):
             found = await stay_connected(lambda client: client.request(request, messages.Whereabouts), self._locations)
@@ -84,7 +84,7 @@ class RelayAdapter(MessagingAdapter):
 
 
 def _bounded(event: ui.ToUser) -> ui.ToUser:
-    """A frame has a limit. The terminal shows the whole text."""
+    """Return `event` with its text cut to fit in a frame. The terminal still shows the whole text."""
 
     def cut(text: str) -> str:
         return text if len(text) <= _MAX_TEXT_CHARACTERS else text[:_MAX_TEXT_CHARACTERS] + "\n… (truncated)"

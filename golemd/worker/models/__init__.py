@@ -7,7 +7,7 @@ _DEFAULTS = {"anthropic": "anthropic:claude-sonnet-5-6", "openai": "openai:gpt-5
 
 
 def split_model_name(name: str) -> tuple[str, str]:
-    """Raises ValueError."""
+    """Split PROVIDER:NAME into its parts. Raises ValueError."""
     provider, _, model = name.partition(":")
     if provider not in KEY_VARIABLES or not model.strip():
         raise ValueError(f"{name!r} is not a model; write anthropic:NAME or openai:NAME")
@@ -19,5 +19,5 @@ def has_key(provider: str) -> bool:
 
 
 def default_model() -> str:
-    """That of the first provider whose key is set."""
+    """Return the default model of the first provider whose key is set."""
     return _DEFAULTS[next(filter(has_key, _DEFAULTS), "anthropic")]

@@ -74,7 +74,7 @@ async def _extend_block(block: Any, delta: Any, exchange: Exchange) -> None:
 
 
 def _messages(entries: Sequence[Entry]) -> list[dict[str, Any]]:
-    """Roles must take turns, so neighbours of one role are joined."""
+    """Convert the history to Anthropic's messages. Roles must alternate, so neighbours of one role are joined."""
     messages: list[dict[str, Any]] = []
     for entry in entries:
         role = "assistant" if isinstance(entry, ModelTurn) else "user"
@@ -96,5 +96,5 @@ def _blocks(entry: Entry) -> list[dict[str, Any]]:
 
 
 def _id(call_id: str) -> str:
-    """The call may have come from another provider."""
+    """Make a call's id valid for Anthropic; it may have come from another provider."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)

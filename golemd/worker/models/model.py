@@ -64,7 +64,7 @@ class Model:
             self._module, self._client = await trio.to_thread.run_sync(load, abandon_on_cancel=True)
 
     async def ask(self, exchange: Exchange) -> None:
-        """Raises ModelError."""
+        """Send the request, and stream the reply into `exchange`. Raises ModelError."""
         if not has_key(self._provider):
             raise ModelError(
                 f"{KEY_VARIABLES[self._provider][0]} is not set (for a local server any value will do); "

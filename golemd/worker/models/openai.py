@@ -40,7 +40,7 @@ async def stream(client: Any, model: str, exchange: Exchange) -> None:
 
 
 def _add_piece(piece: Any, calls: dict[int | None, ToolCall], turn: ModelTurn) -> None:
-    """Some servers give every call the index 0, and some give no id."""
+    """Add a streamed piece to its tool call. Some servers give every call the index 0, and some give no id."""
     call = calls.get(piece.index)
     if not call or (piece.id and call.id and piece.id != call.id):
         call = calls[piece.index] = ToolCall(piece.id or "", "")

@@ -21,11 +21,11 @@ _MAX_PEN_BYTES = 4096
 
 
 def is_plain(output: bytes) -> bool:
-    """`output` holds whole sequences."""
+    """Whether `output`, which holds whole sequences, has only text, line ends and colours."""
     return _NOT_PLAIN.search(output) is None
 
 
-class Arrears:
+class DeferredLines:
     def __init__(self) -> None:
         self.skips = 0
         self._pieces: deque[tuple[bytes, int]] = deque()  # each with the lines that it ends
@@ -47,7 +47,7 @@ class Arrears:
             self._skip(self._pop())
 
     def take(self) -> bytes:
-        """The next piece for the emulator, of a size that is quick to deal with."""
+        """Remove and return the next piece for the emulator, small enough to emulate quickly."""
         if self._pen is None:
             piece = self._pop()
             if (cut := piece.find(b"\n", _PIECE_BYTES) + 1) and cut < len(piece):
