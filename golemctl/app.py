@@ -10,42 +10,26 @@ from typer.core import TyperCommand, TyperGroup
 
 from golemctl.output import WRONG_USAGE, CommandError
 from golemd import __version__
+from golemd.suggestions import suggest
 
-# Command: the module of golemctl.commands that has a function or a Typer of that name.
-COMMANDS = {
-    "run": "run",
-    "ls": "ls",
-    "attach": "attach",
-    "screen": "screen",
-    "send": "input",
-    "answer": "input",
-    "keys": "input",
-    "interrupt": "input",
-    "wait": "wait",
-    "drive": "drive",
-    "history": "history",
-    "mcp": "mcp",
-    "worker": "worker",
-    "tools": "tools",
-    "tool": "tools",
-    "trust": "tools",
-    "top": "dashboards",
-    "web": "dashboards",
-    "kill": "lifecycle",
-    "rm": "lifecycle",
-    "rename": "lifecycle",
-    "restart": "lifecycle",
-    "events": "events",
-    "explain": "explain",
-    "replay": "replay",
-    "report": "report",
-    "status": "daemon",
-    "reload": "daemon",
-    "shutdown": "daemon",
-    "service": "service",
-    "doctor": "doctor",
-    "relay": "relay",
+# The headings of --help. Each command has the module of golemctl.commands with a function or a Typer of its name.
+_GROUPS = {
+    "Every day": {"run": "run", "ls": "ls", "top": "dashboards", "attach": "attach", "web": "dashboards"},
+    "Type into a session": {"send": "input", "answer": "input", "interrupt": "input", "keys": "input"},
+    "Look at a session": {"screen": "screen", "history": "history", "events": "events"},
+    "Manage sessions": {"kill": "lifecycle", "rm": "lifecycle", "rename": "lifecycle", "restart": "lifecycle"},
+    "Scripts and agents": {"wait": "wait", "drive": "drive", "report": "report", "mcp": "mcp"},
+    "Workers and tools": {"worker": "worker", "tools": "tools", "tool": "tools", "trust": "tools"},
+    "Troubleshooting": {"doctor": "doctor", "explain": "explain", "replay": "replay"},
+    "Daemon": {
+        "status": "daemon",
+        "reload": "daemon",
+        "shutdown": "daemon",
+        "service": "service",
+        "relay": "relay",
+    },
 }
+COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
 _TAKES_A_COMMAND_LINE = ("run", "tool")
 _NEEDS_ITS_MACHINE = ("worker", "tools", "tool", "trust", "service", "doctor", "shutdown", "web", "replay", "report")
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
@@ -53,12 +37,12 @@ _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """The parser drops `--`, and `drive` has to tell `NAME` from `-- CMD`."""
+        """Note how many words follow `--`, which the parser drops: `drive` has to tell `NAME` from `-- CMD`."""
         ctx.meta["after_dashes"] = len(args) - args.index("--") - 1 if "--" in args else None
         return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> Any:
-        """After a tool's name, the options are that tool's."""
+        """Complete as usual, but after a tool's name offer that tool's options."""
         if self.name == "tool" and ctx.params.get("words"):
             return next(param for param in self.params if param.name == "words").shell_complete(ctx, incomplete)
         return super().shell_complete(ctx, incomplete)
@@ -67,6 +51,13 @@ class _Command(TyperCommand):
 class _LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """List the commands by group, each with the whole first sentence of its help."""
+        width = max(map(len, COMMANDS))
+        for heading, names in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(n.ljust(width), self.get_command(ctx, n).get_short_help_str(200)) for n in names])
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
@@ -80,10 +71,7 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            import difflib
-
-            similar = difflib.get_close_matches(args[0], COMMANDS, n=1)
-            hint = f"did you mean {similar[0]}?" if similar else "`golemctl --help` lists them"
+            hint = suggest(args[0], COMMANDS, otherwise="`golemctl --help` lists them")
             raise CommandError(f"no command named {args[0]!r}; {hint}", WRONG_USAGE)
         ctx.meta["words"] = list(args)
         return super().resolve_command(ctx, args)
@@ -105,16 +93,16 @@ def _root(
     if context.invoked_subcommand is None:
         print(context.get_help(), file=sys.stderr)
         raise typer.Exit(WRONG_USAGE)
-    if host is not None:
-        from golemctl import hosts
+    context.meta["host"] = host
+    if host is not None and context.invoked_subcommand in _NEEDS_ITS_MACHINE:
+        from golemctl.hosts import run_on_host
+        from golemd.client.remote import Host
 
-        hosts.choose_host(host)
-        if context.invoked_subcommand in _NEEDS_ITS_MACHINE:
-            hosts.run_on_host(context.meta["words"])
+        run_on_host(Host(host), context.meta["words"])
 
 
 def run_command() -> int:
-    """Raises CommandError, and whatever the command does."""
+    """Run the command in sys.argv, and return its exit status. Raises CommandError, and whatever it raises."""
     if "_GOLEMCTL_COMPLETE" in os.environ:
         from typer._completion_classes import completion_init
 

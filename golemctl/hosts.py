@@ -1,4 +1,4 @@
-"""Other machines: which one a command is for, and the sessions of those in the configuration."""
+"""Other machines: running a command on one, and the sessions of those in the configuration."""
 
 import contextlib
 import os
@@ -28,15 +28,9 @@ class HostListing(NamedTuple):
     problem: str | None = None
 
 
-def choose_host(name: str) -> None:
-    """For the rest of this process."""
-    blocking.default_host = Host(name)
-
-
-def run_on_host(words: list[str]) -> NoReturn:
-    """For a command that works with that machine's files: golemctl runs there."""
-    assert blocking.default_host
-    ssh = blocking.default_host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
+def run_on_host(host: Host, words: list[str]) -> NoReturn:
+    """Replace this process with golemctl on `host`, for a command that works with that machine's files."""
+    ssh = host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
     command = remote_settings().command
     sys.stdout.flush()
     os.execvp(ssh[0], [*ssh, "env", 'PATH="$PATH:$HOME/.local/bin"', command, shlex.join(words)])
@@ -52,7 +46,7 @@ def list_hosts(names: list[str]) -> list[HostListing]:
 
 
 def _list_host(name: str) -> HostListing:
-    """A host that has kept us waiting is not waited for again until a check in the background finds it up."""
+    """List one host's sessions. A host that timed out is skipped until a background check finds it up."""
     marker = Locations().folder / f"{Locations().daemon_lock.stem}.down-{quote(name, safe='')}"
     with contextlib.suppress(FileNotFoundError):
         if time.time() - marker.stat().st_mtime > _RECHECK_SECONDS or not marker.stat().st_size:

@@ -14,7 +14,7 @@ from golemctl.attach.console import STDIN, STDOUT
 from golemctl.attach.loop import AttachLoop
 from golemctl.drive.script import Pacing, Script
 from golemctl.output import CommandError, warn
-from golemd.client import ClientError
+from golemd.client import ClientError, Golem
 from golemd.client.blocking import Client
 from golemd.protocol import messages
 
@@ -28,7 +28,7 @@ class DriveLoop(AttachLoop):
     def __init__(self, client: Client, pacing: Pacing, *, clean: bool) -> None:
         super().__init__(client, takes_input=False, as_text=clean)
         self._notices: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._script = Script(pacing, self._tell)
+        self._script = Script(Golem(host=client.host), pacing, self._tell)
         self._thread: threading.Thread | None = None
         self._failure: ClientError | CommandError | None = None
         self._script_ended = False
@@ -36,7 +36,10 @@ class DriveLoop(AttachLoop):
     def drive(
         self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool
     ) -> int:
-        """Returns the exit status, having reported any lines left unsent. Raises ClientError or CommandError."""
+        """Run the script, report any lines left unsent, and return the exit status.
+
+        Raises ClientError or CommandError.
+        """
         try:
             with _newlines_untouched(self._display.is_terminal):
                 status = self.run(opening, starts_program=starts_program)
@@ -89,7 +92,10 @@ def _without_input_modes(setting: re.Match[bytes]) -> bytes:
 
 @contextlib.contextmanager
 def _newlines_untouched(on_terminal: bool) -> Iterator[None]:
-    """A full-screen program means a bare line feed. Someone who types the lines needs Enter echoed as usual."""
+    """Stop the terminal from turning LF into CRLF, which would spoil a full-screen program.
+
+    If a person types the lines, it is left alone so that Enter echoes as usual.
+    """
     if not on_terminal or os.isatty(STDIN):
         yield
         return

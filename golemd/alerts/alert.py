@@ -18,7 +18,7 @@ _CUT_BY_PROGRAM = pattern(r"(?m){ellipses}\s*$|\b\d+ (?:{hidden_words} )?{line_w
 
 @dataclass(eq=False)
 class Alert:
-    """One event. Two are the same alert only if they are the same object."""
+    """One event that the user should hear of. Alerts are compared by identity."""
 
     kind: AlertKind
     session: SessionInfo

@@ -1,6 +1,5 @@
 """Session names."""
 
-import difflib
 import itertools
 import re
 from collections.abc import Collection
@@ -8,6 +7,7 @@ from pathlib import PurePosixPath
 
 from golemd.errors import SessionError
 from golemd.protocol.model import MAX_NAME_CHARACTERS, is_valid_name
+from golemd.suggestions import suggest
 
 
 def check_name(name: str, taken: Collection[str]) -> None:
@@ -32,6 +32,5 @@ def free_name(base: str, taken: Collection[str]) -> str:
 
 
 def unknown_name(name: str, known: Collection[str]) -> SessionError:
-    similar = difflib.get_close_matches(name, known, n=1) or [other for other in known if name.lower() in other.lower()]
-    hint = f"did you mean {' or '.join(similar[:3])}?" if similar else "`golemctl ls` lists them"
+    hint = suggest(name[:80], known, otherwise="`golemctl ls` lists them")
     return SessionError(f"no session named {name[:80]!r}; {hint}", "not_found")
