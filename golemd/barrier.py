@@ -1,5 +1,6 @@
 """The fault barrier: a bug that one session runs into stays in that session."""
 
+import time
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -12,7 +13,7 @@ class Barrier:
     """All of a session's work runs in stages, each as `with barrier(NAME):`.
 
     An exception ends only that run of that stage. It is logged once for each stage, and is the session's `fault`
-    until the stage next succeeds.
+    until the stage has succeeded again and some time has passed.
     """
 
     def __init__(self, owner: Callable[[], str]) -> None:
@@ -24,8 +25,8 @@ class Barrier:
 
     @property
     def fault(self) -> str | None:
-        failing = [f"{stage.name} ({stage.failure})" for stage in self._stages.values() if stage.failure]
-        return ", ".join(failing) or None
+        failing = [stage for stage in self._stages.values() if stage.is_failing or stage.shown_until > time.monotonic()]
+        return ", ".join(f"{stage.name} ({stage.error})" for stage in failing) or None
 
     async def keep_running(self, name: str, step: Callable[[], Awaitable[object]]) -> None:
         """Repeat `step` for ever, with a pause after each one that fails."""
@@ -40,18 +41,15 @@ class Barrier:
 class _Stage:
     def __init__(self, name: str, owner: Callable[[], str]) -> None:
         self.name, self._owner = name, owner
-        self.failure: str | None = None
-        self._was_logged = False
+        self.is_failing, self.error, self.shown_until = False, "", 0.0
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if not isinstance(error, Exception):  # success, or a cancellation
-            self.failure = None
-            return False
-        self.failure = type(error).__name__
-        if not self._was_logged:
-            self._was_logged = True
-            log_fault(f"{self.name} of {self._owner()}", error)
-        return True
+        self.is_failing = isinstance(error, Exception)  # and not a cancellation
+        if error and self.is_failing:
+            if not self.error:
+                log_fault(f"{self.name} of {self._owner()}", error)
+            self.error, self.shown_until = type(error).__name__, time.monotonic() + TIMING.fault_shown
+        return self.is_failing

@@ -6,7 +6,8 @@ No I/O and no clock. The prefix is Ctrl-\ in any encoding. Bytes that are passed
 import re
 from dataclasses import dataclass
 
-_PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
+from golemd.protocol.keys import PASTE_END, PASTE_START
+
 _PREFIX = b"\x1c"
 _TOKEN = re.compile(
     rb"[^\x1b\x1c]+|\x1c|\x1b\[M[\x20-\xff]{3}|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[ -~]"
@@ -77,7 +78,7 @@ class KeyScanner:
         held, self._held = self._held, b""
         if self._in_paste:
             self._in_paste = False
-            return [Keys(held + _PASTE_END[len(held) :])]
+            return [Keys(held + PASTE_END[len(held) :])]
         return self._key(held) if held else []
 
     def feed(self, data: bytes) -> list[Scanned]:
@@ -101,19 +102,19 @@ class KeyScanner:
         return _joined(found)
 
     def _paste(self, data: bytes, at: int, found: list[Scanned]) -> int:
-        end = data.find(_PASTE_END, at)
+        end = data.find(PASTE_END, at)
         if end >= 0:
             self._in_paste = False
-            found.append(Keys(data[at : end + len(_PASTE_END)]))
-            return end + len(_PASTE_END)
-        partial = next((n for n in range(len(_PASTE_END) - 1, 0, -1) if data.endswith(_PASTE_END[:n], at)), 0)
+            found.append(Keys(data[at : end + len(PASTE_END)]))
+            return end + len(PASTE_END)
+        partial = next((n for n in range(len(PASTE_END) - 1, 0, -1) if data.endswith(PASTE_END[:n], at)), 0)
         self._held = data[len(data) - partial :]
         if at < len(data) - partial:
             found.append(Keys(data[at : len(data) - partial], paste_open=True))
         return len(data)
 
     def _sort(self, token: bytes) -> list[Scanned]:
-        if token == _PASTE_START:
+        if token == PASTE_START:
             self._in_paste, self._after_prefix = True, False
             return [Keys(token, paste_open=True)]
         if token in (b"\x1b[I", b"\x1b[O"):

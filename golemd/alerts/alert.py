@@ -57,18 +57,8 @@ class Alert:
         return buttons_for(self.session.id, prompt, shown_whole=fits)
 
     def event(self, time: float) -> AlertEvent:
-        session = self.session
-        return AlertEvent(
-            time,
-            session.name,
-            session.id,
-            self.kind,
-            self.summary,
-            self.body,
-            session.cwd,
-            session.prompt,
-            session.exit_code,
-        )
+        session, words = self.session, (self.kind, self.summary, self.body)
+        return AlertEvent(time, session.name, session.id, *words, session.cwd, session.prompt, session.exit_code)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-import trio
+from golemd.threads import in_thread
+from golemd.timing import TIMING
 
 _NOT_INHERITED = ("NOTIFY_SOCKET", "WATCHDOG_", "JOURNAL_STREAM")
-_LOOKUP_SECONDS = 5
-_lookup_threads = trio.CapacityLimiter(8)  # a thread that hangs keeps its place, so these are not trio's shared ones
 
 
 class Launch(NamedTuple):
@@ -32,6 +31,7 @@ async def prepare_launch(find_command: Callable[[], list[str]]) -> Launch:
         shutil.which(program)  # if the search hangs, let it be here: the thread that starts it cannot be abandoned
         return Launch([program, *arguments], Path.home() if Path.home().is_dir() else Path("/"), env)
 
-    with trio.move_on_after(_LOOKUP_SECONDS):
-        return await trio.to_thread.run_sync(prepare, abandon_on_cancel=True, limiter=_lookup_threads)
-    raise TimeoutError(f"the home folder or one on PATH did not answer in {_LOOKUP_SECONDS:g} s; check network mounts")
+    try:
+        return await in_thread(prepare, seconds=TIMING.program_lookup)
+    except TimeoutError:
+        raise TimeoutError("the home folder or one on PATH did not answer in time; check network mounts") from None

@@ -11,8 +11,8 @@ import trio
 
 from golemd.alerts.launch import prepare_launch
 from golemd.config import AlertSettings
+from golemd.timing import TIMING
 
-_FAILURE_SECONDS = 3  # a terminal that ends badly this soon never opened
 _FIX = "set alerts.terminal in the configuration"
 
 
@@ -55,7 +55,7 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> Non
         raise TerminalError(str(error)) from None
     except (OSError, ValueError) as error:
         raise TerminalError(f"cannot run {program} ({error}); {_FIX}") from None
-    if (status := await process.wait()) and trio.current_time() - started < _FAILURE_SECONDS:
+    if (status := await process.wait()) and trio.current_time() - started < TIMING.terminal_failure:
         raise TerminalError(f"{program} failed with status {status}; {_FIX}")
 
 

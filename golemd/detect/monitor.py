@@ -11,11 +11,11 @@ from golemd.detect.evidence.memory import Memory
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile
 from golemd.detect.settle.readiness import accepts_keys, judge_readiness
-from golemd.detect.settle.status import as_question
 from golemd.detect.settle.tracker import Tracker
 from golemd.detect.settle.turn import Phase, Turn
 from golemd.detect.settle.weigh import Guard, consult
 from golemd.detect.snapshot import Declaration, Readiness, Scene, Snapshot, Status, StatusReport, Submission
+from golemd.detect.status import as_question
 from golemd.protocol.model import Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
@@ -144,7 +144,7 @@ class Monitor:
         self._unseen_since = self._frame_open_since = math.inf
         frame, self._frame = self._frame or self._screen.frame(), None  # a look that fails leaves nothing current
         memory, tracker = self._memory, self._tracker
-        observed = memory.observe(now, frame, probe(), tracker.status)
+        observed = memory.observe(now, frame, probe(), tracker.status.state)
         change = tracker.look(observed, consult(observed, self._guard))
         seen = self._capture(now, observed.scene, observed.kernel)
         seen = replace(seen, has_unread_input=unread, accepts_keys=accepts_keys(seen, memory))

@@ -15,27 +15,13 @@ from golemd.detect.parse.composer import Composer
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
 from golemd.detect.profiles.profile import Profile
-from golemd.detect.settle.status import Declaration, Status
-from golemd.detect.settle.weigh import SIGNS_OF_WORK, Decider
+from golemd.detect.status import SIGNS_OF_WORK, Decider, Declaration, Status
 from golemd.protocol.model import Finding, Prompt
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
-__all__ = [
-    "Composer",
-    "Decider",
-    "Declaration",
-    "Keyboard",
-    "Question",
-    "Readiness",
-    "Scene",
-    "Snapshot",
-    "Status",
-    "StatusReport",
-    "Submission",
-    "mask_typing",
-    "normalized",
-]
+__all__ = ["Composer", "Decider", "Declaration", "Keyboard", "Question", "Readiness", "Scene", "Snapshot", "Status"]
+__all__ += ["StatusReport", "Submission", "mask_typing", "normalized"]
 
 
 class Readiness(Enum):

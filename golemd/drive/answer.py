@@ -23,7 +23,7 @@ async def answer(
     is_private: bool = False,
 ) -> None:
     """Answer with words or an option's index. `is_private` says that nobody else saw them. Raises SessionError."""
-    target, name = driver.target, driver.target.name
+    target, name = driver.target, driver.target.access.name
     origin.check_may_type(target.access)
     origin.check_may_answer(target.access)
     # Whoever has to queue for the lock meant the prompt that is open or being answered, and not the one after it.

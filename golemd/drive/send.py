@@ -59,7 +59,7 @@ class Sender:
                 self._reply.close()
 
     def _in_time(self) -> AbstractContextManager[None]:
-        return time_limit(self.deadline, f"{self._target.name} was not ready in time, so nothing was typed")
+        return time_limit(self.deadline, f"{self._target.access.name} was not ready in time, so nothing was typed")
 
     def _may_begin(self, seen: Snapshot) -> bool:
         if error := self._target.exit_error:

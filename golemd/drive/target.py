@@ -41,9 +41,6 @@ class Output(Protocol):
 
 class Target(Protocol):
     @property
-    def name(self) -> str: ...
-
-    @property
     def access(self) -> Access: ...
 
     @property

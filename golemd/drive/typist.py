@@ -18,7 +18,7 @@ class Typist:
     """The holder of a session's input lock. Its methods raise SessionError."""
 
     def __init__(self, target: Target, origin: Origin, note: AnswerNote) -> None:
-        self.target, self.origin, self.note, self.name = target, origin, note, target.name
+        self.target, self.origin, self.note, self.name = target, origin, note, target.access.name
         self.prompt = target.snapshot.prompt  # the one that was open when it began
         self.exchange: Exchange | None = None  # of the message that it has submitted
         self.left_behind: Composer | None = None  # text that it typed and that Enter did not take

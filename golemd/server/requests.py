@@ -1,5 +1,6 @@
 """The handshake, and which handler gets each request."""
 
+import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -61,33 +62,10 @@ async def _answer(context: Context, request: messages.ClientMessage) -> messages
         return messages.Failure(str(error), error.code, error.session)
 
 
+# Each public coroutine of these modules handles the request that its annotations name.
 _HANDLERS: dict[type, Handler] = {
-    messages.Run: lifecycle.run,
-    messages.Attach: attach.attach,
-    messages.Subscribe: events.stream_events,
-    messages.List: state.list_sessions,
-    messages.ReadScreen: state.read_screen,
-    messages.Follow: waiting.follow,
-    messages.Wait: waiting.wait,
-    messages.Send: input.send,
-    messages.Answer: input.answer,
-    messages.PressKeys: input.press_keys,
-    messages.Interrupt: input.interrupt,
-    messages.ReadHistory: state.read_history,
-    messages.Serve: workers.serve_worker,
-    messages.WatchInbox: inbox.watch_inbox,
-    messages.WatchWorker: workers.watch_worker,
-    messages.TestAlert: service.test_alert,
-    messages.Locate: workers.locate,
-    messages.CallTool: workers.call_tool,
-    messages.Kill: lifecycle.kill,
-    messages.Remove: lifecycle.remove,
-    messages.Rename: lifecycle.rename,
-    messages.Restart: lifecycle.restart,
-    messages.RestartAll: lifecycle.restart_all,
-    messages.Explain: state.explain,
-    messages.Report: state.report,
-    messages.GetStatus: service.status,
-    messages.Reload: service.reload,
-    messages.Shutdown: service.shutdown,
+    handler.__annotations__["request"]: handler
+    for module in (attach, events, inbox, input, lifecycle, service, state, waiting, workers)
+    for handler in vars(module).values()
+    if inspect.iscoroutinefunction(handler) and handler.__module__ == module.__name__ and handler.__name__[0] != "_"
 }

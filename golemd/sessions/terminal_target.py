@@ -1,8 +1,5 @@
 """A session as `drive` sees it, for a program that is worked by keys."""
 
-from contextlib import AbstractContextManager
-from typing import Protocol
-
 import trio
 
 from golemd.detect.snapshot import Snapshot, Submission
@@ -10,23 +7,10 @@ from golemd.drive.origin import Access, Origin
 from golemd.drive.target import Intent, MovedOnError, Output
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, Key
-from golemd.protocol.model import SessionInfo
 from golemd.protocol.text import tail_of
+from golemd.sessions.door import Door
 from golemd.sessions.terminal import Terminal
 from golemd.timing import TIMING
-
-
-class Door(Protocol):
-    """The way in for input, which notes who gave it."""
-
-    @property
-    def access(self) -> Access: ...
-
-    def info(self) -> SessionInfo: ...
-
-    def write(self, data: bytes, origin: Origin, *, paste_open: bool = False) -> None: ...
-
-    def delivering(self, origin: Origin, answer: str) -> AbstractContextManager[None]: ...
 
 
 class TerminalTarget:
@@ -35,10 +19,7 @@ class TerminalTarget:
     def __init__(self, terminal: Terminal, door: Door) -> None:
         self._terminal, self._monitor, self._door = terminal, terminal.monitor, door
         self.info, self.next_look = door.info, terminal.schedule.next_look
-
-    @property
-    def name(self) -> str:
-        return self._door.access.name
+        self.follow_output, self.interrupt_turn = terminal.follow_output, terminal.monitor.interrupt_turn
 
     @property
     def access(self) -> Access:
@@ -98,12 +79,6 @@ class TerminalTarget:
     def begin_turn(self, message: Submission) -> None:
         self._monitor.begin_turn(message)
         self._terminal.schedule.update()
-
-    def interrupt_turn(self) -> None:
-        self._monitor.interrupt_turn()
-
-    def follow_output(self) -> Output:
-        return self._terminal.follow_output()
 
     def expect_echo(self, text: str) -> None:
         for transcript in self._terminal.transcripts:

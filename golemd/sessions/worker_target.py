@@ -9,8 +9,9 @@ from golemd.drive.origin import Origin
 from golemd.drive.target import Answer, Intent, Message, MovedOnError
 from golemd.errors import SessionError
 from golemd.protocol import messages, ui
+from golemd.sessions.door import Door
 from golemd.sessions.terminal import Terminal
-from golemd.sessions.terminal_target import Door, TerminalTarget
+from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_link import WorkerLink
 from golemd.timing import TIMING
 
@@ -29,15 +30,13 @@ class WorkerTarget(TerminalTarget):
                     raise error
                 await self.next_look()
             return
-        raise SessionError(f"the worker {self.name} does not answer; see `golemctl screen {self.name}`")
+        raise self._silence("does not answer", "failed")
 
     async def request(self, message: ui.ToWorker, seconds: float = math.inf) -> messages.Receipt:
         """Send a message after `connect`, and return its receipt. Raises SessionError."""
         if receipt := await self.link.request(message, seconds):
             return receipt
-        raise SessionError(
-            f"the worker {self.name} did not confirm it; see `golemctl screen {self.name}`", "unconfirmed"
-        )
+        raise self._silence("did not confirm it", "unconfirmed")
 
     async def deliver(self, intent: Intent, *, after: Snapshot, origin: Origin) -> bool:
         link, asked, open_requests = self.link, self.link.question, set(self.link.requests)
@@ -63,6 +62,9 @@ class WorkerTarget(TerminalTarget):
             self.agent_typed, self._last_agent_key = True, trio.current_time()
         elif self.agent_typed and seen.state == "idle" and seen.now > self._last_agent_key + TIMING.agent_echo:
             self.agent_typed = bool(seen.draft or self.unread_bytes)
+
+    def _silence(self, what: str, code: messages.FailureCode) -> SessionError:
+        return SessionError(f"the worker {self.access.name} {what}; see `golemctl screen {self.access.name}`", code)
 
     async def _until_closed(self, requests: set[str]) -> None:
         """Wait, so that whoever looks next does not find the state from before."""

@@ -5,6 +5,7 @@ import math
 import re
 import signal
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import trio
@@ -42,20 +43,14 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
         """Return the record of a session that no keeper holds any more."""
         same_boot = self.boot == boot_id()
         cause = "ended with the keeper, as at a logout or reboot" if same_boot else "ended by a reboot"
-        return SessionRecord(
-            id=session_id,
-            name=self.name,
-            argv=self.argv,
-            cwd=self.cwd,
-            size=self.size,
-            started=self.started,
-            since=self.exited_at or now,
-            worker=self.worker,
-            worktree=self.worktree,
-            started_by=self.started_by,
-            exit_noted=True,
-            lost=self.lost if self.exited_at else cause,
-        )
+        lost, since = self.lost if self.exited_at else cause, self.exited_at or now
+        return SessionRecord(**lasting_fields(self), id=session_id, since=since, exit_noted=True, lost=lost)
+
+
+def lasting_fields(session: StoredSession | SessionRecord) -> dict[str, Any]:
+    """Return the fields that a record and a stored session have in common, whatever became of the program."""
+    names = ("name", "argv", "cwd", "size", "started", "worker", "worktree", "started_by")
+    return {name: getattr(session, name) for name in names}
 
 
 def boot_id() -> str:
@@ -88,20 +83,8 @@ class Archive:
         return dict(self._known)
 
     def note(self, record: SessionRecord, *, exited: bool, exit_code: int | None) -> None:
-        stored = StoredSession(
-            name=record.name,
-            argv=record.argv,
-            cwd=record.cwd,
-            size=record.size,
-            started=record.started,
-            boot=self._boot,
-            worker=record.worker,
-            worktree=record.worktree,
-            started_by=record.started_by,
-            exited_at=record.since if exited else None,
-            exit_code=exit_code,
-            lost=record.lost,
-        )
+        end: dict[str, Any] = {"exited_at": record.since if exited else None, "exit_code": exit_code}
+        stored = StoredSession(**lasting_fields(record), **end, boot=self._boot, lost=record.lost)
         doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored

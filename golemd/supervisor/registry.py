@@ -19,11 +19,12 @@ from golemd.keeper import messages as keeper
 from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
-from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, Size, Worktree
+from golemd.protocol.messages import Run
+from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller
 from golemd.protocol.text import readable
 from golemd.sessions import events
 from golemd.sessions.session import Session
-from golemd.store.archive import Archive, StoredSession
+from golemd.store.archive import Archive, StoredSession, lasting_fields
 from golemd.store.record import SessionRecord, decode_record, encode_record
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
@@ -98,26 +99,13 @@ class Registry:
             key=lambda s: (0, s.record.since) if s.needs_you else (1 + s.has_exited, s.record.started),
         )
 
-    async def start(
-        self,
-        argv: list[bytes],
-        cwd: bytes,
-        caller: Caller,
-        *,
-        name: str | None = None,
-        size: Size | None = None,
-        extra_env: dict[bytes, bytes] | None = None,
-        recording: bytes | None = None,
-        started_by: str | None = None,
-        worker: str | None = None,
-        worktree: Worktree | None = None,
-        on_start: Callable[[Session], None] | None = None,
-    ) -> Session:
+    async def start(self, run: Run, started_by: str | None, on_start: Callable[[Session], None] | None) -> Session:
         """Start a session, and call `on_start` before any output is read. Raises SessionError, leaving none."""
+        name = run.name
         if name is None:
-            command = Process(tuple(map(readable, argv)))
+            command = Process(tuple(map(readable, run.argv)))
             profile = find_profile(self.profiles, [command])
-            name = names.default_name(worker or (profile or command).name, readable(cwd), self._names())
+            name = names.default_name(run.worker or (profile or command).name, readable(run.cwd), self._names())
         names.check_name(name, self._names())
         if len(self.sessions) + len(self._starting) >= MAX_SESSIONS:
             raise SessionError(f"there are {MAX_SESSIONS} sessions, the most there can be; `golemctl rm` an exited one")
@@ -125,40 +113,29 @@ class Registry:
         record = SessionRecord(
             id=secrets.token_hex(8),
             name=name,
-            argv=argv,
-            cwd=cwd,
-            size=size or DEFAULT_SIZE,
+            argv=run.argv,
+            cwd=run.cwd,
+            size=run.size or DEFAULT_SIZE,
             started=now,
             since=now,
-            extra_env=extra_env or {},
-            terminal=caller.terminal,
-            recording=recording,
-            worker=worker,
-            worktree=worktree,
+            extra_env=run.extra_env,
+            terminal=run.caller.terminal,
+            recording=run.record,
+            worker=run.worker,
+            worktree=run.worktree,
             agent_typed=started_by is not None,
             started_by=started_by,
         )
-        return await self._spawn(record, caller, on_start)
+        return await self._spawn(record, run.caller, on_start)
 
     async def restart(self, session: Session, caller: Caller, started_by: str | None) -> Session:
         if not session.has_exited or session.id in self._starting:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         old, now, profile = session.record, time.time(), self._profile_of(session)
-        record = SessionRecord(
-            id=old.id,
-            name=old.name,
-            argv=resume_command(old.argv, profile) if old.lost and profile else old.argv,
-            cwd=old.cwd,
-            size=old.size,
-            started=now,
-            since=now,
-            extra_env=old.extra_env,
-            terminal=caller.terminal or old.terminal,
-            worker=old.worker,
-            worktree=old.worktree,
-            agent_typed=old.agent_typed,
-            started_by=started_by,
-        )
+        argv = resume_command(old.argv, profile) if old.lost and profile else old.argv
+        record = SessionRecord(**lasting_fields(old), id=old.id, since=now, agent_typed=old.agent_typed)
+        record.argv, record.started, record.started_by = argv, now, started_by
+        record.extra_env, record.terminal = old.extra_env, caller.terminal or old.terminal
         return await self._spawn(record, caller, None)
 
     def resumable(self) -> list[Session]:
@@ -296,12 +273,6 @@ class Registry:
                     path.unlink()
 
     def _on_keeper_message(self, message: keeper.FromKeeper, master: int | None) -> None:
-        try:
-            self._obey(message, master)
-        except Exception as error:  # noqa: BLE001 (a fault in one session never ends the daemon)
-            log_fault("news from the keeper", error)
-
-    def _obey(self, message: keeper.FromKeeper, master: int | None) -> None:
         match message:
             case keeper.Held():
                 self._on_held(message, master)
@@ -329,8 +300,9 @@ class Registry:
                 starting.on_start(session)
         if held.exited_at is not None:
             self._on_exit(session, held.exit_code, held.exited_at)
-        self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
-        session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
+        with session.barrier("appearing"):
+            session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
+            self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
@@ -359,7 +331,8 @@ class Registry:
     def _on_exit(self, session: Session, exit_code: int | None, at: float) -> None:
         if not session.record.exit_noted:
             log.info("%s exited with status %s", session.name, "unknown" if exit_code is None else exit_code)
-        session.note_exit(exit_code, at)
+        with session.barrier("exiting"):
+            session.note_exit(exit_code, at)
         self._tell(keeper.Release(session.id))
 
     async def _check_quiet_sessions(self) -> None:

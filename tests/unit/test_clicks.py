@@ -13,6 +13,7 @@ from golemd.alerts.command import run_alert_command
 from golemd.alerts.terminal import TerminalError, open_terminal
 from golemd.config import AlertSettings
 from golemd.protocol.model import AlertEvent
+from golemd.timing import Timing
 
 CARD = Card("a needs you", "Sure?", True, frozenset(), "s1")
 BUTTON = Button("s1", "p1", 2)
@@ -50,10 +51,9 @@ async def test_each_click_is_carried_out_or_explained(nursery, action, error, ex
 
 
 async def test_a_hung_search_of_path_holds_up_neither_the_loop_nor_other_threads(monkeypatch, tmp_path, caplog):
-    mounted, threads = threading.Event(), trio.CapacityLimiter(1)
+    mounted = threading.Event()
     monkeypatch.setattr(shutil, "which", lambda _: mounted.wait(30))
-    monkeypatch.setattr(launch, "_LOOKUP_SECONDS", 0.05)
-    monkeypatch.setattr(launch, "_lookup_threads", threads)
+    monkeypatch.setattr(launch, "TIMING", Timing(program_lookup=0.05))
     settings = AlertSettings(terminal="true", command=["true"])
     try:
         with pytest.raises(TerminalError, match="check network mounts"):
@@ -63,5 +63,3 @@ async def test_a_hung_search_of_path_holds_up_neither_the_loop_nor_other_threads
         assert trio.to_thread.current_default_thread_limiter().borrowed_tokens == 0
     finally:
         mounted.set()
-    async with threads:  # the abandoned thread has ended
-        pass

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
+from golemd.server import requests
 
 
 @given(st.lists(st.builds(messages.Input, st.binary(), st.booleans())), st.integers(1, 20))
@@ -30,3 +31,7 @@ def test_garbage_is_a_protocol_error_or_a_message(body):
     reader.feed(len(body).to_bytes(4) + body)
     with contextlib.suppress(ProtocolError):
         assert isinstance(reader.next_message(), messages.Message)
+
+
+def test_every_request_has_a_handler():
+    assert set(requests._HANDLERS) == set(messages.Request.__args__)

@@ -11,7 +11,7 @@ from golemd.detect.evidence.signals import Signals
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile, find_profile
-from golemd.detect.settle.status import Status
+from golemd.protocol.model import State
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
 from golemd.vocabulary import DEFAULT, extended
@@ -71,11 +71,11 @@ class Memory:
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
-    def observe(self, now: float, frame: Frame, kernel: KernelView | None, status: Status) -> Observation:
+    def observe(self, now: float, frame: Frame, kernel: KernelView | None, state: State) -> Observation:
         before, front = self.seen, self._foreground(kernel)
         if before:
-            self._compare(before, frame, kernel, status)
-        elif status.state == "idle":  # an earlier daemon found it so
+            self._compare(before, frame, kernel, state)
+        elif state == "idle":  # an earlier daemon found it so
             self.note_rest(frame)
         self.signals.note_frame(frame)
         self.motion.note(frame, now, self.keyboard.last_key, self.resized_at)
@@ -101,13 +101,13 @@ class Memory:
     def _foreground(self, kernel: KernelView | None) -> tuple[Process, ...]:
         return kernel.foreground if kernel and kernel.foreground else (self.command,)
 
-    def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, status: Status) -> None:
+    def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, state: State) -> None:
         leader = self._foreground(kernel)[0]
         replaced = leader != self._foreground(before.kernel)[0]
         if replaced and leader.is_interactive_shell:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):
             self._talks_while_reading = False
-        elif status.prompt and before.is_blocked_in_read:
+        elif state == "blocked" and before.is_blocked_in_read:
             unprovoked = max(self.keyboard.last_key, self.resized_at) + TIMING.key_reaction < before.now
             self._talks_while_reading |= unprovoked and frame.rows != before.scene.frame.rows

@@ -28,15 +28,10 @@ class Observation:
 
     @property
     def is_blocked_in_read(self) -> bool:
-        """The kernel shows a process waiting for this terminal's input."""
+        """Whether the kernel shows a process waiting for this terminal's input."""
         return self.kernel is not None and self.kernel.reading
 
     @property
-    def is_listening(self) -> bool:
-        """A foreground process waits in a read or a select. Some programs listen in ways that do not show."""
-        return self.kernel is not None and (self.kernel.reading or self.kernel.selecting)
-
-    @property
     def may_be_prose(self) -> bool:
-        """Text was arriving piece by piece a moment ago, so what looks like a prompt may be the middle of it."""
+        """Whether text was streaming a moment ago, so that what looks like a prompt may be the middle of it."""
         return self.motion.may_still_stream(self.now, self.last_output) and not self.is_blocked_in_read

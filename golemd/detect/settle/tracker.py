@@ -12,9 +12,9 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.occurrence import Occurrence
-from golemd.detect.settle.status import Change, Declaration, Status, as_question, new_prompt
 from golemd.detect.settle.turn import Turn
-from golemd.detect.settle.weigh import SIGNS_OF_WORK, Decider, Verdicts, weigh
+from golemd.detect.settle.weigh import Verdicts, weigh
+from golemd.detect.status import SIGNS_OF_WORK, Change, Decider, Declaration, Status, as_question, new_prompt
 from golemd.timing import TIMING
 
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)

@@ -22,8 +22,8 @@ from golemd.detect.detectors.failure import find_failure
 from golemd.detect.detectors.report import UNNAMED_ERROR
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.settle.status import Change, Declaration, Status
 from golemd.detect.snapshot import Decider, Readiness, Snapshot, Submission
+from golemd.detect.status import Change, Declaration, Status
 from golemd.protocol.model import Prompt
 from golemd.timing import TIMING
 

@@ -3,35 +3,11 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from enum import StrEnum
 
 from golemd.detect.detectors import activity, handover, input_box, kernel, menu, profile, question, report, stall
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
-
-
-class Decider(StrEnum):
-    """What decided a look. `explain` and `replay` print the values."""
-
-    REPORT = "report"
-    KERNEL = "kernel"
-    MENU = "menu"
-    QUESTION = "question"
-    ACTIVITY = "activity"
-    INPUT_BOX = "input box"
-    PROFILE = "profile"
-    ATTENTION = "attention"
-    HANDOVER = "handover"
-    STALL = "stall"
-    WORKER = "worker"
-    NOBODY = "nobody"
-    NOT_YET = "nobody yet"
-    REPAINTING = "the last verdict, until the program has repainted"
-    RESTORED = "the last verdict, until a spinner could have shown"
-    ANSWERING = "the last verdict, while the answer is typed"
-    RESIZED = "the last verdict, since only the window has changed"
-    UNSUBMITTED = "the last verdict, since nothing was submitted"
-
+from golemd.detect.status import Decider
 
 Verdicts = dict[Decider, Verdict | None]
 Guard = Callable[[str], AbstractContextManager[None]]  # given a stage's name; it may swallow what that stage raises
@@ -48,9 +24,6 @@ DETECTORS: dict[Decider, Callable[[Observation], Verdict | None]] = {
     Decider.HANDOVER: handover.judge,
     Decider.STALL: stall.judge,
 }
-
-# The other detectors can only tell that nothing waits for input.
-SIGNS_OF_WORK = (Decider.ACTIVITY, Decider.REPORT, Decider.PROFILE)
 
 # Detector, state (None for any), and whether the verdict has to be firm. The first row that fits decides.
 _PRECEDENCE: tuple[tuple[Decider, str | None, bool], ...] = (

@@ -13,7 +13,7 @@ from golemd.server.context import Context
 from golemd.timing import TIMING
 
 
-async def watch_inbox(context: Context, _: messages.WatchInbox) -> None:
+async def watch_inbox(context: Context, request: messages.WatchInbox) -> None:
     one_reader = trio.CapacityLimiter(1)  # a folder may be on a network that hangs
 
     async def send_listings() -> None:

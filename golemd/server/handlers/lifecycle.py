@@ -8,19 +8,7 @@ from golemd.server.handlers.attach import Viewing
 
 async def run(context: Context, request: messages.Run) -> messages.Sessions | None:
     viewing = Viewing(context, request.viewer) if request.viewer else None
-    session = await context.registry.start(
-        request.argv,
-        request.cwd,
-        request.caller,
-        name=request.name,
-        size=request.size,
-        extra_env=request.extra_env,
-        recording=request.record,
-        worker=request.worker,
-        worktree=request.worktree,
-        started_by=context.origin("run").agent,
-        on_start=viewing.join if viewing else None,
-    )
+    session = await context.registry.start(request, context.origin("run").agent, viewing.join if viewing else None)
     if viewing:
         await viewing.stream()
         return None

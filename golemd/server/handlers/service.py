@@ -5,16 +5,16 @@ from golemd.protocol import messages
 from golemd.server.context import Context
 
 
-async def status(context: Context, _: messages.GetStatus) -> messages.Status:
+async def status(context: Context, request: messages.GetStatus) -> messages.Status:
     return context.service.status()
 
 
-async def test_alert(context: Context, _: messages.TestAlert) -> messages.Status:
+async def test_alert(context: Context, request: messages.TestAlert) -> messages.Status:
     await context.service.test_alert()
     return context.service.status()
 
 
-async def reload(context: Context, _: messages.Reload) -> messages.Done | messages.Failure:
+async def reload(context: Context, request: messages.Reload) -> messages.Done | messages.Failure:
     try:
         await context.service.reload()
     except ConfigError as error:

@@ -12,7 +12,7 @@ _MAX_REPORT_CHARACTERS = 4000
 _MAX_REPORT_OPTIONS = 50
 
 
-async def list_sessions(context: Context, _: messages.List) -> messages.Sessions:
+async def list_sessions(context: Context, request: messages.List) -> messages.Sessions:
     return messages.Sessions([session.info() for session in context.registry.by_urgency()], context.service.warning)
 
 

@@ -1,34 +1,21 @@
 """What attached terminals do to a session: join and leave, type, resize it, and move the focus."""
 
-from typing import Protocol
-
 import trio
 
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Origin
 from golemd.protocol.model import Size, TerminalFacts
 from golemd.sessions.attach.attachment import Attachment
+from golemd.sessions.door import Door
 from golemd.sessions.terminal import Terminal
 
 _MIN_COLS = 20  # history is counted in wrapped rows, so a very narrow screen would destroy it
 _FOCUS_REPORTS = {True: b"\x1b[I", False: b"\x1b[O"}
 
 
-class Host(Protocol):
-    """What is told of these actions."""
-
-    def write(self, data: bytes, origin: Origin, *, paste_open: bool = False, typed: bool = False) -> None: ...
-
-    def note_attention(self) -> None: ...
-
-    def note_focus(self) -> None: ...
-
-    def save(self) -> None: ...
-
-
 class Controls:
-    def __init__(self, terminal: Terminal, driver: Driver, host: Host) -> None:
-        self._terminal, self._audience, self._driver, self._host = terminal, terminal.audience, driver, host
+    def __init__(self, terminal: Terminal, driver: Driver, door: Door) -> None:
+        self._terminal, self._audience, self._driver, self._door = terminal, terminal.audience, driver, door
         self._facts: dict[Attachment, TerminalFacts] = {}
 
     def join(self, attachment: Attachment, facts: TerminalFacts | None) -> None:
@@ -40,7 +27,7 @@ class Controls:
         self._audience.attachments.append(attachment)
         if not self._terminal.pty:
             attachment.end()
-        self._host.note_attention()
+        self._door.note_attention()
 
     def leave(self, attachment: Attachment) -> None:
         if attachment.is_pasting and self._terminal.pty:
@@ -64,7 +51,7 @@ class Controls:
             if self._audience.leader is not attachment:
                 self._lead(attachment)
             self._driver.yield_to_person()
-            self._host.write(data, origin, paste_open=paste_open, typed=True)
+            self._door.write(data, origin, paste_open=paste_open, typed=True)
         elif self._terminal.pty and not self._driver.typist:
             self._terminal.pty.write(data, paste_open=paste_open)
 
@@ -76,7 +63,7 @@ class Controls:
 
     def focus(self, attachment: Attachment, focused: bool) -> None:
         attachment.focused = focused
-        self._host.note_focus()
+        self._door.note_focus()
         if self._terminal.pty and not attachment.read_only and self._terminal.screen.wants_focus_reports:
             has_focus = any(other.focused and not other.read_only for other in self._audience.attachments)
             self._terminal.pty.reply(_FOCUS_REPORTS[has_focus])
@@ -85,7 +72,7 @@ class Controls:
         self._facts[attachment] = facts
         if self._audience.leader is attachment and facts != self._terminal.facts:
             self._terminal.learn(facts)
-            self._host.save()
+            self._door.save()
 
     def _lead(self, attachment: Attachment) -> None:
         if attachment.read_only:
@@ -95,6 +82,6 @@ class Controls:
             self.learn(attachment, facts)
         if size and not attachment.keep_size and size != screen.size:
             self._terminal.resize(Size(max(size.cols, min(_MIN_COLS, screen.size.cols)), size.rows))
-            self._host.save()
+            self._door.save()
             for other in self._audience.attachments:
                 other.sizes_changed(screen)

@@ -1,11 +1,39 @@
-"""A session's settled state."""
+"""A session's settled state, and what can decide it."""
 
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from golemd.detect.detectors.verdict import Question
 from golemd.protocol.model import Prompt
+
+
+class Decider(StrEnum):
+    """What decided a look. `explain` and `replay` print the values."""
+
+    REPORT = "report"
+    KERNEL = "kernel"
+    MENU = "menu"
+    QUESTION = "question"
+    ACTIVITY = "activity"
+    INPUT_BOX = "input box"
+    PROFILE = "profile"
+    ATTENTION = "attention"
+    HANDOVER = "handover"
+    STALL = "stall"
+    WORKER = "worker"
+    NOBODY = "nobody"
+    NOT_YET = "nobody yet"
+    REPAINTING = "the last verdict, until the program has repainted"
+    RESTORED = "the last verdict, until a spinner could have shown"
+    ANSWERING = "the last verdict, while the answer is typed"
+    RESIZED = "the last verdict, since only the window has changed"
+    UNSUBMITTED = "the last verdict, since nothing was submitted"
+
+
+# The other detectors can only tell that nothing waits for input.
+SIGNS_OF_WORK = (Decider.ACTIVITY, Decider.REPORT, Decider.PROFILE)
 
 
 class Status(Struct, frozen=True):

@@ -1,0 +1,118 @@
+"""A fault in one session's work, or a file system that hangs, stays with that session."""
+
+import os
+import sys
+import tty
+
+import pytest
+import trio
+
+from golemd.drive.target import MovedOnError
+from golemd.protocol import messages
+from golemd.protocol.model import DEFAULT_SIZE, StateEvent
+from golemd.sessions.session import Session
+from golemd.store.record import SessionRecord
+from tests.support.fake_target import PERSON
+from tests.support.golem import PROGRAMS
+from tests.support.system import PATIENCE, Lines
+
+STAGES = {
+    "reading": "golemd.sessions.pty:Pty.read_into",
+    "the screen": "golemd.terminal.screen:Screen.feed",
+    "showing": "golemd.sessions.attach.audience:Audience.show",
+    "recording": "golemd.store.recorder:Recorder.output",
+    "the kernel probe": "golemd.sessions.probe:Probe.view",
+    "detection": "golemd.detect.settle.tracker:Tracker.look",
+    "noting the answer": "golemd.drive.answer_note:AnswerNote.entry",
+    "storing": "golemd.store.archive:Archive.note",
+    "events": "golemd.server.bus:EventBus.publish",
+    "alerts": "golemd.alerts.policy:AlertPolicy.raise_alert",
+    "history": "golemd.store.answer_log:AnswerLog.add",
+    "replies": "golemd.drive.driver:Driver.follow_replies",
+}
+ASKING = 'n=0; while read -t {} -p "Question $((n += 1))? " || echo; do :; done'
+
+
+async def faulty_daemon(golem, *breakable):
+    daemon = await golem.spawn(sys.executable, PROGRAMS / "faulty_daemon.py", *breakable)
+    log = Lines(daemon.stderr)
+    await log.until("serves")
+    return daemon, log
+
+
+async def is_answered(golem, name):
+    before = (await golem.reaches(name, "blocked")).prompt
+    async with golem.client() as client:
+        await client.request(messages.Answer(name, "x", before.id), messages.Typing)
+        return isinstance(await client.receive(), messages.Outcome)
+
+
+async def test_a_fault_in_any_stage_is_logged_once_shown_and_kept_from_the_others(golem):
+    daemon, log = await faulty_daemon(golem, *STAGES.values())
+    await golem.start("victim", ASKING.format(0.5), record=bytes(golem.home / "cast"))
+    await golem.start("other", ASKING.format(600))
+    for stage, method in STAGES.items():
+        (golem.home / "break").write_text(method)
+        assert "ZeroDivisionError" in await log.until(f"internal error in {stage} of victim")
+        assert await is_answered(golem, "other")
+        with trio.fail_after(PATIENCE):
+            while stage not in ((sessions := await golem.sessions())["victim"].fault or ""):
+                await golem.screen("victim")
+        assert sessions["other"].fault is None
+        if stage == "detection":
+            assert "golemd fails at detection" in await golem.ctl("ls")
+            assert "golemd fails at detection" in await golem.ctl("explain", "victim")
+    (golem.home / "break").unlink()
+    async with golem.events("victim") as events:
+        await events.next(StateEvent, state="blocked")
+        while (await golem.sessions())["victim"].fault:
+            await events.next(StateEvent, state="blocked")
+    await golem.ctl("shutdown", "--all")
+    assert await daemon.wait() == 0
+    assert "internal error" not in b"".join([data async for data in daemon.stderr]).decode()
+
+
+@pytest.mark.parametrize("option", ["--cwd={}", "-ePATH={}", "--record={}/cast"])
+async def test_a_run_on_a_dead_mount_fails_and_stops_nobody(golem, option, nursery):
+    await faulty_daemon(golem)
+    (mount := golem.home / "dead-mount").mkdir()
+    (golem.home / "hang").touch()
+    await golem.start("other", ASKING.format(600))
+    assert "check the mounts" in await golem.error("run", "-d", option.format(mount), "--", "true")
+    assert await is_answered(golem, "other")
+    assert list(await golem.sessions()) == ["other"]
+
+
+async def test_a_recording_that_hangs_is_given_up_and_the_session_goes_on(golem):
+    _, log = await faulty_daemon(golem)
+    (mount := golem.home / "dead-mount").mkdir()
+    await golem.start("a", ASKING.format(600), record=bytes(mount / "cast"))
+    await golem.reaches("a", "blocked")
+    (golem.home / "hang").touch()
+    await golem.kill_daemon()
+    _, log = await faulty_daemon(golem)
+    assert await is_answered(golem, "a")
+    await log.until("stopped recording")
+    assert "recording (the file system gave no answer" in (await golem.sessions())["a"].fault
+
+
+async def test_a_terminal_refuses_a_write_once_the_program_has_printed(tmp_path, nursery):
+    master, program = os.openpty()
+    tty.setraw(program)
+    record = SessionRecord(id="a", name="a", argv=[b"a"], cwd=b"/", size=DEFAULT_SIZE, started=0, since=0)
+    session = Session(record, 0, master, journal=tmp_path / "a", history_lines=0, listeners={}, store=lambda _: None)
+    target = session.driver.target
+
+    async def look():
+        while not (seen := target.look()):
+            await trio.lowlevel.checkpoint()
+        return seen
+
+    stale = await look()
+    os.write(program, b"Delete it all? [y/N] ")
+    with pytest.raises(MovedOnError):
+        target.write(b"stale", after=stale, origin=PERSON)
+    target.write(b"fresh", after=await look(), origin=PERSON)
+    assert os.read(program, 100) == b"fresh"
+    nursery.start_soon(session.terminal.run, 0)
+    os.close(program)
