@@ -161,6 +161,16 @@ class Answer(Message, frozen=True):
     private: bool = False  # the choice was on no command line, so it may be a secret
 
 
+class Choose(Message, frozen=True):
+    """An Answer with several choices, or with text. Replied to with Typing and then Outcome."""
+
+    session: str
+    choices: list[str]  # at a multi-select, exactly these end up ticked
+    text: str | None = None  # for the field that the option opens, or else the message that follows a refusal
+    prompt: str | None = None
+    private: bool = False
+
+
 class PressKeys(Message, frozen=True):
     """Replied to with Typing and then Outcome."""
 
@@ -440,6 +450,7 @@ Request = (
     | Wait
     | Send
     | Answer
+    | Choose
     | PressKeys
     | Interrupt
     | ReadHistory

@@ -53,6 +53,10 @@ class Prompt(Struct, frozen=True):
     context: str = ""
     options: list[str] = []
     secret: bool = False
+    partial: bool = False  # question and context may not be all that is being decided
+    multiple: bool = False  # several options can be ticked
+    selected: list[str] = []  # the labels that are ticked
+    form: bool = False  # one click cannot answer it: it is a multi-select, one page of several, or a list that scrolls
 
 
 class Worktree(Struct, frozen=True):

@@ -48,6 +48,10 @@ async def answer(context: Context, request: messages.Answer) -> messages.Outcome
     return messages.Outcome(session.info())
 
 
+async def choose(context: Context, request: messages.Choose) -> messages.Outcome:
+    raise SessionError("several choices and --text are not supported yet", "refused")
+
+
 async def press_keys(context: Context, request: messages.PressKeys) -> messages.Outcome:
     session, origin = context.registry.find(request.session), context.origin("keys")
     try:
