@@ -1,5 +1,6 @@
 """The way into `detect`: what happens to a terminal goes in, and snapshots come out. `replay` runs on it too."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
@@ -7,9 +8,12 @@ from contextlib import nullcontext
 from msgspec.structs import replace
 
 from golemd.config import DetectionSettings
+from golemd.detect.detectors import menu
 from golemd.detect.evidence.memory import Memory
+from golemd.detect.parse.extent import Anchor
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile
+from golemd.detect.settle.aftermath import Aftermath
 from golemd.detect.settle.readiness import accepts_keys, judge_readiness
 from golemd.detect.settle.tracker import Tracker
 from golemd.detect.settle.turn import Phase, Turn
@@ -20,6 +24,8 @@ from golemd.protocol.model import Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
 from golemd.timing import TIMING
+
+_CONTEXT_HISTORY_ROWS = 400
 
 
 class Monitor:
@@ -39,6 +45,10 @@ class Monitor:
         self._memory, self._turn = Memory(command, status.since), Turn()
         self._tracker = Tracker(status, self._memory, self._turn, new_id, now)
         self._frame: Frame | None = None
+        self._tall_scene: Scene | None = None
+        self._aftermath = Aftermath()
+        if status.drawing and status.drawing.anchor:
+            self._memory.anchor = Anchor(status.drawing.anchor)
         self._frame_open_since = math.inf
         self.snapshot = self._capture(-math.inf, Scene(screen.frame()), None)  # of the last look, and the keys since
 
@@ -68,9 +78,21 @@ class Monitor:
         return self._memory.last_output
 
     def output(self, data: bytes, now: float) -> Effects:
+        if not self._aftermath.is_open(now):
+            return self._feed(data, now)
+        effects = Effects()
+        for piece in self._aftermath.split(data):
+            if self._aftermath.is_open(now) and self._aftermath.ends_a_frame(piece) and self._memory.seen:
+                with self._guard("the menu detector"):
+                    verdict = menu.judge(dataclasses.replace(self._memory.seen, scene=self.scene()))
+                    self._aftermath.note(verdict.question if verdict else None)
+            effects.extend(self._feed(piece, now))
+        return effects
+
+    def _feed(self, data: bytes, now: float) -> Effects:
         effects = self._screen.feed(data)
         if effects.shown:  # a program that only polls its terminal is silent
-            self._frame = None
+            self._frame = self._tall_scene = None
             self._note_event(now)
             self._memory.note_output(now)
             self._memory.signals.note_output(effects.shown, effects.signals, effects.rang, now)
@@ -81,10 +103,15 @@ class Monitor:
     def input(self, data: bytes, now: float) -> list[str]:
         """Return the keys in `data`, plainly encoded. The program counts as busy until the next look."""
         self._note_event(now)
-        keys = self._memory.note_input(data.decode(errors="replace"), now, idle=self.snapshot.state == "idle")
+        keys = self._memory.note_input(data.decode(errors="replace"), now, self.snapshot.state)
         if occurrence := self._tracker.occurrence:
             occurrence.note_keys(keys, now)
         answered = bool(occurrence and occurrence.was_answered)
+        self._aftermath = (
+            Aftermath(occurrence.question, now)
+            if occurrence and answered and occurrence.question.choices
+            else Aftermath()
+        )
         self.snapshot = replace(
             self.snapshot, keyboard=self._memory.keyboard, is_answered=answered, readiness=Readiness.BUSY
         )
@@ -99,7 +126,7 @@ class Monitor:
         """Return what to tell the program, beyond SIGWINCH."""
         self._memory.note_resize(now)
         self._tracker.note_resize()
-        self._frame = None
+        self._frame = self._tall_scene = None
         self._note_event(now)
         return self._screen.resize(size)
 
@@ -144,12 +171,14 @@ class Monitor:
         self._unseen_since = self._frame_open_since = math.inf
         frame, self._frame = self._frame or self._screen.frame(), None  # a look that fails leaves nothing current
         memory, tracker = self._memory, self._tracker
-        observed = memory.observe(now, frame, probe(), tracker.status.state)
+        observed = memory.observe(now, frame, probe(), tracker.status.state, self._with_history)
         change = tracker.look(observed, consult(observed, self._guard))
         seen = self._capture(now, observed.scene, observed.kernel)
         seen = replace(seen, has_unread_input=unread, accepts_keys=accepts_keys(seen, memory))
-        readiness = judge_readiness(seen, memory, is_confirmed=tracker.confirm_at == math.inf)
-        seen = replace(seen, readiness=readiness, turn_work=change.turn_work if change else None)
+        readiness = judge_readiness(seen, memory, is_confirmed=tracker.is_confirmed)
+        seen = replace(seen, readiness=readiness, may_have_strayed=self._aftermath.has_strayed(seen.question))
+        if change:
+            seen = replace(seen, turn_work=change.turn_work, is_redrawn=change.is_redrawn)
         self._turn.follow(seen)
         self.snapshot = (
             seen if self._turn.phase is Phase.NONE else replace(seen, in_turn=True, readiness=Readiness.BUSY)
@@ -177,6 +206,11 @@ class Monitor:
         """Return the screen as it is now, without judging it."""
         last = self.snapshot.scene
         return last if self.is_current else Scene(self._screen.frame(), last.vocabulary)
+
+    def _with_history(self) -> Scene:
+        vocabulary = (self._memory.seen.scene if self._memory.seen else self.snapshot.scene).vocabulary
+        self._tall_scene = self._tall_scene or Scene(self._screen.frame(_CONTEXT_HISTORY_ROWS), vocabulary)
+        return self._tall_scene
 
     def _capture(self, now: float, scene: Scene, kernel: KernelView | None) -> Snapshot:
         memory, tracker, occurrence = self._memory, self._tracker, self._tracker.occurrence

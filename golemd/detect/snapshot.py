@@ -54,6 +54,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     is_answered: bool = False  # a key has come that may have answered the prompt
     person_only: bool = False  # an agent may not answer it
     turn_work: float | None = None  # if a turn ended by itself at this look, the seconds of work in it
+    is_redrawn: bool = False  # the prompt changed at this look, but is no new call for the user
+    may_have_strayed: bool = False  # just after the last answering key, another dialog came and went
     in_turn: bool = False  # a message that was sent has not been dealt with
     accepts_keys: bool = False  # although it is not idle, it takes keys and shows no sign of work
     readiness: Readiness = Readiness.BUSY
@@ -65,6 +67,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def prompt(self) -> Prompt | None:
         return self.status.prompt
+
+    @property
+    def prompt_id(self) -> str | None:
+        return self.prompt.id if self.prompt else None
 
     @property
     def question(self) -> Question | None:
@@ -147,11 +153,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     def _meaning_of_keys(self) -> object:
         question, field = self.question if self.is_questioning else None, self.scene.field
-        asked = question and (question.content, question.highlighted)
+        asked = question and (question.text, question.context, question.options, question.choices, question.drawing)
         return (
             self.keyboard.last_key,
             self.is_canonical,
-            self.prompt,
+            self.prompt_id,
             asked,
             field.text if field and field.boxed else None,
         )

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from golemd.detect.detectors.verdict import Question
+from golemd.detect.detectors.verdict import Drawing, Question
 from golemd.protocol.model import Prompt
 
 
@@ -45,11 +45,13 @@ class Status(Struct, frozen=True):
     has_rested: bool = False  # it has been idle, so whatever it does now was asked for
     worked: float = 0  # seconds of work in this turn before `since`
     error: str | None = None
+    drawing: Drawing | None = None  # of the prompt
 
 
 class Change(Struct, frozen=True):
     status: Status
     turn_work: float | None = None  # set when a turn ended by itself: the seconds of work in it
+    is_redrawn: bool = False  # the prompt has a new id or new ticks, but is no new call for the user
 
 
 class Declaration(NamedTuple):
@@ -64,8 +66,16 @@ class Declaration(NamedTuple):
 
 
 def new_prompt(question: Question, prompt_id: str) -> Prompt:
-    return Prompt(prompt_id, question.text, question.context, list(question.options), question.secret)
+    form, ticked = question.form, question.choices.ticked if question.choices else ()
+    return Prompt(
+        *(prompt_id, question.text, question.context, list(question.labels), question.secret),
+        partial=question.partial,
+        multiple=form.multiple,
+        selected=[question.options[index] for index in ticked if form.multiple],
+        form=form.multiple or form.scrolls or form.has_tabs,
+    )
 
 
-def as_question(prompt: Prompt) -> Question:
-    return Question(prompt.question, prompt.context, tuple(prompt.options), prompt.secret)
+def as_question(prompt: Prompt, drawing: Drawing | None = None) -> Question:
+    words = (prompt.question, prompt.context, tuple(prompt.options), prompt.secret)
+    return Question(*words, partial=prompt.partial, drawing=drawing or Drawing())

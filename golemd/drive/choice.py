@@ -11,30 +11,47 @@ _PUNCTUATION = re.compile(r"[^\w\s]|_")
 def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> list[int]:
     """Return the options that have `choice` as their whole label or number. `keys` are shown beside them."""
     choice, plain = choice.strip(), _plain(choice)
-    numbers = keys if keys and all(map(str.isdigit, keys)) else [str(number + 1) for number in range(len(labels))]
     return (
         _where(labels, lambda label: label == choice)
-        or _where(numbers, lambda number: number == choice)
-        or _where(labels, lambda label: bool(plain) and _plain(label) == plain)
+        or _where(numbers_of(labels, keys), lambda number: number == choice)
+        or _where(labels, lambda label: any(map(str.isalpha, plain)) and _plain(label) == plain)
     )
 
 
+def numbers_of(labels: Sequence[str], keys: Sequence[str]) -> Sequence[str]:
+    """Return the number by which each option is chosen: the one shown with it, or else its place."""
+    return keys if keys and all(map(str.isdigit, keys)) else [str(number + 1) for number in range(len(labels))]
+
+
 def matching_options(
-    choice: str, labels: Sequence[str], keys: Sequence[str], vocabulary: Vocabulary = DEFAULT
+    choice: str,
+    labels: Sequence[str],
+    keys: Sequence[str],
+    vocabulary: Vocabulary = DEFAULT,
+    aliases: Sequence[str] = (),
 ) -> list[int]:
-    """Return the options that `choice` fits best. Unless that is one, it must not be acted on."""
+    """Return the options that `choice` fits best. Unless that is one, it must not be acted on.
+
+    `aliases` has another whole name for each option, such as its hot key or its label without a tag.
+    """
     plain = _plain(choice)
     if (exact := exact_option(choice, labels, keys)) or not plain or plain.isdigit():
         return exact
     return (
         _where(keys, lambda key: key == choice.strip())
+        or _where(aliases, lambda alias: _plain(alias) == plain)
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
-        or _where(
-            labels,
-            lambda label: _plain(label) == plain[0] and plain in vocabulary["yes_words"] + vocabulary["no_words"],
-        )
-        or _where(labels, lambda label: _plain(label).startswith(plain))
+        or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
     )
+
+
+def _starts_with_letters(label: str, choice: str, vocabulary: Vocabulary) -> bool:
+    """Whether a choice that is no whole word fits. One that could be taken for yes or no fits only yes or no."""
+    first_word = label.partition(" ")[0]
+    for words in (vocabulary["yes_words"], vocabulary["no_words"]):
+        if any(word.startswith(choice) for word in words):
+            return first_word in words
+    return choice not in vocabulary["assents"] + vocabulary["refusals"] and label.startswith(choice)
 
 
 def _where(texts: Sequence[str], fits: Callable[[str], bool]) -> list[int]:

@@ -1,112 +1,190 @@
-"""Choosing an option of a drawn menu. Menus differ, so each key's effect is watched before the next is pressed."""
+"""Working a drawn menu by its highlight. Before each key, the menu must still have the words that were answered."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
-from golemd.detect.snapshot import Question, Snapshot
-from golemd.drive.line import ENTER
+from golemd.detect.snapshot import Decider, Question, Snapshot
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 
-_Effect = Literal["closed", "moved", "redrawn", "none"]
+ENTER = Key("enter")
+Effect = Literal["closed", "moved", "redrawn", "none"]
+_MAX_STEPS = 1000
+
+
+class Option(NamedTuple):
+    """An option, known by what stays the same as its list scrolls."""
+
+    label: str
+    key: str
+    twin: int  # how many before it have the same label and key
+
+
+def options_of(question: Question) -> list[Option]:
+    pairs = [(label, "".join(question.keys[n : n + 1])) for n, label in enumerate(question.options)]
+    return [Option(*pair, pairs[:n].count(pair)) for n, pair in enumerate(pairs)]
 
 
 class Menu:
-    def __init__(self, typist: Typist, asked: Snapshot, question: Question, wanted: int) -> None:
-        self._typist, self._asked, self._question, self._wanted = typist, asked, question, wanted
+    """Its methods raise SessionError."""
 
-    async def work(self) -> None:
-        """Choose the option, and return once the confirming key has had an effect. Raises SessionError."""
-        try:
-            await self._choose()
-        except SessionError:
-            if not (self._typist.target.exit_error and self._typist.has_typed):
-                raise
+    def __init__(self, typist: Typist, asked: Snapshot, question: Question) -> None:
+        self.question = question  # as it was last seen
+        self.known = options_of(question)  # every option that has been in view, in order
+        self.ticked: set[Option] = set()
+        self._typist, self._asked, self._seen_at = typist, asked, asked.now
+        self._accept(question, asked)
 
-    async def _choose(self) -> None:
-        question, wanted, asked = self._question, self._wanted, self._asked
-        shortcut = Key(question.keys[wanted]) if question.keys and len(question.keys[wanted]) == 1 else None
-        await self._typist.until(lambda seen: seen.now - asked.status.since >= TIMING.young_dialog, TIMING.young_dialog)
-        if shortcut and asked.kernel and any(process.is_shell for process in asked.kernel.foreground[-1:]):
-            # A script takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
-            if (effect := await self._press(shortcut, confirms=True)) == "closed":
-                return
-            if effect == "redrawn":
-                raise self._typist.failure("the same menu was drawn again, so it either ignored the key or asks anew")
-        elif question.highlighted == wanted:
-            # One key only, unless that one does nothing at all.
-            if await self._press(ENTER, confirms=True) == "none" and shortcut:
-                await self._press(shortcut, confirms=True)
-            return
-        elif shortcut and await self._press(shortcut, confirms=True) == "closed":
-            return
-        for _ in range(2 * len(question.options)):
-            if (at := self._question.highlighted) == wanted or at is None:
+    @property
+    def highlighted(self) -> Option:
+        return options_of(self.question)[self.question.highlighted or 0]
+
+    async def settle(self) -> None:
+        """Wait until the dialog is old enough to take keys."""
+        opened = self._asked.status.since
+        await self._typist.until(lambda seen: seen.now - opened >= TIMING.young_dialog, TIMING.young_dialog)
+
+    async def explore(self, is_enough: Callable[[], bool]) -> None:
+        """Scroll through the list until `is_enough`, or until all of it has been in view."""
+        visited = set()
+        for forward in (True, False):
+            while not is_enough() and len(visited) < _MAX_STEPS:
+                visited.add((forward, self.question.options, self.question.highlighted))
+                if not await self._step(forward, TIMING.arrow_ignored):
+                    break
+                if (forward, self.question.options, self.question.highlighted) in visited:
+                    return  # it has come round
+
+    async def move_to(self, option: Option, patience: float = TIMING.key_ignored) -> bool:
+        """Highlight `option`, or return False if the first arrow key does nothing."""
+        for step in range(2 * len(self.known)):
+            if self.highlighted == option:
+                return True
+            order = options_of(self.question) if option in options_of(self.question) else self.known
+            if not await self._step(order.index(self.highlighted) < order.index(option), patience):
+                if not step:
+                    return False
                 break
-            forward, back = ("right", "left") if question.layout == "buttons" else ("down", "up")
-            if await self._press(Key(forward if at < wanted else back), confirms=False) != "moved":
-                raise self._typist.failure("an arrow key did not move the highlight, so nothing was confirmed")
-        await self._press(ENTER, confirms=True)
+        raise self.stuck()
 
-    async def _press(self, key: Key, *, confirms: bool) -> _Effect:
+    def stuck(self) -> SessionError:
+        return self._typist.failure("the arrow keys did not bring the highlight to that option, so nothing was confirmed")
+
+    async def adjust(self, key: Key, patience: float = TIMING.key_ignored, *, scrolls: bool = False) -> bool:
+        """Press a key that should leave the menu open, and return whether its highlight, ticks or buttons changed."""
+        before = await self._press(key)
+
+        def has_changed(seen: Snapshot) -> bool:
+            if not (question := self._recognise(seen, scrolls=scrolls)):
+                return bool(seen.question and seen.is_steady)
+            return _marks(question) != _marks(self.question) and (seen.is_listening or not before.is_listening)
+
+        if await self._typist.until(has_changed, patience):
+            await self._typist.until(lambda seen: seen.now - seen.last_output >= TIMING.after_arrow, TIMING.after_arrow)
+        # A program that leaves raw mode after each key seems to ask nothing meanwhile.
+        seen = await self._typist.until(lambda seen: seen.question, TIMING.between_reads)
+        if not seen or not (question := self._recognise(seen, scrolls=scrolls)):
+            raise self._changed()
+        changed = _marks(question) != _marks(self.question)
+        self._accept(question, seen, forward=key.name != "up")
+        return changed
+
+    async def decide(self, key: Key) -> Effect:
+        """Press a key that may answer the menu, and return what it did."""
+        typist, before = self._typist, await self._press(key, is_deciding=True)
+        effect: Effect = "none"
+
+        def has_settled(seen: Snapshot) -> bool:
+            nonlocal effect
+            question, waited = self._recognise(seen), seen.now - before.now
+            if seen.may_have_strayed:
+                raise typist.failure("another dialog was drawn as the key arrived, and may have taken it")
+            if not question or (_marks(question) == _marks(self.question) and _words(seen) != _words(before)):
+                effect = "closed"  # and perhaps another like it has opened
+                is_gone = _words(seen) != _words(before) or waited > TIMING.between_reads
+                return is_gone and waited > (TIMING.menu_linger if question else TIMING.stray_watch)
+            if _marks(question) != _marks(self.question):
+                # After Enter, that is the next of its kind. Another key may highlight its option before it closes.
+                effect = "closed" if key == ENTER and question.choices and not question.choices.marks else "moved"
+                return waited > (TIMING.stray_watch if effect == "closed" else TIMING.menu_linger)
+            effect = "redrawn" if seen.last_output > before.now else "none"
+            return (seen.is_listening or not before.is_listening) and waited > TIMING.key_ignored
+
+        try:
+            if not (seen := await typist.until(has_settled, TIMING.confirm)):
+                raise typist.failure("the program took a key and has not come back from it")
+        except SessionError:
+            if typist.target.exit_error:
+                return "closed"
+            raise
+        if question := self._recognise(seen):
+            self._accept(question, seen)
+        return effect
+
+    def adopt(self, seen: Snapshot) -> bool:
+        """Take on the labels of `seen`, after text was typed into one. Return False if it is not this menu."""
+        if not (seen.question and self.has_heading(seen)):
+            return False
+        self.known, self.ticked = options_of(seen.question), set()
+        self._accept(seen.question, seen)
+        return True
+
+    def has_heading(self, seen: Snapshot) -> bool:
+        question = seen.question if seen.decided_by is Decider.MENU else None
+        return question is not None and question.has_heading_of(self.question, seen.now - self._seen_at)
+
+    async def _step(self, forward: bool, patience: float) -> bool:
+        names = ("left", "right") if self.question.layout == "buttons" else ("up", "down")
+        return await self.adjust(Key(names[forward]), patience, scrolls=True)
+
+    async def _press(self, key: Key, *, is_deciding: bool = False) -> Snapshot:
         typist = self._typist
 
         def check(seen: Snapshot) -> None:
-            question = self._same_menu(seen)
-            unmoved = question and question.highlighted == self._question.highlighted
-            if not question or not unmoved or (not typist.has_typed and seen.prompt != self._asked.prompt):
-                raise typist.failure(f"the prompt of {typist.name} changed before it was answered; look again")
-            if key == ENTER and question.highlighted != self._wanted:
-                raise typist.failure("the highlight is not on that option, so nothing was confirmed")
+            question = self._recognise(seen)
+            is_other_prompt = not typist.has_typed and seen.prompt_id != self._asked.prompt_id
+            if is_other_prompt or not question or _marks(question) != _marks(self.question):
+                raise self._changed()
 
         before = await typist.write(key, await typist.look(), check)
-        if not await typist.until_read():
-            raise typist.withdraw()
-        return await self._watch(before, confirms)
+        if typist.target.unread_bytes:  # a key that still waits when the menu changes would go to the next
+            try:
+                await typist.until(lambda seen: not (typist.target.unread_bytes and self._recognise(seen)), TIMING.confirm)
+            except SessionError:
+                if not (is_deciding and typist.target.exit_error):
+                    raise
+            if typist.target.unread_bytes:
+                raise typist.withdraw()
+        return before
 
-    async def _watch(self, before: Snapshot, confirms: bool) -> _Effect:
-        effect: _Effect = "none"
-        moved_at, open_at = 0.0, before.now
+    def _changed(self) -> SessionError:
+        return self._typist.failure(f"the prompt of {self._typist.name} changed before it was answered; look again")
 
-        def has_settled(seen: Snapshot) -> bool:
-            nonlocal effect, moved_at, open_at
-            question, waited = self._same_menu(seen), seen.now - before.now
-            if not question:
-                effect = "closed"
-                is_gone = _words(seen) != _words(before) or seen.now - open_at > TIMING.between_reads
-                return is_gone and (confirms or waited > TIMING.menu_linger)
-            open_at = seen.now
-            listening = seen.is_listening or not before.is_listening
-            if question.highlighted != self._question.highlighted:
-                effect, moved_at = "moved", moved_at or seen.now
-                return listening and seen.now - moved_at >= (TIMING.menu_linger if confirms else TIMING.after_arrow)
-            if confirms and _words(seen) != _words(before):
-                effect = "closed"  # and another like it has opened
-                return waited > TIMING.menu_linger
-            effect = "redrawn" if seen.last_output > before.now else "none"
-            came_back = confirms and effect == "redrawn" and _was_entered(seen) and seen.prompt != self._asked.prompt
-            return came_back or (listening and waited > TIMING.key_ignored)
-
-        if not (seen := await self._typist.until(has_settled, TIMING.confirm)):
-            raise self._typist.failure("the program took a key and has not come back from it")
-        self._question = self._same_menu(seen) or self._question
-        return effect
-
-    def _same_menu(self, seen: Snapshot) -> Question | None:
-        """Return the question if it is still this menu. A preview may follow the highlight, and change the context."""
-        now, known = seen.verdict.question, self._question
-        if not now or (now.text, len(now.options), now.layout) != (known.text, len(known.options), known.layout):
+    def _recognise(self, seen: Snapshot, *, scrolls: bool = False) -> Question | None:
+        """Return the question if it is still this menu. With `scrolls`, an arrow key may have moved its window."""
+        question, known = seen.question, self.question
+        if not question or not self.has_heading(seen):
             return None
-        if now.highlighted == known.highlighted:
-            return now if now.content == known.content else None
-        same_label = now.options[self._wanted][:12] == known.options[self._wanted][:12]
-        may_be_preview = now.position == known.position and not seen.keyboard.line and not _was_entered(seen)
-        return now if same_label and (now.context == known.context or may_be_preview) else None
+        if question.has_words_of(known, seen.now - self._seen_at):
+            return question
+        old, new = known.options, question.options
+        shifted = len(old) > 2 and (old[1:-1] == new[: len(old) - 2] or old[2:] == new[1 : len(old) - 1] or old[1:] == new[:-1] or old[:-1] == new[1:])
+        return question if scrolls and (shifted or known.may_scroll) else None
+
+    def _accept(self, question: Question, seen: Snapshot, *, forward: bool = True) -> None:
+        self.question, self._seen_at, shown = question, seen.now, options_of(question)
+        new = [option for option in shown if option not in self.known]
+        self.known = self.known + new if forward else new + self.known
+        self.ticked = self.ticked - set(shown) | {shown[n] for n in (question.choices.ticked if question.choices else ())}
 
 
-def _was_entered(seen: Snapshot) -> bool:
-    return seen.keyboard.last_submit == seen.keyboard.last_key
+def _marks(question: Question) -> object:
+    """Return all that keys can change in a menu that stays open."""
+    buttons = question.form.buttons
+    window = question.options if question.may_scroll else question.options[0][:1]
+    return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
 
 
 def _words(seen: Snapshot) -> str:

@@ -43,8 +43,8 @@ class AlertBridge:
                 self._withdraw(session.id)
             case events.FocusChanged(session_id, focused):
                 policy.note_focus(session_id, focused)
-            case events.Renamed(session) if renamed := policy.alert_of(session.id):
-                renamed.session = session
+            case events.Renamed(session) | events.Redrawn(session) if shown := policy.alert_of(session.id):
+                shown.session = _alert(shown.kind, session, shown.worked).session
             case events.Removed(session):
                 policy.forget(session.id)
         self.notifier.wake()

@@ -44,6 +44,8 @@ class EventBus:
                 self._note_listing_change()
             case events.Appeared(session, adopted=False) | events.Changed(session, True) | events.Exited(session):
                 self.publish(state_event(session))
+            case events.Redrawn(session):
+                self.publish(state_event(session))
             case events.Renamed(session, previous):
                 self.publish(RenamedEvent(time.time(), session.name, session.id, previous))
             case events.Removed(session):

@@ -21,6 +21,12 @@ class Changed(Struct, frozen=True):
     is_awaited: bool  # a program was waiting for that turn
 
 
+class Redrawn(Struct, frozen=True):
+    """The open prompt has a new id or other ticks, but is no new call for the user."""
+
+    session: SessionInfo
+
+
 class Exited(Struct, frozen=True):
     session: SessionInfo
     is_expected: bool  # the user ended it, or was watching
@@ -53,5 +59,5 @@ class FocusChanged(Struct, frozen=True):
     focused: bool
 
 
-Event = Appeared | Changed | Exited | Renamed | Removed | PromptClosed | Attended | FocusChanged
+Event = Appeared | Changed | Redrawn | Exited | Renamed | Removed | PromptClosed | Attended | FocusChanged
 Listener = Callable[[Event], None]  # it must not block

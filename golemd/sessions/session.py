@@ -221,7 +221,10 @@ class Session:
 
     def _on_look(self, seen: Snapshot) -> None:
         before, self._status = self._status, seen.status
-        if seen.status is not before:
+        if seen.status is not before and seen.is_redrawn:
+            self.save()
+            self.emit(events.Redrawn(self.info()))
+        elif seen.status is not before:
             if seen.prompt != before.prompt:
                 self._close_prompt(before.prompt)
             if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):

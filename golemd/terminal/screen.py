@@ -45,6 +45,12 @@ class Effects:
     signals: list[bytes] = field(default_factory=list)  # status and notification OSCs, and FULL_RESET
     rang: bool = False
 
+    def extend(self, later: "Effects") -> None:
+        self.shown += later.shown
+        self.replies += later.replies
+        self.signals += later.signals
+        self.clipboard_query, self.rang = later.clipboard_query or self.clipboard_query, self.rang or later.rang
+
 
 class Screen:
     def __init__(self, size: Size, history_lines: int) -> None:
@@ -141,23 +147,26 @@ class Screen:
         raw = self._emulator.format_rows(first, self.size.rows - 1, styled=ansi, unwrap=history)
         return "\n".join(line.rstrip("\r ") for line in raw.decode(errors="replace").split("\n")).rstrip("\n")
 
-    def frame(self) -> Frame:
-        emulator, (x, y), height = self._emulator, self._emulator.cursor, self.size.rows
-        styled = emulator.format_rows(0, height - 1, styled=True).decode(errors="replace")
+    def frame(self, history_rows: int = 0) -> Frame:
+        """Return a picture of the screen, made taller by up to so many rows of history."""
+        emulator, (x, y) = self._emulator, self._emulator.cursor
+        above = min(history_rows, emulator.history_rows)
+        height, last = self.size.rows + above, self.size.rows - 1
+        styled = emulator.format_rows(-above, last, styled=True).decode(errors="replace")
         padding = [""] * (height - 1 - styled.count("\n"))
         rows = styled.split("\r\n")
         x += emulator.wrap_is_pending
         before = emulator.format_cells(Cursor(0, y), Cursor(x - 1, y)).decode(errors="replace") if x else ""
-        joined = emulator.format_rows(0, height - 1, unwrap=True).count(b"\n") + 1 < len(rows)
+        joined = emulator.format_rows(-above, last, unwrap=True).count(b"\n") + 1 < len(rows)
         return Frame(
-            size=self.size,
+            size=Size(self.size.cols, height) if above else self.size,
             rows=(*map(plain_row, rows), *padding),
             styled_rows=(*rows, *padding),
-            wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row)),
-            cursor_row=y,
+            wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row - above)),
+            cursor_row=y + above,
             before_cursor=before.replace("\xa0", " ") + " " * (x - width(before)),
             cursor_visible=emulator.mode(25),
-            scrolled=emulator.history_rows,
+            scrolled=emulator.history_rows - above,
             title=emulator.title,
             alternate_screen=emulator.on_alternate_screen,
             bracketed_paste=emulator.mode(2004),

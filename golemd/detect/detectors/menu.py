@@ -1,12 +1,19 @@
 """A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
 
+import re
+from dataclasses import replace
+
+from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import Heading, read_heading
+from golemd.detect.parse.dialog import Heading, read_heading, undecorated
+from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.layout import KEY_HINT
 from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import pattern
 
+_ENTER_SUBMITS = pattern(r"{enter_keys} (?:{linking_words} )?{submit_words}\b", re.IGNORECASE)
 _MAX_ROWS_BELOW = 8
 
 
@@ -16,6 +23,10 @@ def judge(seen: Observation) -> Verdict | None:
         if choices.highlighted is None or _input_is_elsewhere(scene, choices):
             continue
         heading = read_heading(scene.layout, choices.first_row, choices.column)
+        if choices.lead:
+            heading = Heading(
+                undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· "), "", True, False
+            )
         if not _is_dialog(scene, choices, heading):
             continue
         firm = choices.styled and (heading.framed or heading.asks or _has_hints(scene, choices))
@@ -30,11 +41,33 @@ def judge(seen: Observation) -> Verdict | None:
             keys=choices.keys,
             position=scene.frame.scrolled + choices.first_row,
             rows_below=len(scene.layout.filled_below(choices.last_row)),
+            nearby=heading.context,
+            choices=choices,
+            form=read_form(scene, choices, has_tabs=heading.has_tabs),
         )
+        question = with_dialog_context(seen, question, heading, choices.first_row, choices.column)
         shape = "buttons" if choices.across else "options"
         evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, on number {choices.highlighted + 1}"
         return Verdict("blocked", evidence, question, firm)
-    return None
+    return _review_page(seen)
+
+
+def _review_page(seen: Observation) -> Verdict | None:
+    """Find the last page of a form where it has no options, only the hint that Enter submits."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    hints = (y for y in layout.filled_rows[-3:] if _ENTER_SUBMITS(vocabulary).search(layout.rows[y].content))
+    if seen.scene.field or (y := next(hints, None)) is None:
+        return None
+    column = layout.rows[y].indent
+    heading = read_heading(layout, y, column)
+    if not (heading.has_tabs and heading.framed) or heading.asks:
+        return None
+    choices = Choices(y, y, column, ("Submit",), (), 0, True, False)
+    question = Question(heading.question, heading.context, choices.labels, layout="list", highlighted=0)
+    question = replace(question, nearby=heading.context, choices=choices, form=Form(has_tabs=True))
+    return Verdict(
+        "blocked", f"a form's last page, on row {y + 1}", with_dialog_context(seen, question, heading, y, column)
+    )
 
 
 def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:

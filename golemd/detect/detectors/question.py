@@ -1,10 +1,13 @@
 """A question at the cursor, or a text field inside a dialog."""
 
 import re
+from dataclasses import replace
 
+from golemd.detect.detectors.context import with_dialog_context, with_output_context
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
+from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
@@ -26,7 +29,7 @@ def judge(seen: Observation) -> Verdict | None:
     scene, frame = seen.scene, seen.scene.frame
     field, vocabulary = scene.field, scene.vocabulary
     if field and field.boxed and not scene.bracketed_buttons:
-        return _field_in_dialog(scene)
+        return _field_in_dialog(seen)
     if (
         scene.bracketed_buttons
         and frame.cursor_visible
@@ -94,9 +97,10 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
             if wordless
             else (text, f"{heading.context}\n{heading.question}")
         )
-        return Question(
-            text, context.strip(), listed.labels, secret, "line", keys=listed.keys, position=position, line=line
+        question = Question(
+            text, context.strip(), listed.labels, secret, "line", None, listed.keys, position, line=line
         )
+        return with_output_context(seen, replace(question, nearby=question.context), listed.first_row)
     lines = _paragraph_above(seen.scene, start)
     if wordless and lines:
         text = undecorated(lines.pop())
@@ -109,9 +113,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     keys = tuple(
         letter[1].lower() if (letter := re.search(r"[(\[](\w)[)\]]", option)) else option for option in options
     )
-    return Question(
-        text or "Waiting for input", "\n".join(lines), options, secret, "line", None, keys, position, line=line
-    )
+    question = Question(text or "Waiting for input", "", options, secret, "line", None, keys, position, line=line)
+    return with_output_context(seen, replace(question, nearby="\n".join(lines)), start)
 
 
 def _inline_options(line: str, vocabulary: Vocabulary) -> re.Match[str] | None:
@@ -121,22 +124,19 @@ def _inline_options(line: str, vocabulary: Vocabulary) -> re.Match[str] | None:
 
 
 def _paragraph_above(scene: Scene, start: int) -> list[str]:
-    rows, wrapped = scene.layout.rows, scene.frame.wrapped
+    rows = scene.layout.rows
     stop = start
     while stop and not rows[stop - 1].raw and start - stop < 2:
         stop -= 1
     top = stop
     while top and rows[top - 1].content and stop - top < _CONTEXT_ROWS:
         top -= 1
-    columns = scene.frame.size.cols
-    return "".join(
-        rows[y].raw.ljust(columns) if y in wrapped else rows[y].raw + "\n" for y in range(top, stop)
-    ).splitlines()
+    return printed_lines(scene.layout, top, stop)
 
 
-def _field_in_dialog(scene: Scene) -> Verdict | None:
+def _field_in_dialog(seen: Observation) -> Verdict | None:
     """Find a text field that shares its border with a question. A program's own input box has one to itself."""
-    field, rows = scene.field, scene.layout.rows
+    scene, field, rows = seen.scene, seen.scene.field, seen.scene.layout.rows
     if not field or not field.has_caret or not (bars := rows[field.first_row].bars) or not field.first_row:
         return None
     if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:
@@ -156,6 +156,7 @@ def _field_in_dialog(scene: Scene) -> Verdict | None:
     secret = bool(_SECRET(scene.vocabulary).search(heading.question))
     position = scene.frame.scrolled + field.first_row
     question = Question(heading.question, heading.context, secret=secret, layout="field", position=position)
+    question = with_dialog_context(seen, question, heading, field.first_row, rows[field.first_row].indent)
     return Verdict("blocked", f"a text field in a dialog on row {field.first_row + 1}", question)
 
 

@@ -1,12 +1,29 @@
 """What a detector concludes."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
+
+from golemd.detect.detectors.wording import same_words
+from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.form import Form
 from golemd.vocabulary import DEFAULT, pattern
 
-# A countdown or a blinking mark inside a dialog does not make it another question.
 _INCIDENTAL = pattern(r"\b\d+ ?{time_units}\b|[\s\u2190-\u2bff]+")(DEFAULT)
+
+
+class Drawing(Struct, frozen=True):
+    """How a context was drawn. It is stored with the status, so a field may be added but not changed."""
+
+    rows: str = ""  # as the program broke them, if it did the wrapping
+    columns: int = 0
+    has_doubtful_wrap: bool = False
+    anchor: str = ""  # the user's last line, if the context begins with it
+
+
+_PLAIN_DRAWING, _NO_FORM = Drawing(), Form()
 
 
 @dataclass(frozen=True)
@@ -21,10 +38,44 @@ class Question:
     position: int = 0  # its row, counted from the top of history
     rows_below: int = 0  # that hold text
     line: str = ""  # for the "line" layout: what stood before the cursor
+    nearby: str | None = None  # the part of the context that stands just above it
+    partial: bool = False
+    drawing: Drawing = _PLAIN_DRAWING
+    choices: Choices | None = None  # of a drawn menu
+    form: Form = _NO_FORM
 
     @property
     def content(self) -> str:
-        return normalized("\0".join((self.text, self.context, *self.options, str(self.secret))))
+        """Roughly what it asks: enough to tell whether to ring again, but never what an answer may go to."""
+        nearby = self.context if self.nearby is None else self.nearby
+        return normalized("\0".join((self.text, nearby, *self.options, str(self.secret))))
+
+    @property
+    def scrolls(self) -> bool:
+        return self.form.scrolls
+
+    def has_heading_of(self, earlier: "Question", elapsed: float) -> bool:
+        """Whether question and context are exactly those seen `elapsed` seconds before, but for wrapping."""
+        if not (same_words(earlier.text, self.text, elapsed) and same_words(earlier.context, self.context, elapsed)):
+            return False
+        old, new = earlier.drawing, self.drawing
+        is_rewrapped = old.columns != new.columns and not (old.has_doubtful_wrap or new.has_doubtful_wrap)
+        return is_rewrapped or not (old.rows and new.rows) or _breaks(old.rows) == _breaks(new.rows)
+
+    def has_words_of(self, earlier: "Question", elapsed: float) -> bool:
+        """Whether it is the same prompt as `earlier`: the test that an id must pass."""
+        options = ["\n".join(question.labels) for question in (earlier, self)]
+        return self.has_heading_of(earlier, elapsed) and same_words(options[0], options[1], elapsed)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The options that a user can choose: without the row that submits a multi-select."""
+        return self.options[: self.choices.submit] if self.choices else self.options
+
+
+def _breaks(rows: str) -> list[str]:
+    """Return the rows less what `same_words` has compared already, which leaves where they were broken."""
+    return [re.sub(r"\d+", "0", " ".join(re.findall(r"[\w -~]+", row)).strip()) for row in rows.splitlines()]
 
 
 def normalized(text: str) -> str:

@@ -1,13 +1,14 @@
 """What has happened in a session so far, as far as detectors need it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from golemd.config import DetectionSettings
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import Signals
+from golemd.detect.parse.extent import Anchor
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile, find_profile
@@ -26,6 +27,7 @@ class Memory:
         self.resized_at = self.repainted_at = -math.inf
         self.seen: Observation | None = None
         self.command = command
+        self.anchor: Anchor | None = None
         self.entered_row = math.inf  # of the last Enter, counted from the top of history, if that is known
         self.prompted_at = -math.inf  # when the program last showed an empty prompt
         self._resting_line: str | None = None
@@ -50,16 +52,28 @@ class Memory:
         self.last_output = now
         self.repainted_at = min(self.repainted_at, now)
 
-    def note_input(self, text: str, now: float, *, idle: bool) -> list[str]:
+    def note_input(self, text: str, now: float, state: State) -> list[str]:
         """Return the keys in `text`, plainly encoded."""
-        if self.seen and idle:
+        if self.seen and state == "idle":
             self._resting_rows = self.seen.scene.frame.rows
         self.signals.interactive = self._talks_while_reading = False
         self.keyboard, keys = self.keyboard.after(text, now)
         if self.seen and self.keyboard.last_submit == now:
             frame, is_current = self.seen.scene.frame, self.seen.now >= self.last_output
             self.entered_row = frame.scrolled + frame.cursor_row if is_current else math.inf
+        if self.seen and (state == "blocked" or (state == "idle" and self.keyboard.last_submit == now)):
+            self._note_anchor(self.seen, is_answer=state == "blocked")
         return keys
+
+    def _note_anchor(self, seen: Observation, *, is_answer: bool) -> None:
+        """Remember the line that is being entered, by what it showed at the last look and what was typed since."""
+        shown = seen.scene.layout.cursor_line()[1].removesuffix(seen.keyboard.line * is_answer).rstrip()
+        typed = "" if is_answer else self.keyboard.submitted_line.removeprefix(seen.keyboard.line).strip()
+        is_telling = any(map(str.isalnum, shown + typed)) and not (
+            seen.scene.choices and not seen.scene.frame.cursor_visible
+        )
+        if shown and is_telling and not seen.scene.has_input_box:
+            self.anchor = Anchor(shown, typed.rpartition("\n")[2][-40:])
 
     def note_resize(self, now: float) -> None:
         self.resized_at, self.repainted_at = now, math.inf
@@ -71,7 +85,9 @@ class Memory:
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
-    def observe(self, now: float, frame: Frame, kernel: KernelView | None, state: State) -> Observation:
+    def observe(
+        self, now: float, frame: Frame, kernel: KernelView | None, state: State, with_history: Callable[[], Scene]
+    ) -> Observation:
         before, front = self.seen, self._foreground(kernel)
         if before:
             self._compare(before, frame, kernel, state)
@@ -95,6 +111,8 @@ class Memory:
             self._talks_while_reading,
             self._resting_line,
             self._resting_rows,
+            self.anchor,
+            with_history,
         )
         return self.seen
 

@@ -11,6 +11,7 @@ _BRACKETED = re.compile(r"< *(\w[^<>]{0,30}?) *>|\[ *(\w[^\[\]]{0,30}?) *\]")
 _RADIOS = "{chosen_radios}{unchosen_radios}"
 _RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)(?= */| +[{_RADIOS}(]|$)")
 _SPACED = re.compile(r"\S+(?: \S+)*")
+_TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS = 32
 
@@ -18,8 +19,20 @@ _MAX_LABEL_CHARACTERS = 32
 def find_buttons(layout: Layout) -> Iterator[Choices]:
     """Yield each row that could be a row of buttons, the lowest first."""
     for y in reversed(layout.filled_rows):
-        if found := _radios(layout, y) or _bracketed(layout, y) or _spaced(layout, y):
+        if found := _toggle(layout, y) or _radios(layout, y) or _bracketed(layout, y) or _spaced(layout, y):
             yield found
+
+
+def _toggle(layout: Layout, y: int) -> Choices | None:
+    """Find the two sides of a switch behind its question, as in "Use it? No / Yes", with one of them emphasised."""
+    row = layout.rows[y]
+    if " / " not in row.text or not (found := _TOGGLE(layout.vocabulary).fullmatch(row.text, row.indent)):
+        return None
+    styles = [layout.main_style(y, *found.span(side)) for side in (2, 3)]
+    emphasised = [style.underline or style.inverse for style in styles]
+    if sum(emphasised) != 1:
+        return None
+    return Choices(y, y, row.indent, (found[2], found[3]), (), emphasised.index(True), True, True, True, lead=found[1])
 
 
 def _radios(layout: Layout, y: int) -> Choices | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from golemd.detect.parse.layout import KEY_NAME, Layout
 from golemd.terminal.frame import Style
@@ -16,11 +17,14 @@ _ITEM = pattern(
     r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +)?"
     r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
     r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
-    rf"(?:{_CHECK_BOX} +)?(?P<label>\S.*)"
+    rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
 )
 _TRAILING_HINT = pattern(
     r"\s*(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
 )
+_SCROLL_BAR = pattern(r" +[{scroll_marks}{scroll_thumbs}]$")
+_SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
+_ASIDE = re.compile(r" - | \(")
 _MAX_ROWS_PER_OPTION = 8
 
 
@@ -34,6 +38,8 @@ class _Item:
     start: int  # where the key or else the label starts
     label_start: int
     label: str
+    box: str = ""  # a check box after its key
+    second_column: str = ""
 
     @property
     def ordinal(self) -> int:
@@ -55,6 +61,12 @@ class Choices:
     styled: bool  # the highlight shows in colour, which quoted text rarely has
     marked: bool
     across: bool = False
+    hot_keys: tuple[str, ...] = ()  # such as the "y" of "Yes (y)"; empty for an option that has none
+    marks: Literal["", "round", "radio", "box"] = ""  # what each option has, if it does not just follow the highlight
+    ticked: tuple[int, ...] = ()
+    submit: int | None = None  # the last row, if it is no option but submits the ticks
+    has_caret: bool = False  # the highlighted option is a text field
+    lead: str = ""  # the question, where it shares its row with the options
 
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
@@ -62,17 +74,22 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
     items = {y: _parse_item(y, layout.rows[y].text, layout.vocabulary) for y in layout.filled_rows}
     chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
-        yield _choices(layout, run)
-    for item in reversed(items.values()):
+        yield _choices(layout, items, run)
+    for item in sorted(reversed(items.values()), key=lambda item: not (item.pointer and item.mark)):
         if not item.key and (item.pointer or item.mark in chosen_marks):
             run = _siblings(layout, items, item)
             if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
-                yield _choices(layout, run)
+                yield _choices(layout, items, run)
     for item in reversed(items.values()):
-        if not (item.key or item.pointer) and (item.is_unchosen or _stands_out(layout, item)):
+        is_marked = item.is_unchosen or _is_box(item.mark, layout.vocabulary) or item.mark in chosen_marks
+        if not (item.key or item.pointer) and (
+            item.is_unchosen or _stands_out(layout, item) or (is_marked and _has_focus(layout, item))
+        ):
             run = _siblings(layout, items, item)
-            if len(run) > 1 and all(any(map(str.isalpha, other.label)) for other in run):  # unlike a diff's numbers
-                yield _choices(layout, run)
+            in_box = layout.rows[item.y].right_border
+            words = [other.label + (other.second_column if in_box else "") for other in run]
+            if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
+                yield _choices(layout, items, run)
 
 
 def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | None:
@@ -90,10 +107,21 @@ def _parse_item(y: int, text: str, vocabulary: Vocabulary) -> _Item:
     if not found:  # it starts with a blank that is not a space
         return _Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
-    label = re.split(r" {2,}", found["label"])[0]  # a description may follow in a second column
+    label, second_column, *_ = (*re.split(r" {2,}", _SCROLL_BAR(vocabulary).sub("", found["label"])), "")
     key = found["number"] or found["bracketed"] or ""
     is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
-    return _Item(y, found["pointer"] or "", found["mark"] or "", is_unchosen, key, start, found.start("label"), label)
+    return _Item(
+        y,
+        found["pointer"] or "",
+        found["mark"] or "",
+        is_unchosen,
+        key,
+        start,
+        found.start("label"),
+        label,
+        found["box"] or "",
+        second_column,
+    )
 
 
 def _numbered_runs(layout: Layout, items: dict[int, _Item]) -> Iterator[list[_Item]]:
@@ -123,7 +151,7 @@ def _siblings(layout: Layout, items: dict[int, _Item], anchor: _Item) -> list[_I
             heading = step < 0 and item.label.endswith(heading_ends)
             if (
                 item.start == anchor.start
-                and not (item.pointer or item.key or heading)
+                and not ((item.pointer and not item.mark) or item.key or heading)
                 and bool(item.mark) == bool(anchor.mark)
             ):
                 run.append(item)
@@ -151,38 +179,112 @@ def _stands_out(layout: Layout, item: _Item) -> bool:
     return bool(fill) and all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
 
 
-def _choices(layout: Layout, run: list[_Item]) -> Choices:
+def _is_box(mark: str, vocabulary: Vocabulary) -> bool:
+    return mark.startswith("[") or mark in (*vocabulary["ticked_marks"], *vocabulary["empty_boxes"])
+
+
+def _has_focus(layout: Layout, item: _Item) -> bool:
+    """Whether the label is underlined, or the cursor stands in the option's mark."""
+    frame, row = layout.frame, layout.rows[item.y]
+    in_mark = frame.cursor_row == item.y and row.indent < len(frame.before_cursor) < row.indent + len(item.mark)
+    return in_mark or layout.style_at(item.y, item.label_start).underline
+
+
+def _highlight(layout: Layout, run: list[_Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
+    """Return the highlighted option, whether it differs in style, and whether a pointer or a mark shows it."""
     styles = [layout.main_style(item.y, item.label_start, item.label_stop) for item in run]
+    around = layout.style_at(run[0].y - 1, run[0].label_start).fill if run[0].y else ""
     pointed = [index for index, item in enumerate(run) if item.pointer]
-    pointed = pointed or [index for index, item in enumerate(run) if item.mark and not item.is_unchosen]
-    highlighted: int | None
+    if not pointed and run[0].mark:  # then the marks may be ticks, with a highlight of their own
+        focused = [index for index, item in enumerate(run) if _has_focus(layout, item)]
+        filled = odd_one_out([layout.style_at(item.y, item.label_stop - 1).fill for item in run], around)
+        if len(focused) == 1 or (filled is not None and run[0].mark[0] in "[("):
+            return focused[0] if len(focused) == 1 else filled, True, True
+    if not pointed and not has_boxes:
+        pointed = [index for index, item in enumerate(run) if item.mark and not item.is_unchosen]
     if len(pointed) == 1:
-        highlighted = pointed[0]
-        styled = _is_distinct(layout, run[highlighted], styles.pop(highlighted), styles)
-    else:
-        around = layout.style_at(run[0].y - 1, run[0].label_start).fill if run[0].y else ""
-        highlighted = odd_one_out([style.fill for style in styles], around)
-        if highlighted is None and (run[0].key or run[0].mark):
-            highlighted = odd_one_out(
-                styles, next((style for style in styles if style.faint), Style(background=around))
-            )
-        styled = highlighted is not None
+        return pointed[0], _is_distinct(layout, run[pointed[0]], styles.pop(pointed[0]), styles), True
+    highlighted = odd_one_out([style.fill for style in styles], around)
+    if highlighted is None and (run[0].key or run[0].mark):
+        highlighted = odd_one_out(styles, next((style for style in styles if style.faint), Style(background=around)))
+    return highlighted, highlighted is not None, False
+
+
+def _submit_row(layout: Layout, items: dict[int, _Item], last: _Item) -> _Item | None:
+    """Return the row under a list of check boxes that submits them."""
+    rows = (items.get(y) for y in range(last.y + 1, last.y + 4))
+    return next((item for item in rows if item and _SUBMIT(layout.vocabulary).fullmatch(item.label)), None)
+
+
+def _has_caret(layout: Layout, item: _Item) -> bool:
+    frame = layout.frame
+    if frame.cursor_visible:
+        return frame.cursor_row == item.y and len(frame.before_cursor) >= item.label_start
+    return sum(style.inverse for style in frame.styles(item.y)[item.label_start :]) == 1
+
+
+def _without_aside(layout: Layout, item: _Item, label: str) -> str:
+    """Drop the description that some lists add, in another style, to the highlighted option alone."""
+    aside = _ASIDE.search(item.label)
+    style = layout.style_at(item.y, item.label_start)
+    return (
+        label[: aside.start()] if aside and layout.style_at(item.y, item.label_start + aside.end()) != style else label
+    )
+
+
+def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choices:
+    vocabulary = layout.vocabulary
+    marks = [item.box or item.mark for item in run]
+    has_boxes = sum(_is_box(mark, vocabulary) for mark in marks) > 1
+    ends_in_submit = has_boxes and not _is_box(marks[-1], vocabulary) and _SUBMIT(vocabulary).fullmatch(run[-1].label)
+    if has_boxes and not ends_in_submit and (submit := _submit_row(layout, items, run[-1])):
+        run, ends_in_submit = [*run, submit], True
+    highlighted, styled, marked = _highlight(layout, run, has_boxes and not run[0].box)
+    empty = ("", "( )", "[ ]", *vocabulary["unchosen_marks"])
+    ticked = tuple(
+        i for i, mark in enumerate(marks) if mark not in empty and (not has_boxes or _is_box(mark, vocabulary))
+    )
+    follows_highlight = (
+        ticked == (highlighted,) and not any(item.pointer for item in run) and not _has_focus(layout, run[ticked[0]])
+    )
+    is_round = all(mark in (*vocabulary["chosen_marks"], *empty[1:]) for mark in marks) and not follows_highlight
+    kind: Literal["", "round", "radio", "box"] = (
+        "box" if has_boxes else "radio" if marks[0][:1] == "(" else "round" if is_round else ""
+    )
     starts = {item.y for item in run}
-    labels, last_row = [], run[-1].y
+    labels, hot_keys, last_row = [], [], run[-1].y
+    is_tagged = (
+        layout.frame.alternate_screen
+        and layout.rows[run[0].y].right_border
+        and not (run[0].key or any(item.pointer for item in run))
+    )
     for item in run:
         label, y = item.label, item.y
         alone_in_row = item.label_stop == len(layout.rows[y].text)
         while alone_in_row and y + 1 not in starts and _is_beneath(layout, y, item) and _continues(layout, y):
             label += (layout.joiner(y) or "") + layout.rows[y + 1].content
             y += 1
-        labels.append(_TRAILING_HINT(layout.vocabulary).sub("", label.strip()) or label.strip())
+        if highlighted is not None and item is run[highlighted] and not item.key:
+            label = _without_aside(layout, item, label)
+        if is_tagged:
+            label = f"{label} {item.second_column}"
+        hint = _TRAILING_HINT(vocabulary).search(label.strip())
+        labels.append(label.strip()[: hint.start()] if hint and hint.start() else label.strip())
+        hot_keys.append(hint[0].strip(" ()[]") if hint and hint[0].endswith((")", "]")) else "")
         last_row = y
     while (
         last_row + 1 < len(layout.rows) and layout.rows[last_row + 1].content and _is_beneath(layout, last_row, run[-1])
     ):
         last_row += 1  # the last option's description
     keys = tuple(item.key for item in run) if run[0].key else ()
-    return Choices(run[0].y, last_row, run[0].start, tuple(labels), keys, highlighted, styled, len(pointed) == 1)
+    return Choices(
+        *(run[0].y, last_row, run[0].start, tuple(labels), keys, highlighted, styled, marked),
+        hot_keys=tuple(hot_keys),
+        marks=kind,
+        ticked=ticked if kind else (),
+        submit=len(run) - 1 if ends_in_submit else None,
+        has_caret=highlighted is not None and _has_caret(layout, run[highlighted]),
+    )
 
 
 def _is_beneath(layout: Layout, y: int, item: _Item) -> bool:

@@ -4,7 +4,9 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from golemd.detect.parse.extent import enclosure_top
 from golemd.detect.parse.layout import KEY_HINT, Layout
+from golemd.terminal.frame import width
 from golemd.vocabulary import Vocabulary, pattern
 
 ASKING_MARK = pattern("[{asking_marks}] ")  # how prompt libraries start a question
@@ -14,31 +16,75 @@ _DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+|\s+[\u2500-\u259f]{3,}$"
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
 _TRAILING_HINT = pattern(r" (?:(\([^()]*\))|[{hint_marks}…](?: .*)?)$")
+_LAST_TAB = pattern(r"\w\W*  \W*{submit_words}\W*$", re.IGNORECASE)
 _HINT_AFTER_QUESTION = pattern(r"[{hint_marks}]|[(\[].*[)\]]$")
 
 
 class Heading(NamedTuple):
+    """The text just above the options, which is enough to tell that something is asked."""
+
     question: str
     context: str
     asks: bool  # the question ends as one does
     framed: bool
+    line: str = ""  # that the question was found in
+    rest: str = ""  # of that line
+    has_tabs: bool = False
 
 
 def read_heading(layout: Layout, first: int, column: int) -> Heading:
-    """Read the question and context above options that start on row `first`, at `column`."""
-    vocabulary = layout.vocabulary
+    """Read the question and the nearby context above options that start on row `first`, at `column`."""
     top, framed = _top(layout, first, column)
-    lines = _lines(layout, top, first)
+    return _heading(dialog_lines(layout, top, first), framed, layout.vocabulary)
+
+
+def split_heading(lines: list[str], near: Heading, vocabulary: Vocabulary, *, reread: bool) -> tuple[str, str]:
+    """Return the question and context of a whole dialog. With `reread`, a question further up beats a mere title."""
+    if reread and not near.asks and (whole := _heading(lines, False, vocabulary)).asks and not near.framed:
+        return whole.question, whole.context
+    at = next((index for index in reversed(range(len(lines))) if near.line and lines[index].strip() == near.line), None)
+    return near.question, _context(lines, at, near.rest)
+
+
+def is_tab_row(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line names the pages of a form, the last of which submits it."""
+    is_words = "  " in line and len(line) < 2 * _TITLE_CHARACTERS and not re.search(r"[!-/:-@\[-`{-~]", line)
+    return is_words and line.rstrip(" →").rpartition(" ")[2].istitle() and bool(_LAST_TAB(vocabulary).search(line))
+
+
+def without_ticks(line: str, vocabulary: Vocabulary) -> str:
+    """Remove the marks that a form's tabs gain as its pages are answered."""
+    return "  ".join(re.findall(r"\w+(?: \w+)*", line)) if is_tab_row(line, vocabulary) else line
+
+
+def has_doubtful_wrap(layout: Layout, top: int, stop: int) -> bool:
+    """Whether the program broke a line at the very edge, so that a space may or may not have stood there."""
+    return any(
+        (joiner := layout.joiner(y)) is not None
+        and y not in layout.frame.wrapped
+        and (not joiner or width(row.text) >= (row.right_border or layout.frame.size.cols) - 1)
+        for y, row in enumerate(layout.rows[top : stop - 1], top)
+    )
+
+
+def _heading(lines: list[str], framed: bool, vocabulary: Vocabulary) -> Heading:
+    has_tabs = any(is_tab_row(line, vocabulary) for line in lines[:2])
     index, question, rest = _pick_question(lines, framed, vocabulary)
-    marked = index is not None and bool(ASKING_MARK(vocabulary).match(lines[index].lstrip()))
+    line = "" if index is None else lines[index].strip()
     if (hint := _TRAILING_HINT(vocabulary).search(question)) and (
         hint[1] is None or KEY_HINT(vocabulary).search(hint[0])
     ):
         question = question[: hint.start()]
-    if index is not None:
-        lines[index : index + 1] = [rest] if rest and not _HINT_AFTER_QUESTION(vocabulary).match(rest) else []
-    asks = marked or question.endswith(vocabulary["question_marks"] + vocabulary["colons"])
-    return Heading(question, textwrap.dedent("\n".join(lines)).strip(), asks, framed)
+    if has_tabs and is_tab_row(line, vocabulary):
+        index, question, line = None, "Review the answers", ""
+    rest = "" if _HINT_AFTER_QUESTION(vocabulary).match(rest) else rest
+    asks = ASKING_MARK(vocabulary).match(line) or question.endswith(vocabulary["question_marks"] + vocabulary["colons"])
+    return Heading(question, _context(lines, index, rest), bool(asks), framed, line, rest, has_tabs)
+
+
+def _context(lines: list[str], question_at: int | None, rest: str) -> str:
+    kept = lines if question_at is None else [*lines[:question_at], *[rest] * bool(rest), *lines[question_at + 1 :]]
+    return textwrap.dedent("\n".join(kept)).strip()
 
 
 def undecorated(line: str) -> str:
@@ -47,22 +93,11 @@ def undecorated(line: str) -> str:
 
 def _top(layout: Layout, first: int, column: int) -> tuple[int, bool]:
     """Return the dialog's first row, and whether a border, a rule or a fill marks it."""
-    rows, y = layout.rows, first
-    if rows[first].bars:
-        bar = rows[first].bars[0]
-        while y and (bar in rows[y - 1].bars or rows[y - 1].raw[bar : bar + 1] in layout.vocabulary["left_joints"]):
-            y -= 1
-        titled = y and rows[y - 1].raw[bar : bar + 1].strip() and rows[y - 1].indent <= bar
-        y -= bool(titled)
-        if _lines(layout, y, first):
-            return y, True
-        return _loose_top(layout, y)[0], True  # the question stands above the box
-    fill = layout.style_at(first - 1, column).fill if first else ""
-    if fill and fill != layout.style_at(0, column).fill:
-        while y and (layout.style_at(y - 1, column).fill == fill or fill == layout.style_at(y - 1, 0).fill):
-            y -= 1
-        if _lines(layout, y, first):
-            return y, True
+    top = enclosure_top(layout, first, column)
+    if top is not None and dialog_lines(layout, top, first):
+        return top, True
+    if top is not None and layout.rows[first].bars:
+        return _loose_top(layout, top)[0], True  # the question stands above the box
     return _loose_top(layout, first)
 
 
@@ -85,19 +120,24 @@ def _loose_top(layout: Layout, first: int) -> tuple[int, bool]:
     return y, False
 
 
-def _lines(layout: Layout, top: int, stop: int) -> list[str]:
+def dialog_lines(layout: Layout, top: int, stop: int) -> list[str]:
     """Return the dialog's lines, with wrapped ones joined and the common indent removed."""
     lines: list[str] = []
     joiner, corners = None, "".join(layout.vocabulary["top_left_corners"])
     margin = min((row.indent for row in layout.rows[top:stop] if row.content), default=0)
+    in_box = stop < len(layout.rows) and bool(layout.rows[stop].bars)
     for y in range(top, stop):
         row = layout.rows[y]
-        if row.is_rule and y == top and (title := _BORDER_TITLE.search(row.text)):
-            lines.append(title[0])
+        if row.is_rule and (y == top or not row.text.isascii()):
+            title = _BORDER_TITLE.search(row.text)
+            lines += [title[0]] if title and (y == top or any(map(str.isalpha, title[0]))) else []
+        elif row.is_rule or (row.bars and not in_box and row.raw[row.bars[0]] == "|"):  # a table in a command
+            lines.append((row.text if row.is_rule else row.raw)[min((margin, *row.bars, row.indent)) :])
         elif row.content and joiner is not None:
             lines[-1] += joiner + row.content
         elif row.content:
-            lines.append(row.text[max(margin, row.bars[-1] + 2 if row.bars else 0) :].lstrip(corners))
+            text = row.text[max(margin, row.bars[-1] + 2 if row.bars else 0) :].lstrip(corners)
+            lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
         joiner = None if starts_question or not row.content else layout.joiner(y)
@@ -120,6 +160,10 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
             return index, found[1] or found[3], found[2] or found[4] or ""
     if lines[last].endswith(vocabulary["colons"]) or ASKING_MARK(vocabulary).match(lines[last]):
         return last, undecorated(lines[last]), ""
+    if KEY_HINT(vocabulary).search(lines[last]):  # instructions stand between a marked question and its options
+        for index in range(last, -1, -1):
+            if ASKING_MARK(vocabulary).match(lines[index]):
+                return index, undecorated(lines[index]), ""
     index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
     return index, undecorated(lines[index]), ""
 

@@ -69,7 +69,8 @@ class Layout:
             return None
         used = width(row.text)
         if y in self.frame.wrapped:
-            return " " if used < self.frame.size.cols or self.rows[y + 1].indent else ""
+            blanks = self.frame.size.cols - used + self.rows[y + 1].indent
+            return " " * (blanks if blanks <= _WRAP_MARGIN else 1)  # more than a few are padding
         edge = row.right_border or self.frame.size.cols
         edge -= min(_WRAP_MARGIN, (edge - row.indent) // 8)
         first_word, last_word = following.split()[0], row.content.split()[-1]

@@ -12,8 +12,10 @@ _CLICK = "\x1b[<0;"
 
 
 class Occurrence:
-    def __init__(self, question: Question, *, restored: bool = False) -> None:
+    def __init__(self, question: Question, now: float, *, restored: bool = False) -> None:
         self.question = question
+        self._named, self._named_at = question, now  # the drawing that last had the words of the prompt's id
+        self._is_restored = restored
         self.answered_at = math.inf  # when a key came that may have answered it
         self._keys: list[str] = []
         self._was_absent = False
@@ -28,6 +30,15 @@ class Occurrence:
     @property
     def was_answered(self) -> bool:
         return self.answered_at < math.inf
+
+    def keeps_its_words(self, now: float) -> bool:
+        """Whether the present drawing has exactly the words that the prompt's id names."""
+        if same := self.question.has_words_of(self._named, now - self._named_at):
+            self.take_new_words(now)
+        return same
+
+    def take_new_words(self, now: float) -> None:
+        self._named, self._named_at = self.question, now
 
     def note_keys(self, keys: list[str], now: float) -> None:
         self._reflowing = False
@@ -74,7 +85,7 @@ class Occurrence:
         same = self._is_same(question, seen)
         if same:
             if question.layout != "unknown" or self.question.layout == "unknown":
-                self.question = question
+                self.question, self._is_restored = question, False
             if seen.last_output > self.answered_at:  # the key only moved the highlight, or was ignored
                 self.answered_at, self._keys = math.inf, []
             self._was_absent = False
@@ -87,17 +98,30 @@ class Occurrence:
         if self._reflowing:
             self._reflowed_at = min(self._reflowed_at, seen.now)
             self._reflowing = seen.now - self._reflowed_at < TIMING.reflow
-            if _could_be_reflow(before, question):
+            was_unread = before.layout == "unknown" and not self._is_restored
+            if (
+                (was_unread or question.layout == "unknown") and not (before.options and question.options)
+            ) or _could_be_reflow(before, question):
                 return True
         if question.layout == "unknown" and before.layout != "unknown" and not self.was_answered:
             return True  # a report or a title, while the dialog is out of sight
-        if question.highlighted != before.highlighted and self._keys:  # a preview may follow the highlight
-            before = replace(before, context=question.context)
+        just_moved = self._keys and seen.now - seen.keyboard.last_key < TIMING.key_reaction and not self.was_answered
+        if just_moved and question.choices and question.text == before.text:
+            return True  # a preview may follow the highlight, and a list may scroll
+        if self._keys and question.choices and (question.highlighted != before.highlighted or question.form.multiple):
+            before = replace(before, nearby=question.nearby)
         return question.content == before.content
 
     def _came_back(self, question: Question, vocabulary: Vocabulary) -> bool:
         """Whether the same words, after a key and some output, are the next dialog of their kind."""
         before = self.question
+        if (
+            question.choices
+            and before.choices
+            and question.choices.ticked != before.choices.ticked
+            and question.content == before.content
+        ):
+            return False  # the key ticked an option
         if self._was_absent or question.position != before.position or {"\r", "\n"} & set(self._keys):
             return True
         chosen = question.keys[question.highlighted] if question.keys and question.highlighted is not None else None
@@ -108,8 +132,6 @@ class Occurrence:
 
 def _could_be_reflow(before: Question, after: Question) -> bool:
     """Whether the two could be the same words, wrapped and cut for another window size."""
-    if "unknown" in (before.layout, after.layout) and not (before.options and after.options):
-        return True
     if (
         not _overlap(before.text, after.text)
         and not _overlap(before.text, after.context)

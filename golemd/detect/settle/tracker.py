@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
 from golemd.detect.evidence.observation import Observation
@@ -15,8 +17,10 @@ from golemd.detect.settle.occurrence import Occurrence
 from golemd.detect.settle.turn import Turn
 from golemd.detect.settle.weigh import Verdicts, weigh
 from golemd.detect.status import SIGNS_OF_WORK, Change, Decider, Declaration, Status, as_question, new_prompt
+from golemd.protocol.model import Prompt
 from golemd.timing import TIMING
 
+_REDRAWN = ("blocked", "")
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)
 
 
@@ -33,7 +37,7 @@ class Tracker:
         self.status = status
         self.verdicts: Verdicts = {}
         self.decided_by, self.verdict = Decider.NOT_YET, _NO_VERDICT  # at the last look, confirmed or not
-        self.occurrence = Occurrence(as_question(status.prompt), restored=True) if status.prompt else None
+        self.occurrence = status.prompt and Occurrence(as_question(status.prompt, status.drawing), now, restored=True)
         self.declaration: Declaration | None = None
         self._memory, self._turn, self._new_id = memory, turn, new_id
         self._candidate: _Candidate | None = None
@@ -45,6 +49,12 @@ class Tracker:
     def confirm_at(self) -> float:
         """When a verdict that differs from the state wants its second look."""
         return self._candidate.due if self._candidate else math.inf
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the last look itself showed the state and the prompt, and none is merely being held over."""
+        shown = self.occurrence is None or self.occurrence.question is self.verdict.question
+        return not self._candidate and shown and self.decided_by not in (Decider.REPAINTING, Decider.RESIZED)
 
     def note_resize(self) -> None:
         self._candidate = None
@@ -74,12 +84,14 @@ class Tracker:
             self.occurrence.question = question
         if (before.state, before.prompt.id if before.prompt else "") == (declared.state, declared.prompt_id):
             return None
-        self.occurrence = Occurrence(question) if question else None
+        self.occurrence = Occurrence(question, seen.now) if question else None
         prompt = new_prompt(question, declared.prompt_id) if question else None
         return self._turn.advance(before, self.verdict, prompt, seen, seen.now, declared)
 
     def _settle(self, verdict: Verdict, seen: Observation) -> Change | None:
-        if self._agrees(verdict, seen):
+        if (agrees := self._agrees(verdict, seen)) and self.occurrence and self.status.prompt:
+            return self._follow_drawing(self.occurrence, self.status.prompt, seen.now)
+        if agrees:
             self._candidate = None
             return self._turn.late_failure(self.status, verdict, seen)
         key = (verdict.state, verdict.question.content if verdict.question else "")
@@ -88,9 +100,27 @@ class Tracker:
         if seen.now < self._candidate.due:
             return None
         since, self._candidate = self._candidate.since, None
-        self.occurrence = Occurrence(verdict.question) if verdict.question else None
+        self.occurrence = Occurrence(verdict.question, seen.now) if verdict.question else None
         prompt = new_prompt(verdict.question, self._new_id()) if verdict.question else None
         return self._turn.advance(self.status, verdict, prompt, seen, since)
+
+    def _follow_drawing(self, occurrence: Occurrence, prompt: Prompt, now: float) -> Change | None:
+        """Keep the prompt true to the screen: other words get a new id, and other ticks keep the old one."""
+        question = occurrence.question
+        if occurrence.keeps_its_words(now):
+            self._candidate = None
+            words = {"question": prompt.question, "context": prompt.context, "options": prompt.options}
+            redrawn = replace(new_prompt(question, prompt.id), **words) if question.layout != "unknown" else prompt
+        else:
+            if not self._candidate or self._candidate.key != _REDRAWN:
+                self._candidate = _Candidate(_REDRAWN, now, now + TIMING.confirm_firm)
+            if now < self._candidate.due:
+                return None
+            self._candidate, redrawn = None, new_prompt(question, self._new_id())
+            occurrence.take_new_words(now)
+        if redrawn == prompt:
+            return None
+        return Change(replace(self.status, prompt=redrawn, drawing=question.drawing), is_redrawn=True)
 
     def _strike_out_answered_menu(self, seen: Observation) -> None:
         menu = self.verdicts[Decider.MENU]

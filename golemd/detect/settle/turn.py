@@ -63,7 +63,7 @@ class Turn:
     def _is_dealt_with(self, message: Submission, seen: Snapshot) -> bool:
         before = message.at_enter
         if seen.readiness is Readiness.ASKING:
-            return seen.prompt != before.prompt or seen.now - before.now > TIMING.command_start
+            return seen.prompt_id != before.prompt_id or seen.now - before.now > TIMING.command_start
         if seen.decided_by is Decider.WORKER:
             return True
         overdue = seen.now - self._last_busy > (TIMING.command_start if message.is_command else TIMING.reply_start)
@@ -93,7 +93,8 @@ class Turn:
         worked = before.worked + (spell if before.state == "working" else 0)
         self.shown_work = 0
         if verdict.state != "idle":
-            return Change(Status(verdict.state, since, prompt, before.has_rested, worked))
+            drawing = verdict.question.drawing if verdict.question else None
+            return Change(Status(verdict.state, since, prompt, before.has_rested, worked, drawing=drawing))
         by_user = declared.interrupted if declared else since - seen.keyboard.last_stop < TIMING.interrupted
         ended_by_itself = (before.has_rested or worked > 0) and not by_user
         error = declared.error if declared else _failure(verdict, seen) if ended_by_itself else None

@@ -1,0 +1,77 @@
+"""Giving a question its whole context, and saying when that cannot be known to be whole."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from golemd.detect.detectors.verdict import Drawing, Question
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import Heading, dialog_lines, has_doubtful_wrap, split_heading, without_ticks
+from golemd.detect.parse.extent import Bounds, Extent, dialog_extent, output_extent, printed_lines
+from golemd.detect.parse.layout import Layout
+from golemd.vocabulary import pattern
+
+_ELLIPSIS = pattern(r"{ellipses}\s*$", re.MULTILINE)
+_COUNTED_CUT = pattern(
+    r"\b\d+ (?:{hidden_words} {line_words}|{line_words} {hidden_words}|{hidden_words} ?[(\]])|\b{cut_words}\b"
+    r"|(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d+ (?:{line_words}|{hidden_words})\b"
+)
+_SCROLLED_TEXT = pattern(r"[{strokes}] ?\d\d?%[{strokes}]")  # in the border under a curses dialog's text
+_SUBJECT = pattern(r"\b{subject_words}\b", re.IGNORECASE)
+_ONLY_LINES = re.compile(r"[\s\u2500-\u259f]*")
+_TITLE_LINES = 3  # a dialog with no more than this does not hold the plan that it asks about
+
+
+def with_dialog_context(seen: Observation, question: Question, heading: Heading, first: int, column: int) -> Question:
+    """Complete a question whose options or field start on row `first`."""
+    vocabulary, own = seen.scene.vocabulary, seen.scene.layout
+    points_above = _SUBJECT(vocabulary).search(heading.question) and heading.context.count("\n") < _TITLE_LINES
+    bounds = Bounds(seen.anchor, is_agent=seen.profile is not None, within_frame=not points_above)
+    layout, stop, extent = _find(seen, first, lambda layout, y: dialog_extent(layout, y, column, bounds))
+    text, context = split_heading(dialog_lines(layout, extent.top, stop), heading, vocabulary, reread=extent.is_closed)
+    rows = layout.rows[extent.top : stop]
+    below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
+    is_cut = (
+        _ELLIPSIS(vocabulary).search(f"{text}\n{context if heading.framed else heading.context}")
+        or _COUNTED_CUT(vocabulary).search(f"{text}\n{context}\n{'' if question.scrolls else below}")
+        or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
+        or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows))
+        or (not extent.is_closed and (_may_go_on_above(layout) or any(row.is_dashed or row.bars for row in rows[:1])))
+    )
+    drawn = "\n".join(without_ticks(row.text, vocabulary) for row in rows if row.content)
+    drawing = Drawing(drawn, own.frame.size.cols, has_doubtful_wrap(layout, extent.top, stop), extent.anchor)
+    return replace(question, text=text or question.text, context=context, partial=bool(is_cut), drawing=drawing)
+
+
+def with_output_context(seen: Observation, question: Question, first: int) -> Question:
+    """Complete a line question: its context is all that was printed above row `first` since the user's last line."""
+    vocabulary = seen.scene.vocabulary
+    layout, stop, extent = _find(seen, first, lambda layout, y: output_extent(layout, y, Bounds(seen.anchor)))
+    lines = [line.rstrip() for line in printed_lines(layout, extent.top, stop) if not _ONLY_LINES.fullmatch(line)]
+    if lines and lines[-1].endswith(question.text) and question.text not in question.line:
+        lines.pop()  # the question stands above the cursor's line
+    context = "\n".join(lines)
+    is_cut = (
+        _ELLIPSIS(vocabulary).search("\n".join(lines[-1:]))
+        or _COUNTED_CUT(vocabulary).search(context)
+        or (not extent.is_closed and _may_go_on_above(layout))
+    )
+    return replace(question, context=context, partial=bool(is_cut), drawing=Drawing(anchor=extent.anchor))
+
+
+def _find(seen: Observation, first: int, find: Callable[[Layout, int], Extent]) -> tuple[Layout, int, Extent]:
+    """Search the screen, and then the history too. Return the layout that was used, and `first` in its terms."""
+    layout, frame = seen.scene.layout, seen.scene.frame
+    if (extent := find(layout, first)).is_closed or frame.alternate_screen or not frame.scrolled:
+        return layout, first, extent
+    layout = seen.with_history().layout
+    first += frame.scrolled - layout.frame.scrolled
+    return layout, first, find(layout, first)
+
+
+def _may_go_on_above(layout: Layout) -> bool:
+    """Whether there is more history than was read, or text runs from top to bottom of a screen that keeps none."""
+    frame = layout.frame
+    if not frame.alternate_screen:
+        return frame.scrolled > 0
+    return any(row.content for row in layout.rows[:2]) and any(row.raw for row in layout.rows[-2:])

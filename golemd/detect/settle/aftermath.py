@@ -1,0 +1,44 @@
+"""Watching every frame just after a key that answers a menu, for the sign that another dialog took the key.
+
+A program that replaces its dialog as the key arrives draws the new one, reads the key and goes on, all between
+two looks. The new dialog is then in the output, though never on the screen that a look sees.
+"""
+
+import math
+import re
+
+from golemd.detect.detectors.verdict import Question
+from golemd.timing import TIMING
+
+_FRAME_START = re.compile(rb"(?=\x1b\[(?:\?2026h|(?:1;1)?H|[02]?J|\d*[AF]))")
+_SEQUENCE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]|\s")
+_MAX_FRAMES = 12
+
+
+class Aftermath:
+    def __init__(self, answered: Question | None = None, now: float = -math.inf) -> None:
+        self._answered, self._until = answered, now + TIMING.stray_watch
+        self._others: list[Question] = []
+        self._frames, self._has_drawn = 0, False
+
+    def is_open(self, now: float) -> bool:
+        return now < self._until and self._frames < _MAX_FRAMES
+
+    def split(self, output: bytes) -> list[bytes]:
+        """Cut output wherever a program may begin to draw over what it has just drawn."""
+        return _FRAME_START.split(output, _MAX_FRAMES * 8)
+
+    def ends_a_frame(self, piece: bytes) -> bool:
+        """Whether the screen, before it is given `piece`, shows text that has not been examined."""
+        ends = self._has_drawn and bool(_FRAME_START.match(piece))
+        self._has_drawn = (self._has_drawn and not ends) or bool(_SEQUENCE.sub(b"", piece))
+        self._frames += ends
+        return ends
+
+    def note(self, question: Question | None) -> None:
+        if question and self._answered and not question.has_heading_of(self._answered, TIMING.stray_watch):
+            self._others.append(question)
+
+    def has_strayed(self, shown: Question | None) -> bool:
+        """Whether a dialog other than the answered one was drawn, and is not the one that is `shown` now."""
+        return any(not (shown and shown.has_heading_of(other, TIMING.confirm)) for other in self._others)
