@@ -72,13 +72,19 @@ class _Tools:
             raise ToolError(f"text is not an RE2 pattern: {error}") from None
         return _plain(await self._call(lambda golem: golem.wait(name, states or (), text=pattern, timeout=timeout)))
 
-    async def answer(self, name: str, choice: str | int, prompt: str | None = None) -> dict[str, Any]:
+    async def answer(
+        self, name: str, choice: str | int | list[str | int], prompt: str | None = None, text: str | None = None
+    ) -> dict[str, Any]:
         """Answer a session's open prompt with an option's label or number, or with text.
+
+        If the prompt is `multiple`, give a list: exactly those end up ticked, and it is submitted. `text` goes into
+        the field that the option opens, or follows a refusal as the next message. A form of several questions is one
+        prompt after another. If the prompt is `partial`, read the screen with its history before you approve.
 
         Secrets are the user's to give. Pass the prompt's id as `prompt`, so that nothing is done if the question has
         changed.
         """
-        return _result(await self._call(lambda golem: golem.answer(name, choice, prompt=prompt, private=False)))
+        return _result(await self._call(lambda g: g.answer(name, choice, text=text, prompt=prompt, private=False)))
 
     async def interrupt(self, name: str) -> dict[str, Any]:
         """Stop a session's current turn, and keep the session. It does nothing to an idle one."""

@@ -9,6 +9,7 @@ from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line, plain_lines
 
 FAILED, WRONG_USAGE, REFUSED, UNCONFIRMED, TIMED_OUT = 1, 2, 3, 4, 124
+PARTIAL = "(This may not be all that is being decided; `golemctl attach` shows the session.)"
 
 
 class CommandError(Exception):
@@ -28,9 +29,16 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
+def describe_options(prompt: Prompt) -> list[str]:
+    """Return a numbered line for each option, with its tick at a multi-select."""
+    boxes = [("[x] " if label in prompt.selected else "[ ] ") * prompt.multiple for label in prompt.options]
+    return [f"{index + 1}. {boxes[index]}{one_line(label)}" for index, label in enumerate(prompt.options)]
+
+
 def describe_prompt(prompt: Prompt) -> str:
-    options = (f"  {number}. {one_line(label)}" for number, label in enumerate(prompt.options, 1))
-    return "\n".join([*filter(None, [plain_lines(prompt.context)]), one_line(prompt.question), *options])
+    lines = [*filter(None, [plain_lines(prompt.context)]), one_line(prompt.question)]
+    lines += (f"  {line}" for line in describe_options(prompt))
+    return "\n".join(lines + [PARTIAL] * prompt.partial)
 
 
 def table(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:

@@ -3,7 +3,7 @@ import time
 import typer
 
 from golemctl.arguments import JsonFlag, SessionName, host_of
-from golemctl.output import print_json, table
+from golemctl.output import describe_options, print_json, table
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.text import duration, one_line
@@ -30,9 +30,10 @@ def explain(context: typer.Context, name: SessionName, json: JsonFlag = False) -
     if session.fault:
         rows.append(("fault", f"golemd fails at {session.fault}; see its log"))
     if prompt := session.prompt:
-        rows.append(("question", prompt.question + (" (secret)" if prompt.secret else "")))
+        kinds = [kind for kind in ("secret", "partial", "multiple", "form") if getattr(prompt, kind)]
+        rows.append(("question", prompt.question + (f" ({', '.join(kinds)})" if kinds else "")))
         rows += [("" if index else "context", line) for index, line in enumerate(prompt.context.splitlines())]
-        rows += [("" if index else "options", f"{index + 1}. {label}") for index, label in enumerate(prompt.options)]
+        rows += [("" if index else "options", line) for index, line in enumerate(describe_options(prompt))]
     print(one_line(session.name), *table(rows), sep="\n  ")
     if found.findings:
         findings = [(finding.detector, finding.state or "abstains", finding.evidence) for finding in found.findings]

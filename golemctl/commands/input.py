@@ -6,9 +6,10 @@ import typer
 from msgspec.structs import replace
 
 from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text, host_of
-from golemctl.output import REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
+from golemctl.choices import HOW_TO_TICK, read_choices
+from golemctl.output import PARTIAL, REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
 from golemctl.standard_input import read_message
-from golemd.client import Golem
+from golemd.client import Golem, Prompt
 from golemd.protocol.keys import parse_key
 from golemd.protocol.text import one_line
 
@@ -54,35 +55,53 @@ def _untold_context(context: str, message: str, output: str) -> str:
 def answer(
     context: typer.Context,
     name: SessionName,
-    choice: Annotated[
-        str | None,
-        typer.Argument(metavar="[CHOICE]", help="A number, a label or text. With - or none, it is read from you."),
+    choices: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CHOICE]...",
+            help="A number, a label or text; several at a multi-select. With - or no CHOICE, it is read from you.",
+        ),
     ] = None,
+    text: Annotated[
+        str | None,
+        typer.Option("--text", metavar="TEXT", help="For the field that the option opens, or to follow a refusal."),
+    ] = None,
+    none: Annotated[bool, typer.Option("--none", help="Submit a multi-select with nothing ticked.")] = False,
     prompt: Annotated[
         str | None, typer.Option("--prompt", metavar="ID", help="Only if this prompt is open.", callback=as_text)
     ] = None,
 ) -> None:
     """Answer the open prompt, and confirm that it closed."""
-    golem, private = Golem(host=host_of(context)), choice in (None, "-")
-    if choice is None or private:
-        choice, prompt = _ask_user(golem, name, prompt) if sys.stdin.isatty() else (read_message(), prompt)
-    golem.answer(name, choice, prompt=prompt, private=private)
+    golem, choices = Golem(host=host_of(context)), choices or []
+    if none and choices:
+        raise CommandError("--none ticks nothing, so give no CHOICE with it", WRONG_USAGE)
+    if "-" in choices and len(choices) > 1:
+        raise CommandError("- reads all the choices, so give no other with it", WRONG_USAGE)
+    if is_read := not none and choices in ([], ["-"]):
+        session = golem.session(name)
+        if not (asked := session.prompt) or prompt not in (None, asked.id):
+            problem = "asks nothing" if prompt is None else "has no such prompt open"
+            raise CommandError(f"{session.name} {problem}; it is {session.state}", REFUSED)
+        prompt, choices = asked.id, _read_answer(session.name, asked)
+    golem.answer(name, choices, text=text, prompt=prompt, private=is_read and text is None)
 
 
-def _ask_user(golem: Golem, name: str, wanted: str | None) -> tuple[str, str]:
-    """Show the prompt and read an answer. Return the answer, and the id of the prompt that was shown."""
+def _read_answer(name: str, prompt: Prompt) -> list[str]:
+    """Read the choices from standard input. At a terminal, show the prompt first."""
     import getpass
 
-    session = golem.wait(name, ("working", "blocked", "idle", "exited"))
-    if not (prompt := session.prompt) or wanted not in (None, prompt.id):
-        raise CommandError(f"{session.name} has no such prompt open; it is {session.state}", REFUSED)
     try:
+        if not sys.stdin.isatty():
+            return read_choices(prompt, read_message()) if prompt.multiple else [read_message()]
         if prompt.secret:
-            return getpass.getpass(f"{session.name}: {one_line(prompt.question)} "), prompt.id
-        print(describe_prompt(prompt), "Your answer: ", sep="\n", end="", file=sys.stderr, flush=True)
-        return input(), prompt.id
+            return [getpass.getpass(f"{PARTIAL}\n" * prompt.partial + f"{name}: {one_line(prompt.question)} ")]
+        request = HOW_TO_TICK if prompt.multiple else "Your answer"
+        print(describe_prompt(prompt), f"{request}: ", sep="\n", end="", file=sys.stderr, flush=True)
+        return read_choices(prompt, input())
     except EOFError:
         raise CommandError("no answer was given, so nothing was typed", REFUSED) from None
+    except ValueError as error:
+        raise CommandError(str(error), REFUSED) from None
 
 
 def keys(

@@ -6,24 +6,26 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import Static
 
+from golemctl.choices import HOW_TO_TICK, read_choices
 from golemctl.hosts import qualified
 from golemctl.listing import by_urgency
 from golemctl.top import views
 from golemctl.top.dialogs import AskChoice, AskText
 from golemctl.top.feeds import start_feed
+from golemctl.top.reading import Reading
 from golemctl.top.remote_alerts import RemoteAlerts
+from golemd.approval import UNREAD_SECONDS
 from golemd.client import ClientError, Golem, SessionInfo
 from golemd.client.errors import HostDownError
 from golemd.client.remote import Host
@@ -34,7 +36,7 @@ from golemd.protocol.model import AlertEvent
 from golemd.protocol.text import one_line
 
 _GOLEMCTL = (sys.executable, "-P", "-m", "golemctl")
-_UNREAD_SECONDS = 0.4  # a digit this soon after a prompt came into view was meant for the one before
+_SAID_ROWS = 3
 _HERE = ""
 
 
@@ -47,16 +49,21 @@ class _News(Message):
 class Top(App[None]):
     ENABLE_COMMAND_PALETTE = False
     CSS = """
-    #sessions { height: auto; }
+    Screen { overflow: hidden; }
+    #sessions, #prompt { height: auto; text-wrap: nowrap; text-overflow: ellipsis; }
     #screen { height: 1fr; border-top: solid; }
-    #prompt { height: auto; max-height: 55%; border-top: solid; }
-    #said { height: auto; max-height: 3; }
+    #prompt { border-top: solid; }
+    #said { height: auto; }
     #keys { height: 1; text-style: reverse; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *((str(digit), f"answer({digit})") for digit in range(1, 10)),
         ("up", "move(-1)"),
         ("down,j", "move(1)"),
+        ("space,pagedown", "turn_page(1)"),
+        ("pageup", "turn_page(-1)"),
+        ("a", "submit"),
+        ("w", "with_text"),
         ("enter", "attach"),
         ("s", "send"),
         ("i", "interrupt"),
@@ -81,7 +88,8 @@ class Top(App[None]):
         self._listed: list[SessionInfo] = []
         self._selected: SessionInfo | None = None
         self._has_moved = False
-        self._prompt_shown_at = 0.0
+        self._reading: Reading | None = None
+        self._pressed_at = 0.0
         self._filter = self._screen_text = ""
         self._screen_feed: Stream | None = None
         self._parts = {name: Static(id=name) for name in ("sessions", "screen", "prompt", "said", "keys")}
@@ -100,6 +108,11 @@ class Top(App[None]):
     def on_unmount(self) -> None:
         if self._remote_alerts:
             self._remote_alerts.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):  # it may have queued while a prompt was being drawn
+            self._pressed_at = event.time
+        await super().on_event(event)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
@@ -150,21 +163,47 @@ class Top(App[None]):
         notes += [f"{len(self._listed) - room} more; the arrows scroll"] * (len(self._listed) > room)
         notes += [f"filter: {self._filter}"] * bool(self._filter) + ["No sessions; n starts one."] * (not sessions)
         lines += (Text(one_line(f"  {note}", self.size.width)) for note in notes)
-        parts, prompt = self._parts, self._selected.prompt if self._selected else None
+        said = Text(one_line(self._said), "bold").wrap(self.console, self.size.width)[:] if self._said else []
+        if len(said) > _SAID_ROWS:
+            said[_SAID_ROWS - 1 :] = [Text("…")]
+        parts = self._parts
         parts["sessions"].update(Text("\n").join(lines))
-        parts["prompt"].display, parts["said"].display = prompt is not None, bool(self._said)
-        parts["prompt"].update(views.prompt_text(prompt) if prompt else "")
-        parts["said"].update(Text(one_line(self._said), "bold"))
+        parts["said"].display = bool(said)
+        parts["said"].update(Text("\n").join(said))
+        self._draw_prompt(self.size.height - len(lines) - len(said) - 2)  # less its border and the keys
         self.call_after_refresh(self._draw_screen)
+
+    def _draw_prompt(self, room: int) -> None:
+        """Draw as much of the prompt as `room` rows hold. The session's screen gets what is left."""
+        self._parts["prompt"].display, used = self._reading is not None, 0
+        if self._reading:
+            text, page = self._reading.draw(self.size, room)
+            self._parts["prompt"].update(text)
+            self.call_after_refresh(self._note_shown, self._reading, self.size, text, page)
+            used = len(page) + 1
+        self._parts["screen"].display = room - used > 1
+
+    def _note_shown(self, reading: Reading, window: tuple[int, int], text: Text, page: range) -> None:
+        """Tell `reading` which rows of `page` the layout has really put in the window, with no dialog over them."""
+        pane = self._parts["prompt"]
+        visible = pane.content_region.intersection(self.size.region)
+        is_in_view = pane.content is text and visible.width == window[0] and len(self.screen_stack) == 1
+        if is_in_view and reading.note_shown(window, page[: visible.height]):
+            self._draw()
+            self.set_timer(reading.unread_seconds, self._draw)
 
     def _draw_screen(self) -> None:
         pane = self._parts["screen"]
         pane.update(views.preview(self._screen_text, *pane.content_size))
 
-    def _select(self, session: SessionInfo | None) -> None:
+    def _select(self, session: SessionInfo | None, unread_seconds: float = UNREAD_SECONDS) -> None:
         before, self._selected = self._selected, session
-        if (before and before.prompt) != (session and session.prompt):
-            self._prompt_shown_at = time.monotonic()
+        if not session or not session.prompt:
+            self._reading = None
+        elif self._reading and before and before.id == session.id and self._reading.is_of(session.prompt):
+            self._reading.prompt = session.prompt
+        else:
+            self._reading = Reading(session.prompt, unread_seconds)
         if (before and (before.id, before.pid)) != (session and (session.id, session.pid)):
             self._screen_text = ""
             if self._screen_feed:
@@ -197,19 +236,69 @@ class Top(App[None]):
     def action_move(self, step: int) -> None:
         if self._selected:
             self._has_moved = True
-            self._select(self._listed[(self._listed.index(self._selected) + step) % len(self._listed)])
-            self._prompt_shown_at = 0  # the user chose it
+            chosen = self._listed[(self._listed.index(self._selected) + step) % len(self._listed)]
+            self._select(chosen, UNREAD_SECONDS / 2)  # the user expects another prompt
             self._say("")
 
-    def action_answer(self, digit: int) -> None:
-        session = self._selected
-        if not session or not (prompt := session.prompt) or digit > len(prompt.options):
-            self._say(f"There is no option {digit} to choose.")
-        elif time.monotonic() - self._prompt_shown_at < _UNREAD_SECONDS:
+    def action_turn_page(self, step: int) -> None:
+        if self._reading:
+            self._reading.turn_page(step)
+            self._say("")
+
+    def _prompt_meant(self) -> tuple[SessionInfo, Reading] | None:
+        """Return what the last key was pressed for. If no prompt had been up for long enough, say so."""
+        if not self._selected or not self._reading:
+            self._say("There is no question to answer.")
+        elif self._reading.is_fresh(self._pressed_at):
             self._say("That question has only just come up; press again to answer it.")
         else:
-            label, self._has_moved = prompt.options[digit - 1], False
-            self._act(session.host, f"{session.name}: {label}", lambda g: g.answer(session.id, label, prompt=prompt.id))
+            return self._selected, self._reading
+        return None
+
+    def _may_answer(self, reading: Reading, choices: list[str]) -> bool:
+        """Whether enough has been shown for this answer. If not, say so."""
+        if not (permitted := reading.offer.permits(reading.prompt, choices)):
+            self._say(f"Nothing was done. {reading.objection}")
+        return permitted
+
+    def _answer(self, session: SessionInfo, reading: Reading, choices: list[str], text: str | None = None) -> None:
+        if self._may_answer(reading, choices):
+            prompt, self._has_moved = reading.prompt, False
+            doing = f"{session.name}: {', '.join(choices) or 'none'}" if prompt.options else f"Answering {session.name}"
+            self._act(session.host, doing, lambda g: g.answer(session.id, choices, text=text, prompt=prompt.id))
+
+    def action_answer(self, digit: int) -> None:
+        if not (meant := self._prompt_meant()):
+            return
+        session, reading = meant
+        if not (choices := reading.prompt.options[digit - 1 : digit]):
+            self._say(f"There is no option {digit} to choose.")
+        elif reading.prompt.multiple:
+            reading.tick(digit - 1)
+            self._say("")
+        elif not reading.wants_text:
+            self._answer(session, reading, choices)
+        elif self._may_answer(reading, choices):
+            reading.wants_text = False
+            self._say("")
+            self._answer_with_text(session, reading, choices)
+
+    @work
+    async def _answer_with_text(self, session: SessionInfo, reading: Reading, choices: list[str]) -> None:
+        if text := await self.push_screen_wait(AskText(f"Text to go with: {one_line(', '.join(choices))}")):
+            self._answer(session, reading, choices, text)
+
+    def action_with_text(self) -> None:
+        if (reading := self._reading) and reading.prompt.options:
+            reading.wants_text = not reading.wants_text
+            step = "Submit with a" if reading.prompt.multiple else "Press the option's digit"
+            self._say(f"{step}, and then type the text." * reading.wants_text)
+
+    def action_submit(self) -> None:
+        if self._reading and self._reading.prompt.multiple and (meant := self._prompt_meant()):
+            session, reading = meant
+            choices = [reading.prompt.options[index] for index in sorted(reading.ticked)]
+            (self._answer_with_text if reading.wants_text else self._answer)(session, reading, choices)
 
     def action_attach(self) -> None:
         if session := self._selected:
@@ -219,18 +308,38 @@ class Top(App[None]):
         if session := self._selected:
             self._act(session.host, f"Interrupting {session.name}", lambda golem: golem.interrupt(session.id))
 
+    def action_send(self) -> None:
+        if self._selected and not self._reading:
+            self._send_message(self._selected)
+        elif self._selected and self._reading:
+            # The dialog opens in any case: the keys that follow are text, and must not be taken for commands.
+            self._type_answer(self._selected, self._reading, is_fresh=self._reading.is_fresh(self._pressed_at))
+
     @work
-    async def action_send(self) -> None:
-        if not (session := self._selected):
+    async def _send_message(self, session: SessionInfo) -> None:
+        if (text := await self.push_screen_wait(AskText(f"Message for {session.name}"))) is None:
             return
-        prompt = session.prompt
-        question = one_line(prompt.question) if prompt else f"Message for {session.name}"
-        if (text := await self.push_screen_wait(AskText(question, secret=bool(prompt and prompt.secret)))) is None:
-            return
-        if prompt:
-            self._act(session.host, f"Answering {session.name}", lambda g: g.answer(session.id, text, prompt=prompt.id))
+        if any(s.id == session.id and s.prompt for source in self._sources.values() for s in source.sessions):
+            self._say(
+                f"Nothing was sent: {session.name} has asked something meanwhile, and might take it as the answer."
+            )
         else:
             self._act(session.host, f"Sending to {session.name}", lambda golem: golem.send(session.id, text))
+
+    @work
+    async def _type_answer(self, session: SessionInfo, reading: Reading, *, is_fresh: bool) -> None:
+        prompt = reading.prompt
+        notes = [HOW_TO_TICK] * prompt.multiple + [reading.objection] * bool(reading.objection)
+        dialog = AskText("\n".join([one_line(prompt.question, 200), *notes]), secret=prompt.secret)
+        if (typed := await self.push_screen_wait(dialog)) is None:
+            return
+        if is_fresh:
+            self._say("That question had only just come up; press again to answer it.")
+            return
+        try:
+            self._answer(session, reading, read_choices(prompt, typed))
+        except ValueError as error:
+            self._say(str(error))
 
     @work
     async def action_start(self) -> None:

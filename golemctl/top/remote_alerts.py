@@ -8,6 +8,7 @@ from pathlib import Path
 import trio
 
 from golemd.alerts.alert import Alert, Card
+from golemd.alerts.body import fitted
 from golemd.alerts.buttons import Button
 from golemd.alerts.clicks import ClickError, handle_clicks
 from golemd.alerts.desktop import DesktopChannel
@@ -16,7 +17,7 @@ from golemd.client import ClientError, Golem, SessionInfo, UnconfirmedError
 from golemd.config import AlertSettings
 from golemd.logs import log
 from golemd.paths import Locations
-from golemd.protocol.model import AlertEvent
+from golemd.protocol.model import AlertEvent, AlertKind
 from golemd.protocol.text import one_line
 
 _NOTICE_SECONDS = 20
@@ -28,10 +29,10 @@ class RemoteAlerts:
     def __init__(self, settings: AlertSettings) -> None:
         log.disabled = True  # it would write over the dashboard
         self._settings, self._desktop = settings, DesktopChannel(Path(os.devnull))
-        self._cards: dict[str, Card] = {}
+        self._alerts: dict[str, tuple[Alert, str]] = {}  # by session, with the body that its daemon gave it
         self._notices: dict[str, Card] = {}
         self._sessions: dict[str, list[SessionInfo]] = {}
-        self._events: dict[str, AlertEvent | None] = {}  # None stands for a prompt that was open before we came
+        self._events: dict[str, AlertEvent] = {}  # alerts that are ahead of their host's list of sessions
         self._stop, self._withdrawn, started = trio.Event(), threading.Event(), threading.Event()
         self._token: trio.lowlevel.TrioToken
         threading.Thread(target=trio.run, args=(self._run, started), daemon=True).start()
@@ -40,9 +41,11 @@ class RemoteAlerts:
     def note_sessions(self, host: str, sessions: list[SessionInfo]) -> None:
         def note() -> None:
             if not self._sessions.get(host):
-                self._events |= {s.id: None for s in sessions if s.prompt and s.id not in self._events}
+                self._alerts |= {s.id: (Alert("blocked", s), "") for s in sessions if s.prompt}
             self._sessions[host] = sessions
             self._show()
+            for session in sessions:
+                self._events.pop(session.id, None)
 
         self._token.run_sync_soon(note)
 
@@ -68,18 +71,25 @@ class RemoteAlerts:
     def _show(self) -> None:
         cards = {}
         for session in (session for sessions in self._sessions.values() for session in sessions):
-            event = self._events.get(session.id)
-            if session.id not in self._events or not session.needs_you or (event and event.prompt != session.prompt):
-                continue
-            if not event and not session.prompt:
-                continue
-            card = Card.of([Alert(event.kind if event else "blocked", session)])
-            card = replace(card, body=event.body) if event and not session.prompt else card
-            shown = self._cards.get(session.id)
-            cards[session.id] = shown if shown and replace(card, alerts=shown.alerts) == shown else card
-        self._cards = cards
+            if card := self._card_of(session):
+                cards[session.id] = card
         if not self._stop.is_set():
             self._desktop.show(cards | self._notices)
+
+    def _card_of(self, session: SessionInfo) -> Card | None:
+        """Bring the session's alert up to date, and return its card. Only a new Alert makes a sound."""
+
+        def stands(kind: AlertKind) -> bool:
+            return session.needs_you and (kind == "blocked") == (session.prompt is not None)
+
+        if (event := self._events.get(session.id)) and stands(event.kind):
+            self._alerts[session.id] = Alert(event.kind, session), self._events.pop(session.id).body
+        alert, body = self._alerts.get(session.id, (None, ""))
+        if not alert or not stands(alert.kind):
+            self._alerts.pop(session.id, None)
+            return None
+        alert.session = session
+        return Card.of([alert]) if session.prompt else replace(Card.of([alert]), body=body)
 
     async def _handle_clicks(self) -> None:
         await handle_clicks(self._desktop.next_click, answer=self._answer, open_session=self._open, tell=self._tell)
@@ -103,7 +113,7 @@ class RemoteAlerts:
         await open_terminal(self._settings, Locations().socket, self._find(session_id).name)
 
     async def _tell(self, summary: str, body: str, clicked: Card) -> None:
-        self._notices["notice"] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
+        self._notices["notice"] = Card(summary, fitted(one_line(body)), False, frozenset(), clicked.session_id)
         self._show()
         await trio.sleep(_NOTICE_SECONDS)
         self._notices.pop("notice", None)

@@ -8,12 +8,11 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from golemctl.listing import describe_state, describe_work
-from golemd.protocol.model import Prompt, SessionInfo
+from golemd.protocol.model import SessionInfo
 from golemd.protocol.text import duration, one_line
 
 KEYS = "1-9 answer  ⏎ attach  s send  i stop  t tool  n new  k kill  / filter  q quit"
 _STATE_STYLES = {"blocked": "bold red", "working": "cyan", "idle": "green", "exited": "dim"}
-_CONTEXT_LINES = 4
 _COLUMNS = (("NAME", 12, 24), ("STATE", 8, 12), ("FOR", 6, 6), ("FOLDER", 9, 26), ("BRANCH", 7, 18))
 
 
@@ -61,17 +60,6 @@ def row(session: SessionInfo, texts: list[str], widths: list[int], *, selected: 
             _fitted(text, width) + " " * (index < 5), "" if selected or index != 1 else _STATE_STYLES[session.state]
         )
     return line
-
-
-def prompt_text(prompt: Prompt) -> Text:
-    context = prompt.context.splitlines()
-    if len(context) > _CONTEXT_LINES:
-        context[_CONTEXT_LINES - 1 :] = [f"… and {len(context) - _CONTEXT_LINES + 1} more lines; Enter shows them"]
-    options = [f"{number} {one_line(label)}" for number, label in enumerate(prompt.options, 1)] or [
-        "s types the answer"
-    ]
-    lines = [Text(one_line(prompt.question), "bold"), *(Text(f"  {one_line(line)}", "cyan") for line in context)]
-    return Text("\n").join([*lines, *map(Text, options)])
 
 
 def preview(screen: str, width: int, height: int) -> Text:

@@ -4,16 +4,14 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from golemd.alerts.buttons import buttons_for
-from golemd.protocol.model import AlertEvent, AlertKind, SessionInfo
+from golemd.alerts.body import LINE_BREAK, fits, fitted
+from golemd.alerts.buttons import buttons_for, offer_for
+from golemd.approval import Offer, refuses
+from golemd.protocol.model import AlertEvent, AlertKind, Prompt, SessionInfo
 from golemd.protocol.text import duration, one_line
-from golemd.vocabulary import DEFAULT, pattern
 
-_CONTEXT_LINES = 8
 _LINE_CHARACTERS = 300
-_FOLDED_LINES = 8
-_SHOWN_CHARACTERS = 400  # servers cut off a longer body, and do not say so
-_CUT_BY_PROGRAM = pattern(r"(?m){ellipses}\s*$|\b\d+ (?:{hidden_words} )?{line_words}\b|\b{cut_words}\b")(DEFAULT)
+_FOLDED_LINES, _FOLDED_LINE_CHARACTERS = 8, 100
 
 
 @dataclass(eq=False)
@@ -44,17 +42,17 @@ class Alert:
 
     @property
     def body(self) -> str:
-        context = self.session.prompt.context.splitlines() if self.session.prompt else []
-        shown = context if len(context) <= _CONTEXT_LINES else [*context[: _CONTEXT_LINES - 1], "…"]
-        return "\n".join([self.headline, *(one_line(line, _LINE_CHARACTERS) for line in shown)])
+        if not (prompt := self.session.prompt):
+            return fitted(self.headline)
+        offered = _offer(prompt)
+        may_approve = any(not refuses(prompt.options[index]) for index in offered.options)
+        needs_note = prompt.options and offered.reason and not may_approve
+        return fitted(_prompt_text(prompt), f"({offered.reason}; click to open it.)" if needs_note else "")
 
     @property
     def buttons(self) -> tuple[tuple[str, str], ...]:
-        if not (prompt := self.session.prompt):
-            return ()
-        whole = "\n".join(filter(None, (prompt.question, prompt.context)))
-        fits = self.body == whole and len(whole) <= _SHOWN_CHARACTERS and not _CUT_BY_PROGRAM.search(prompt.context)
-        return buttons_for(self.session.id, prompt, shown_whole=fits)
+        prompt = self.session.prompt
+        return buttons_for(self.session.id, prompt, _offer(prompt)) if prompt else ()
 
     def event(self, time: float) -> AlertEvent:
         session, words = self.session, (self.kind, self.summary, self.body)
@@ -72,6 +70,10 @@ class Card:
     session_id: str  # the one that a click opens
     buttons: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.body, *(label for _, label in self.buttons)
+
     @classmethod
     def of(cls, alerts: Sequence[Alert]) -> "Card":
         urgent = any(alert.is_urgent for alert in alerts)
@@ -80,10 +82,27 @@ class Card:
                 alerts[0].summary, alerts[0].body, urgent, frozenset(alerts), alerts[0].session.id, alerts[0].buttons
             )
         first = sorted(alerts, key=lambda alert: not alert.is_urgent)
-        lines = [one_line(f"{alert.session.name}: {alert.headline}", 100) for alert in first[:_FOLDED_LINES]]
-        if rest := first[_FOLDED_LINES:]:
-            lines.append(one_line(f"and {len(rest)} more: {', '.join(a.session.name for a in rest)}", _LINE_CHARACTERS))
-        return cls(f"{len(alerts)} sessions need you", "\n".join(lines), urgent, frozenset(alerts), first[0].session.id)
+        return cls(f"{len(alerts)} sessions need you", _folded(first), urgent, frozenset(alerts), first[0].session.id)
+
+
+def _prompt_text(prompt: Prompt) -> str:
+    context = LINE_BREAK.join(one_line(line.expandtabs(4)) for line in prompt.context.split("\n"))
+    return "\n".join(filter(None, (one_line(prompt.question), context)))
+
+
+def _offer(prompt: Prompt) -> Offer:
+    return offer_for(prompt, shown_whole=fits(_prompt_text(prompt)))
+
+
+def _folded(alerts: Sequence[Alert]) -> str:
+    """Return a line for as many alerts as fit, and one that counts the rest."""
+    for count in range(_FOLDED_LINES, 0, -1):
+        lines = [f"{alert.session.name}: {alert.headline}" for alert in alerts[:count]]
+        if rest := alerts[count:]:
+            lines.append(f"and {len(rest)} more: {', '.join(alert.session.name for alert in rest)}")
+        if fits(body := "\n".join(one_line(line, _FOLDED_LINE_CHARACTERS) for line in lines)):
+            break
+    return fitted(body)
 
 
 def _exit_words(exit_code: int | None) -> str:

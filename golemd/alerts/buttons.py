@@ -3,17 +3,15 @@
 import re
 from typing import NamedTuple
 
+from golemd.approval import Offer, Shown, in_button_order, offer, refuses
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line
-from golemd.vocabulary import DEFAULT, pattern
 
 OPEN = "default"  # the action of a click on the notification itself
+OPEN_BUTTON = "open"  # does the same
+TOO_SOON = "too soon"  # stands for a button that was pressed just as the notification's words changed
 _MAX_BUTTONS = 3  # GNOME shows no more
 _LABEL_CHARACTERS = 40
-_REFUSAL = pattern(r"{refusals}\b|{unspaced_refusals}")(DEFAULT)
-_FIRM_REFUSAL = pattern(r"{firm_refusals}\b(?! {reassurances})")(DEFAULT)
-# "Don't ask again" and "skip confirmation" approve as often as they refuse.
-_AMBIGUOUS = pattern(r"\b(?:{ambiguous_words}|{ambiguous_stems}\w*)\b")(DEFAULT)
 
 
 class Button(NamedTuple):
@@ -32,21 +30,22 @@ class Button(NamedTuple):
         return cls(found[1], found[2], int(found[3])) if found else None
 
 
-def buttons_for(session_id: str, prompt: Prompt, *, shown_whole: bool) -> tuple[tuple[str, str], ...]:
-    """Return each button's action key and label. A prompt that is not shown whole gets only a refusal."""
-    options = [] if prompt.secret else list(range(len(prompt.options)))
+def offer_for(prompt: Prompt, *, shown_whole: bool) -> Offer:
+    """Return what a notification may offer. `shown_whole` says that its body holds the question and the context."""
+    labels = [index for index, label in enumerate(prompt.options) if len(label) <= _LABEL_CHARACTERS]
+    return offer(prompt, Shown(shown_whole, labels, works_forms=False))
+
+
+def buttons_for(session_id: str, prompt: Prompt, offered: Offer) -> tuple[tuple[str, str], ...]:
+    """Return each button's action key and label."""
+    if prompt.form or prompt.multiple:
+        return ((OPEN_BUTTON, "Open the form"),)
+    options = in_button_order(prompt, offered.options)
     refusals = [index for index in options if refuses(prompt.options[index])]
-    if not shown_whole:
-        chosen = refusals[:1]
-    else:  # in a language that we do not know, the last option is the likeliest refusal
-        kept = refusals[:1] or options[-1:]
-        chosen = sorted(kept + [index for index in options if index not in kept][: _MAX_BUTTONS - 1])
+    kept = refusals[:1] or options[-1:]  # in a language that we do not know, the last is the likeliest refusal
+    kept += [index for index in options if index not in kept][: _MAX_BUTTONS - 1]
     return tuple(
         (Button(session_id, prompt.id, index).key, one_line(prompt.options[index], _LABEL_CHARACTERS))
-        for index in chosen
+        for index in options
+        if index in kept
     )
-
-
-def refuses(label: str) -> bool:
-    words = re.sub(r"[^\w\s]", "", label).casefold().strip()
-    return bool(_REFUSAL.match(words)) and (bool(_FIRM_REFUSAL.match(words)) or not _AMBIGUOUS.search(words))

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from golemd.alerts.alert import Card
-from golemd.alerts.buttons import OPEN, Button
+from golemd.alerts.buttons import OPEN, OPEN_BUTTON, TOO_SOON, Button
 from golemd.alerts.terminal import TerminalError
 from golemd.logs import log_fault
 
@@ -35,8 +35,10 @@ async def handle_clicks(
         try:
             if button := Button.parse(action):
                 await answer(button)
-            elif action == OPEN:
+            elif action in (OPEN, OPEN_BUTTON):
                 await open_session(card.session_id)
+            elif action == TOO_SOON:
+                await tell("Nothing was done", "that question had only just replaced another; look again", card)
         except ClickError as error:
             await tell(
                 "Your answer may not have arrived" if error.unconfirmed else "Nothing was done", str(error), card

@@ -17,7 +17,8 @@ from dbus_next import Variant
 
 from golemd.alerts.alert import Card
 from golemd.alerts.bus import Bus, BusError, CallError
-from golemd.alerts.buttons import OPEN
+from golemd.alerts.buttons import OPEN, TOO_SOON, Button
+from golemd.approval import UNREAD_SECONDS
 from golemd.logs import log, log_fault
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
@@ -34,6 +35,7 @@ class _Shown:
     card: Card
     id: int  # 0 once it has been closed, or if the server never said
     server: str = ""
+    reworded_at: float = -math.inf  # when other words last took the place of those that were up
 
 
 class DesktopChannel:
@@ -56,13 +58,19 @@ class DesktopChannel:
             self._changed.set()
 
     async def next_click(self) -> tuple[Card, str]:
-        """Wait for a click, and return the card and the key of the chosen action."""
+        """Wait for a click, and return the card and the key of the chosen action, or TOO_SOON."""
         while True:
             notification, action = await self._clicks.receive()
             if notification not in self._clickable:  # it may have been read together with the reply that names it
                 await trio.sleep(0.05)
             if card := self._clickable.get(notification):
-                return card, action
+                return card, TOO_SOON if self._is_too_soon(action) else action
+
+    def _is_too_soon(self, action: str) -> bool:
+        """Whether `action` is an answer whose button has only just taken the place of one for other words."""
+        since = trio.current_time() - UNREAD_SECONDS
+        fresh = (key for shown in self._shown.values() if shown.reworded_at > since for key, _ in shown.card.buttons)
+        return Button.parse(action) is not None and action in fresh
 
     async def withdraw_all(self) -> None:
         self.show({})
@@ -149,6 +157,8 @@ class DesktopChannel:
         before = self._shown.get(key)
         # Counted as shown from here: a server that answers too late has probably shown it all the same.
         shown = self._shown[key] = _Shown(card, before.id if before else 0, before.server if before else "")
+        if before and before.id:
+            shown.reworded_at = before.reworded_at if card.words == before.card.words else trio.current_time()
         nothing_new = before is not None and bool(card.alerts) and card.alerts <= before.card.alerts
         if nothing_new and not shown.id:
             return  # the user has dismissed it

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import trio
 
 from golemd.alerts.alert import Alert, Card
+from golemd.alerts.body import fitted
 from golemd.alerts.command import run_alert_command
 from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.policy import AlertPolicy
@@ -61,7 +62,7 @@ class Notifier:
     async def tell(self, summary: str, body: str, clicked: Card) -> None:
         """Show, for a while, a notification that says why a click failed."""
         key = f"notice {trio.current_time()}"
-        self._notices[key] = Card(summary, one_line(body), False, frozenset(), clicked.session_id)
+        self._notices[key] = Card(summary, fitted(one_line(body)), False, frozenset(), clicked.session_id)
         self.wake()
         await trio.sleep(TIMING.click_notice)
         self._notices.pop(key, None)

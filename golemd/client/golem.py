@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar, get_args
 
 from golemd.client import errors
 from golemd.client.blocking import Client
@@ -91,6 +91,10 @@ class Golem:
     def ls(self) -> list[SessionInfo]:
         return self._request(messages.List(), messages.Sessions).sessions
 
+    def session(self, session: str) -> SessionInfo:
+        """Return one session as it is now."""
+        return self._request(messages.Wait(session, list(get_args(State))), Outcome).session
+
     def screen(self, session: str, *, history: bool = False, ansi: bool = False) -> str:
         return self._request(messages.ReadScreen(session, history, ansi), messages.ScreenText).text
 
@@ -131,9 +135,30 @@ class Golem:
 
         return self._exchange(exchange)
 
-    def answer(self, session: str, choice: str | int, *, prompt: str | None = None, private: bool = True) -> Outcome:
-        """Answer the open prompt with a label, a number from 1, or text. A secret must be `private`."""
-        request = messages.Answer(session, _checked(str(choice)), prompt, private)
+    def answer(
+        self,
+        session: str,
+        choice: str | int | Sequence[str | int],
+        *more: str | int,
+        text: str | None = None,
+        prompt: str | None = None,
+        private: bool = True,
+    ) -> Outcome:
+        """Answer a prompt with a label, a number from 1, or text. A secret must be `private`.
+
+        At a multi-select exactly the choices end up ticked; give several, or a list, which may be empty. `text` goes
+        into the field that the option opens, or follows a refusal as the next message. Only the prompt with the id
+        `prompt` is answered: by default, the one that is open now.
+        """
+        given = choice if isinstance(choice, Sequence) and not isinstance(choice, str) else [choice]
+        choices = [_checked(str(each)) for each in (*given, *more)]
+        if prompt is None and (asked := self.session(session).prompt):
+            prompt = asked.id
+        request: messages.ClientMessage
+        if len(choices) == 1 and text is None:  # which daemons of every version understand
+            request = messages.Answer(session, choices[0], prompt, private)
+        else:
+            request = messages.Choose(session, choices, text and _checked(text), prompt, private)
         return self._exchange(lambda client: self._type(client, request), again=prompt is not None)
 
     def keys(self, session: str, *keys: str) -> Outcome:

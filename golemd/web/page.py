@@ -6,12 +6,14 @@ import msgspec
 import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from golemd.approval import UNREAD_SECONDS, Shown
 from golemd.client import ClientError, errors
 from golemd.client.asynchronous import AsyncClient, open_client, stay_connected
 from golemd.paths import Locations
 from golemd.protocol import messages, ui
 from golemd.tools import flags
 from golemd.tools.errors import ToolError
+from golemd.web.prompts import Prompts
 from golemd.web.rendering import diff_runs, screen_runs
 
 
@@ -20,6 +22,9 @@ class _Action(msgspec.Struct):
     session: str
     text: str = ""
     prompt: str | None = None
+    choices: list[str] = []
+    text_shown: bool = False  # all of the question and the context has been in view
+    labels_shown: list[int] = []
     is_worker: bool = False
     tool: ui.ToolInfo | None = None
     values: dict[str, str] = {}
@@ -42,10 +47,12 @@ class _Page:
     def __init__(self, socket: WebSocket, tasks: trio.Nursery) -> None:
         self._socket, self._tasks = socket, tasks
         self._selection = trio.CancelScope()
+        self._prompts = Prompts()
         self._sending = trio.StrictFIFOLock()
 
     def obey(self, action: _Action) -> None:
         if action.action == "select":
+            self._prompts.opened = action.session
             self._selection.cancel()
             self._selection = trio.CancelScope()
             self._tasks.start_soon(self._show_session, action, self._selection)
@@ -79,7 +86,8 @@ class _Page:
     async def _pass_on(self, message: messages.DaemonMessage, session: str | None) -> None:
         match message:
             case messages.Inbox():
-                await self._tell("inbox", sessions=message.sessions, branches=message.branches)
+                offers = {"offers": self._prompts.note_sent(message.sessions), "unread_ms": UNREAD_SECONDS * 1000}
+                await self._tell("inbox", sessions=message.sessions, branches=message.branches, **offers)
             case messages.Sight():
                 await self._tell("screen", session=session, runs=screen_runs(message.text))
             case messages.FromWorker(event):
@@ -88,6 +96,11 @@ class _Page:
 
     async def _carry_out(self, action: _Action) -> None:
         try:
+            if action.action == "answer":
+                shown = Shown(action.text_shown, action.labels_shown)
+                self._prompts.check_answer(action.session, action.prompt or "", action.choices, shown)
+            elif action.action == "send":
+                self._prompts.check_message(action.session)
             async with open_client(via="web") as client:
                 await client.send(_request_for(action))
                 while isinstance(reply := await client.receive(), messages.Typing):
@@ -116,7 +129,9 @@ class _Page:
 
 def _request_for(action: _Action) -> messages.ClientMessage:
     if action.action == "answer" and action.prompt:
-        return messages.Answer(action.session, action.text, action.prompt, private=True)
+        if len(action.choices) == 1 and not action.text:  # which daemons of every version understand
+            return messages.Answer(action.session, action.choices[0], action.prompt, private=True)
+        return messages.Choose(action.session, action.choices, action.text or None, action.prompt, private=True)
     if action.action == "send":
         return messages.Send(action.session, action.text)
     if action.action == "interrupt":

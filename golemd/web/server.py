@@ -24,6 +24,7 @@ _STATIC = Path(__file__).parent / "static"
 _FILES = {
     "/": ("index.html", "text/html"),
     "/app.js": ("app.js", "text/javascript"),
+    "/prompt.js": ("prompt.js", "text/javascript"),
     "/style.css": ("style.css", "text/css"),
 }
 

@@ -10,8 +10,9 @@ pytestmark = pytest.mark.shared_daemon
 
 
 async def choose(top, digit):
-    """A digit that comes too soon after its question is turned down, so move onto the row as a reader would."""
-    top.type(b"j\x1b[A" + digit)
+    """A digit that comes too soon after its question is turned down, so wait for the hint as a reader would."""
+    await top.shows("A digit answers")
+    top.type(digit)
 
 
 async def test_it_lists_previews_answers_and_attaches_at_80x24_without_colour(golem):

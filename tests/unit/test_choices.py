@@ -1,9 +1,7 @@
 import pytest
 
-from golemd.alerts.alert import Alert
-from golemd.alerts.buttons import Button
 from golemd.drive.choice import matching_options
-from golemd.protocol.model import DEFAULT_SIZE, HistoryEntry, Prompt, SessionInfo
+from golemd.protocol.model import HistoryEntry, Prompt
 from golemd.store.answer_log import AnswerLog
 
 AIDER = ["(Y)es", "(N)o", "(D)on't ask again"]
@@ -29,27 +27,6 @@ CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No
 )
 def test_which_options_words_mean(choice, labels, keys, expected):
     assert matching_options(choice, labels, list(keys)) == expected
-
-
-@pytest.mark.parametrize(
-    ("options", "context", "expected"),
-    [
-        (CLAUDE, "ls", ["Yes", "Yes, and don't ask again", "No"]),
-        (["No, exit", "Once", "Always", "Forever"], "", ["No, exit", "Once", "Always"]),
-        (["Kyllä", "Aina", "Ehkä", "Ei"], "", ["Kyllä", "Aina", "Ei"]),
-        (CLAUDE, "ls\n" * 20 + "rm -r ~", ["No"]),
-        (CLAUDE, "echo " + "x" * 300 + "; rm -r ~", ["No"]),
-        (CLAUDE, "ls\n... 12 more lines", ["No"]),
-        (["Yes", "Don't ask again"], "x" * 500, []),
-    ],
-)
-def test_buttons_always_offer_a_refusal_and_approve_only_what_is_shown_whole(options, context, expected):
-    prompt = Prompt("p1", "Proceed?", context, options)
-    buttons = Alert(
-        "blocked", SessionInfo("a", "blocked", True, 0, 1, [], "/", None, prompt, "s1", DEFAULT_SIZE, 0)
-    ).buttons
-    assert [label for _, label in buttons] == expected
-    assert [Button.parse(key) for key, _ in buttons] == [("s1", "p1", options.index(label)) for label in expected]
 
 
 async def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):

@@ -1,12 +1,11 @@
 // Text from programs and models only ever becomes text nodes.
 "use strict";
 
-const UNREAD_MS = 400; // a click this soon after a question has appeared or moved was aimed at something else
 const byId = (id) => document.getElementById(id);
 const drawn = new WeakMap(); // what each container was last drawn from, so that focus and typing survive
 const approvals = new Map();
 const shown = new Map(); // messages and tasks, by id
-let socket, selected, sessions = [], branches = {}, noticeTimer, movedAt = 0;
+let socket, selected, sessions = [], branches = {}, offers = {}, unreadMs, noticeTimer, movedAt = 0;
 
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -47,26 +46,6 @@ function runs(parts) {
   });
 }
 
-function promptParts(session, whole) {
-  const { id, question, context, options, secret } = session.prompt;
-  const born = performance.now();
-  const answer = (text) => {
-    if (performance.now() - Math.max(born, movedAt) < UNREAD_MS) return notify("That has only just changed; look again.");
-    act("answer", session, { text, prompt: id });
-  };
-  if (!whole && context.length > 600) return [make("p", { className: "question" }, question), "Open it to read the rest."];
-  const field = make("input", { type: secret ? "password" : "text", ariaLabel: "Answer", autocomplete: "off" });
-  const submit = (event) => { event.preventDefault(); answer(field.value); field.value = ""; };
-  const approval = whole && approvals.get(id);
-  return [
-    make("p", { className: "question" }, question),
-    approval?.runs ? make("pre", {}, ...runs(approval.runs)) : context && make("pre", {}, context),
-    options.length
-      ? make("div", { className: "answers" }, ...options.map((label) => make("button", { type: "button", onclick: () => answer(label) }, label)))
-      : make("form", { className: "answers", onsubmit: submit }, field, make("button", {}, "Answer")),
-  ];
-}
-
 function drawInbox() {
   const list = byId("inbox"), waiting = sessions.filter((session) => session.needs_you).length;
   document.title = waiting ? `(${waiting}) golemd` : "golemd";
@@ -81,12 +60,13 @@ function drawInbox() {
     redraw(open, [session.name], () => [make("strong", {}, session.name), make("span")]);
     Object.assign(open.lastChild, { className: session.state, textContent: state });
     where.textContent = [session.cwd, branches[session.cwd], session.error, session.exit_reason].filter(Boolean).join(" · ");
-    redraw(prompt, session.prompt, () => (session.prompt ? promptParts(session, false) : []));
+    redraw(prompt, session.prompt, () => [session.prompt && promptView(session, false)]);
     if (list.children[index] !== item) {
       if (item.isConnected || list.children[index]) movedAt = performance.now();
       list.insertBefore(item, list.children[index] ?? null);
     }
   });
+  updatePrompts();
 }
 
 function drawSession() {
@@ -100,7 +80,11 @@ function drawSession() {
   Object.assign(byId("state"), { className: selected.state, textContent: selected.state });
   byId("interrupt").disabled = !["working", "blocked"].includes(selected.state);
   byId("prompt").hidden = !selected.prompt;
-  redraw(byId("prompt"), [selected.prompt, approvals.has(selected.prompt?.id)], () => (selected.prompt ? promptParts(selected, true) : []));
+  redraw(byId("prompt"), [selected.prompt, approvals.has(selected.prompt?.id)], () => {
+    byId("prompt").scrollTop = 0;
+    return [selected.prompt && promptView(selected, true)];
+  });
+  updatePrompts();
 }
 
 function select(id) {
@@ -166,7 +150,7 @@ function followingTheEnd(change) {
 }
 
 const news = {
-  inbox(message) { ({ sessions, branches } = message); drawSession(); drawInbox(); },
+  inbox(message) { ({ sessions, branches, offers, unread_ms: unreadMs } = message); drawSession(); drawInbox(); },
   screen: (message) => followingTheEnd(() => byId("screen").replaceChildren(...runs(message.runs))),
   worker: (message) => followingTheEnd(() => workerEvents[message.event.type]?.(message.event, message.runs)),
   reset(message) {
@@ -179,10 +163,13 @@ const news = {
     if (message.action.action === "send" && !byId("message").value) byId("message").value = message.action.text;
   },
   confirm(message) {
-    byId("confirm-question").textContent = message.question;
-    byId("confirm-details").textContent = message.details;
+    const text = make("div", { className: "asked" }, make("h2", { id: "confirm-question" }, message.question), make("pre", {}, visible(message.details)));
+    text.update = () => { byId("confirm-yes").disabled = !(byId("confirm-why").hidden = hasBeenInView(text)); };
+    byId("confirm-text").replaceChildren(text);
     byId("confirm-yes").onclick = () => { byId("confirm").close(); socket.send(JSON.stringify({ ...message.action, approved: true })); };
     byId("confirm").showModal();
+    byId("confirm").scrollTop = 0;
+    updatePrompts();
   },
 };
 

@@ -20,6 +20,7 @@ def handle(message):
     if message.member == "Notify":
         _, replaces, _, summary, body, actions, hints, _ = message.body
         shown = {"id": replaces or next(ids), "summary": summary, "body": body, "actions": actions}
+        shown["silent"] = "suppress-sound" in hints
         print(json.dumps({"call": "notify", "urgency": hints["urgency"].value, **shown}), flush=True)
         return Message.new_method_return(message, "u", [shown["id"]])
     if message.member == "GetServerInformation":

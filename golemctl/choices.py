@@ -1,0 +1,27 @@
+"""Reading the choices that a person typed under a numbered list of options."""
+
+import re
+
+from golemd.protocol.model import Prompt
+
+HOW_TO_TICK = "All that are to be ticked, with commas between them, or none"
+
+
+def read_choices(prompt: Prompt, typed: str) -> list[str]:
+    """Return the choices in `typed`: one, unless the prompt is a multi-select. Raises ValueError if it names none."""
+    if not prompt.multiple or typed.strip() in prompt.options:
+        return [_label(prompt, typed)]
+    if typed.strip().casefold() == "none":
+        return []
+    lines = [line.strip() for line in typed.splitlines()]
+    between = r"[,\s]" if re.fullmatch(r"[\d,\s]*", typed) else ","
+    words = [word.strip() for line in lines for word in ([line] if line in prompt.options else re.split(between, line))]
+    if not any(words):
+        raise ValueError("no choice was given, so nothing was typed; to tick nothing, say none")
+    return [_label(prompt, word) for word in words if word]
+
+
+def _label(prompt: Prompt, word: str) -> str:
+    """Return the label that was shown beside the number `word`, since the program may number them otherwise."""
+    numbered = {str(n): label for n, label in enumerate(prompt.options, 1) if prompt.options.count(label) == 1}
+    return word if word.strip() in prompt.options else numbered.get(word.strip(), word)

@@ -1,0 +1,30 @@
+"""Fitting text into a notification. Servers cut a longer body without saying so, and GNOME shows the least."""
+
+import math
+import textwrap
+import unicodedata
+
+_COLUMNS = 280  # in GNOME's list
+_ROWS, _ROW_COLUMNS = 6, 50  # in its banner
+_LINES = 9  # for the servers that keep line breaks
+LINE_BREAK = " ↵\n"  # GNOME shows a newline as a space, which would make two commands read as one
+
+
+def fits(body: str) -> bool:
+    """Whether a notification shows all of `body`."""
+    if len(body) > _COLUMNS or body.count("\n") >= _LINES:
+        return False
+    cells = "".join("xx" if unicodedata.east_asian_width(character) in "WF" else character for character in body)
+    rows = textwrap.wrap(cells, _ROW_COLUMNS, break_long_words=False)
+    return len(cells) <= _COLUMNS and sum(math.ceil(len(row) / _ROW_COLUMNS) for row in rows) <= _ROWS
+
+
+def fitted(text: str, note: str = "") -> str:
+    """Return `text`, cut with a mark if need be, and `note` whole on a line after it."""
+    ending = f"\n{note}" if note else ""
+    if fits(text + ending):
+        return text + ending
+    text = text[:_COLUMNS]
+    while text and not fits(f"{text}…{ending}"):
+        text = text[:-8]
+    return f"{text}…{ending}"

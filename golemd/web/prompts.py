@@ -1,0 +1,57 @@
+"""The prompts that one page has been sent, and which answers to them it may give."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import trio
+
+from golemd.approval import UNREAD_SECONDS, Shown, in_button_order, offer
+from golemd.client import ClientError
+from golemd.protocol.model import Prompt, SessionInfo
+
+_CARD_CHARACTERS = 600  # the list of sessions leaves a longer context out
+
+
+class Prompts:
+    def __init__(self) -> None:
+        self.opened: str | None = None  # the session that the page shows in full
+        self._sent: dict[str, tuple[Prompt, float]] = {}  # by session, with the time when its id was first sent
+
+    def note_sent(self, sessions: Sequence[SessionInfo]) -> dict[str, Any]:
+        """Remember these sessions' prompts. Return, by session, what the page may offer for each."""
+        times = {(session, prompt.id): time for session, (prompt, time) in self._sent.items()}
+        now = trio.current_time()
+        self._sent = {s.id: (s.prompt, times.get((s.id, s.prompt.id), now)) for s in sessions if s.prompt}
+        return {session: _offers(prompt) for session, (prompt, _) in self._sent.items()}
+
+    def check_answer(self, session: str, prompt_id: str, choices: Sequence[str], claimed: Shown) -> None:
+        """Raise ClientError unless the page may give this answer. `claimed` is what it says has been in view."""
+        prompt, sent_at = self._sent.get(session, (None, 0))
+        if not prompt or prompt.id != prompt_id:
+            raise ClientError("That prompt is no longer open, so nothing was done.")
+        if trio.current_time() < sent_at + UNREAD_SECONDS:
+            raise ClientError("That has only just changed; look again.")
+        found = offer(prompt, claimed if session == self.opened else _on_card(prompt, claimed))
+        if not found.permits(prompt, choices):
+            raise ClientError(f"{found.reason}, so nothing was done.")
+
+    def check_message(self, session: str) -> None:
+        """Raise ClientError if a message would be taken as the answer to a question."""
+        if session in self._sent and not self._sent[session][0].options:
+            raise ClientError("It is asking something; answer in the question's own field.")
+
+
+def _on_card(prompt: Prompt, shown: Shown) -> Shown:
+    return Shown(shown.text and len(prompt.context) <= _CARD_CHARACTERS, shown.labels, works_forms=False)
+
+
+def _offers(prompt: Prompt) -> dict[str, Any]:
+    """Return the buttons' order, and the offers in the list and in full view: before and after all was in view."""
+    every = range(len(prompt.options))
+    stages = [Shown(False, every), Shown(True, every)]
+    return {
+        "order": in_button_order(prompt, every),
+        "fits_card": len(prompt.context) <= _CARD_CHARACTERS,
+        "card": [offer(prompt, _on_card(prompt, shown))._asdict() for shown in stages],
+        "full": [offer(prompt, shown)._asdict() for shown in stages],
+    }
