@@ -1,14 +1,16 @@
 """Answering the open prompt, the way that prompt is worked."""
 
+from collections.abc import Sequence
+
+from golemd.approval import refuses
 from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot
 from golemd.drive.choice import matching_options
 from golemd.drive.driver import Announce, Driver
+from golemd.drive.form import Form, no_such_option
 from golemd.drive.line import Line
-from golemd.drive.menu import Menu
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
-from golemd.errors import SessionError
 from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
 
@@ -16,13 +18,17 @@ from golemd.timing import TIMING
 async def answer(
     driver: Driver,
     origin: Origin,
-    choice: str | int,
+    choices: Sequence[str | int],
     announce: Announce,
     *,
+    text: str | None = None,
     prompt_id: str | None = None,
     is_private: bool = False,
-) -> None:
-    """Answer with words or an option's index. `is_private` says that nobody else saw them. Raises SessionError."""
+) -> str | None:
+    """Answer with words or options' indexes. `is_private` says that nobody else saw them. Raises SessionError.
+
+    Return `text` if it is still to be sent, as the message that follows a refusal.
+    """
     target, name = driver.target, driver.target.access.name
     origin.check_may_type(target.access)
     origin.check_may_answer(target.access)
@@ -41,27 +47,51 @@ async def answer(
         if seen.readiness is Readiness.BUSY:
             raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
         if prompt.options:
-            await choose(
-                typist, seen, choice if isinstance(choice, int) else _find_option(typist, seen, question, choice)
-            )
-        else:
-            await _fill_in(typist, seen, question, inert(str(choice)), is_private)
+            return await choose(typist, seen, choices, text and inert(text), is_private=is_private)
+        if len(choices) != 1 or text is not None:
+            raise typist.failure(f"{name} has no options to choose from; give the text alone, as one argument")
+        await _fill_in(typist, seen, question, inert(str(choices[0])), is_private)
+        return None
 
 
-async def choose(typist: Typist, seen: Snapshot, index: int) -> None:
-    """Choose an option of the prompt that is open in `seen`."""
+async def choose(
+    typist: Typist, seen: Snapshot, choices: Sequence[str | int], text: str | None, *, is_private: bool = False
+) -> str | None:
+    """Choose among the options of the prompt that is open in `seen`. Return `text` if no field took it."""
     question = seen.verdict.question
     typist.origin.check_may_answer(typist.target.access)
-    if not seen.prompt or not question or not 0 <= index < len(question.options):
+    if not seen.prompt or not question:
         raise typist.failure(f"the options of {typist.name} have changed; look again")
-    if await typist.deliver(Answer(index), seen):
-        return
-    typist.note.state(typist.origin, question.options[index])
-    if question.layout in ("list", "buttons") and not seen.is_canonical:
-        await Menu(typist, seen, question, index).work()
+    if question.choices and not seen.is_canonical:
+        form = Form(typist, seen, question)
+        text, is_refusal = await form.answer(choices, text), form.is_refusal
+        await _see_it_close(typist, seen)
     else:
-        await _submit(typist, seen, _key_of(question, index))
-    await _see_it_close(typist, seen)
+        index = _find_option(typist, seen, question, choices)
+        is_refusal = refuses(question.options[index])
+        if text is not None and not is_refusal:
+            raise typist.failure(f"{question.options[index]!r} of {typist.name} takes no text; only a refusal does")
+        if not await typist.deliver(Answer(index), seen):
+            typist.note.state(typist.origin, question.options[index])
+            await _submit(typist, seen, _key_of(question, index))
+            await _see_it_close(typist, seen)
+    return await _offer_to_next_field(typist, text, is_refusal, is_private) if text else None
+
+
+async def _offer_to_next_field(typist: Typist, text: str, is_refusal: bool, is_private: bool) -> str | None:
+    """Type `text` if the option has opened a question for it, and otherwise return it as the next message."""
+    seen = await typist.until(lambda now: now.readiness is not Readiness.BUSY, TIMING.key_ignored)
+    if (
+        seen
+        and seen.readiness is Readiness.ASKING
+        and seen.question
+        and not (seen.question.options or seen.question.secret)
+    ):
+        await _fill_in(typist, seen, seen.question, text, is_private)
+        return None
+    if not is_refusal:
+        raise typist.failure("the option was chosen, but it opened no field, so the text was not typed")
+    return text
 
 
 def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: str, *, by_line: bool) -> None:
@@ -106,29 +136,23 @@ async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
     def is_closed(seen: Snapshot) -> bool:
         # The kernel has seen the line read, and a program that prints nothing may ask for the next in the same way.
         read_by_line = seen.is_canonical and seen.now - seen.keyboard.last_key > TIMING.silent_reader
-        return seen.prompt != asked.prompt or read_by_line
+        return seen.prompt_id != asked.prompt_id or read_by_line
 
-    try:
-        if await typist.until(is_closed, TIMING.confirm):
-            return
-    except SessionError:
-        if typist.target.exit_error:
-            return
-        raise
-    raise typist.failure("the prompt is still open")
+    if not await typist.until_done(is_closed, TIMING.confirm):
+        raise typist.failure("the prompt is still open")
 
 
-def _find_option(typist: Typist, seen: Snapshot, question: Question, choice: str) -> int:
-    found = matching_options(choice, question.options, question.keys, seen.scene.vocabulary)
-    if len(found) == 1:
-        return found[0]
-    numbers = question.keys if question.keys and all(map(str.isdigit, question.keys)) else ()
-    listed = ", ".join(
-        f"{numbers[index] if numbers else index + 1} {one_line(question.options[index], 60)!r}"
-        for index in found or range(len(question.options))
-    )
-    verdict = "fits several options" if found else "is no option"
-    raise typist.failure(f"{one_line(choice, 40)!r} {verdict} of {typist.name}; choose from {listed}")
+def _find_option(typist: Typist, seen: Snapshot, question: Question, choices: Sequence[str | int]) -> int:
+    if len(choices) != 1:
+        raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
+    choice, labels = choices[0], question.options
+    if isinstance(choice, int):
+        found = list(range(len(labels))[choice : choice + 1])
+    else:
+        found = matching_options(choice, labels, question.keys, seen.scene.vocabulary)
+    if len(found) != 1:
+        raise typist.failure(no_such_option(typist.name, str(choice), labels, question.keys, found))
+    return found[0]
 
 
 def _key_of(question: Question, index: int) -> str:

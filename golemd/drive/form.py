@@ -1,22 +1,20 @@
 """Answering a drawn menu of any kind: one option, a set of ticks, an option out of sight, or one with a text field."""
 
 import re
-from collections.abc import Callable, Sequence
-
-import trio
+from collections.abc import Sequence
 
 from golemd.approval import refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.menu import ENTER, Menu, Option
+from golemd.drive.option_field import TEXT_OPTION, OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
-from golemd.protocol.keys import PASTE_END, PASTE_START, Key
-from golemd.protocol.text import one_line, squeeze
+from golemd.protocol.keys import Key
+from golemd.protocol.text import one_line
 from golemd.timing import TIMING
-from golemd.vocabulary import pattern
 
-_TEXT_OPTION = pattern(r"{text_options}\b", re.IGNORECASE)
+_MAX_TABS = 6
 _SPACE, _TAB = Key("space"), Key("tab")
 
 
@@ -24,6 +22,7 @@ class Form:
     def __init__(self, typist: Typist, asked: Snapshot, question: Question) -> None:
         self._typist, self._asked, self._question = typist, asked, question
         self._menu = Menu(typist, asked, question)
+        self.is_refusal = False
 
     async def answer(self, choices: Sequence[str | int], text: str | None) -> str | None:
         """Make the choices and submit them. Return `text` if no field of the menu took it. Raises SessionError."""
@@ -39,6 +38,9 @@ class Form:
             raise self._refusal(f"{field.label!r} takes one line of text; give that with --text")
         if question.form.multiple and text is not None and not field:
             raise self._refusal(f"none of those options of {typist.name} takes text")
+        self.is_refusal = len(wanted) == 1 and refuses(wanted[0].label)
+        if text is not None and not (field or question.form.multiple) and self._is_assent(wanted[0]):
+            raise self._refusal(f"{wanted[0].label!r} of {typist.name} takes no text; send it afterwards")
         said = ", ".join(option.label for option in wanted) or "(none)"
         typist.note.state(typist.origin, said)
         await self._menu.settle()
@@ -53,11 +55,10 @@ class Form:
         start, shown = menu.highlighted, list(menu.known)
 
         def is_in_view() -> bool:
-            labels = [option.label for option in menu.known]
-            return all(isinstance(c, int) or c.isdigit() and int(c) <= len(shown) or exact_option(c, labels, [o.key for o in menu.known]) for c in choices)
+            labels, keys = [option.label for option in menu.known], [option.key for option in menu.known]
+            return all(isinstance(choice, int) or exact_option(choice, labels, keys) for choice in choices)
 
-        may_hide_choice = not is_in_view() and (question.scrolls or not all(self._matches(c) for c in choices))
-        if question.may_scroll and (question.form.multiple or may_hide_choice):
+        if question.may_scroll and (question.form.multiple or not is_in_view()):
             await menu.settle()
             await menu.explore(lambda: not question.form.multiple and is_in_view())
         try:
@@ -77,7 +78,8 @@ class Form:
         labels, keys = [option.label for option in options], [option.key for option in options if option.key]
         hot_keys = question.choices.hot_keys if question.choices and len(options) == len(question.labels) else ()
         aliases = [label.partition(" ")[2] for label in labels] if question.form.buttons else hot_keys
-        return [options[n] for n in matching_options(choice, labels, keys, self._asked.scene.vocabulary, aliases[: len(labels)])]
+        found = matching_options(choice, labels, keys, self._asked.scene.vocabulary, aliases[: len(labels)])
+        return [options[index] for index in found]
 
     def _one(self, choice: str | int, shown: list[Option]) -> Option:
         """Return the one option that `choice` means. A place counts among those that the prompt listed."""
@@ -88,31 +90,34 @@ class Form:
         if len(found := self._matches(choice, options)) == 1:
             return found[0]
         labels, keys = [option.label for option in options], [option.key for option in options]
-        raise SessionError(
-            no_such_option(self._typist.name, str(choice), labels, keys, [options.index(option) for option in found]),
-            "refused",
-            self._typist.target.info(),
-        )
+        fitting = [options.index(option) for option in found]
+        raise self._refusal(no_such_option(self._typist.name, str(choice), labels, keys, fitting))
 
     def _refusal(self, reason: str) -> SessionError:
         """Make a refusal. The arrow keys that may have been pressed have decided nothing."""
         return SessionError(reason, "refused", self._typist.target.info())
 
     def _is_text_option(self, option: Option) -> bool:
-        return bool(_TEXT_OPTION(self._asked.scene.vocabulary).match(option.label))
+        return bool(TEXT_OPTION(self._asked.scene.vocabulary).match(option.label))
+
+    def _is_assent(self, option: Option) -> bool:
+        vocabulary = self._asked.scene.vocabulary
+        return re.split(r"\W", option.label.casefold())[0] in vocabulary["yes_words"] + vocabulary["assents"]
 
     async def _choose(self, option: Option, text: str | None) -> str | None:
         menu, kernel = self._menu, self._asked.kernel
         shortcut = Key(option.key) if len(option.key) == 1 else None
         # A script takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
         is_script = kernel and any(process.is_shell for process in kernel.foreground[-1:])
-        if shortcut and (is_script or not await menu.move_to(option, TIMING.arrow_ignored)) and await self._decide(shortcut):
-            return text
+        if shortcut and (is_script or not await menu.move_to(option, TIMING.arrow_ignored)):  # noqa: SIM102
+            if await self._decide(shortcut):
+                return text
         if not await menu.move_to(option):
             raise menu.stuck()
-        if text and (self._is_text_option(option) or (self._has_caret() and not refuses(option.label))):
-            await self._fill_field(text)
-            return await self._leave_field()
+        if text and (self._is_text_option(option) or (has_caret(menu.question) and "\n" not in text)):
+            await (box := OptionField(self._typist, menu)).fill(text)
+            await box.close()
+            return None
         if self._question.choices and self._question.choices.marks and menu.ticked != {option}:
             await self._set_ticks([option], _SPACE)  # Enter would take the marked option, and not the highlighted one
         await self._confirm(ENTER, shortcut)
@@ -139,9 +144,9 @@ class Form:
         if field:
             if not await menu.move_to(field):
                 raise menu.stuck()
-            opened = await self._fill_field(text)
-            if opened:
-                await self._typist.write(ENTER, await self._typist.look())
+            await (box := OptionField(self._typist, menu)).fill(text)
+            if not box.is_inline:
+                await box.close()
             seen = await self._typist.until(menu.has_heading, TIMING.key_ignored)
             if not (seen and menu.adopt(seen) and menu.ticked >= set(plain) and len(menu.ticked) == len(wanted)):
                 raise self._typist.failure("the text was typed, but its option is not ticked, so nothing was submitted")
@@ -154,7 +159,7 @@ class Form:
     ) -> None:
         """Tick exactly `wanted`. `other_key` is tried if `key` ticks nothing."""
         menu = self._menu
-        for option in sorted(self._offered(), key=lambda option: option not in wanted and not self._question.form.multiple):
+        for option in self._offered() if self._question.form.multiple else [*wanted, *self._offered()]:
             if option != leave and (option in menu.ticked) != (option in wanted):
                 if not await menu.move_to(option):
                     raise menu.stuck()
@@ -164,55 +169,12 @@ class Form:
         if menu.ticked - {leave} != set(wanted):
             raise self._typist.failure("the ticks did not come out as asked, so nothing was submitted")
 
-    def _has_caret(self) -> bool:
-        choices = self._menu.question.choices
-        return bool(choices and choices.has_caret and not choices.across and not self._question.form.buttons)
-
-    async def _fill_field(self, text: str) -> bool:
-        """Type into the highlighted option's field, and see the text there. Return whether it had to be opened."""
-        typist, menu = self._typist, self._menu
-        if opened := not self._has_caret():
-            await menu.press(ENTER)
-
-        def is_this_field(seen: Snapshot) -> bool:
-            on_screen = squeeze(self._question.text) in squeeze("".join(seen.scene.frame.rows))
-            has_options = seen.question and seen.question.options
-            takes_text = seen.scene.field or seen.scene.frame.cursor_visible or (seen.question and seen.question.choices and seen.question.choices.has_caret)
-            return bool(on_screen and takes_text and (menu.has_heading(seen) or not has_options))
-
-        def check(seen: Snapshot) -> None:
-            if not is_this_field(seen):
-                raise typist.failure("the text field has gone, so nothing was submitted")
-
-        seen = await typist.until(is_this_field, TIMING.key_ignored) or await typist.look()
-        data = PASTE_START + text.encode() + PASTE_END if seen.accepts_paste else text.encode()
-        before = _occurrences(text, await typist.write(data, seen, check))
-        if not await typist.until(lambda now: _occurrences(text, now) > before, TIMING.confirm):
-            raise typist.failure("the text did not appear in its field, so nothing was submitted")
-        await trio.sleep(TIMING.enter_after_paste)
-        self._check_field: Callable[[Snapshot], None] = check
-        return opened
-
-    async def _leave_field(self) -> None:
-        await self._typist.write(ENTER, await self._typist.look(), self._check_field)
-        question = squeeze(self._question.text)
-
-        def has_closed(seen: Snapshot) -> bool:
-            try:
-                self._check_field(seen)
-            except SessionError:
-                return True
-            return False
-
-        if not await self._typist.until(has_closed, TIMING.confirm):
-            raise self._typist.failure("Enter was pressed once, and the text field is still open")
-
     def _button_named(self, choices: Sequence[str | int]) -> int | None:
         """Return the button under the list that the one choice means, such as Cancel, unless an option fits it."""
         buttons = self._question.form.buttons
-        if not buttons or len(choices) != 1 or isinstance(choices[0], int) or choices[0].isdigit() or self._matches(choices[0]):
+        if not buttons or len(choices) != 1 or (choice := str(choices[0])).isdigit() or self._matches(choice):
             return None
-        return next(iter(exact_option(choices[0], buttons.labels, ())), None)
+        return next(iter(exact_option(choice, buttons.labels, ())), None)
 
     async def _press_button(self, button: int) -> None:
         assert self._question.form.buttons
@@ -224,17 +186,16 @@ class Form:
 
     async def _focus_button(self, button: int) -> None:
         menu = self._menu
-        while (buttons := menu.question.form.buttons) and buttons.highlighted != button:
-            if (presses := presses + 1) > 2 * len(buttons.labels) or not await menu.adjust(_TAB):
-                raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
+        for _ in range(_MAX_TABS):
+            if (buttons := menu.question.form.buttons) and buttons.highlighted == button:
+                return
+            await menu.adjust(_TAB)
+        raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
 
 
 def no_such_option(name: str, choice: str, labels: Sequence[str], keys: Sequence[str], fitting: Sequence[int]) -> str:
     """Say that `choice` fits several of the options, or none, and what there is to choose from."""
     numbers = numbers_of(labels, keys)
     listed = ", ".join(f"{numbers[n]} {one_line(labels[n], 60)!r}" for n in fitting or range(len(labels)))
-    return f"{one_line(choice, 40)!r} {'fits several options' if fitting else 'is no option'} of {name}; choose from {listed}"
-
-
-def _occurrences(text: str, seen: Snapshot) -> int:
-    return squeeze("".join(seen.scene.frame.rows)).count(squeeze(text)[-40:])
+    verdict = "fits several options" if fitting else "is no option"
+    return f"{one_line(choice, 40)!r} {verdict} of {name}; choose from {listed}"

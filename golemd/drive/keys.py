@@ -42,10 +42,10 @@ async def interrupt(driver: Driver, origin: Origin, announce: Announce) -> bool:
         seen = await typist.until(lambda now: _is_active(now) or now.readiness is Readiness.READY, TIMING.turn_start)
         if not seen or not _is_active(seen):
             return False
-        prompt, driver.last_interrupt = seen.prompt, trio.current_time()
+        prompt, driver.last_interrupt = seen.prompt_id, trio.current_time()
 
         def has_stopped(now: Snapshot) -> bool:
-            return now.readiness is Readiness.READY or (now.readiness is Readiness.ASKING and now.prompt != prompt)
+            return now.readiness is Readiness.READY or (now.readiness is Readiness.ASKING and now.prompt_id != prompt)
 
         try:
             await _stop(typist, keys, seen)

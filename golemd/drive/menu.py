@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from golemd.detect.snapshot import Decider, Question, Snapshot
+from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
@@ -48,7 +48,7 @@ class Menu:
 
     async def explore(self, is_enough: Callable[[], bool]) -> None:
         """Scroll through the list until `is_enough`, or until all of it has been in view."""
-        visited = set()
+        visited: set[object] = set()
         for forward in (True, False):
             while not is_enough() and len(visited) < _MAX_STEPS:
                 visited.add((forward, self.question.options, self.question.highlighted))
@@ -70,11 +70,13 @@ class Menu:
         raise self.stuck()
 
     def stuck(self) -> SessionError:
-        return self._typist.failure("the arrow keys did not bring the highlight to that option, so nothing was confirmed")
+        return self._typist.failure(
+            "the arrow keys did not bring the highlight to that option, so nothing was confirmed"
+        )
 
     async def adjust(self, key: Key, patience: float = TIMING.key_ignored, *, scrolls: bool = False) -> bool:
         """Press a key that should leave the menu open, and return whether its highlight, ticks or buttons changed."""
-        before = await self._press(key)
+        before = await self.press(key)
 
         def has_changed(seen: Snapshot) -> bool:
             if not (question := self._recognise(seen, scrolls=scrolls)):
@@ -93,7 +95,7 @@ class Menu:
 
     async def decide(self, key: Key) -> Effect:
         """Press a key that may answer the menu, and return what it did."""
-        typist, before = self._typist, await self._press(key, is_deciding=True)
+        typist, before = self._typist, await self.press(key)
         effect: Effect = "none"
 
         def has_settled(seen: Snapshot) -> bool:
@@ -112,14 +114,11 @@ class Menu:
             effect = "redrawn" if seen.last_output > before.now else "none"
             return (seen.is_listening or not before.is_listening) and waited > TIMING.key_ignored
 
-        try:
-            if not (seen := await typist.until(has_settled, TIMING.confirm)):
-                raise typist.failure("the program took a key and has not come back from it")
-        except SessionError:
-            if typist.target.exit_error:
-                return "closed"
-            raise
-        if question := self._recognise(seen):
+        if not await typist.until_done(has_settled, TIMING.confirm):
+            raise typist.failure("the program took a key and has not come back from it")
+        if typist.target.exit_error:
+            return "closed"
+        if question := self._recognise(seen := typist.target.snapshot):
             self._accept(question, seen)
         return effect
 
@@ -139,7 +138,8 @@ class Menu:
         names = ("left", "right") if self.question.layout == "buttons" else ("up", "down")
         return await self.adjust(Key(names[forward]), patience, scrolls=True)
 
-    async def _press(self, key: Key, *, is_deciding: bool = False) -> Snapshot:
+    async def press(self, key: Key) -> Snapshot:
+        """Press a key if the menu is as it was last seen, and return the look that showed so."""
         typist = self._typist
 
         def check(seen: Snapshot) -> None:
@@ -150,11 +150,8 @@ class Menu:
 
         before = await typist.write(key, await typist.look(), check)
         if typist.target.unread_bytes:  # a key that still waits when the menu changes would go to the next
-            try:
-                await typist.until(lambda seen: not (typist.target.unread_bytes and self._recognise(seen)), TIMING.confirm)
-            except SessionError:
-                if not (is_deciding and typist.target.exit_error):
-                    raise
+            target = typist.target
+            await typist.until_done(lambda seen: not (target.unread_bytes and self._recognise(seen)), TIMING.confirm)
             if typist.target.unread_bytes:
                 raise typist.withdraw()
         return before
@@ -170,20 +167,22 @@ class Menu:
         if question.has_words_of(known, seen.now - self._seen_at):
             return question
         old, new = known.options, question.options
-        shifted = len(old) > 2 and (old[1:-1] == new[: len(old) - 2] or old[2:] == new[1 : len(old) - 1] or old[1:] == new[:-1] or old[:-1] == new[1:])
+        shifted = len(old) > 2 and (old[1:] == new[:-1] or old[:-1] == new[1:])
         return question if scrolls and (shifted or known.may_scroll) else None
 
     def _accept(self, question: Question, seen: Snapshot, *, forward: bool = True) -> None:
         self.question, self._seen_at, shown = question, seen.now, options_of(question)
         new = [option for option in shown if option not in self.known]
         self.known = self.known + new if forward else new + self.known
-        self.ticked = self.ticked - set(shown) | {shown[n] for n in (question.choices.ticked if question.choices else ())}
+        self.ticked = self.ticked - set(shown) | {
+            shown[n] for n in (question.choices.ticked if question.choices else ())
+        }
 
 
 def _marks(question: Question) -> object:
     """Return all that keys can change in a menu that stays open."""
     buttons = question.form.buttons
-    window = question.options if question.may_scroll else question.options[0][:1]
+    window = tuple(map(normalized, question.options))
     return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
 
 

@@ -56,7 +56,9 @@ class OptionField:
         rows = [squeeze(row) for row in scene.frame.rows]
         labels = "".join(rows[: scene.frame.cursor_row + 1])
         has_menu = all(squeeze(label)[:10] in labels for label in self._menu.question.options[:2])
-        return bool(question) or (scene.frame.cursor_visible and has_menu and squeeze(self._menu.question.text) in labels)
+        return bool(question) or (
+            scene.frame.cursor_visible and has_menu and squeeze(self._menu.question.text) in labels
+        )
 
     def _check(self, seen: Snapshot) -> None:
         if not self._is_open(seen):

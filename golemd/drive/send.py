@@ -8,14 +8,14 @@ import trio
 
 from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot, Submission
 from golemd.drive.answer import check_takes_text, choose
-from golemd.drive.choice import exact_option
+from golemd.drive.choice import read_script_line
 from golemd.drive.driver import Announce, Driver
 from golemd.drive.line import Line, check_length
 from golemd.drive.origin import Origin
 from golemd.drive.reply import Exchange, Reply
 from golemd.drive.target import Answer, Message
 from golemd.drive.typist import Typist
-from golemd.errors import time_limit
+from golemd.errors import SessionError, time_limit
 from golemd.protocol.keys import Key
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import inert, one_line, squeeze
@@ -37,6 +37,7 @@ class Sender:
         self._expected = self._target.snapshot.question
         self._reply: Reply | None = None
         self._exchange: Exchange | None = None
+        self._follow_up: str | None = None
 
     async def send(self, announce: Announce) -> Exchange | None:
         """Return once the program has taken the text. An answer to a menu has no exchange. Raises SessionError."""
@@ -52,11 +53,14 @@ class Sender:
                 async with self.driver.take_over(self.origin, announce) as typist:
                     if self._may_begin(seen := await typist.look()):
                         await self._deliver(typist, seen)
-                        return self._exchange
+                        break
         finally:
             queue.release()
             if self._reply and not self._exchange:
                 self._reply.close()
+        return (
+            await send_after_refusal(self.driver, self.origin, self._follow_up) if self._follow_up else self._exchange
+        )
 
     def _in_time(self) -> AbstractContextManager[None]:
         return time_limit(self.deadline, f"{self._target.access.name} was not ready in time, so nothing was typed")
@@ -68,9 +72,8 @@ class Sender:
 
     async def _deliver(self, typist: Typist, seen: Snapshot) -> None:
         if question := seen.question:
-            chosen = exact_option(self.text, question.options, question.keys) if self.scripted else []
-            if len(chosen) == 1:
-                await choose(typist, seen, chosen[0])
+            if self.scripted and (chosen := read_script_line(self.text, question)):
+                self._follow_up = await choose(typist, seen, *chosen)
                 return
             self._check_question(typist, seen, question)
             if await typist.deliver(Answer(self.text), seen):
@@ -163,6 +166,22 @@ class Sender:
         if seen := await typist.until(wants_more, self.deadline - trio.current_time()):
             return seen
         raise typist.failure(f"the program was not ready for line {number} in time")
+
+
+async def send_after_refusal(driver: Driver, origin: Origin, text: str) -> Exchange | None:
+    """Send `text` to the agent whose request has just been refused. Any failure is `unconfirmed`."""
+    target, deadline = driver.target, trio.current_time() + TIMING.after_refusal
+    try:
+        with time_limit(deadline, f"{target.access.name} did not come to rest"):
+            while not driver.is_at_rest:
+                await target.next_look()
+        seen = target.snapshot
+        if not (seen.profile or seen.decided_by is Decider.WORKER or _is_conversation(seen)) or seen.question:
+            raise SessionError("no agent was waiting for it")  # a shell would run it as a command
+        return await Sender(driver, origin, text, deadline=deadline).send(trio.lowlevel.checkpoint)
+    except SessionError as error:
+        complaint = f"the refusal arrived, but the text after it may not have: {error}"
+        raise SessionError(complaint, "unconfirmed", target.info()) from None
 
 
 async def _erase(typist: Typist, seen: Snapshot, lines: int) -> Snapshot:

@@ -65,6 +65,15 @@ class Typist:
             pause = min(pause * 2, TIMING.longest_poll)
         return seen
 
+    async def until_done(self, condition: Callable[[Snapshot], object], seconds: float) -> bool:
+        """Wait as `until` does, after input that may end the program. Its exit then counts as the condition."""
+        try:
+            return await self.until(condition, seconds) is not None
+        except SessionError as error:
+            if self.target.exit_error and str(error) == str(self.target.exit_error):
+                return True
+            raise
+
     async def until_read(self, seconds: float = TIMING.confirm) -> bool:
         """Wait until all input is read, or return False once the program has read nothing for that long."""
         pause, unread, since = 0.0, -1, 0.0

@@ -25,7 +25,7 @@ async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> N
     async def press(button: Button) -> None:
         session, origin = find(button.session_id), Origin(Actor("button"))
         try:
-            await answer(session.driver, origin, button.option, trio.lowlevel.checkpoint, prompt_id=button.prompt_id)
+            await answer(session.driver, origin, [button.option], trio.lowlevel.checkpoint, prompt_id=button.prompt_id)
         except SessionError as error:
             raise ClickError(str(error), unconfirmed=error.code == "unconfirmed") from None
 

@@ -22,7 +22,7 @@ def send(target, text, origin=PERSON, **options):
 
 
 def choose(target, choice):
-    return answer(target.driver, PERSON, choice, checkpoint, prompt_id=target.snapshot.prompt.id)
+    return answer(target.driver, PERSON, [choice], checkpoint, prompt_id=target.snapshot.prompt.id)
 
 
 async def at_every_step(make_agent, act, change):
@@ -46,8 +46,6 @@ async def at_every_step(make_agent, act, change):
 @pytest.mark.parametrize("digits", [True, False])
 @pytest.mark.parametrize("choice", ["Yes", "No"])
 async def test_a_dialog_that_is_replaced_between_any_two_steps_gets_no_key(autojump_clock, digits, choice):
-    if not digits and choice == "No":
-        pytest.xfail("a change of context under an arrow key is still taken for a preview")
     steps = at_every_step(lambda: Agent("ls", digits), lambda t: choose(t, choice), lambda a: a.ask("rm -rf src"))
     async for agent, result in steps:
         assert [key for key, dialog in agent.log if dialog != "ls"] == []

@@ -33,7 +33,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
     is_cut = (
         _ELLIPSIS(vocabulary).search(f"{text}\n{context if heading.framed else heading.context}")
-        or _COUNTED_CUT(vocabulary).search(f"{text}\n{context}\n{'' if question.scrolls else below}")
+        or _COUNTED_CUT(vocabulary).search(f"{text}\n{context}\n{'' if question.form.scrolls else below}")
         or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows))
         or (not extent.is_closed and (_may_go_on_above(layout) or any(row.is_dashed or row.bars for row in rows[:1])))

@@ -23,6 +23,7 @@ class Drawing(Struct, frozen=True):
     anchor: str = ""  # the user's last line, if the context begins with it
 
 
+_MIN_WINDOW = 5
 _PLAIN_DRAWING, _NO_FORM = Drawing(), Form()
 
 
@@ -51,8 +52,9 @@ class Question:
         return normalized("\0".join((self.text, nearby, *self.options, str(self.secret))))
 
     @property
-    def scrolls(self) -> bool:
-        return self.form.scrolls
+    def may_scroll(self) -> bool:
+        """Whether options may be out of sight. Some lists scroll without a mark, once they are long enough."""
+        return self.form.scrolls or (self.layout == "list" and not self.keys and len(self.options) >= _MIN_WINDOW)
 
     def has_heading_of(self, earlier: "Question", elapsed: float) -> bool:
         """Whether question and context are exactly those seen `elapsed` seconds before, but for wrapping."""

@@ -75,7 +75,7 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
     chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
         yield _choices(layout, items, run)
-    for item in sorted(reversed(items.values()), key=lambda item: not (item.pointer and item.mark)):
+    for item in sorted(items.values(), key=lambda item: (not (item.pointer and item.mark), -item.y)):
         if not item.key and (item.pointer or item.mark in chosen_marks):
             run = _siblings(layout, items, item)
             if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
@@ -184,10 +184,11 @@ def _is_box(mark: str, vocabulary: Vocabulary) -> bool:
 
 
 def _has_focus(layout: Layout, item: _Item) -> bool:
-    """Whether the label is underlined, or the cursor stands in the option's mark."""
-    frame, row = layout.frame, layout.rows[item.y]
-    in_mark = frame.cursor_row == item.y and row.indent < len(frame.before_cursor) < row.indent + len(item.mark)
-    return in_mark or layout.style_at(item.y, item.label_start).underline
+    """Whether the label is underlined, or the inside of the option's mark has the cursor or a fill of its own."""
+    frame, start = layout.frame, layout.rows[item.y].indent
+    has_cursor = frame.cursor_row == item.y and len(frame.before_cursor) == start + 1
+    is_filled = layout.style_at(item.y, start + 1).fill != layout.style_at(item.y, start).fill
+    return (len(item.mark) == 3 and (has_cursor or is_filled)) or layout.style_at(item.y, item.label_start).underline
 
 
 def _highlight(layout: Layout, run: list[_Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
@@ -236,7 +237,7 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
     vocabulary = layout.vocabulary
     marks = [item.box or item.mark for item in run]
     has_boxes = sum(_is_box(mark, vocabulary) for mark in marks) > 1
-    ends_in_submit = has_boxes and not _is_box(marks[-1], vocabulary) and _SUBMIT(vocabulary).fullmatch(run[-1].label)
+    ends_in_submit = has_boxes and not marks[-1] and bool(_SUBMIT(vocabulary).fullmatch(run[-1].label))
     if has_boxes and not ends_in_submit and (submit := _submit_row(layout, items, run[-1])):
         run, ends_in_submit = [*run, submit], True
     highlighted, styled, marked = _highlight(layout, run, has_boxes and not run[0].box)
@@ -253,11 +254,8 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
     )
     starts = {item.y for item in run}
     labels, hot_keys, last_row = [], [], run[-1].y
-    is_tagged = (
-        layout.frame.alternate_screen
-        and layout.rows[run[0].y].right_border
-        and not (run[0].key or any(item.pointer for item in run))
-    )
+    # In a curses menu the first column is only a tag.
+    is_tagged = layout.rows[run[0].y].right_border and not any(item.key or item.pointer for item in run)
     for item in run:
         label, y = item.label, item.y
         alone_in_row = item.label_stop == len(layout.rows[y].text)

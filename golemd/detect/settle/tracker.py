@@ -37,7 +37,8 @@ class Tracker:
         self.status = status
         self.verdicts: Verdicts = {}
         self.decided_by, self.verdict = Decider.NOT_YET, _NO_VERDICT  # at the last look, confirmed or not
-        self.occurrence = status.prompt and Occurrence(as_question(status.prompt, status.drawing), now, restored=True)
+        asked = as_question(status.prompt, status.drawing) if status.prompt else None
+        self.occurrence = Occurrence(asked, now, restored=True) if asked else None
         self.declaration: Declaration | None = None
         self._memory, self._turn, self._new_id = memory, turn, new_id
         self._candidate: _Candidate | None = None

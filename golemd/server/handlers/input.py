@@ -3,7 +3,7 @@
 from golemd.drive import answer as answering
 from golemd.drive import keys as pressing
 from golemd.drive.driver import Announce
-from golemd.drive.send import Sender
+from golemd.drive.send import Sender, send_after_refusal
 from golemd.errors import SessionError, deadline_after, time_limit
 from golemd.protocol import messages
 from golemd.protocol.keys import parse_key
@@ -36,20 +36,22 @@ async def send(context: Context, request: messages.Send) -> messages.Outcome:
 
 
 async def answer(context: Context, request: messages.Answer) -> messages.Outcome:
-    session, origin = context.registry.find(request.session), context.origin("answer")
-    await answering.answer(
-        session.driver,
-        origin,
-        request.choice,
-        _announcer(context),
-        prompt_id=request.prompt,
-        is_private=request.private,
+    return await choose(
+        context, messages.Choose(request.session, [request.choice], None, request.prompt, request.private)
     )
-    return messages.Outcome(session.info())
 
 
 async def choose(context: Context, request: messages.Choose) -> messages.Outcome:
-    raise SessionError("several choices and --text are not supported yet", "refused")
+    session, origin = context.registry.find(request.session), context.origin("answer")
+    message = await answering.answer(
+        *(session.driver, origin, request.choices, _announcer(context)),
+        text=request.text,
+        prompt_id=request.prompt,
+        is_private=request.private,
+    )
+    if message:
+        await send_after_refusal(session.driver, origin, message)
+    return messages.Outcome(session.info())
 
 
 async def press_keys(context: Context, request: messages.PressKeys) -> messages.Outcome:
