@@ -92,7 +92,10 @@ async def test_top_finds_a_host_that_comes_up_and_brings_its_alerts_here(golem, 
     await top.until(lambda: "You chose No" in top.text)
     while (await desktop.next_call()).get("actions", shown["actions"]) == shown["actions"]:
         pass
-    await top.shows("3 No")
+    top.type(b"/")  # the second prompt looks like the first, and has been drawn by the time this is
+    await top.shows("Show only")
+    top.type(b"\r")
+    await top.until(lambda: "Show only" not in top.text)
     await choose(top, b"1")
     await desktop.until_showing()
     assert box.there.heard("chose") == ["No", "Yes"]

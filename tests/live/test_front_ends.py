@@ -1,0 +1,189 @@
+"""What each front end shows and sends, for prompts that a scripted daemon makes up."""
+
+import subprocess
+
+import trio
+from msgspec.structs import replace
+
+import golemd.client
+from golemd.alerts import desktop as channels
+from golemd.alerts.alert import Alert, Card
+from golemd.alerts.buttons import TOO_SOON
+from golemd.protocol.messages import Answer, Choose
+from golemd.protocol.model import Prompt
+from tests.live.test_clients import McpClient
+from tests.live.test_top import choose
+from tests.support.golem import GOLEMCTL
+from tests.support.scripted_daemon import ScriptedDaemon, asking
+
+SHORT = Prompt("short", "Proceed?", "ls", ["Always allow", "Yes", "No"])
+LONG = replace(SHORT, id="long", context="\n".join(f"echo line {number} of many" for number in range(60)))
+PARTIAL = replace(SHORT, id="partial", question="Run part of it?", partial=True)
+TICKS = Prompt("ticks", "Which?", "", ["Red", "Green", "Blue"], multiple=True, selected=["Green"], form=True)
+
+
+async def test_answer_sends_choices_and_text(golem):
+    daemon = await ScriptedDaemon.start(golem, TICKS)
+    for words, expected in [
+        (["Red"], Answer("a", "Red", "ticks")),
+        (["Red", "3", "--text", "why"], Choose("a", ["Red", "3"], "why", "ticks")),
+        (["--none"], Choose("a", [], None, "ticks")),
+    ]:
+        await golem.ctl("answer", "a", *words, env=daemon.env)
+        assert await daemon.next_answer() == expected
+    await golem.error("answer", "a", "Red", "--none", status=2, env=daemon.env)
+    assert "no choice" in await golem.error("answer", "a", stdin=b"\n", status=3, env=daemon.env)
+    explained = await golem.ctl("explain", "a", env=daemon.env)
+    assert "Which? (multiple, form)" in explained and "2. [x] Green" in explained
+
+
+async def test_answer_stays_bound_to_the_prompt_that_was_open_when_it_began(golem):
+    daemon = await ScriptedDaemon.start(golem, SHORT)
+    piped = await golem.spawn(GOLEMCTL, "answer", "a", "-", stdin=subprocess.PIPE, env=daemon.env)
+    await daemon.looked.wait()
+    await daemon.ask(replace(TICKS, partial=True))
+    await piped.stdin.send_all(b"Yes\n")
+    await piped.stdin.aclose()
+    assert await daemon.next_answer() == Answer("a", "Yes", "short", True)
+
+    golem.env |= daemon.env
+    terminal = await golem.terminal(GOLEMCTL, "answer", "a")
+    del golem.env["GOLEMD_SOCKET"]
+    await terminal.shows("or none:")
+    assert "2. [x] Green\n  3. [ ] Blue\n(This may not be all" in terminal.text
+    await daemon.ask(SHORT)
+    terminal.type(b"1 3\r")
+    assert await daemon.next_answer() == Choose("a", ["Red", "Blue"], None, "ticks", True)
+
+    daemon.hangs_up = LONG
+    client = golemd.client.Golem(daemon.env["GOLEMD_SOCKET"])
+    await trio.to_thread.run_sync(lambda: (client.answer("a", 2), client.answer("a", "Red", 3, text="why")))
+    assert await daemon.next_answer() == Answer("a", "2", "short", True)
+    assert await daemon.next_answer() == Choose("a", ["Red", "3"], "why", "long", True)
+    await daemon.ask(None)
+    assert "asks nothing" in await golem.error("answer", "a", "-", stdin=b"Yes\n", status=3, env=daemon.env)
+
+
+async def test_mcp_sends_choices_and_text(golem):
+    daemon = await ScriptedDaemon.start(golem, TICKS)
+    client = McpClient(await golem.spawn(GOLEMCTL, "mcp", stdin=subprocess.PIPE, env=daemon.env))
+    await client.request(
+        "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "test", "version": "1"}
+    )
+    await client.notify("notifications/initialized")
+    assert (await client.call("answer", name="a", choice=["Red", 3], text="why"))["prompt"]["selected"] == ["Green"]
+    assert await daemon.next_answer() == Choose("a", ["Red", "3"], "why", "ticks")
+
+
+async def test_top_approves_only_what_it_has_shown_and_works_forms(golem):
+    daemon = await ScriptedDaemon.start(golem, LONG)
+    argv = "env", f"GOLEMD_SOCKET={daemon.env['GOLEMD_SOCKET']}", GOLEMCTL, "top"
+    top = await golem.terminal(*argv, rows=40, ignores=rb"\x1b\[\?2048\$p")  # it reports sizes by signal alone
+    await top.shows("Space shows more")
+    top.type(b"2")
+    await top.shows("Nothing was done. Not all of this")
+    top.type(b" ")
+    await top.shows("3 No")
+    top.type(b"\x1b[5~")
+    await choose(top, b"2")
+    assert await daemon.next_answer() == Answer("id_a", "Yes", "long", True)
+    top.resize(30, 9)
+    await top.shows("… rows 1-2 of 64")
+    top.type(b"23")
+    assert (await daemon.next_answer()).choice == "No"
+    top.resize(80, 24)
+
+    await daemon.ask(PARTIAL)
+    await top.shows("may not be all that is being decided; Enter attaches")
+    top.type(b"2s")
+    await top.until(lambda: top.text.count("Run part of it?") >= 2 and "╭" in top.text)
+    top.type(b"yes\r")
+    await top.until(lambda: "╭" not in top.text)
+    top.type(b"w3")
+    await top.shows("Text to go with: No")
+    top.type(b"use make\r")
+    assert await daemon.next_answer() == Choose("id_a", ["No"], "use make", "partial", True)
+
+    await daemon.ask(TICKS)
+    await top.shows("a submits")
+    top.type(b"123")
+    await top.shows("1 [x] Red\n2 [ ] Green\n3 [x] Blue")
+    top.type(b"a")
+    assert await daemon.next_answer() == Choose("id_a", ["Red", "Blue"], None, "ticks", True)
+
+
+async def test_top_takes_no_key_for_a_prompt_that_has_only_just_come_up(golem):
+    daemon = await ScriptedDaemon.start(golem, SHORT)
+    patient = "import golemd.approval as a; a.UNREAD_SECONDS = 600; from golemctl.main import main; main()"
+    top = await golem.terminal("env", f"GOLEMD_SOCKET={daemon.env['GOLEMD_SOCKET']}", "python", "-c", patient, "top")
+    await top.shows("3 No")
+    top.type(b"j2")
+    await top.shows("only just come up")
+
+
+async def test_a_remote_prompt_with_a_new_id_replaces_its_notification_silently(golem, desktop):
+    daemon = await ScriptedDaemon.start(golem, SHORT)
+    relay = f"GOLEMD_SOCKET={daemon.env['GOLEMD_SOCKET']} exec golemctl relay --no-start"
+    golem.configure(f"[remote]\nssh = ['sh', '-c', '{relay}', 'ssh']")
+    await golem.terminal(GOLEMCTL, "--host", "box", "top")
+    first = await desktop.next_call()
+    assert (first["actions"][1::2], first["silent"]) == (["Open", "Yes", "Always allow", "No"], False)
+    await daemon.ask(replace(SHORT, id="again"))
+    second = await desktop.next_call()
+    assert (second["id"], second["silent"]) == (first["id"], True)
+    await desktop.click(second, "Yes")
+    assert await daemon.next_answer() == Answer("id_a", "Yes", "again", True)
+    await daemon.ask(TICKS, alert=True)
+    while (third := await desktop.next_call())["silent"] or "Which?" not in third["body"]:
+        pass
+    assert (third["id"], third["actions"][1::2]) == (first["id"], ["Open", "Open the form"])
+
+
+async def test_a_click_just_as_a_notification_gets_other_words_is_no_answer(golem, desktop, nursery, monkeypatch):
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", golem.env["DBUS_SESSION_BUS_ADDRESS"])
+    monkeypatch.setattr(channels, "UNREAD_SECONDS", 600)
+    channel, actions = channels.DesktopChannel(golem.home / "shown"), []
+    nursery.start_soon(channel.run)
+    for prompt in (SHORT, replace(SHORT, id="again"), replace(SHORT, id="other", context="rm -r ~")):
+        channel.show({"a": Card.of([Alert("blocked", asking(prompt))])})
+        await desktop.click(await desktop.next_call(), "Yes")
+        actions.append((await channel.next_click())[1])
+    assert actions == ["answer:id_a:short:1", "answer:id_a:again:1", TOO_SOON]
+
+
+async def test_the_browser_approves_only_what_has_been_in_view_and_works_forms(golem, chromium):
+    daemon = await ScriptedDaemon.start(golem, LONG)
+    golem.env |= daemon.env
+    page = await chromium.visit(golem, viewport={"width": 900, "height": 600})
+    del golem.env["GOLEMD_SOCKET"]
+
+    async def enabled(within):
+        await page.do(lambda p: p.wait_for_selector(f"{within} button:text-is('No'):enabled"))
+        return await page.do(lambda p: p.locator(f"{within} .asked button:enabled").all_inner_texts())
+
+    assert await enabled("#inbox") == ["No", "Open"]
+    await page.click("text='Open'")
+    await page.do(lambda p: p.evaluate("byId('prompt').scrollTop = 1e6"))
+    assert await enabled("#prompt") == ["No"]
+    await page.shows("scroll through it", "#prompt")
+    scroll = (
+        "for (let y = 0; y < 2000; y += 100) { byId('prompt').scrollTop = y; await new Promise(requestAnimationFrame) }"
+    )
+    await page.do(lambda p: p.evaluate(f"async () => {{ {scroll} }}"))
+    assert await enabled("#prompt") == ["Yes", "Always allow", "No"]
+    await page.answer("Yes")
+    assert await daemon.next_answer() == Answer("id_a", "Yes", "long", True)
+
+    await daemon.ask(PARTIAL)
+    await page.shows("golemctl attach a", "#prompt")
+    assert (await enabled("#prompt"), await enabled("#inbox")) == (["No"], ["No", "Open"])
+    await page.do(lambda p: p.fill("[aria-label='Text to go with it']", "use make"))
+    await page.answer("No")
+    assert await daemon.next_answer() == Choose("id_a", ["No"], "use make", "partial", True)
+
+    await daemon.ask(TICKS)
+    await page.shows("This is a form", "#inbox")
+    await page.click("label:has-text('Blue')")
+    await page.answer("Submit")
+    assert await daemon.next_answer() == Choose("id_a", ["Green", "Blue"], None, "ticks", True)
+    assert page.errors == []

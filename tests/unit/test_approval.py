@@ -1,0 +1,149 @@
+import pytest
+import trio
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from rich.cells import cell_len
+
+from golemctl.choices import read_choices
+from golemctl.top.reading import Reading
+from golemd.alerts.alert import Alert, Card
+from golemd.alerts.body import fits
+from golemd.alerts.buttons import Button
+from golemd.approval import Shown, offer, refuses, widens_rights
+from golemd.client import ClientError
+from golemd.protocol.model import Prompt
+from golemd.web.prompts import Prompts
+from tests.support.scripted_daemon import asking
+
+CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No"]
+ASKED = Prompt("p1", "Proceed?", "ls", ["Yes", "No"])
+TICKS = Prompt("p1", "Which?", "", ["Skip tests", "Red, dark", "Blue"], multiple=True, form=True)
+ALL = Shown(True, range(9))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shown", "permitted"),
+    [
+        (ASKED, ALL, ["Yes", "No", "1", "y", "no"]),
+        (ASKED, Shown(False, [0, 1]), ["No"]),
+        (ASKED, Shown(True, [1]), ["No"]),
+        (ASKED, Shown(True, [0]), ["Yes", "No"]),
+        (replace(ASKED, partial=True), ALL, ["No"]),
+        (replace(ASKED, context="echo \u202e~ r- mr"), ALL, ["No"]),
+        (replace(ASKED, form=True), ALL._replace(works_forms=False), []),
+        (replace(ASKED, multiple=True), Shown(True, [1]), []),
+        (replace(ASKED, options=[], partial=True), ALL, ["No", "no"]),
+        (replace(ASKED, options=[], partial=True, secret=True), ALL, []),
+    ],
+)
+def test_only_a_refusal_is_permitted_unseen(prompt, shown, permitted):
+    found = offer(prompt, shown)
+    assert [choice for choice in ("Yes", "No", "1", "y", "no") if found.permits(prompt, [choice])] == permitted
+    assert found.permits(prompt, []) == found.permits(prompt, ["No", "Yes"]) == (not found.reason)
+
+
+def test_which_labels_refuse_and_which_widen_rights():
+    widening = ["Always", "(D)on't ask again", "Allow all", "Allow for this session", "Yes, auto-accept edits"]
+    widening += ["Remember", "(A)ll", "Skip confirmation", "Trust folder", "Stop asking"]
+    refusing = ["No", "(N)o", "Don't trust", "Skip all", "No, and don't ask again"]
+    labels = [*widening, *refusing, "Yes", "Allow once", "Install", "Back up and overwrite", "No problem"]
+    assert (list(filter(widens_rights, labels)), list(filter(refuses, labels))) == (widening, refusing)
+
+
+@pytest.mark.parametrize(
+    ("options", "context", "expected"),
+    [
+        (CLAUDE, "ls", ["Yes", "Yes, and don't ask again", "No"]),
+        (["No, exit", "Once", "Always", "Forever"], "", ["No, exit", "Once", "Always"]),
+        (["Kyllä", "Aina", "Ehkä", "Ei"], "", ["Kyllä", "Aina", "Ei"]),
+        (["Always", "Forever", "Allow all", "Once", "No"], "", ["Once", "Always", "No"]),
+        (["Always", "Yes, " + "x" * 40, "No"], "", ["No", "Always"]),
+        (["Always", "For this session"], "", []),
+        (["Yes", "No, " + "x" * 40], "", ["Yes", "No, " + "x" * 35 + "…"]),
+        (CLAUDE, "ls\n" * 9 + "rm -r ~", ["No"]),
+        (CLAUDE, "echo " * 54 + "; rm -r ~", ["No"]),
+        (CLAUDE, "漢" * 140, ["No"]),
+        (CLAUDE, ("x" * 26 + " ") * 8, ["No"]),
+        (["Yes", "Don't ask again"], "x" * 500, []),
+    ],
+)
+def test_buttons_offer_a_refusal_and_approve_only_what_is_shown_whole(options, context, expected):
+    alert = Alert("blocked", asking(Prompt("p1", "Proceed?", context, options)))
+    assert [label for _, label in alert.buttons] == expected
+    assert all(options[Button.parse(key).option].startswith(label.rstrip("…")) for key, label in alert.buttons)
+    assert alert.body.endswith("…\n(Not all of this has been shown; click to open it.)") == (len(context) > 2)
+
+
+def test_a_notification_says_why_it_offers_no_approval():
+    partial, form = (Alert("blocked", asking(prompt)) for prompt in (replace(ASKED, partial=True), TICKS))
+    assert [label for alert in (partial, form) for _, label in alert.buttons] == ["No", "Open the form"]
+    assert "may not be all" in partial.body and "is a form" in form.body
+
+
+@given(st.lists(st.sampled_from(["ls ", "\n", "漢字", "x" * 30]), max_size=40).map("".join), st.integers(2, 12))
+def test_a_body_fits_and_is_whole_or_marked(context, count):
+    alert = Alert("blocked", asking(replace(ASKED, context=context)))
+    is_whole = alert.body.replace(" ↵\n", "\n") == "\n".join(filter(None, ["Proceed?", context]))
+    assert fits(alert.body) and is_whole == (len(alert.buttons) == 2) == ("…" not in alert.body)
+    assert not is_whole or alert.body.count("↵") == context.count("\n")
+    folded = Card.of([Alert("blocked", asking(Prompt("p1", context), f"s{n}")) for n in range(count)]).body
+    assert fits(folded) and (f"s{count - 1}:" in folded or " more: " in folded)
+
+
+@given(st.integers(1, 60), st.integers(-2, 12), st.text("ab漢 \n", max_size=120), st.text("cd字", max_size=70))
+def test_top_permits_an_approval_once_every_character_has_been_drawn(columns, room, context, label):
+    prompt, drawn = Prompt("p1", "Sure?", context, [f"Yes {label}", "No"]), {}
+    reading = Reading(prompt, 0)
+    while True:
+        text, page = reading.draw((columns, 20), room)
+        is_news = reading.note_shown((columns, 20), page)
+        drawn |= dict(zip(page, text.plain.split("\n"), strict=False))
+        if not is_news or reading.offer.permits(prompt, prompt.options[:1]):
+            break
+        reading.turn_page(1)
+    assert is_news == (columns >= 10)
+    if is_news:
+        assert max(map(cell_len, drawn.values())) <= columns
+        letters = "".join(filter(str.isalpha, "".join(drawn[number] for number in sorted(drawn))))
+        assert letters.startswith("".join(filter(str.isalpha, f"Sure{context}Yes{label}")))
+    reading.draw((columns, 21), room)
+    assert reading.offer.options == [1]
+
+
+async def test_the_server_of_the_page_checks_what_the_page_claims(autojump_clock):
+    prompts, long = Prompts(), replace(ASKED, context="x" * 700)
+
+    def complaint(name, choices, prompt="p1", shown=ALL):
+        try:
+            return prompts.check_answer(f"id_{name}", prompt, choices, shown) or ""
+        except ClientError as error:
+            return str(error)
+
+    sessions = [asking(long), asking(replace(ASKED, partial=True), "b"), asking(TICKS, "c")]
+    prompts.note_sent([*sessions, asking(Prompt("p1", "Name?"), "d")])
+    assert "only just" in complaint("a", ["No"])
+    with pytest.raises(ClientError, match="own field"):
+        prompts.check_message("id_d")
+    await trio.sleep(1)
+    prompts.note_sent(sessions)
+    assert "Not all" in complaint("a", ["Yes"]) and "is a form" in complaint("c", ["Blue"])
+    prompts.opened = "id_a"
+    assert "Not all" in complaint("a", ["Yes"], shown=Shown(False, [0])) and "no longer" in complaint("a", ["No"], "p0")
+    assert complaint("a", ["Yes"]) == complaint("b", ["No"]) == ""
+    prompts.opened = "id_b"
+    assert "may not be all" in complaint("b", ["Yes"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("1 3", ["Skip tests", "Blue"]),
+        ("blue, 2", ["blue", "Red, dark"]),
+        ("Red, dark", ["Red, dark"]),
+        ("Red, dark\nSkip tests", ["Red, dark", "Skip tests"]),
+        ("none", []),
+    ],
+)
+def test_typed_ticks(typed, expected):
+    assert read_choices(TICKS, typed) == expected
