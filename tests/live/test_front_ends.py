@@ -88,7 +88,7 @@ async def test_top_approves_only_what_it_has_shown_and_works_forms(golem):
     await choose(top, b"2")
     assert await daemon.next_answer() == Answer("id_a", "Yes", "long", True)
     top.resize(30, 9)
-    await top.shows("… rows 1-2 of 64")
+    await top.shows("of 64. Not all of …")
     top.type(b"23")
     assert (await daemon.next_answer()).choice == "No"
     top.resize(80, 24)
