@@ -67,6 +67,17 @@ class _Place:
         unapproved = None if approved else call.unapproved(approver)
         return unapproved or trio.run(call.run, approver, "given" if approved else "ask")
 
+    def check_answers(self) -> None:
+        """Refuse if a person gave this command and an agent has typed since, so that the answers may be its."""
+        with connect() as client:
+            now = client.request(messages.Locate(), messages.Whereabouts)
+        if now.origin != self.found.origin:
+            raise CommandError(_explained("only a person can answer for a manual tool", now), REFUSED)
+
+
+def _explained(refusal: str, found: messages.Whereabouts) -> str:
+    return f"{refusal} ({found.why})" if found.why else refusal
+
 
 async def _refuse(_: ApprovalRequest) -> Decision:
     return "no"
@@ -124,11 +135,14 @@ def tool(
         return
     for field in info.fields if given.interactive else ():
         given.values |= {} if field.name in given.values else _ask_for(field)
+    if given.interactive:
+        place.check_answers()
     outcome = place.call(info.name, given.values, approved=yes or given.yes)
     if outcome.unapproved:
         _confirm(info.name, outcome.unapproved)
+        place.check_answers()
         outcome = place.call(info.name, given.values, approved=True)
-    _report(info.name, outcome)
+    _report(info.name, outcome, place.found)
 
 
 def _ask_for(field: Field) -> dict[str, Any]:
@@ -157,7 +171,7 @@ def _ask(question: str) -> str | None:
     return line.decode("utf-8-sig", "replace").rstrip("\r\n") if line else None
 
 
-def _report(name: str, outcome: ToolOutcome) -> None:
+def _report(name: str, outcome: ToolOutcome, found: messages.Whereabouts) -> None:
     text = plain_lines(outcome.text.expandtabs(4)) if sys.stdout.isatty() else outcome.text
     if outcome.state == "done":
         print(text.removesuffix("\n"))
@@ -166,7 +180,7 @@ def _report(name: str, outcome: ToolOutcome) -> None:
     if output:
         print(output)
     raise CommandError(
-        last if outcome.state == "denied" else f"{name} failed: {last}",
+        _explained(last, found) if outcome.state == "denied" else f"{name} failed: {last}",
         REFUSED if outcome.state == "denied" else FAILED,
     )
 
@@ -176,8 +190,10 @@ def trust(revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting t
     if not (folder := trusting.project_tools_folder(Path.cwd())):
         raise CommandError("this project has no .golem/tools folder; run this in one that has")
     with connect() as client:
-        if client.request(messages.Locate(None), messages.Whereabouts).origin == "agent" and not revoke:
-            raise CommandError("only a person can trust tool files; ask the user to run `golemctl trust`", REFUSED)
+        found = client.request(messages.Locate(None), messages.Whereabouts)
+    if found.origin == "agent" and not revoke:
+        refusal = "only a person can trust tool files; ask the user to run `golemctl trust`"
+        raise CommandError(_explained(refusal, found), REFUSED)
     sources = trusting.read_sources(folder)
     try:
         trusting.set_trust(folder, None if revoke else sources)

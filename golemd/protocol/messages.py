@@ -225,6 +225,7 @@ class Whereabouts(Message, frozen=True):
     cwd: bytes | None = None  # of the session
     tools: list[ui.ToolInfo] | None = None  # its manual tools, if it is a live worker
     typed_by: Literal["person", "agent"] = "person"  # who typed what is on its prompt
+    why: str = ""  # this connection counts as an agent's, where that may be a surprise
 
 
 class CallTool(Message, frozen=True):

@@ -21,6 +21,7 @@ from golemd.protocol.model import Prompt, SessionInfo, State
 from golemd.protocol.text import readable
 from golemd.sessions import events
 from golemd.sessions.attach.controls import Controls
+from golemd.sessions.authors import Authors
 from golemd.sessions.pty import Pty
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
@@ -64,7 +65,8 @@ class Session:
         if record.terminal:
             terminal.learn(record.terminal)
         self.terminal = terminal
-        self.worker = WorkerTarget(terminal, self, agent_typed=record.agent_typed) if record.worker else None
+        self.authors = Authors(terminal, record.agent_spans, agent_typed=record.agent_typed)
+        self.worker = WorkerTarget(terminal, self) if record.worker else None
         self.driver = Driver(self.worker or TerminalTarget(terminal, self))
         self.controls = Controls(terminal, self.driver, self)
 
@@ -94,8 +96,10 @@ class Session:
 
     @property
     def access(self) -> Access:
-        anywhere = self._config.agents.answer_anywhere
-        return Access(self.id, self.name, self.record.started_by, anywhere, self.snapshot.person_only)
+        seen, anywhere = self.snapshot, self._config.agents.answer_anywhere
+        person_only = seen.person_only or any(map(_is_tool_command, seen.kernel.foreground if seen.kernel else ()))
+        program = seen.profile.name if seen.profile else ""
+        return Access(self.id, self.name, self.record.started_by, anywhere, person_only, program)
 
     def info(self) -> SessionInfo:
         record, seen, terminal = self.record, self.snapshot, self.terminal
@@ -138,7 +142,7 @@ class Session:
                 seen.keyboard.is_composing,
             )
             record.size, record.terminal = self.terminal.screen.size, self.terminal.facts
-            record.agent_typed = self.worker.agent_typed if self.worker else record.agent_typed
+            record.agent_typed, record.agent_spans = self.authors.agent_typed, self.authors.spans
             self._store(record)
 
     def rename(self, name: str) -> None:
@@ -176,14 +180,14 @@ class Session:
         if self.has_exited:
             return
         before, record = self.snapshot, self.record
-        if self.worker:
-            self.worker.note_author(origin)
+        if self.authors.note(origin.agent, data):
+            self.save()
         keys = self.terminal.write(data, paste_open=paste_open)
         keyboard = self.snapshot.keyboard
         with self.barrier("noting the answer"):
             self.driver.note.note_keys(origin, keys, before, keyboard)
         self.note_attention(typed=typed, answering=before.prompt is not None)
-        if record.composing != keyboard.is_composing or (self.worker and record.agent_typed != self.worker.agent_typed):
+        if record.composing != keyboard.is_composing:
             self.save()
 
     @contextmanager
@@ -207,6 +211,7 @@ class Session:
             while terminal.screen.compress():
                 pass
         terminal.stop()
+        self.authors.end_span()
         if is_news:
             record.exit_noted, record.unseen = True, False
             self.save()
@@ -240,3 +245,8 @@ class Session:
                     events.PromptClosed(note.entry(prompt, self.record.since, (self.name, self.id), screen.text()))
                 )
         note.begin(self.snapshot)
+
+
+def _is_tool_command(process: Process) -> bool:
+    """Whether it is `golemctl tool` or `golemctl trust`, whose questions are for a person."""
+    return process.name == "golemctl" and not {"tool", "trust"}.isdisjoint(process.argv)

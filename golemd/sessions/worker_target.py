@@ -17,11 +17,9 @@ from golemd.timing import TIMING
 
 
 class WorkerTarget(TerminalTarget):
-    def __init__(self, terminal: Terminal, door: Door, *, agent_typed: bool) -> None:
+    def __init__(self, terminal: Terminal, door: Door) -> None:
         super().__init__(terminal, door)
         self.link = WorkerLink(terminal.declare)
-        self.agent_typed = agent_typed  # some of what is on its prompt may be an agent's
-        self._last_agent_key = -math.inf
 
     async def connect(self) -> None:
         with trio.move_on_after(TIMING.worker_connect):  # it is starting, or is finding a new daemon
@@ -54,14 +52,6 @@ class WorkerTarget(TerminalTarget):
 
     def shares_draft_with(self, origin: Origin) -> bool:
         return origin.actor.via != "web"  # the page has a draft of its own
-
-    def note_author(self, origin: Origin) -> None:
-        """Note whose keys are about to be written. An agent's count until a person starts on an empty prompt."""
-        seen = self.snapshot
-        if origin.agent:
-            self.agent_typed, self._last_agent_key = True, trio.current_time()
-        elif self.agent_typed and seen.state == "idle" and seen.now > self._last_agent_key + TIMING.agent_echo:
-            self.agent_typed = bool(seen.draft or self.unread_bytes)
 
     def _silence(self, what: str, code: messages.FailureCode) -> SessionError:
         return SessionError(f"the worker {self.access.name} {what}; see `golemctl screen {self.access.name}`", code)

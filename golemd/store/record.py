@@ -19,6 +19,17 @@ class AlertNote(Struct):
     command_ran: bool = False
 
 
+class AgentSpan(Struct, frozen=True):
+    """A time in which the session acted on an agent's input, in clock ticks since the boot."""
+
+    agent: str
+    start: int
+    end: int | None = None
+
+    def covers(self, tick: int) -> bool:
+        return self.start <= tick and (self.end is None or tick < self.end)
+
+
 class SessionRecord(Struct, kw_only=True):
     """A field may be added, with a default, within one FORMAT_VERSION."""
 
@@ -40,7 +51,8 @@ class SessionRecord(Struct, kw_only=True):
     started_by: str | None = None  # the agent, if it was one
     worker: str | None = None  # its name, if the program is one
     worktree: Worktree | None = None
-    agent_typed: bool = False  # some of what is on a worker's prompt may be an agent's
+    agent_typed: bool = False  # some of what is on its prompt may be an agent's
+    agent_spans: list[AgentSpan] = []
     composing: bool = False  # keys have come since the last Enter
     lost: str | None = None  # why it ended, if that was not the program's doing or the user's
     killed: bool = False

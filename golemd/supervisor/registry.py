@@ -135,6 +135,7 @@ class Registry:
         argv = resume_command(old.argv, profile) if old.lost and profile else old.argv
         record = SessionRecord(**lasting_fields(old), id=old.id, since=now, agent_typed=old.agent_typed)
         record.argv, record.started, record.started_by = argv, now, started_by
+        record.agent_spans = old.agent_spans  # what an agent started may have outlived the program
         record.extra_env, record.terminal = old.extra_env, caller.terminal or old.terminal
         return await self._spawn(record, caller, None)
 

@@ -25,7 +25,8 @@ class Viewing:
         self._size, self._facts, self._focused = viewer.size, viewer.terminal, False
         self._session: Session
         self._attachment: Attachment
-        self._origin = context.origin("terminal")
+        self._context, self._origin = context, context.origin("terminal")
+        self._home_agent: str | None = None  # who was typing into the client's own session when it was last traced
         self._joined = 0
         self._waiting = trio.CancelScope()
 
@@ -141,6 +142,9 @@ class Viewing:
 
     async def _take_input(self, keys: messages.Input | messages.EndOfInput) -> None:
         session, attachment = self._session, self._attachment
+        home = self._registry.sessions.get(self._origin.home or "")
+        if home and home.authors.present_agent != self._home_agent:  # its keys come through that session
+            self._home_agent, self._origin = home.authors.present_agent, self._context.origin("terminal")
         if refusal := self._refusal():
             await self._connection.send(refusal)
         elif isinstance(keys, messages.EndOfInput):
@@ -157,9 +161,12 @@ class Viewing:
     def _refusal(self) -> messages.Failure | None:
         """Return why this client may not type now. An agent gains nothing by attaching instead of sending."""
         session = self._session
-        if self._origin.may_answer(session.access) or session.has_exited or self._attachment.read_only:
+        if not self._origin.agent or session.has_exited or self._attachment.read_only:
             return None
         try:
+            self._origin.check_may_type(session.access)
+            if self._origin.may_answer(session.access):
+                return None
             session.terminal.drain()
             session.terminal.look()
             if session.snapshot.question:

@@ -49,14 +49,15 @@ async def watch_worker(context: Context, request: messages.WatchWorker) -> None:
 
 
 async def locate(context: Context, request: messages.Locate) -> messages.Whereabouts:
-    origin = context.origin("tool").actor.origin
+    origin = context.origin("tool")
     if request.session is None:
-        return messages.Whereabouts(origin)
+        return messages.Whereabouts(origin.actor.origin, why=origin.why)
     session = context.registry.find(request.session)
     if worker := None if session.has_exited else session.worker:
         await worker.connect()
     typed_by: Literal["person", "agent"] = "agent" if session.record.agent_typed else "person"
-    return messages.Whereabouts(origin, session.record.cwd, worker.link.tools if worker else None, typed_by)
+    tools = worker.link.tools if worker else None
+    return messages.Whereabouts(origin.actor.origin, session.record.cwd, tools, typed_by, origin.why)
 
 
 async def call_tool(context: Context, request: messages.CallTool) -> messages.ToolDone:

@@ -1,0 +1,218 @@
+"""The rules for agents, one step removed: through a person's shell, and under codex's shared server."""
+
+import os
+import shlex
+import signal
+import sys
+
+import pytest
+import trio
+
+from golemd.protocol import messages
+from golemd.timing import TIMING
+from tests.support.golem import PROGRAMS
+from tests.support.system import PATIENCE, gone
+
+DEPLOY = "golemctl tool deploy --env production"
+# A client that is quicker to start than golemctl. It prints its argument, and whom the daemon takes it for.
+WHO = """import sys
+from golemd.client.blocking import connect
+from golemd.protocol import messages
+print(sys.argv[1], "is", connect().request(messages.Locate(), messages.Whereabouts).origin + ".")
+"""
+# A client that sends as the MCP server does.
+MCP = """from golemd.client.blocking import connect
+from golemd.protocol import messages
+with connect(via="mcp") as client:
+    client.request(messages.Send("shell", "./who mcp"), messages.Typing)
+    client.receive()
+"""
+
+
+@pytest.fixture
+async def shell(golem):
+    """A person's shell, named `shell`, and an agent, `a`."""
+    golem.configure((PROGRAMS.parent / "deploy_tool.py").read_text(), "tools/deploy.py")
+    golem.configure("", "profiles/agent.toml")
+    golem.env["PS1"] = "$ "
+    script(golem, "who", f"#!{sys.executable}\n{WHO}")
+    await start_shell(golem, "shell")
+    await golem.start_agent("a")
+
+
+def script(golem, name, text):
+    (golem.home / name).write_text(text)
+    (golem.home / name).chmod(0o755)
+
+
+async def start_shell(golem, name):
+    await golem.start(name, ["bash", "--norc"])
+    await golem.reaches(name, "idle")
+
+
+async def as_agent(golem, command, name="a"):
+    """Have a stand-in agent run the command, and return its status and its complaint."""
+    async with golem.client() as client:
+        await client.request(messages.Send(name, f"run {command}", wait=True), messages.Typing)
+        with trio.fail_after(PATIENCE):
+            for _ in ("taken", "done"):
+                assert isinstance(await client.receive(), messages.Outcome)
+    return golem.heard("status")[-1], golem.heard("stderr")[-1]
+
+
+async def agent_sends(golem, line, options="--wait"):
+    assert await as_agent(golem, f"golemctl send shell {shlex.quote(line)} {options}") == (0, "")
+
+
+async def person_types(golem, line, name="shell"):
+    await golem.reaches(name, "idle")
+    await trio.sleep(TIMING.agent_echo)  # sooner than this, a key is not taken for a fresh start
+    await golem.type(name, f"{line}\r".encode())
+
+
+async def who(golem, label, name="shell"):
+    screen = await golem.shows(name, f"{label} is ")
+    return screen.partition(f"{label} is ")[2].partition(".")[0]
+
+
+async def test_what_an_agent_types_into_a_shell_has_its_rights_and_the_person_is_told_why(golem, shell):
+    (golem.home / ".golem" / "tools").mkdir(parents=True)
+    await golem.start("theirs", "read -p 'Name? '")
+    await golem.reaches("theirs", "blocked")
+    commands = (f"{DEPLOY} -y", "golemctl trust", "golemctl answer theirs x", "golemctl keys a enter")
+    await agent_sends(golem, "".join(f"{command}; s=$s$?; " for command in commands) + "echo status $s.")
+    screen = (await golem.shows("shell", "status 3333.")).replace("\n", "")
+    assert screen.count("an agent has typed into shell") == screen.count("type it again") == 4
+    assert not (golem.home / "deployed").exists()
+    await person_types(golem, f"{DEPLOY} -y; echo status $?.")
+    await golem.shows("shell", "status 0.")
+    await as_agent(golem, "golemctl run -d -n own -- bash --norc")
+    await person_types(golem, DEPLOY, "own")
+    await golem.shows("own", "an agent started own")
+
+
+async def test_an_agents_commands_stay_its_own_later_and_in_a_further_shell_across_restarts(golem, shell):
+    await start_shell(golem, "further")
+    background, foreground = golem.gate("background"), golem.gate("foreground")
+    await agent_sends(
+        golem, "(read <background; timeout 20 ./who job; golemctl send further './who relayed') & bash --norc"
+    )
+    await agent_sends(golem, "cat foreground; ./who queued", "")
+    await golem.kill_daemon()
+    await golem.ctl("ls")
+    await golem.type("shell", b" ")
+    await foreground.open()
+    assert await who(golem, "queued") == "agent"
+    await golem.type("shell", b"\x15\r")
+    await person_types(golem, "./who nested")
+    assert await who(golem, "nested") == "person"
+    await golem.kill_daemon()
+    await golem.ctl("ls")
+    await background.open()
+    assert (await who(golem, "job"), await who(golem, "relayed", "further")) == ("agent", "agent")
+    await person_types(golem, "./who last")
+    assert await who(golem, "last") == "person"
+
+
+async def test_a_line_that_an_agent_began_is_the_agents_by_any_route(golem, shell):
+    await as_agent(golem, "golemctl keys shell . / w h o space x")
+    await person_types(golem, "1")
+    assert await who(golem, "x1") == "agent"
+    script(golem, "mcp", f"#!{sys.executable}\n{MCP}")
+    for route, command in (
+        ("mcp", "./mcp"),
+        ("drive", "echo ./who drive | golemctl drive shell"),
+        ("attach", "echo './who attach; exit' | golemctl attach shell"),
+    ):
+        await person_types(golem, f"./who before-{route}-it")
+        assert await who(golem, f"before-{route}-it") == "person"
+        await as_agent(golem, command)
+        assert await who(golem, route) == "agent"
+
+
+async def test_an_agents_keys_stay_its_own_through_a_persons_attach(golem, shell):
+    await start_shell(golem, "further")
+    await person_types(golem, "echo this is $GOLEMD_SESSION.", "further")
+    await person_types(golem, "golemctl attach further")
+    await golem.shows("shell", "this is further.")
+    await as_agent(golem, "golemctl keys shell . / w h o space x enter")
+    assert await who(golem, "x", "further") == "agent"
+
+
+async def test_the_input_of_two_agents_has_the_rights_of_neither(golem, shell):
+    await golem.start_agent("b")
+    await as_agent(golem, "golemctl run -d -n own -- bash -c 'read -p Name?'", "b")
+    gate = golem.gate()
+    await agent_sends(golem, "cat gate; golemctl answer own x; echo status $?.", "")
+    await as_agent(golem, "golemctl keys shell enter", "b")
+    await gate.open()
+    await golem.shows("shell", "status 3.")
+    await golem.reaches("shell", "idle")
+    await as_agent(golem, "golemctl send shell 'golemctl answer own x; echo status $?.'", "b")
+    await golem.shows("shell", "status 0.")
+
+
+async def test_only_a_person_answers_the_approval_of_a_tool_in_a_shell(golem, shell):
+    golem.configure("[agents]\nanswer_anywhere = true")
+    await golem.request(messages.Reload())
+    gate = golem.gate("gate")
+    golem.configure("open('gate').read()", "tools/slow.py")
+    await person_types(golem, f"{DEPLOY}; echo status $?.")
+    await golem.reaches("shell", "working")
+    await as_agent(golem, "golemctl keys shell y; golemctl keys shell enter")  # ahead of the question
+    (golem.base / ".config/golemd/tools/slow.py").rename(golem.home / "slow.py")
+    await gate.open()
+    assert "only a person can answer" in await golem.shows("shell", "status 3.")
+    assert not (golem.home / "deployed").exists()
+    await person_types(golem, f"{DEPLOY}; echo status $?.")
+    await golem.reaches("shell", "blocked")
+    for command in ("answer shell y", "keys shell y enter"):
+        status, complaint = await as_agent(golem, f"golemctl {command}")
+        assert (status, "about a manual tool" in complaint) == (3, True)
+    await golem.type("shell", b"y\r")
+    await golem.shows("shell", "status 0.")
+
+
+async def test_a_tool_of_codexs_shared_server_has_the_rights_of_its_conversation_alone(golem):
+    script(golem, "who", f"#!{sys.executable}\n{WHO}")
+    script(
+        golem,
+        "codex",
+        """#!/bin/bash
+        case $1 in
+        app-server) while read -r id line <jobs; do CODEX_THREAD_ID=$id sh -c "$line" >out 2>&1; echo $? >status; done;;
+        first) setsid ./codex app-server & echo $! >server; cat;;
+        --no-daemon) CODEX_THREAD_ID=3 sh -c 'golemctl keys alone x; golemctl keys second x; echo status $?.'; cat;;
+        *) cat;;
+        esac""",
+    )
+    golem.gate("jobs"), golem.gate("status")
+
+    async def tool(conversation, command):
+        with trio.fail_after(PATIENCE):
+            await trio.to_thread.run_sync(
+                (golem.home / "jobs").write_text, f"{conversation} {command}\n", abandon_on_cancel=True
+            )
+            status = await trio.to_thread.run_sync((golem.home / "status").read_text, abandon_on_cancel=True)
+        return int(status), (golem.home / "out").read_text()
+
+    await golem.start("first", ["./codex", "first"])
+    await golem.start("second", ["./codex"])
+    try:
+        assert await tool(1, "golemctl run -d -n own -- bash -c 'read -p Name?'") == (0, "own\n")
+        await golem.reaches("own", "blocked")
+        assert (await tool(2, "golemctl answer own x"))[0] == 3
+        await golem.request(messages.Kill("first"))
+        await golem.request(messages.Remove("first"))
+        await golem.kill_daemon()
+        for command in ("golemctl keys second enter", "echo x | golemctl attach second"):
+            status, complaint = await tool(2, command)
+            assert (status, "cannot tell which" in complaint) == (3, True), complaint
+        assert await tool(2, "env -u CODEX_THREAD_ID ./who it") == (0, "it is agent.\n")
+        assert await tool(2, "setsid -f ./who orphan | cat") == (0, "orphan is agent.\n")
+        assert (await tool(1, "golemctl answer own x"))[0] == 0
+        await golem.start("alone", ["./codex", "--no-daemon"])
+        assert "its own session, alone" in await golem.shows("alone", "status 0.")
+    finally:
+        os.killpg(server := int((golem.home / "server").read_text()), signal.SIGKILL)
+        await gone(server)
