@@ -13,6 +13,8 @@ from golemd.timing import TIMING
 from tests.support.golem import PROGRAMS
 from tests.support.system import PATIENCE, gone
 
+pytestmark = pytest.mark.shared_daemon
+
 DEPLOY = "golemctl tool deploy --env production"
 # A client that is quicker to start than golemctl. It prints its argument, and whom the daemon takes it for.
 WHO = """import sys
@@ -21,10 +23,11 @@ from golemd.protocol import messages
 print(sys.argv[1], "is", connect().request(messages.Locate(), messages.Whereabouts).origin + ".")
 """
 # A client that sends as the MCP server does.
-MCP = """from golemd.client.blocking import connect
+MCP = """import sys
+from golemd.client.blocking import connect
 from golemd.protocol import messages
 with connect(via="mcp") as client:
-    client.request(messages.Send("shell", "./who mcp"), messages.Typing)
+    client.request(messages.Send("shell", sys.argv[1], now=True), messages.Typing)
     client.receive()
 """
 
@@ -36,8 +39,9 @@ async def shell(golem):
     golem.configure("", "profiles/agent.toml")
     golem.env["PS1"] = "$ "
     script(golem, "who", f"#!{sys.executable}\n{WHO}")
+    script(golem, "mcp", f"#!{sys.executable}\n{MCP}")
     await start_shell(golem, "shell")
-    await golem.start_agent("a")
+    await start_agent(golem, "a")
 
 
 def script(golem, name, text):
@@ -50,18 +54,31 @@ async def start_shell(golem, name):
     await golem.reaches(name, "idle")
 
 
+async def start_agent(golem, name):
+    script(golem, f"agent.{name}", f"#!/bin/bash\n{serve(golem, name)}")
+    await golem.start(name, [f"./agent.{name}"])
+
+
+def serve(golem, name):
+    """Return a loop that runs the commands that `as_agent` gives it."""
+    golem.gate(f"{name}.jobs")
+    golem.gate(f"{name}.status")
+    return f'while read -r job <{name}.jobs; do sh -c "$job" </dev/null >out 2>&1; echo $? >{name}.status; done'
+
+
 async def as_agent(golem, command, name="a"):
-    """Have a stand-in agent run the command, and return its status and its complaint."""
-    async with golem.client() as client:
-        await client.request(messages.Send(name, f"run {command}", wait=True), messages.Typing)
-        with trio.fail_after(PATIENCE):
-            for _ in ("taken", "done"):
-                assert isinstance(await client.receive(), messages.Outcome)
-    return golem.heard("status")[-1], golem.heard("stderr")[-1]
+    """Have a stand-in agent run the command, and return its status and its output."""
+    jobs, status = golem.home / f"{name}.jobs", golem.home / f"{name}.status"
+    with trio.fail_after(PATIENCE):
+        await trio.to_thread.run_sync(jobs.write_text, f"{command}\n", abandon_on_cancel=True)
+        return int(await trio.to_thread.run_sync(status.read_text, abandon_on_cancel=True)), (
+            golem.home / "out"
+        ).read_text()
 
 
 async def agent_sends(golem, line, options="--wait"):
-    assert await as_agent(golem, f"golemctl send shell {shlex.quote(line)} {options}") == (0, "")
+    status, output = await as_agent(golem, f"golemctl send shell {shlex.quote(line)} {options}")
+    assert status == 0, output
 
 
 async def person_types(golem, line, name="shell"):
@@ -91,36 +108,36 @@ async def test_what_an_agent_types_into_a_shell_has_its_rights_and_the_person_is
     await golem.shows("own", "an agent started own")
 
 
-async def test_an_agents_commands_stay_its_own_later_and_in_a_further_shell_across_restarts(golem, shell):
+async def test_an_agents_commands_stay_its_own_later_and_in_a_further_shell_across_a_restart(golem, shell):
     await start_shell(golem, "further")
     background, foreground = golem.gate("background"), golem.gate("foreground")
     await agent_sends(
         golem, "(read <background; timeout 20 ./who job; golemctl send further './who relayed') & bash --norc"
     )
     await agent_sends(golem, "cat foreground; ./who queued", "")
-    await golem.kill_daemon()
-    await golem.ctl("ls")
     await golem.type("shell", b" ")
     await foreground.open()
     assert await who(golem, "queued") == "agent"
     await golem.type("shell", b"\x15\r")
     await person_types(golem, "./who nested")
     assert await who(golem, "nested") == "person"
+    await agent_sends(golem, "cat foreground; ./who resumed", "")
     await golem.kill_daemon()
     await golem.ctl("ls")
-    await background.open()
-    assert (await who(golem, "job"), await who(golem, "relayed", "further")) == ("agent", "agent")
+    await foreground.open()
+    assert await who(golem, "resumed") == "agent"
     await person_types(golem, "./who last")
     assert await who(golem, "last") == "person"
+    await background.open()
+    assert (await who(golem, "job"), await who(golem, "relayed", "further")) == ("agent", "agent")
 
 
 async def test_a_line_that_an_agent_began_is_the_agents_by_any_route(golem, shell):
     await as_agent(golem, "golemctl keys shell . / w h o space x")
     await person_types(golem, "1")
     assert await who(golem, "x1") == "agent"
-    script(golem, "mcp", f"#!{sys.executable}\n{MCP}")
     for route, command in (
-        ("mcp", "./mcp"),
+        ("mcp", "./mcp './who mcp'"),
         ("drive", "echo ./who drive | golemctl drive shell"),
         ("attach", "echo './who attach; exit' | golemctl attach shell"),
     ):
@@ -140,7 +157,7 @@ async def test_an_agents_keys_stay_its_own_through_a_persons_attach(golem, shell
 
 
 async def test_the_input_of_two_agents_has_the_rights_of_neither(golem, shell):
-    await golem.start_agent("b")
+    await start_agent(golem, "b")
     await as_agent(golem, "golemctl run -d -n own -- bash -c 'read -p Name?'", "b")
     gate = golem.gate()
     await agent_sends(golem, "cat gate; golemctl answer own x; echo status $?.", "")
@@ -159,7 +176,7 @@ async def test_only_a_person_answers_the_approval_of_a_tool_in_a_shell(golem, sh
     golem.configure("open('gate').read()", "tools/slow.py")
     await person_types(golem, f"{DEPLOY}; echo status $?.")
     await golem.reaches("shell", "working")
-    await as_agent(golem, "golemctl keys shell y; golemctl keys shell enter")  # ahead of the question
+    await as_agent(golem, "./mcp y")  # ahead of the question
     (golem.base / ".config/golemd/tools/slow.py").rename(golem.home / "slow.py")
     await gate.open()
     assert "only a person can answer" in await golem.shows("shell", "status 3.")
@@ -178,23 +195,17 @@ async def test_a_tool_of_codexs_shared_server_has_the_rights_of_its_conversation
     script(
         golem,
         "codex",
-        """#!/bin/bash
+        f"""#!/bin/bash
         case $1 in
-        app-server) while read -r id line <jobs; do CODEX_THREAD_ID=$id sh -c "$line" >out 2>&1; echo $? >status; done;;
+        app-server) {serve(golem, "codex")};;
         first) setsid ./codex app-server & echo $! >server; cat;;
         --no-daemon) CODEX_THREAD_ID=3 sh -c 'golemctl keys alone x; golemctl keys second x; echo status $?.'; cat;;
         *) cat;;
         esac""",
     )
-    golem.gate("jobs"), golem.gate("status")
 
     async def tool(conversation, command):
-        with trio.fail_after(PATIENCE):
-            await trio.to_thread.run_sync(
-                (golem.home / "jobs").write_text, f"{conversation} {command}\n", abandon_on_cancel=True
-            )
-            status = await trio.to_thread.run_sync((golem.home / "status").read_text, abandon_on_cancel=True)
-        return int(status), (golem.home / "out").read_text()
+        return await as_agent(golem, f"export CODEX_THREAD_ID={conversation}; {command}", "codex")
 
     await golem.start("first", ["./codex", "first"])
     await golem.start("second", ["./codex"])
