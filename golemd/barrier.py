@@ -13,7 +13,7 @@ class Barrier:
     """All of a session's work runs in stages, each as `with barrier(NAME):`.
 
     An exception ends only that run of that stage. It is logged once for each stage, and is the session's `fault`
-    until the stage has succeeded again and some time has passed.
+    for a minute. A failure of "detection" leaves the state stale, and so shows until that succeeds again.
     """
 
     def __init__(self, owner: Callable[[], str]) -> None:
@@ -27,6 +27,10 @@ class Barrier:
     def fault(self) -> str | None:
         failing = [stage for stage in self._stages.values() if stage.is_failing or stage.shown_until > time.monotonic()]
         return ", ".join(f"{stage.name} ({stage.error})" for stage in failing) or None
+
+    def note(self, name: str, error: Exception) -> None:
+        """Count an exception that the caller has caught itself."""
+        self(name).__exit__(type(error), error, None)
 
     async def keep_running(self, name: str, step: Callable[[], Awaitable[object]]) -> None:
         """Repeat `step` for ever, with a pause after each one that fails."""
@@ -47,9 +51,10 @@ class _Stage:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        self.is_failing = isinstance(error, Exception)  # and not a cancellation
-        if error and self.is_failing:
+        is_fault = isinstance(error, Exception)  # and not a cancellation
+        self.is_failing = is_fault and self.name == "detection"
+        if error and is_fault:
             if not self.error:
                 log_fault(f"{self.name} of {self._owner()}", error)
             self.error, self.shown_until = type(error).__name__, time.monotonic() + TIMING.fault_shown
-        return self.is_failing
+        return is_fault

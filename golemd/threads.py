@@ -1,17 +1,18 @@
 """Keeping the file system off the event loop: one dead network mount must not stop every session."""
 
 import errno
+import math
+import queue
+import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 import trio
 
 from golemd.timing import TIMING
-from golemd.wakeup import Wakeup
 
 Result = TypeVar("Result")
-
-_MAX_PENDING_BYTES = 64 * 1024 * 1024
 
 
 async def in_thread(work: Callable[..., Result], *arguments: object, seconds: float = TIMING.file_system) -> Result:
@@ -22,30 +23,37 @@ async def in_thread(work: Callable[..., Result], *arguments: object, seconds: fl
     raise TimeoutError(errno.ETIMEDOUT, f"the file system gave no answer in {seconds:g} s")
 
 
-class Appender:
-    """Passes data to `write` on a thread, in order. What cannot be written is dropped, and `on_error` is told."""
+class Writer:
+    """Runs jobs on one thread, in order, so that none is lost to a cancellation or overtakes one that hangs."""
 
-    def __init__(self, write: Callable[[bytes], None], on_error: Callable[[OSError], None]) -> None:
-        self._write, self._on_error = write, on_error
-        self._pending = bytearray()
-        self._added, self._writing = Wakeup(), trio.Lock()
+    def __init__(self, on_error: Callable[[OSError], None]) -> None:
+        """`on_error` is called on that thread."""
+        self._on_error = on_error
+        self._jobs: queue.SimpleQueue[tuple[float, Callable[[], object] | None]] = queue.SimpleQueue()
+        self._waiting_since = math.inf  # of the job in hand
+        threading.Thread(target=self._work, daemon=True).start()
 
-    def add(self, data: bytes) -> None:
-        if len(self._pending) > _MAX_PENDING_BYTES:
-            self._on_error(OSError(errno.ENOBUFS, "the file system does not keep up"))
-        else:
-            self._pending += data
-            self._added.set()
+    @property
+    def is_stuck(self) -> bool:
+        return time.monotonic() - self._waiting_since > TIMING.file_system
 
-    async def write_next(self) -> None:
-        await self._added.wait()
-        await self.flush()
+    def submit(self, job: Callable[[], object] | None) -> None:
+        """Queue a job. None ends the thread."""
+        self._jobs.put((time.monotonic(), job))
 
     async def flush(self) -> None:
-        async with self._writing:
-            data, self._pending = bytes(self._pending), bytearray()
+        """Wait for the jobs so far. Raises TimeoutError."""
+        self.submit((done := threading.Event()).set)
+        await in_thread(done.wait)
+
+    def _work(self) -> None:
+        while True:
+            self._waiting_since, job = self._jobs.get()
             try:
-                if data:
-                    await in_thread(self._write, data)
+                if job:
+                    job()
             except OSError as error:
                 self._on_error(error)
+            self._waiting_since = math.inf
+            if not job:
+                return

@@ -62,7 +62,7 @@ class DesktopChannel:
         while True:
             notification, action = await self._clicks.receive()
             if notification not in self._clickable:  # it may have been read together with the reply that names it
-                await trio.sleep(0.05)
+                await trio.sleep(TIMING.early_click)
             if card := self._clickable.get(notification):
                 return card, TOO_SOON if self._is_too_soon(action) else action
 
@@ -88,7 +88,7 @@ class DesktopChannel:
                 log_fault("desktop notifications", failure)
             self._shown.clear()
             self._settled.set()
-            await trio.sleep(0.2)
+            await trio.sleep(TIMING.bus_pause)
             await self._changed.wait(until=trio.current_time() + pause if self._wanted else math.inf)
             pause = min(pause * 1.2, TIMING.bus_longest_retry) if self._wanted else TIMING.bus_first_retry
 

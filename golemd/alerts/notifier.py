@@ -10,6 +10,7 @@ from golemd.alerts.body import fitted
 from golemd.alerts.command import run_alert_command
 from golemd.alerts.desktop import DesktopChannel
 from golemd.alerts.policy import AlertPolicy
+from golemd.barrier import Barrier
 from golemd.config import AlertSettings
 from golemd.protocol.text import one_line
 from golemd.timing import TIMING
@@ -37,6 +38,7 @@ class Notifier:
         self._queued: dict[str, Alert] = {}  # for the command, by session
         self._notices: dict[str, Card] = {}
         self._stopping = False
+        self._barrier = Barrier(lambda: "the daemon")
 
     def wake(self) -> None:
         self._wakeup.set()
@@ -44,20 +46,22 @@ class Notifier:
     async def run(self) -> None:
         async with trio.open_nursery() as tasks:
             tasks.start_soon(self.desktop.run)
-            while True:
-                await self._wakeup.wait(until=self.policy.next_due())
-                if self._stopping:
-                    return
-                due, settings = self.policy.take_due(trio.current_time()), self.policy.settings
-                for alert in due.fired:
-                    self._on_fire(alert)
-                if due.ring and settings.bell:
-                    self._ring(due.fired)
-                self.desktop.show(self.policy.cards() | self._notices if settings.desktop else {})
-                for alert in due.for_command if settings.command else ():
-                    if alert.session.id not in self._queued:
-                        tasks.start_soon(self._run_command, alert.session.id)
-                    self._queued[alert.session.id] = alert
+            await self._barrier.keep_running("alerts", lambda: self._fire_when_due(tasks))
+
+    async def _fire_when_due(self, tasks: trio.Nursery) -> None:
+        await self._wakeup.wait(until=self.policy.next_due())
+        if self._stopping:
+            await trio.sleep_forever()
+        due, settings = self.policy.take_due(trio.current_time()), self.policy.settings
+        for alert in due.fired:
+            self._on_fire(alert)
+        if due.ring and settings.bell:
+            self._ring(due.fired)
+        self.desktop.show(self.policy.cards() | self._notices if settings.desktop else {})
+        for alert in due.for_command if settings.command else ():
+            if alert.session.id not in self._queued:
+                tasks.start_soon(self._run_command, alert.session.id)
+            self._queued[alert.session.id] = alert
 
     async def tell(self, summary: str, body: str, clicked: Card) -> None:
         """Show, for a while, a notification that says why a click failed."""
@@ -86,5 +90,6 @@ class Notifier:
         async with self._command_slots:
             alert, settings = self._queued.pop(session_id), self.policy.settings
             if self.policy.alert_of(session_id) is alert and settings.command:
-                self._on_command(alert)
-                await run_alert_command(settings, alert.event(time.time()))
+                with self._barrier("the alert command"):
+                    self._on_command(alert)
+                    await run_alert_command(settings, alert.event(time.time()))

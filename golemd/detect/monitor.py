@@ -141,6 +141,9 @@ class Monitor:
         self._turn.submit(message)
         self.snapshot = replace(self.snapshot, in_turn=True, readiness=Readiness.BUSY)
 
+    def note_reply(self, has_begun: bool) -> None:
+        self._turn.has_reply = has_begun
+
     def interrupt_turn(self) -> None:
         self._turn.interrupt()
 
@@ -161,10 +164,12 @@ class Monitor:
         )
         return min(probe, self._tracker.confirm_at, stall + 0.001 if stall >= self.last_look else math.inf)
 
-    def look(self, now: float, probe: Callable[[], KernelView | None], *, unread: bool = False) -> Snapshot | None:
-        """Judge the screen, or return None if it is half drawn. `unread` says that input waits to be read."""
+    def look(
+        self, now: float, probe: Callable[[], KernelView | None], *, unread: bool = False, force: bool = False
+    ) -> Snapshot | None:
+        """Judge the screen, or without `force` return None if it is half drawn. `unread` says that input waits."""
         self.last_look = now
-        if self._frame is None and self._screen.is_mid_frame:
+        if self._frame is None and self._screen.is_mid_frame and not force:
             self._frame_open_since = min(self._frame_open_since, now)
             if now - self._frame_open_since < TIMING.open_frame:
                 return None

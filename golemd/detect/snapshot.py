@@ -1,7 +1,6 @@
 """The immutable result of one look, and the types that it is made of. Nothing else leaves `detect`."""
 
 import math
-from collections.abc import Callable
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -167,6 +166,6 @@ class Submission(NamedTuple):
     """A message that has been submitted, as far as the turn machine needs to know it."""
 
     at_enter: Snapshot
-    has_reply: Callable[[], bool] | None = None  # None if the program owes no reply
+    owes_reply: bool = False  # an agent does, and a shell does not
     is_command: bool = False  # a slash command need not print anything
     is_repeat: bool = False  # a screen that is full of one exchange does not change with the next

@@ -69,7 +69,7 @@ def new_prompt(question: Question, prompt_id: str) -> Prompt:
     form, ticked = question.form, question.choices.ticked if question.choices else ()
     return Prompt(
         *(prompt_id, question.text, question.context, list(question.labels), question.secret),
-        partial=question.partial,
+        partial=question.partial and not question.secret,  # a secret approves nothing
         multiple=form.multiple,
         selected=[question.options[index] for index in ticked if form.multiple],
         form=form.multiple or form.scrolls or form.has_tabs,

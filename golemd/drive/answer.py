@@ -33,7 +33,8 @@ async def answer(
     origin.check_may_type(target.access)
     origin.check_may_answer(target.access)
     # Whoever has to queue for the lock meant the prompt that is open or being answered, and not the one after it.
-    meant = target.snapshot.prompt or (driver.typist.prompt if driver.typist else None)
+    began = target.look(even_if_printing=True) or target.snapshot
+    meant = began.prompt or (driver.typist.prompt if driver.typist else None)
     prompt_id = prompt_id or (meant.id if meant else None)
     async with driver.take_over(origin, announce) as typist:
         seen = await typist.until(_is_settled, TIMING.prompt_settled) or await typist.look()
@@ -44,6 +45,8 @@ async def answer(
             raise typist.failure(f"that prompt of {name} is no longer open, so nothing was typed; {now}")
         if not prompt or not question:
             raise typist.failure(f"{name} is {seen.state} and asks nothing; `golemctl send` types a message")
+        if not prompt_id and not (began.question and question.has_words_of(began.question, seen.now - began.now)):
+            raise typist.failure(f"{name} asked nothing when this answer began, and now asks something; look again")
         if seen.readiness is Readiness.BUSY:
             raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
         if prompt.options:

@@ -12,15 +12,17 @@ _PUNCTUATION = re.compile(r"[^\w\s]|_")
 def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> list[int]:
     """Return the options that have `choice` as their whole label or number. `keys` are shown beside them."""
     choice, plain = choice.strip(), _plain(choice)
+    # With no numbers shown, "2" could mean the second option or the one called "2 cores".
+    starting_with_it = _where(labels, lambda label: choice.isdigit() and not keys and label.startswith(choice + " "))
     return (
         _where(labels, lambda label: label == choice)
-        or _where(numbers_of(labels, keys), lambda number: number == choice)
+        or sorted({*_where(numbers_of(labels, keys), lambda number: number == choice), *starting_with_it})
         or _where(labels, lambda label: any(map(str.isalpha, plain)) and _plain(label) == plain)
     )
 
 
 def read_script_line(line: str, question: Question) -> tuple[list[str], str | None] | None:
-    """Read a line of `drive` as `LABEL`, `LABEL, LABEL` or `LABEL: TEXT`. Return the choices and the text, if it is one."""
+    """Read a line of `drive` as `LABEL`, `LABEL, LABEL` or `LABEL: TEXT`. Return the choices and text, or None."""
 
     def is_option(choice: str) -> bool:
         return len(exact_option(choice, question.labels, question.keys)) == 1

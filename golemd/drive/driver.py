@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 import trio
 
@@ -51,10 +51,16 @@ class Driver:
 
     def follow_replies(self) -> None:
         """Collect the replies after a look or the exit, and close them if the turn is over."""
+        seen = self.target.snapshot
+        if self.target.exit_error or not seen.in_turn:
+            ended, self._exchanges = self._exchanges, []
+            with ExitStack() as closing:  # so that each is closed even if another fails
+                for exchange in ended:
+                    closing.callback(exchange.close)
         for exchange in self._exchanges:
             exchange.collect()
-        while self._exchanges and (self.target.exit_error or not self.target.snapshot.in_turn):
-            self._exchanges.pop().close()
+        if self._exchanges and (reply := self._exchanges[-1].reply) and seen.state == "idle":
+            self.target.note_reply(reply.has_begun())
 
     def yield_to_person(self) -> None:
         """Stop typing, because a key from an attached terminal is about to be written."""

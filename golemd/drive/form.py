@@ -55,7 +55,7 @@ class Form:
         start, shown = menu.highlighted, list(menu.known)
 
         def is_in_view() -> bool:
-            labels, keys = [option.label for option in menu.known], [option.key for option in menu.known]
+            labels, keys = [option.label for option in menu.known], [option.key for option in menu.known if option.key]
             return all(isinstance(choice, int) or exact_option(choice, labels, keys) for choice in choices)
 
         if question.may_scroll and (question.form.multiple or not is_in_view()):
@@ -89,7 +89,7 @@ class Form:
             options = shown[: len(self._question.labels)]
         if len(found := self._matches(choice, options)) == 1:
             return found[0]
-        labels, keys = [option.label for option in options], [option.key for option in options]
+        labels, keys = [option.label for option in options], [option.key for option in options if option.key]
         fitting = [options.index(option) for option in found]
         raise self._refusal(no_such_option(self._typist.name, str(choice), labels, keys, fitting))
 

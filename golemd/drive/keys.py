@@ -66,10 +66,13 @@ async def _stop(typist: Typist, keys: list[Key], seen: Snapshot) -> None:
         if index:
             await _pause_after(keys[index - 1])
             seen = await typist.look()
+        deadline = trio.current_time() + TIMING.confirm
         while seen.verdict.state != "idle":  # at its prompt, the same key might quit the program
             _check_permission(typist, seen)
             if typist.try_write(key, seen):
                 break
+            if trio.current_time() > deadline:
+                raise typist.failure(f"the screen of {typist.name} keeps changing; use `golemctl keys`")
             await trio.sleep(TIMING.first_poll)
             seen = await typist.look()
 

@@ -143,8 +143,7 @@ class Sender:
 
     def _begin_exchange(self, typist: Typist, at_enter: Snapshot, *, owes_reply: bool) -> None:
         reply, text = self._reply, self.text
-        has_reply = (reply.has_begun if reply else bool) if owes_reply else None
-        submission = Submission(at_enter, has_reply, text.startswith("/"), text == self.driver.last_message)
+        submission = Submission(at_enter, owes_reply, text.startswith("/"), text == self.driver.last_message)
         self._exchange = typist.exchange = Exchange(submission, reply)
 
     async def _await_next_line(self, typist: Typist, number: int) -> Snapshot:

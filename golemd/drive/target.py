@@ -81,6 +81,9 @@ class Target(Protocol):
 
     def begin_turn(self, message: Submission) -> None: ...
 
+    def note_reply(self, has_begun: bool) -> None:
+        """Say whether the program has printed more than its echo of the last message."""
+
     def interrupt_turn(self) -> None: ...
 
     def follow_output(self) -> Output:

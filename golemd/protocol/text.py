@@ -12,7 +12,8 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: max(limit - 1, 0)] + "…"
 
 
-def plain_lines(text: str) -> str:
+def plain_lines(text: str, limit: int | None = None) -> str:
+    text = text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
     return "\n".join(map(one_line, text.split("\n")))
 
 

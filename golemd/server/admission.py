@@ -50,7 +50,7 @@ class Doorkeeper:
         try:
             client, _ = self._listener.accept()
         except OSError:
-            await trio.sleep(0.1)
+            await trio.sleep(5 * TIMING.poll)
         else:
             self._turn_away(
                 client, f"the daemon cannot take a connection ({error.strerror}); close some, or raise its `ulimit -n`"

@@ -51,7 +51,7 @@ class Connection:
         async def notice_hang_up() -> None:
             await trio.lowlevel.wait_readable(self.socket)
             while not self.has_hung_up:  # it has sent its next request early
-                await trio.sleep(0.5)
+                await trio.sleep(TIMING.hang_up_poll)
             raise ClientGoneError
 
         try:

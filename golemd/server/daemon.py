@@ -84,7 +84,6 @@ class Daemon:
                     tasks.start_soon(self._notifier.run)
                     tasks.start_soon(obey_clicks, self._notifier, self.registry, self._locations.socket)
                     tasks.start_soon(self._obey_signals, signals)
-                    tasks.start_soon(self._store_answers)
                     tasks.start_soon(systemd.feed_watchdog)
                     tasks.start_soon(self._accept, listener)
                     log.info(
@@ -164,15 +163,11 @@ class Daemon:
                         tasks.start_soon(tell, connection)
         with trio.move_on_after(TIMING.parting):
             await self.registry.flush()
-            await self._answers.appender.flush()
+            await self._answers.writer.flush()
 
     def _log_answer(self, event: events.Event) -> None:
         if isinstance(event, events.PromptClosed):
             self._answers.add(event.entry)
-
-    async def _store_answers(self) -> None:
-        while True:
-            await self._answers.appender.write_next()
 
     async def _obey_signals(self, signals: AsyncIterator[int]) -> None:
         async for number in signals:

@@ -54,7 +54,7 @@ def _acquire(lock: TextIO, locations: Locations, take_over: bool) -> None:
                 )
             log.info("taking over from the auto-started daemon (pid %d)", status.pid)
             other.request(messages.Shutdown(takeover=True), messages.Sessions)
-        time.sleep(0.02)
+        time.sleep(TIMING.poll)
     raise PathError(
         f"a daemon holds {locations.daemon_lock} but does not answer; end that process, which keeps the sessions"
     )

@@ -105,9 +105,9 @@ def lock_probe_works() -> bool:
         with open(open_slave(master), "rb", buffering=0) as slave:
             free_at_first = not _is_being_read(slave.fileno())
             reader.start()
-            deadline = time.monotonic() + 1
+            deadline = time.monotonic() + TIMING.probe_test
             while not (seen := _is_being_read(slave.fileno())) and time.monotonic() < deadline:
-                time.sleep(0.001)
+                time.sleep(TIMING.first_poll)
             os.write(master, b"\n")
             reader.join()
             return free_at_first and seen

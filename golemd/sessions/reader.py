@@ -28,7 +28,7 @@ class Reader:
         while self._read() > _SMALLEST_BYTES and trio.current_time() < share_ends:
             pass
         if self._pty.hung_up:
-            await trio.sleep(TIMING.hung_up_poll)
+            await trio.sleep(TIMING.closed_pty_poll)
         if self._is_catching_up or self._store.wants_checkpoint:
             await self.catch_up()
             if self._store.wants_checkpoint:

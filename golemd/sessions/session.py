@@ -215,8 +215,11 @@ class Session:
         if is_news:
             record.exit_noted, record.unseen = True, False
             self.save()
-            is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
-            self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
+            is_watched = False
+            with self.barrier("showing"):
+                is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
+            with self.barrier("describing"):
+                self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
         with self.barrier("replies"):
             self.driver.follow_replies()
         with self.barrier("showing"):

@@ -69,8 +69,6 @@ class Terminal:
                         tasks.start_soon(keep_running, "writing", pty.write_queued)
                         tasks.start_soon(keep_running, "watching", self._look_when_due)
                         tasks.start_soon(keep_running, "resuming", lambda: undo_suspension(pty, leader, self._ctrl_z))
-                        if self.recorder:
-                            tasks.start_soon(keep_running, "storing the recording", self.recorder.appender.write_next)
         finally:
             self.stop()
             with self._barrier("closing"), trio.move_on_after(TIMING.parting, shield=True):
@@ -93,12 +91,12 @@ class Terminal:
             with self._barrier("reading"):
                 self._reader.drain()
 
-    def look(self) -> Snapshot | None:
+    def look(self, *, force: bool = False) -> Snapshot | None:
         """Judge the screen now. Return None if it is half drawn, the program has exited, or detection fails."""
         seen, now = None, trio.current_time()
         if self.pty:
             with self._barrier("detection"):
-                seen = self.monitor.look(now, self._ask_kernel, unread=self.unread_bytes > 0)
+                seen = self.monitor.look(now, self._ask_kernel, unread=self.unread_bytes > 0, force=force)
             self.schedule.update()
         if seen:
             with self._barrier("the transcript"):

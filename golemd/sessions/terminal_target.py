@@ -20,6 +20,7 @@ class TerminalTarget:
         self._terminal, self._monitor, self._door = terminal, terminal.monitor, door
         self.info, self.next_look = door.info, terminal.schedule.next_look
         self.follow_output, self.interrupt_turn = terminal.follow_output, terminal.monitor.interrupt_turn
+        self.note_reply = terminal.monitor.note_reply
 
     @property
     def access(self) -> Access:
@@ -55,7 +56,9 @@ class TerminalTarget:
         terminal = self._terminal
         terminal.drain()
         if not (self._monitor.is_current or after.is_steady):
-            terminal.look()
+            terminal.look(force=True)
+            if after.is_questioning:  # judging took time, and the gap before an answer must be as short as it can be
+                terminal.drain()
         encoded = terminal.screen.encode_key(data) if isinstance(data, Key) else data
         mode_changed = not terminal.pty or (after.kernel and terminal.pty.is_canonical != after.is_canonical)
         if mode_changed or self._monitor.has_moved_on(after):

@@ -126,4 +126,6 @@ def _as_question(request: ui.InputRequest | ui.ApprovalRequest) -> Question:
         return Question(text, options=tuple(map(one_line, request.options)), layout="field")
     context = plain_lines(request.context[:_CONTEXT_CHARACTERS].expandtabs(4))
     cut = "\n… (truncated)" * (len(request.context) > _CONTEXT_CHARACTERS)
-    return Question(text, context + cut, tuple(ui.DECISIONS.values()), layout="field", keys=("y", "n", "r"))
+    return Question(
+        text, context + cut, tuple(ui.DECISIONS.values()), layout="field", keys=("y", "n", "r"), partial=bool(cut)
+    )

@@ -8,7 +8,7 @@ import msgspec
 from golemd.logs import warn_unstored
 from golemd.protocol.model import HistoryEntry
 from golemd.storage import make_private_folder
-from golemd.threads import Appender, in_thread
+from golemd.threads import Writer, in_thread
 
 FORMAT_VERSION = 1
 _FILE_BYTES = 1024 * 1024
@@ -20,22 +20,23 @@ class AnswerLog:
     def __init__(self, folder: Path) -> None:
         self._current = folder / f"history.v{FORMAT_VERSION}.jsonl"
         self._older = folder / f"history.v{FORMAT_VERSION}.old.jsonl"
-        self.appender = Appender(self._append, lambda error: warn_unstored(folder, error))
+        self.writer = Writer(lambda error: warn_unstored(folder, error))
 
     def add(self, entry: HistoryEntry) -> None:
-        self.appender.add(msgspec.json.encode(entry) + b"\n")
+        line = msgspec.json.encode(entry) + b"\n"
+        self.writer.submit(lambda: self._append(line))
 
     async def entries(self) -> list[HistoryEntry]:
         """Return the entries, oldest first, passing over damaged lines. Raises TimeoutError."""
-        await self.appender.flush()
+        await self.writer.flush()
         return await in_thread(self._read)
 
-    def _append(self, lines: bytes) -> None:
+    def _append(self, line: bytes) -> None:
         make_private_folder(self._current.parent)
         with open(os.open(self._current, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab", buffering=0) as file:
             size = file.tell()
             cut_short = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            file.write(b"\n" * cut_short + lines)
+            file.write(b"\n" * cut_short + line)
         if size > _FILE_BYTES:
             self._current.replace(self._older)
 

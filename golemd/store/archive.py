@@ -14,7 +14,7 @@ from golemd import storage
 from golemd.logs import log, warn_unstored
 from golemd.protocol.model import Size, Worktree, is_valid_name
 from golemd.store.record import SessionRecord
-from golemd.threads import in_thread
+from golemd.threads import Writer
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
@@ -67,7 +67,7 @@ class Archive:
         self._known: dict[str, StoredSession] = {}
         self._pending: dict[str, tuple[float, StoredSession | None]] = {}  # when to write what; None deletes
         self._untouchable: set[str] = set()
-        self._changed, self._writing = Wakeup(), trio.Lock()
+        self._changed, self._writer = Wakeup(), Writer(lambda error: warn_unstored(folder, error))
 
     def load(self) -> dict[str, StoredSession]:
         for path in sorted(self._folder.glob("*.json")):
@@ -100,14 +100,13 @@ class Archive:
             await self.flush()
 
     async def flush(self) -> None:
-        async with self._writing:
-            now = trio.current_time()
-            due = {key: self._pending.pop(key)[1] for key, (at, _) in list(self._pending.items()) if at <= now}
-            if due:
-                try:
-                    await in_thread(self._write, due)
-                except TimeoutError as error:
-                    warn_unstored(self._folder, error)
+        now = trio.current_time()
+        due = {key: self._pending.pop(key)[1] for key, (at, _) in list(self._pending.items()) if at <= now}
+        self._writer.submit(lambda: self._write(due))
+        try:
+            await self._writer.flush()
+        except TimeoutError as error:
+            warn_unstored(self._folder, error)
 
     def _queue(self, session_id: str, stored: StoredSession | None, delay: float) -> None:
         if session_id not in self._untouchable:

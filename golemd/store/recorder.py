@@ -22,11 +22,13 @@ from golemd.logs import log
 from golemd.protocol.model import Size
 from golemd.protocol.text import readable
 from golemd.store.record import SessionRecord
-from golemd.threads import Appender, in_thread
+from golemd.threads import Writer
+from golemd.timing import TIMING
 
 
 def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes]) -> None:
     """Write the header, which may block. Raises SessionError if the file is anything but an earlier recording."""
+    deadline = time.monotonic() + TIMING.file_system
     header = {
         "version": 2,
         "width": record.size.cols,
@@ -42,6 +44,8 @@ def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes])
             regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
             if not regular or not re.match(rb'$|\{\s*"version":\s*2\b', file.read(64)):
                 raise SessionError(f"{readable(path)} exists and is not a recording; give --record another file")
+            if time.monotonic() > deadline:  # the caller has been told that nothing was done
+                return
             file.seek(0)
             file.truncate()
             file.write(msgspec.json.encode(header) + b"\n")
@@ -54,13 +58,19 @@ class Recorder:
     """Appends to a recording, from a thread. If that fails or hangs, it warns once and stops."""
 
     def __init__(self, record: SessionRecord) -> None:
-        self.failure: str | None = None
-        self.appender = Appender(self._append, self._give_up)
+        self._failure: str | None = None
+        self._writer = Writer(self._give_up)
         self._path = record.recording or b""
         self._epoch = time.monotonic() - (time.time() - record.started)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
         self._file: BinaryIO | None = None
+
+    @property
+    def failure(self) -> str | None:
+        if not self._failure and self._writer.is_stuck:
+            self._give_up(TimeoutError(0, "the file system gave no answer in time"))
+        return self._failure
 
     def output(self, data: bytes) -> None:
         self._write("o", self._decoder.decode(data))
@@ -80,21 +90,24 @@ class Recorder:
             self._write("k", msgspec.json.encode(view).decode())
 
     async def close(self) -> None:
-        await self.appender.flush()
-        if self._file:
-            with contextlib.suppress(OSError):
-                await in_thread(self._file.close)
+        self._writer.submit(lambda: self._file and self._file.close())
+        try:
+            with contextlib.suppress(TimeoutError):
+                await self._writer.flush()
+        finally:
+            self._writer.submit(None)
 
     def _write(self, code: str, data: str) -> None:
         if data and not self.failure:
-            self.appender.add(msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n")
+            line = msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n"
+            self._writer.submit(lambda: self._append(line))
 
     def _append(self, lines: bytes) -> None:
-        if not self.failure:
+        if not self._failure:
             self._file = self._file or open(os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK), "ab")  # noqa: SIM115
             self._file.write(lines)
             self._file.flush()
 
     def _give_up(self, error: OSError) -> None:
-        self.failure = f"recording ({error.strerror})"
+        self._failure = f"recording ({error.strerror})"
         log.warning("stopped recording to %s: %s", readable(self._path), error.strerror)

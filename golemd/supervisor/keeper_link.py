@@ -46,7 +46,7 @@ class KeeperLink:
             await start_keeper(path, use_systemd=attempt < _START_ATTEMPTS - 1)
             with trio.move_on_after(TIMING.keeper_start):
                 while not (link := await cls._try(path)):
-                    await trio.sleep(0.01)
+                    await trio.sleep(TIMING.poll / 2)
                 return link
         raise KeeperError(f"the keeper did not start; run `python -m golemd.keeper {path}` to see why")
 

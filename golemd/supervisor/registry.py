@@ -62,9 +62,16 @@ class Registry:
         """Keep in step with the keeper. The task has started once its sessions are adopted. Raises KeeperError."""
         link = await KeeperLink.open(self._locations.keeper_socket)
         async with trio.open_nursery() as self._tasks:
-            stored = await trio.to_thread.run_sync(self._archive.load)
+            stored = None
+            try:
+                stored = await in_thread(self._archive.load)
+            except TimeoutError as error:
+                log.warning(
+                    "cannot list the sessions that ended with their keeper: %s: %s", self._locations.state, error
+                )
             self._synchronise(link)
-            self._recall(stored, {held.id for held, _ in link.programs})
+            if stored is not None:
+                self._recall(stored, {held.id for held, _ in link.programs})
             self._tasks.start_soon(self._archive.run)
             self._tasks.start_soon(self._check_quiet_sessions)
             task_status.started()
@@ -158,7 +165,7 @@ class Registry:
             with trio.move_on_after(seconds):
                 await session.ended.wait()
                 while _signal_group(session.pid, signals[0] if signals[0] == signal.SIGKILL else 0):
-                    await trio.sleep(0.02)  # a wrapper script may be gone and its agent not
+                    await trio.sleep(TIMING.poll)  # a wrapper script may be gone and its agent not
                 return
         if session.has_exited:
             return
@@ -219,7 +226,7 @@ class Registry:
             request = await prepare_spawn(record, caller, self._locations.socket)
             with trio.move_on_after(TIMING.spawn):
                 while not self._link:
-                    await trio.sleep(0.05)
+                    await trio.sleep(TIMING.poll)
                 starting.done = trio.Event()
                 self._tell(request)
                 await starting.done.wait()
@@ -235,7 +242,7 @@ class Registry:
                 return await KeeperLink.open(self._locations.keeper_socket)
             except (KeeperError, OSError) as error:
                 log.error("%s", error)
-                await trio.sleep(5)
+                await trio.sleep(TIMING.keeper_start)
 
     def _synchronise(self, link: KeeperLink) -> None:
         self._link = link

@@ -1,5 +1,6 @@
 """A fault in one session's work, or a file system that hangs, stays with that session."""
 
+import json
 import os
 import sys
 import tty
@@ -92,8 +93,34 @@ async def test_a_recording_that_hangs_is_given_up_and_the_session_goes_on(golem)
     await golem.kill_daemon()
     _, log = await faulty_daemon(golem)
     assert await is_answered(golem, "a")
+    with trio.fail_after(PATIENCE):
+        while not (fault := (await golem.sessions())["a"].fault):
+            await is_answered(golem, "a")
+    assert "recording (the file system gave no answer" in fault
     await log.until("stopped recording")
-    assert "recording (the file system gave no answer" in (await golem.sessions())["a"].fault
+
+
+async def test_a_bug_in_typing_is_that_sessions_fault_and_is_unconfirmed(golem):
+    _, log = await faulty_daemon(golem, method := "golemd.sessions.terminal:Terminal.write")
+    await golem.start("victim", ASKING.format(600))
+    await golem.reaches("victim", "blocked")
+    (golem.home / "break").write_text(method)
+    assert "golemd failed while typing" in await golem.error("answer", "victim", "x", status=4)
+    await log.until("internal error in typing of victim")
+    assert "typing" in (await golem.sessions())["victim"].fault
+
+
+@pytest.mark.shared_daemon
+async def test_a_recording_has_the_burst_that_comes_just_before_an_exit(golem):
+    for number in range(12):
+        await golem.start(f"s{number}", f"sleep .1; seq {3000 + 300 * number}", record=bytes(golem.home / f"{number}"))
+    for number in range(12):
+        await golem.reaches(f"s{number}", "exited")
+    await golem.ctl("ls")
+    for number in range(12):
+        events = map(json.loads, (golem.home / f"{number}").read_text().splitlines()[1:])
+        printed = "".join(data for _, code, data in events if code == "o")
+        assert printed.split() == [str(line + 1) for line in range(3000 + 300 * number)]
 
 
 async def test_a_terminal_refuses_a_write_once_the_program_has_printed(tmp_path, nursery):

@@ -4,10 +4,12 @@ import itertools
 import re
 from contextlib import asynccontextmanager
 
+import msgspec
 import trio
 
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import KernelView, Process
+from golemd.detect.snapshot import Status
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Access, Origin
 from golemd.drive.target import MovedOnError
@@ -85,6 +87,18 @@ class FakeTarget:
     def print(self, text):
         self._unread += text.encode()
 
+    def resize(self, cols, rows):
+        self._drain()
+        self.monitor.resize(Size(cols, rows), trio.current_time())
+        self.draw()
+
+    def restart(self):
+        """Lose all but what the next daemon gets: the screen, and the status as it is stored."""
+        self._drain()
+        status = msgspec.msgpack.decode(msgspec.msgpack.encode(self.snapshot.status), type=Status)
+        self.monitor = Monitor(self.screen, Process(("agent",)), lambda: next(self._ids), trio.current_time(), status)
+        self.driver = Driver(self)
+
     def exit(self):
         self.exit_error = SessionError("fake has exited", "exited")
         self.driver.follow_replies()
@@ -111,7 +125,7 @@ class FakeTarget:
     def write(self, data, *, after, origin, paste_open=False):
         self._step()
         if not (self.monitor.is_current or after.is_steady):
-            self._judge()
+            self._judge(force=True)
         if self.exit_error or self.monitor.has_moved_on(after):
             raise MovedOnError
         self.type(self.screen.encode_key(data) if isinstance(data, Key) else data, origin)
@@ -139,6 +153,9 @@ class FakeTarget:
     def begin_turn(self, message):
         self.monitor.begin_turn(message)
 
+    def note_reply(self, has_begun):
+        self.monitor.note_reply(has_begun)
+
     def interrupt_turn(self):
         self.monitor.interrupt_turn()
 
@@ -164,12 +181,14 @@ class FakeTarget:
         if data:
             self.monitor.output(data, trio.current_time())
 
-    def _judge(self):
+    def _judge(self, force=False):
         before = self.snapshot
-        if seen := self.monitor.look(trio.current_time(), lambda: self.kernel, unread=self.unread_bytes > 0):
+        if seen := self.monitor.look(
+            trio.current_time(), lambda: self.kernel, unread=self.unread_bytes > 0, force=force
+        ):
             for transcript in self._transcripts:
                 transcript.follow(seen.scene, seen.now)
-            if seen.prompt != before.prompt:
+            if seen.prompt_id != before.prompt_id and not seen.is_redrawn:
                 self.driver.note.begin(seen)
             self.driver.follow_replies()
             self._looked.unpark_all()

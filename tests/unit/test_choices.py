@@ -33,8 +33,7 @@ async def test_the_history_is_bounded_and_outlives_a_line_cut_short(tmp_path):
     history = AnswerLog(tmp_path)
     for number in range(6000):
         history.add(HistoryEntry(number, "a", "s1", 0, Prompt("p1", "x" * 300), "Yes", None))
-        if number % 20 == 19:
-            await history.appender.flush()
+    await history.writer.flush()
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2.1 * 2**20
     with (tmp_path / "history.v1.jsonl").open("a") as log:
         log.write('{"time": 1')

@@ -82,9 +82,10 @@ async def test_a_harmless_change_before_every_other_step_stops_nothing(autojump_
     assert agent.chosen == [("ls", "No")]
 
 
-async def test_keys_get_through_output_that_never_pauses(autojump_clock):
+@pytest.mark.parametrize("line", ["\r\nline {}", "\x1b[?2026l\x1b[?2026h\r\nline {}"])
+async def test_keys_get_through_output_that_never_pauses(autojump_clock, line):
     async with running(agent := Agent()) as target:
-        target.on_step = lambda number: target.print(f"\r\nline {number}")
+        target.on_step = lambda number: target.print(line.format(number) + "\x1b[?2026l" * (number % 5 == 0))
         await press_keys(target.driver, PERSON, [Key("c", ctrl=True)], checkpoint)
     assert agent.log == [("\x03", None)]
 

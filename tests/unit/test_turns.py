@@ -15,10 +15,11 @@ def look(stage, seconds=0.0, **options):
     return stage.wait(seconds).monitor.look(stage.now, lambda: stage.kernel, **options)
 
 
-def submitted(has_reply=lambda: False, **options):
+def submitted(has_reply=False, **options):
     stage = Stage().draw(BOX, wait=2)
     at_enter = look(stage)
-    stage.press("go\r").monitor.begin_turn(Submission(at_enter, has_reply, **options))
+    stage.press("go\r").monitor.begin_turn(Submission(at_enter, True, **options))
+    stage.monitor.note_reply(has_reply)
     return stage
 
 
@@ -60,7 +61,7 @@ def test_a_slash_command_need_not_reply():
 
 
 def test_a_reply_ends_a_turn_once_it_has_stopped_growing():
-    stage = submitted(lambda: True).draw(f"Hello\n{BOX}", wait=0.5)
+    stage = submitted(True).draw(f"Hello\n{BOX}", wait=0.5)
     assert look(stage).in_turn
     assert not look(stage, 0.5).in_turn
 

@@ -11,7 +11,9 @@ def judge(seen: Observation) -> Verdict | None:
         return None
     if found := _match(seen, profile.blocked):
         place, text = found
-        return Verdict("blocked", f"{profile.name}: blocked.{place}", Question(text.strip()), place != "title")
+        return Verdict(
+            "blocked", f"{profile.name}: blocked.{place}", Question(text.strip(), partial=True), place != "title"
+        )
     if found := _match(seen, profile.working):
         return Verdict("working", f"{profile.name}: working.{found[0]}")
     if found := _match(seen, profile.idle):

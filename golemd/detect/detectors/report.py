@@ -39,7 +39,7 @@ def judge_attention(seen: Observation) -> Verdict | None:
     still = seen.motion.last_new_text < signals.attention_at + TIMING.report_drawn < seen.now
     if not (unprompted and still) or (kernel and kernel.canonical):
         return None
-    question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell")
+    question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell", partial=True)
     return Verdict("blocked", "it called for attention and then fell silent", question, firm=False)
 
 
@@ -52,4 +52,10 @@ def _has_gone_still(seen: Observation, reported_at: float) -> bool:
 def _question(seen: Observation, record: StatusReport) -> Question:
     text, _, context = record.message.partition("\n")
     fallback = record.title or _KINDS.get(record.kind) or (not seen.scene.field and seen.scene.last_line)
-    return Question(text or fallback or "It needs you", context, record.options, record.secret)
+    return Question(
+        text or fallback or "It needs you",
+        context,
+        record.options,
+        record.secret,
+        partial=not text or record.message.endswith("…"),
+    )

@@ -12,7 +12,7 @@ def judge(seen: Observation) -> Verdict | None:
     silent = seen.now - seen.last_output >= settings.stall_seconds
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
     if silent and unattended and (seen.signals.interactive or is_prompt_like(last_line, seen.scene.vocabulary)):
-        question = Question(last_line)
+        question = Question(last_line, partial=True)
         return Verdict(
             "blocked", f"it looked interactive, then was silent for {settings.stall_seconds:g} s", question, False
         )

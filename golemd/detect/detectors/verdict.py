@@ -11,7 +11,7 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.form import Form
 from golemd.vocabulary import DEFAULT, pattern
 
-_INCIDENTAL = pattern(r"\b\d+ ?{time_units}\b|[\s\u2190-\u2bff]+")(DEFAULT)
+_INCIDENTAL = pattern(r"\b\d+(?: ?{time_units}|:\d\d)\b|[\s\u2190-\u2bff]+")(DEFAULT)
 
 
 class Drawing(Struct, frozen=True):

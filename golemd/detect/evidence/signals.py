@@ -106,4 +106,4 @@ def _decoded(value: str) -> str:
         raw = base64.b64decode(value + "=" * (-len(value) % 4), validate=True)
     except (binascii.Error, ValueError):
         return ""
-    return plain_lines(raw.decode(errors="replace"))[:_MAX_MESSAGE_CHARACTERS].strip()
+    return plain_lines(raw.decode(errors="replace"), _MAX_MESSAGE_CHARACTERS).strip()

@@ -81,10 +81,9 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
                 yield _choices(layout, items, run)
     for item in reversed(items.values()):
-        is_marked = item.is_unchosen or _is_box(item.mark, layout.vocabulary) or item.mark in chosen_marks
-        if not (item.key or item.pointer) and (
-            item.is_unchosen or _stands_out(layout, item) or (is_marked and _has_focus(layout, item))
-        ):
+        is_marked = item.is_unchosen or _is_box(item.mark, layout.vocabulary)
+        has_focus = (item.mark and _has_focus(layout, item)) or _stands_out(layout, item)
+        if not (item.key or item.pointer) and (is_marked or has_focus):
             run = _siblings(layout, items, item)
             in_box = layout.rows[item.y].right_border
             words = [other.label + (other.second_column if in_box else "") for other in run]
@@ -256,6 +255,7 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
     labels, hot_keys, last_row = [], [], run[-1].y
     # In a curses menu the first column is only a tag.
     is_tagged = layout.rows[run[0].y].right_border and not any(item.key or item.pointer for item in run)
+    has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
     for item in run:
         label, y = item.label, item.y
         alone_in_row = item.label_stop == len(layout.rows[y].text)
@@ -265,7 +265,7 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
         if highlighted is not None and item is run[highlighted] and not item.key:
             label = _without_aside(layout, item, label)
         if is_tagged:
-            label = f"{label} {item.second_column}"
+            label = item.second_column if has_numbers else f"{label} {item.second_column}"
         hint = _TRAILING_HINT(vocabulary).search(label.strip())
         labels.append(label.strip()[: hint.start()] if hint and hint.start() else label.strip())
         hot_keys.append(hint[0].strip(" ()[]") if hint and hint[0].endswith((")", "]")) else "")
@@ -274,7 +274,7 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
         last_row + 1 < len(layout.rows) and layout.rows[last_row + 1].content and _is_beneath(layout, last_row, run[-1])
     ):
         last_row += 1  # the last option's description
-    keys = tuple(item.key for item in run) if run[0].key else ()
+    keys = tuple(item.label if has_numbers else item.key for item in run) if run[0].key or has_numbers else ()
     return Choices(
         *(run[0].y, last_row, run[0].start, tuple(labels), keys, highlighted, styled, marked),
         hot_keys=tuple(hot_keys),

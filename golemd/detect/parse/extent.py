@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from golemd.detect.parse.layout import Layout, Row
+from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import width
 from golemd.vocabulary import pattern
 
@@ -60,7 +60,7 @@ def dialog_extent(layout: Layout, first: int, column: int, bounds: Bounds) -> Ex
             continue
         if line := _anchored(layout, y, bounds.anchor):
             return Extent(y, True, line)
-        if margin is not None and bounds.within_frame and _is_frame(layout, row, margin):
+        if margin is not None and bounds.within_frame and _is_frame(layout, y, first, margin):
             return Extent(y, True)
         if margin and bounds.is_agent and row.indent < margin and _MESSAGE(layout.vocabulary).match(row.content):
             return Extent(y, True)
@@ -96,13 +96,13 @@ def _anchored(layout: Layout, y: int, anchor: Anchor | None) -> str:
     return line if line.startswith(anchor.start) and line.endswith(anchor.end) else ""
 
 
-def _is_frame(layout: Layout, row: Row, margin: int) -> bool:
-    """Whether a rule is the dialog's top edge. One inside a command is neither set out nor as wide as the window."""
+def _is_frame(layout: Layout, y: int, first: int, margin: int) -> bool:
+    """Whether row `y` is the dialog's top edge. A rule in a command is neither set out nor as wide as the window."""
+    row = layout.rows[y]
     if not row.is_rule or row.is_dashed or row.bars or row.indent > margin:
         return False
-    spans_window = width(row.raw) >= layout.frame.size.cols - 2
-    return (
-        spans_window and row.indent < margin
-        if _ASCII_RULE.match(row.text, row.indent)
-        else spans_window or row.indent < margin
-    )
+    is_set_out, spans_window = row.indent < margin, width(row.raw) >= layout.frame.size.cols - 2
+    if _ASCII_RULE.match(row.text, row.indent):
+        return is_set_out and spans_window
+    heads_screen = y == 0 and all(width(other.raw) <= width(row.raw) for other in layout.rows[:first])
+    return is_set_out or spans_window or heads_screen

@@ -38,12 +38,13 @@ class Turn:
     def __init__(self) -> None:
         self.phase = Phase.NONE
         self.shown_work = 0.0  # seconds with evidence of work: all that counts before the first rest
+        self.has_reply = False  # as the sender sees it, who knows what is only an echo
         self._message: Submission | None = None
         self._last_busy = self._failure_checked = -math.inf
 
     def submit(self, message: Submission) -> None:
-        self._message, self._last_busy = message, message.at_enter.now
-        self.phase = Phase.SUBMITTED if message.has_reply else Phase.STARTED
+        self._message, self._last_busy, self.has_reply = message, message.at_enter.now, False
+        self.phase = Phase.SUBMITTED if message.owes_reply else Phase.STARTED
 
     def interrupt(self) -> None:
         """Expect no reply any more."""
@@ -72,12 +73,12 @@ class Turn:
         if seen.state != "idle" or (seen.decided_by is Decider.KERNEL and seen.verdict.firm):
             return True
         steady_for = seen.now - max(seen.last_new_text, self._last_busy)
-        if not message.has_reply:
+        if not message.owes_reply:
             return steady_for >= TIMING.line_steady
         if seen.status.since <= before.now and steady_for < TIMING.box_steady:
             return False
         looks_the_same = message.is_repeat and _rows_above_box(before) == _rows_above_box(seen)
-        return self.phase is Phase.STARTED or overdue or looks_the_same or message.has_reply()
+        return self.phase is Phase.STARTED or overdue or looks_the_same or self.has_reply
 
     def advance(
         self,

@@ -13,6 +13,7 @@ from golemd.server.context import Context
 from golemd.sessions.attach.attachment import Attachment, Update
 from golemd.sessions.attach.text_attachment import TextAttachment
 from golemd.sessions.session import Session
+from golemd.timing import TIMING
 
 
 class Viewing:
@@ -178,7 +179,7 @@ class Viewing:
     async def _wait_for_program(self) -> None:
         """Stop taking input that the program is not reading, but still notice a client that leaves."""
         while (pty := self._session.terminal.pty) and pty.is_backed_up:
-            with trio.move_on_after(0.5):
+            with trio.move_on_after(TIMING.hang_up_poll):
                 await pty.wait_for_room()
             if self._connection.has_hung_up:
                 raise ClientGoneError

@@ -1,5 +1,9 @@
 """The requests that type into a session."""
 
+import functools
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
 from golemd.drive import answer as answering
 from golemd.drive import keys as pressing
 from golemd.drive.driver import Announce
@@ -9,7 +13,29 @@ from golemd.protocol import messages
 from golemd.protocol.keys import parse_key
 from golemd.server.context import Context
 
+Request = TypeVar("Request", messages.Send, messages.Choose, messages.PressKeys, messages.Interrupt)
+Handler = Callable[[Context, Request], Awaitable[messages.Outcome]]
 
+
+def _behind_barrier(handler: Handler[Request]) -> Handler[Request]:
+    """Make a bug in typing that session's fault, and tell the client that its input is unconfirmed."""
+
+    @functools.wraps(handler)
+    async def guarded(context: Context, request: Request) -> messages.Outcome:
+        session = context.registry.find(request.session)
+        try:
+            return await handler(context, request)
+        except Exception as error:
+            if isinstance(error, SessionError) or context.connection.has_hung_up:
+                raise
+            session.barrier.note("typing", error)
+            complaint = f"golemd failed while typing; check `golemctl screen {session.name}` before you repeat it"
+            raise SessionError(complaint, "unconfirmed", session.info()) from None
+
+    return guarded
+
+
+@_behind_barrier
 async def send(context: Context, request: messages.Send) -> messages.Outcome:
     session, deadline = context.registry.find(request.session), deadline_after(request.timeout)
     origin = context.origin("drive" if request.scripted else "send")
@@ -41,6 +67,7 @@ async def answer(context: Context, request: messages.Answer) -> messages.Outcome
     )
 
 
+@_behind_barrier
 async def choose(context: Context, request: messages.Choose) -> messages.Outcome:
     session, origin = context.registry.find(request.session), context.origin("answer")
     message = await answering.answer(
@@ -54,6 +81,7 @@ async def choose(context: Context, request: messages.Choose) -> messages.Outcome
     return messages.Outcome(session.info())
 
 
+@_behind_barrier
 async def press_keys(context: Context, request: messages.PressKeys) -> messages.Outcome:
     session, origin = context.registry.find(request.session), context.origin("keys")
     try:
@@ -64,6 +92,7 @@ async def press_keys(context: Context, request: messages.PressKeys) -> messages.
     return messages.Outcome(session.info())
 
 
+@_behind_barrier
 async def interrupt(context: Context, request: messages.Interrupt) -> messages.Outcome:
     session, origin = context.registry.find(request.session), context.origin("interrupt")
     acted = await pressing.interrupt(session.driver, origin, _announcer(context))

@@ -36,7 +36,7 @@ async def report(context: Context, request: messages.Report) -> messages.Done:
         request.state,
         trio.current_time(),
         "golemctl report",
-        message=plain_lines(request.message[:_MAX_REPORT_CHARACTERS]).strip(),
+        message=plain_lines(request.message, _MAX_REPORT_CHARACTERS).strip(),
         options=tuple(one_line(option, 200) for option in request.options[:_MAX_REPORT_OPTIONS]),
         secret=request.secret,
     )
