@@ -1,6 +1,7 @@
-"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile]`. It takes about six minutes."""
+"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile] [approvals]`, in ten minutes."""
 
 import contextlib
+import os
 import shutil
 import statistics
 import sys
@@ -12,6 +13,7 @@ import trio
 
 from golemd.protocol import messages
 from tests.support import ordeals
+from tests.support.approvals import approve_look_alikes
 from tests.support.golem import Golem
 from tests.support.programs.hostile import KINDS
 from tests.support.system import memory_kb
@@ -38,6 +40,14 @@ async def crashes(golem):
 
 async def cycles(golem):
     print(f"1,000 cycles: no descriptor or zombie left, {await ordeals.start_and_exit(golem, 1000)} kB of growth")
+
+
+async def approvals(golem):
+    os.environ.clear()
+    os.environ.update(golem.env)  # a client that finds the daemon dead starts the next
+    counts = await approve_look_alikes(golem, 2000)
+    print(*(f"{what}: {counts[what]}" for what in sorted({*counts, "wrong", "in gap"})), sep="\n")
+    assert not counts["wrong"]
 
 
 async def hostile(golem):
@@ -77,7 +87,7 @@ async def hostile(golem):
 
 
 async def main():
-    for ordeal in (crashes, cycles, hostile):
+    for ordeal in (crashes, cycles, hostile, approvals):
         if ordeal.__name__ in sys.argv or len(sys.argv) == 1:
             async with world() as golem:
                 await ordeal(golem)

@@ -165,6 +165,12 @@ def test_a_dialog_whose_top_is_out_of_reach_is_partial():
     assert not Stage().draw(rows).prompt.partial
 
 
+def test_a_box_whose_top_was_not_drawn_is_partial():
+    rows = [f"│ {text:20} │" for text in ("touch f4", "Go on?", "❯ 1. Yes", "  2. No")]
+    prompt = Stage().draw("\n".join(["Running it.", *rows, f"╰{'─' * 22}╯"])).prompt
+    assert (prompt.context, prompt.partial) == ("touch f4", True)
+
+
 def test_a_question_about_a_plan_has_the_plan():
     plan = "● Plan\n\n  1. Drop the users table\n  2. Recreate it\n"
     prompt = Stage().draw(plan + "▔" * 60 + "\n  Exit plan mode?\n\n\x1b[36m  ❯ Yes\x1b[0m\n    No").prompt

@@ -50,8 +50,10 @@ def dialog_extent(layout: Layout, first: int, column: int, bounds: Bounds) -> Ex
     """Find the top of the dialog whose options or field start on row `first`."""
     rows, top = layout.rows, enclosure_top(layout, first, column)
     if top is not None and bounds.within_frame and any(row.content for row in rows[top:first]):
-        hangs_from_question = rows[first].bars and rows[top].content and not rows[top].bars
-        if not hangs_from_question:
+        hangs_from_text = rows[first].bars and rows[top].content and not rows[top].bars
+        if rows[first].right_border and not rows[top].is_rule:  # a box whose top was not drawn
+            return Extent(top + bool(hangs_from_text), False)
+        if not hangs_from_text:
             return Extent(top, top > 0 or rows[top].is_rule)
     margin = None  # the least indent so far
     for y in range(first - 1, -1, -1):
