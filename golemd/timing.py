@@ -70,6 +70,7 @@ class Timing(Struct, frozen=True):
     enter_after_paste: float = 0.55  # some programs take an earlier Enter as part of the paste
     enter_after_keys: float = 0.25  # the same after a burst of keys
     placeholder_steady: float = 0.3  # for a placeholder that stands for the text
+    wrong_echo: float = 2.0  # an input that shows something else for this long will not show the text
     no_echo: float = 1.0  # after this, a program is taken not to echo
     prompt_settled: float = 2.5  # at most, for a prompt that is changing
     silent_reader: float = 1.5  # after this, a line that was read counts as taken

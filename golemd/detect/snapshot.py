@@ -11,7 +11,7 @@ from golemd.detect.detectors.question import asks
 from golemd.detect.detectors.verdict import Question, Verdict, normalized
 from golemd.detect.evidence.keyboard import Keyboard, mask_typing
 from golemd.detect.evidence.signals import StatusReport
-from golemd.detect.parse.composer import Composer
+from golemd.detect.parse.composer import Composer, InputRows
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
 from golemd.detect.profiles.profile import Profile
@@ -21,7 +21,7 @@ from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 __all__ = ["Composer", "Decider", "Declaration", "Keyboard", "Question", "Readiness", "Scene", "Snapshot", "Status"]
-__all__ += ["StatusReport", "Submission", "mask_typing", "normalized"]
+__all__ += ["InputRows", "StatusReport", "Submission", "mask_typing", "normalized"]
 
 
 class Readiness(Enum):

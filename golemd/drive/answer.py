@@ -70,8 +70,11 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
     awaits_dialog = (activity and activity.firm) or (seen.report and seen.report.kind == "permission")
     if question.layout == "unknown" and seen.scene.has_input_box and awaits_dialog:
         raise typist.failure(f"{typist.name} says that it needs you, but shows no dialog yet; attach to see why")
-    takes_lines = question.layout == "field" or (seen.accepts_paste and not question.secret)
-    if "\n" in text and not takes_lines and (question.line.strip() or not by_line):
+    is_field = question.layout == "field"
+    is_typed = not (seen.accepts_paste and not question.secret) and not (is_field and seen.decided_by is Decider.WORKER)
+    if "\t" in text and is_typed and not seen.is_canonical and seen.decided_by is not Decider.WORKER:
+        raise typist.failure(f"{typist.name} would take a tab for a key, such as completion; give text without one")
+    if "\n" in text and is_typed and (question.line.strip() or is_field or not by_line):
         raise typist.failure(f"{typist.name} asks for one line, and the next would go to whatever follows; give one")
     reads_keys = seen.is_blocked_in_read and not seen.is_canonical and not seen.scene.frame.bracketed_paste
     echoes = seen.kernel and seen.kernel.echo
@@ -92,14 +95,16 @@ async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str
     check_takes_text(typist, seen, question, text, by_line=False)
     if not await typist.deliver(Answer(text), seen):
         typist.note.state(typist.origin, text)
-        await _submit(typist, seen, text)
+        await _submit(typist, seen, text, is_private=is_private)
         await _see_it_close(typist, seen)
 
 
-async def _submit(typist: Typist, seen: Snapshot, text: str) -> None:
+async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool = False) -> None:
     if typist.note.is_half_typed(seen.keyboard) and ((seen.prompt and seen.prompt.secret) or seen.draft):
         raise typist.failure(f"someone has half typed an answer in {typist.name}; attach to finish it")
-    await Line(typist, seen, text).submit(lambda _: None)
+    line = Line(typist, seen, text)
+    line.is_private = is_private
+    await line.submit(lambda _: None)
 
 
 async def _see_it_close(typist: Typist, asked: Snapshot) -> None:

@@ -1,13 +1,14 @@
 """Who is answering the open prompt and with what, for the history."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from golemd.detect.snapshot import Keyboard, Snapshot, normalized
+from golemd.detect.snapshot import Keyboard, Snapshot
 from golemd.drive.origin import Origin
 from golemd.protocol.model import Actor, HistoryEntry, Prompt
-from golemd.protocol.text import one_line
+from golemd.protocol.text import one_line, squeeze
 
 _ANSWER_CHARACTERS, _QUESTION_CHARACTERS, _CONTEXT_CHARACTERS = 200, 300, 500
 _MAX_OPTIONS = 20
@@ -26,6 +27,7 @@ class AnswerNote:
         self._answer: str | None = None
         self._keeps_context = seen.verdict.question is not None and seen.verdict.question.layout != "line"
         self._is_free_text = self._is_drawn = False
+        self._was_echoed: bool | None = None  # None if that is not known
 
     def is_half_typed(self, keyboard: Keyboard) -> bool:
         return self._actor is not None and bool(keyboard.line.removeprefix(self._typed_before))
@@ -33,6 +35,14 @@ class AnswerNote:
     def state(self, origin: Origin, answer: str) -> None:
         """Note what the keys that `origin` is about to press mean."""
         self._stated = (origin, answer)
+
+    def note_echo(self, was_echoed: bool) -> None:
+        """Note whether the input showed the text that has just been submitted."""
+        self._was_echoed = was_echoed
+
+    def retract(self) -> None:
+        """Forget an answer that was erased again."""
+        self._stated = self._actor = self._answer = None
 
     @contextmanager
     def given(self, origin: Origin, answer: str) -> Iterator[None]:
@@ -55,9 +65,9 @@ class AnswerNote:
         entered = last in ("\r", "\n")
         typed = (keyboard.submitted_line if entered else keyboard.line).removeprefix(self._typed_before)
         by_key = dict(zip(question.keys, question.options, strict=False))
-        self._is_free_text = False
+        self._is_free_text, self._was_echoed = False, _is_echoed(typed, before) or None
         if self._stated and self._stated[0] is origin:
-            self._answer = self._stated[1]
+            self._answer, self._is_free_text = self._stated[1], not question.options
         elif self._is_drawn and entered and question.highlighted is not None and highlight_is_known and len(keys) == 1:
             self._answer = question.options[question.highlighted]
         elif self._is_drawn or not typed or (last in _KEY_NAMES and not entered):
@@ -69,7 +79,8 @@ class AnswerNote:
     def entry(self, prompt: Prompt, asked: float, session: tuple[str, str], screen: str) -> HistoryEntry:
         """Make the log entry. Leave out what may be secret: unechoed text, and what stood above a plain question."""
         answer = self._answer
-        if prompt.secret or (self._is_free_text and normalized(answer or "") not in normalized(screen)):
+        was_echoed = _follows(answer or "", prompt.question, screen) if self._was_echoed is None else self._was_echoed
+        if prompt.secret or (self._is_free_text and answer and not was_echoed):
             answer = None
         kept = Prompt(
             prompt.id,
@@ -81,3 +92,15 @@ class AnswerNote:
         return HistoryEntry(
             time.time(), *session, asked, kept, answer and one_line(answer, _ANSWER_CHARACTERS), self._actor
         )
+
+
+def _is_echoed(typed: str, seen: Snapshot) -> bool:
+    """Whether the kernel echoes what is typed, or the input shows it. A masked field may show a last character."""
+    if seen.kernel and seen.kernel.canonical:
+        return seen.kernel.echo
+    return len(squeeze(typed)) > 1 and seen.composer.content.endswith(squeeze(typed))
+
+
+def _follows(answer: str, question: str, screen: str) -> bool:
+    """Whether the screen has the answer right after its question. The same word elsewhere proves nothing."""
+    return bool(re.search(re.escape(squeeze(question)) + r"\W?" + re.escape(squeeze(answer)[:200]), squeeze(screen)))

@@ -1,18 +1,24 @@
-"""Submitting one piece of text: type it, see it arrive, press Enter once, and see the program take it."""
+"""Submitting one piece of text: type it, see that the input holds it, press Enter once, and see the program take it."""
 
+import re
 from collections.abc import Callable
 
 import trio
 
-from golemd.detect.snapshot import Composer, Decider, Readiness, Snapshot, normalized
+from golemd.detect.snapshot import Composer, Decider, InputRows, Readiness, Snapshot, normalized
+from golemd.drive.echo import Echo, Shown
+from golemd.drive.editing import Editor, appearance, may_be_prefilled
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze, tail_of
 from golemd.timing import TIMING
+from golemd.vocabulary import pattern
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
+_COMPLETED_WORD = pattern(r"(?<![\w/])[{completion_marks}]\S*\Z")
+_ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
 ENTER = Key("enter")
 
 
@@ -22,13 +28,21 @@ class Line:
         self.before = self.held = seen.composer
         self.was_echoed = bool(seen.kernel and seen.kernel.canonical and seen.kernel.echo)
         self.is_type_ahead = False  # the program is known to be busy, so it may read the text much later
+        self.is_private = False  # nobody else saw the text, so it may go to a field that turns out to be secret
+        self.is_followed = False  # by another line, whose sender sees this one taken
         self.patience = TIMING.confirm
         self._typist, self._seen, self._text, self._question = typist, seen, text, seen.question
+        self._editor, self._echo = Editor(typist, self._check_no_dialog), Echo(seen, text)
+        self._is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
+        self._had_typed = typist.has_typed
         self._is_secret = bool(seen.question and seen.question.secret)
-        self._is_pasted = seen.accepts_paste and not self._is_secret
+        self._is_pasted = seen.accepts_paste and not (self._is_secret or (seen.question and seen.question.options))
 
     async def submit(self, on_enter: Callable[[Snapshot], None], *, in_one_go: bool = False) -> None:
-        """Submit the text. `on_enter` is called as Enter is written. Raises SessionError."""
+        """Submit the text. `on_enter` is called as Enter is written. Raises SessionError.
+
+        `in_one_go` is for a program that is known not to echo.
+        """
         typist, seen = self._typist, self._seen
         if seen.is_canonical:  # the kernel is the line editor
             check_length(typist, self._text)
@@ -41,36 +55,90 @@ class Line:
             on_enter(await typist.write(ENTER, await typist.look() if self._text else seen, self._check_no_dialog))
             await self._until_read()
         else:
-            await self._type(*await self._try_first_key())
-            if at_enter := await self._enter_once_it_has_arrived():
+            if at_enter := await self._type_and_enter():
                 on_enter(at_enter)
                 await self._until_read()
                 await self._see_it_taken()
 
+    async def _type_and_enter(self) -> Snapshot | None:
+        """Return the look before Enter, or None if the question took a single key for its answer."""
+        try:
+            await self._prepare_prompt()
+            await self._type_rest(*await self._try_first_key())
+            return await self._enter_once_it_has_arrived()
+        except SessionError:
+            if self._is_one_key and self._typist.has_typed and self._typist.target.exit_error:
+                return None
+            raise
+
+    def _start_from(self, seen: Snapshot) -> None:
+        """Take `seen` as the look at the empty input."""
+        self._seen, self._echo = seen, Echo(seen, self._text)
+        self.before = self.held = seen.composer
+
+    async def _prepare_prompt(self) -> None:
+        """Get a shell or a REPL out of vi's command mode, and remove its automatic indentation."""
+        keyboard = self._seen.keyboard
+        if self._question or self.is_type_ahead or self.before.boxed or not self.before.has_prompt:
+            return
+        if keyboard.last_stop > keyboard.last_submit:
+            self._start_from(await self._editor.leave_command_mode(self._seen))
+        if self.before.line.endswith("   "):
+            self._start_from(await self._editor.unindent(self._seen))
+
     async def _try_first_key(self) -> tuple[str, Snapshot]:
-        """Type one key alone if the question may want no more. Return the rest, and the look to type it after."""
-        typist, question, seen = self._typist, self._question, self._seen
-        reads_keys = question and question.layout != "field" and not question.secret and seen.is_blocked_in_read
-        if not reads_keys or self._is_pasted or len(self._text) < 2:
+        """Type one key alone if the input may want no more, or may hold a default, which is then erased.
+
+        Return what is left to type, and the look to type it after.
+        """
+        question, seen, first = self._question, self._seen, self._text[0]
+        may_take_one = question and question.layout != "field" and not question.secret
+        has_default = not self.is_type_ahead and may_be_prefilled(seen)
+        if not (may_take_one or has_default) or (first.isspace() and not has_default):
             return self._text, seen
-        await self._type(self._text[0], seen)
-        seen = await typist.until(lambda now: now.is_blocked_in_read, TIMING.no_echo) or await typist.look()
-        if seen.is_canonical or self._has_moved_on(seen.composer):
-            raise typist.failure(f"it read a single key, {self._text[0]!r}, and went on, so the rest was not typed")
+        key = "x" if first.isspace() else first  # it is erased again
+        seen = await self._editor.press(key.encode(), seen, is_first=True)
+        shown, here = Echo(self._seen, key).judge(seen), seen.composer
+        if question and shown not in _ARRIVED and (seen.is_canonical or self._has_moved_on(here)):
+            if len(self._text) > 1:
+                raise self._typist.failure("it read a single key and went on, so the rest was not typed")
+        elif key != first or (has_default and shown in _ARRIVED and here.content.startswith(self.before.content)):
+            seen = await self._editor.erase(seen, len(here.line), lambda now: not may_be_prefilled(now))
+            if not self.before.content.startswith(seen.composer.content):
+                raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
+            self._start_from(seen)
+            return self._text, seen
         return self._text[1:], seen
 
+    async def _type_rest(self, text: str, seen: Snapshot) -> None:
+        """Type `text`. A tab that is not pasted goes alone, since the program may take it for completion."""
+        watches_tabs = not self._is_pasted and self.before.content and not self.is_type_ahead
+        for piece in filter(None, re.split("(\t)", text) if watches_tabs else [text]):
+            if piece == "\t" and watches_tabs:
+                line = (seen := await self._typist.look()).composer.line
+                seen = await self._editor.press(b"\t", seen)
+                # One blank after a word is what completion adds.
+                if not re.fullmatch(r"  +|\^I" + "| " * line.endswith(" "), seen.composer.line.removeprefix(line)):
+                    raise await self._take_back(seen, "it takes a tab for a key, such as completion")
+            elif watches_tabs and "\t" in text:
+                for start in range(0, len(piece), _PIECE_CHARACTERS):
+                    seen = await self._editor.press(piece[start : start + _PIECE_CHARACTERS].encode(), seen)
+            else:
+                await self._type(piece, seen)
+
     async def _type(self, text: str, seen: Snapshot) -> None:
-        pasted = self._is_pasted
+        pasted, is_fresh = self._is_pasted, seen is self._seen
         for start in range(0, len(text), _PIECE_CHARACTERS):
             first, last = start == 0, start + _PIECE_CHARACTERS >= len(text)
             piece = text[start : start + _PIECE_CHARACTERS].encode()
             data = PASTE_START * (pasted and first) + piece + PASTE_END * (pasted and last)
-            after, check = (seen, None) if first else (await self._typist.look(), self._check_no_dialog)
+            after = seen if first else await self._typist.look()
+            check = None if first and is_fresh else self._check_no_dialog
             await self._typist.write(data, after, check, paste_open=pasted and not last)
             await self._until_read(nothing_else=len(data) if first else 0)
 
     def _check_no_dialog(self, seen: Snapshot) -> None:
-        if self._is_foreign(seen, quoted_is_ours=True):
+        if self._is_foreign(seen, quoted_is_ours=True) or self._is_in_new_question(seen):
             raise self._typist.failure("a prompt opened while the text was being typed")
 
     async def _until_read(self, nothing_else: int = 0) -> None:
@@ -83,53 +151,93 @@ class Line:
     async def _enter_once_it_has_arrived(self) -> Snapshot | None:
         """Press Enter when that is safe, and return the look before it. Return None if the program needs none."""
         typist, read_at = self._typist, trio.current_time()
-        shown, shown_at = self.before, read_at
-        must_show = (self.before.has_prompt or self._question is not None) and not self._is_secret
-        is_shell = self._seen.decided_by is Decider.KERNEL and not self._question
-        pause = 0 if is_shell else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
+        drawn, drawn_at, is_closed = appearance(self._seen), read_at, False
         while True:
             seen = await typist.look()
-            here = seen.composer
-            if self._was_one_key_enough(seen, here):
+            shown = self._echo.judge(seen)
+            arrived = shown in _ARRIVED
+            if self._was_one_key_enough(seen, arrived):
                 return None
-            if self._is_foreign(seen, quoted_is_ours=self._is_on_screen(seen)) or self._is_in_new_question(seen):
+            is_ours = arrived or shown is Shown.OTHER or self._is_on_screen(seen)
+            if self._is_foreign(seen, quoted_is_ours=is_ours) or (not arrived and self._is_in_new_question(seen)):
                 raise typist.failure("a prompt opened before Enter was pressed, so it was not")
-            if here.content != shown.content or here.row != shown.row:
-                shown, shown_at = here, seen.now
-            arrived = self._has_arrived(seen, here)
-            needed = pause if here.ends_with(self._text) else max(pause, TIMING.placeholder_steady)
-            blind = not must_show and seen.now - read_at >= (pause if self._is_secret else TIMING.no_echo)
-            if (seen.now - shown_at >= needed if arrived else blind) and typist.try_write(ENTER, seen):
-                self.held, self.was_echoed = here, arrived
-                return seen
+            if appearance(seen) != drawn:
+                drawn, drawn_at = appearance(seen), seen.now
+            if shown is Shown.MASKS and not (self._is_secret or self.is_private):
+                raise await self._take_back(seen, f"it masks what is typed, so it asks for a secret; {self._how}")
+            if shown is Shown.TEXT and not is_closed and self._would_keep_enter(seen):
+                is_closed = True
+                await self._editor.press(b" ", seen)
+                continue
+            waited = seen.now - (drawn_at if arrived else read_at)
+            if (needed := self._pause_before_enter(seen, shown)) is not None:
+                if waited >= needed and typist.try_write(ENTER, seen):
+                    self.held, self.was_echoed = seen.composer, arrived and shown is not Shown.MASKS
+                    typist.note.note_echo(self.was_echoed)
+                    return seen
+            elif shown is Shown.OTHER and seen.now - drawn_at > TIMING.wrong_echo:
+                raise await self._take_back(seen, "its input changed the text or kept only a part")
             if seen.now - read_at > TIMING.confirm:
-                raise typist.failure("the text did not appear, so Enter was not pressed")
+                hint = f"; if it asks for a secret, {self._how}" if self._question and not self.is_private else ""
+                raise typist.failure(f"the text did not appear, so Enter was not pressed{hint}")
             await trio.sleep(TIMING.between_keys)
 
+    @property
+    def _how(self) -> str:
+        return f"pipe that to `golemctl answer {self._typist.name} -`"
+
+    def _pause_before_enter(self, seen: Snapshot, shown: Shown) -> float | None:
+        """Return how long the input must have shown this before Enter, or None if this allows no Enter."""
+        question, before = self._question, self.before
+        is_prompt = self.is_followed or (self._seen.decided_by is Decider.KERNEL and not question)
+        pause = 0 if is_prompt else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
+        if shown in _ARRIVED:
+            return pause if shown is Shown.TEXT else max(pause, TIMING.placeholder_steady)
+        if self._is_secret:
+            return None if shown is Shown.OTHER else pause
+        if question:  # a field that keeps showing its placeholder has rejected the keys
+            may_hide = self.is_private and question.layout in ("line", "field") and not question.options
+            is_silent = shown is Shown.NOTHING and not InputRows.of(seen.scene).behind and len(self._text) > 1
+            still_waits = seen.is_listening or not self._seen.is_listening
+            return TIMING.no_echo if may_hide and is_silent and still_waits else None
+        is_edited = shown is Shown.OTHER and seen.composer.content.startswith(before.content)
+        return None if before.has_prompt or (is_edited and not self.is_type_ahead) else TIMING.no_echo
+
+    def _would_keep_enter(self, seen: Snapshot) -> bool:
+        """Whether Enter might pick from a completion list, or after a backslash start a new line. A space ends both."""
+        if self._question or not self._is_pasted:
+            return False
+        is_completed = bool(_COMPLETED_WORD(seen.scene.vocabulary).search(self._text[-_PIECE_CHARACTERS:]))
+        if self.before.boxed:
+            return is_completed or self._text.endswith("\\")
+        return is_completed and bool(seen.scene.layout.filled_below(seen.scene.frame.cursor_row))
+
+    async def _take_back(self, seen: Snapshot, reason: str) -> SessionError:
+        """Erase what was typed, and return the error to raise: a refusal if nothing of this input is left."""
+        typist = self._typist
+        if not await self._editor.take_back(seen, self._seen, len(self._text)):
+            return typist.failure(f"{reason}; Enter was not pressed, and the input could not be emptied")
+        typist.has_typed = self._had_typed
+        typist.note.retract()
+        if typist.has_typed:
+            return typist.failure(f"{reason}; this line was erased again, and only those before it were submitted")
+        return typist.failure(f"nothing was submitted to {typist.name}, and the text was erased again: {reason}")
+
     def _is_in_new_question(self, seen: Snapshot) -> bool:
-        """Whether the text has landed behind a question that was not there when it was typed."""
-        here = seen.composer
-        lead = here.line.rstrip().removesuffix(self._text.rpartition("\n")[2].strip())
-        is_known = squeeze(lead) == self.before.content or tail_of(lead) in squeeze(self._text)
-        return not (here.boxed or is_known) and seen.asks(lead)
+        """Whether the cursor is behind a question that was not there when the text was typed."""
+        here, prompt = seen.composer, self.before.content
+        if here.boxed or (prompt and here.content.startswith(prompt)):
+            return False
+        lead = here.line.rstrip()
+        typed = max(
+            self._text.rpartition("\n")[2].strip(), self._text[:1], key=lambda end: lead.endswith(end) * len(end)
+        )
+        lead = lead.removesuffix(typed)
+        is_known = prompt.startswith(squeeze(lead)) or tail_of(lead) in squeeze(self._text)
+        return not is_known and seen.asks(lead) and self._echo.judge(seen) not in _ARRIVED
 
-    def _has_arrived(self, seen: Snapshot, here: Composer) -> bool:
-        """Whether the text, or a placeholder such as `[Pasted text]`, is before the cursor."""
-        before = self.before
-        if not squeeze(self._text):
-            return here.boxed == before.boxed
-        if before.boxed and not here.boxed:  # too tall to be known as a box, or something else has taken its place
-            return self._is_on_screen(seen)
-        changed = here.content != before.content or here.row != before.row
-        if before.boxed:
-            return (changed and bool(here.content)) or self._is_on_screen(seen, within=here)
-        in_place = here.row == before.row and here.content.startswith(before.content)
-        return changed and (in_place or self._is_on_screen(seen))
-
-    def _is_on_screen(self, seen: Snapshot, within: Composer | None = None) -> bool:
+    def _is_on_screen(self, seen: Snapshot) -> bool:
         tail = tail_of(self._text)
-        if within:  # the caret may be on an empty line below it
-            return squeeze(within.line).endswith(tail) and squeeze(within.line) != squeeze(self.before.line)
         shown, before = (squeeze("".join(look.scene.frame.rows)) for look in (seen, self._seen))
         return seen.composer.ends_with(self._text) or shown.count(tail) > before.count(tail)
 
@@ -139,25 +247,26 @@ class Line:
         if not question or (answered and seen.prompt == answered and seen.readiness is Readiness.ASKING):
             return False
         if question.layout == "line" and quoted_is_ours:
-            return False  # _is_in_new_question tells those apart
+            asked = self._question  # _is_in_new_question tells apart those whose lines differ
+            return bool(asked and question.position == asked.position and question.context != asked.context)
         words = normalized(self._text)
         quoted = all(normalized(part) in words for part in (question.text, *question.options))
         return not (quoted and quoted_is_ours)
 
-    def _was_one_key_enough(self, seen: Snapshot, here: Composer) -> bool:
+    def _was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
         """Whether the question has taken a single key for its answer, so that Enter would go to the next."""
-        if not self._question or self._question.layout == "field" or len(self._text) > 1:
+        if not self._is_one_key:
             return False
         stopped_listening = self._seen.is_blocked_in_read and not seen.is_listening
         has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
-        return seen.is_canonical or self._has_moved_on(here) or has_paused
+        return seen.is_canonical or has_paused or (not is_echoed and self._has_moved_on(seen.composer))
 
     def _has_moved_on(self, here: Composer) -> bool:
         return here.row != self.before.row or not here.content.startswith(self.before.content)
 
     async def _see_it_taken(self) -> None:
         try:
-            if not self.was_echoed or await self._typist.until(self._was_taken, self.patience):
+            if self.is_followed or not self.was_echoed or await self._typist.until(self._was_taken, self.patience):
                 return
         except SessionError:
             if self._typist.target.exit_error:

@@ -86,10 +86,11 @@ class Sender:
         lines = [self.text] if seen.accepts_paste else self.text.split("\n")
         for text in lines if seen.is_canonical else ():
             check_length(typist, text)
+        is_blind = False
         for number, text in enumerate(lines, 1):
             if number > 1:
                 seen = await self._await_next_line(typist, number)
-            await self._submit(typist, seen, text, is_last=number == len(lines))
+            is_blind = await self._submit(typist, seen, text, is_last=number == len(lines), is_blind=is_blind)
         self.driver.last_message = self.text
 
     def _check_question(self, typist: Typist, seen: Snapshot, question: Question) -> None:
@@ -120,8 +121,10 @@ class Sender:
             raise typist.failure(f"Enter would submit a half-typed draft in {name}; attach to finish it")
         return seen
 
-    async def _submit(self, typist: Typist, seen: Snapshot, text: str, *, is_last: bool) -> None:
+    async def _submit(self, typist: Typist, seen: Snapshot, text: str, *, is_last: bool, is_blind: bool) -> bool:
+        """Submit one line, and return whether the program is known not to echo. `is_blind` says that it was."""
         line = Line(typist, seen, text)
+        line.is_followed = not is_last and not line.before.boxed
         line.is_type_ahead = self.now and seen.readiness is Readiness.BUSY
         if line.is_type_ahead and self.scripted:
             line.patience = max(self.deadline - seen.now, TIMING.confirm)
@@ -134,9 +137,11 @@ class Sender:
             if is_last:
                 self._begin_exchange(typist, at_enter, owes_reply=bool(self.text.strip()) and _is_conversation(seen))
 
-        await line.submit(on_enter, in_one_go=not is_last and not line.before.boxed)
+        is_bare = not (line.before.has_prompt or seen.question or seen.is_canonical)
+        await line.submit(on_enter, in_one_go=is_blind and is_bare and line.is_followed)
         if is_last and not self._exchange:  # one key was enough
             self._begin_exchange(typist, seen, owes_reply=False)
+        return is_bare and not line.was_echoed and (is_blind or bool(text))
 
     def _begin_exchange(self, typist: Typist, at_enter: Snapshot, *, owes_reply: bool) -> None:
         reply, text = self._reply, self.text

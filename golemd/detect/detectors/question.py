@@ -18,6 +18,8 @@ _ASKS = pattern(
 )
 _LABELS = pattern(r"[{colons}]\s*$|[{colons}] [\[(][^\[\]()]*[\])] $")
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b", re.IGNORECASE)
+# A placeholder or a default, which goes when an answer is typed.
+_DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*\) ?|\S*[^\s{colons}{question_marks}{hint_marks}>])$")
 _CONTEXT_ROWS = 12
 _MAX_ROWS_BELOW_FIELD = 4
 
@@ -27,10 +29,11 @@ def judge(seen: Observation) -> Verdict | None:
     field, vocabulary = scene.field, scene.vocabulary
     if field and field.boxed and not scene.bracketed_buttons:
         return _field_in_dialog(scene)
+    is_nested = field and field.boxed and len(scene.layout.rows[frame.cursor_row].bars) > 1
     if (
         scene.bracketed_buttons
         and frame.cursor_visible
-        and frame.alternate_screen
+        and (frame.alternate_screen or is_nested)
         and scene.layout.rows[frame.cursor_row].bars
     ):
         return _form(scene)
@@ -109,6 +112,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     keys = tuple(
         letter[1].lower() if (letter := re.search(r"[(\[](\w)[)\]]", option)) else option for option in options
     )
+    if not options:
+        line = _DEFAULT_ANSWER(vocabulary).sub("", line)
     return Question(
         text or "Waiting for input", "\n".join(lines), options, secret, "line", None, keys, position, line=line
     )
@@ -163,6 +168,7 @@ def _form(scene: Scene) -> Verdict:
     """Read the question of a box that has buttons, and the cursor in its text field."""
     y = scene.frame.cursor_row
     heading = read_heading(scene.layout, y, scene.layout.rows[y].bars[0])
-    secret = bool(_SECRET(scene.vocabulary).search(heading.question))
+    label = scene.frame.before_cursor.rpartition(":")[0]  # it may stand on the field's own row
+    secret = bool(_SECRET(scene.vocabulary).search(f"{heading.question} {label}"))
     question = Question(heading.question, heading.context, secret=secret, layout="field")
     return Verdict("blocked", f"a form with its cursor on row {y + 1}", question)

@@ -1,9 +1,15 @@
 """What the place where text is typed shows: an input box, or the cursor's line."""
 
+import re
 from dataclasses import dataclass
 
+from golemd.detect.parse.fields import find_caret
 from golemd.detect.parse.scene import Scene
 from golemd.protocol.text import squeeze, tail_of
+from golemd.terminal.frame import Style
+
+_CLOSERS = ")]}\"'`"
+_GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 
 @dataclass(frozen=True)
@@ -33,3 +39,41 @@ class Composer:
 
     def ends_with(self, text: str) -> bool:
         return bool(tail := tail_of(text)) and self.content.endswith(tail)
+
+
+@dataclass(frozen=True)
+class InputRows:
+    """The rows that typed text may be on. Where the input starts is often not known, so these are all of them."""
+
+    rows: tuple[str, ...]  # from the top of the screen to the caret, without side borders
+    top: int  # the first that can belong to the input
+    room: int  # how many columns the input has
+    has_caret: bool
+    behind: str = ""  # the word that starts at the caret
+    is_hint: bool = False  # it is drawn as a placeholder or a suggestion is, and not as typed text
+    beside: str = ""  # all that follows the caret on its row, such as a right prompt
+
+    @classmethod
+    def of(cls, scene: Scene) -> "InputRows":
+        layout, field, frame = scene.layout, scene.field, scene.frame
+        box = field if field and field.boxed else None
+        caret = None if box and not box.has_caret else find_caret(layout)
+        y, x = caret or (
+            (box.last_row, len(layout.rows[box.last_row].text)) if box else (frame.cursor_row, len(frame.before_cursor))
+        )
+        row = layout.rows[y]
+        rows = (*(above.text for above in layout.rows[:y]), row.text[:x].ljust(x))
+        top = box.first_row if box else max((n + 1 for n in range(y) if layout.rows[n].is_rule), default=0)
+        room = (row.right_border or frame.size.cols) - (row.bars[-1] if row.bars else 0)
+        behind = row.text[x:].partition(" ")[0].rstrip("_")  # some fields are filled with underscores
+        style = layout.main_style(y, x + (len(behind) > 1), x + len(behind))
+        return cls(
+            rows, top, room, bool(caret), behind, _is_hint(behind, style, layout.style_at(y, x - 1)), row.text[x:]
+        )
+
+
+def _is_hint(word: str, style: Style, typed: Style) -> bool:
+    """Whether `word` only suggests. A bracket that the editor has closed is text, also where it is highlighted."""
+    if not word or (style.foreground, style.faint) == (typed.foreground, typed.faint):
+        return False
+    return style.faint or bool(_GREY.fullmatch(style.foreground) or word.strip(_CLOSERS))

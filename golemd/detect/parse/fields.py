@@ -30,11 +30,11 @@ class Field:
 
 
 def find_field(layout: Layout) -> Field | None:
-    caret = _caret(layout)
+    caret = find_caret(layout)
     return (_box_around(layout, *caret) or _line_prompt(layout, *caret) if caret else None) or _empty_box(layout)
 
 
-def _caret(layout: Layout) -> tuple[int, int] | None:
+def find_caret(layout: Layout) -> tuple[int, int] | None:
     """Return the row and index of the cursor, or of the single inverse cell that a program draws in its place."""
     frame = layout.frame
     if frame.cursor_visible:

@@ -1,0 +1,151 @@
+"""Judging what an input shows of the text that was typed into it. There is no I/O here."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import accumulate, takewhile
+
+from golemd.detect.snapshot import InputRows, Snapshot
+from golemd.protocol.text import squeeze
+from golemd.vocabulary import pattern
+
+# Borders, and what programs draw in ways of their own: tabs, accents, joiners and emoji.
+_GAP = re.compile(r"(?:[\s|\u2500-\u259f]|\^I)+")
+_UNCOMPARED = re.compile(r"[\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U0001f000-\U0001faff]|<(?:20|fe)\w\w>")
+_CONTINUATION = re.compile(r"\W*|\d+\W?|\w+>")  # before the second and later rows of an input
+_BRACKETED = re.compile(r"\[[^\[\]]*\w[^\[\]]*\]")
+_PASTE_WORD = pattern("{paste_words}", re.IGNORECASE)
+_MASKS = pattern(r"([{mask_marks}])\1*.?")  # the last character may show for a moment
+_COMPARED_CHARACTERS = 100_000  # more than a screen holds
+_MIN_SCROLLED_ROWS, _MIN_SCROLLED_CHARACTERS = 2, 8
+
+
+class Shown(Enum):
+    NOTHING = auto()
+    TEXT = auto()  # all of it, or its end in an input that scrolls
+    PLACEHOLDER = auto()  # such as "[Pasted text]"
+    MASKS = auto()  # one for each character
+    OTHER = auto()  # the input has changed, and does not hold the text
+    ELSEWHERE = auto()  # the cursor has left the input
+
+
+class Echo:
+    def __init__(self, before: Snapshot, text: str) -> None:
+        """`before` is the look at the empty input."""
+        self._before, self._composer, self._input = before, before.composer, InputRows.of(before.scene)
+        self._text, self._lines = text, text[-_COMPARED_CHARACTERS:].split("\n")
+        self._whole, self._prompt = _compact(text[-_COMPARED_CHARACTERS:]), _compact(self._input.rows[-1])
+
+    def judge(self, seen: Snapshot) -> Shown:
+        before, here, now = self._composer, seen.composer, InputRows.of(seen.scene)
+        changed = (here.content, here.row) != (before.content, before.row)
+        if not self._whole:
+            is_there = here.boxed == before.boxed and (changed or not squeeze(self._text))
+            return Shown.TEXT if is_there else Shown.NOTHING
+        if not changed and now.rows[-1] == self._input.rows[-1] and (now.has_caret or now.rows == self._input.rows):
+            return Shown.NOTHING
+        if self._is_before_caret(seen, now):
+            was_there = now.behind == self._input.behind and not self._before.question
+            return Shown.OTHER if now.behind and not now.is_hint and not was_there else Shown.TEXT
+        if not changed:
+            return Shown.NOTHING
+        kept = here.content[: _shared_length(before.content, here.content)]
+        added = _compact(here.content[len(kept) :])
+        same_place = here.boxed == before.boxed and (
+            here.boxed or here.row == before.row or kept == before.content != ""
+        )
+        if not same_place or (before.content and not kept and not here.boxed):
+            return Shown.ELSEWHERE
+        if _MASKS(seen.scene.vocabulary).fullmatch(added):
+            return Shown.MASKS if len(added) >= len(self._text) or self._overflows(now, added) else Shown.OTHER
+        if self._is_placeholder(seen, added):
+            return Shown.PLACEHOLDER
+        is_secret = self._before.question and self._before.question.secret
+        return Shown.ELSEWHERE if is_secret and added[:1] != self._whole[0] else Shown.OTHER
+
+    def _is_before_caret(self, seen: Snapshot, now: InputRows) -> bool:
+        here, before = seen.composer, self._composer
+        if len(self._lines) == 1 and not here.boxed:
+            if self._before.question and not here.content.startswith(
+                before.content.removesuffix(squeeze(self._input.rows[-1]))
+            ):
+                return False  # the earlier rows of a long question have changed
+            # A shell may redraw its prompt. Some REPLs take a first character for a change of mode and of prompt.
+            is_new_mode = not (self._whole[0].isalnum() or here.content.startswith(before.content))
+            whole = (self._whole, self._whole[is_new_mode:])
+            if here.has_prompt and not self._before.question and _compact(here.typed) in whole:
+                return _keeps_gaps(here.typed, self._text) or len(here.line) >= now.room
+        if self._fills_rows(now) or self._has_scrolled_sideways(now):
+            return True
+        shown, earlier = (_compact("".join(look.scene.frame.rows)) for look in (seen, self._before))
+        return not now.has_caret and len(self._lines) == 1 and shown.count(self._whole) > earlier.count(self._whole)
+
+    def _fills_rows(self, now: InputRows) -> bool:
+        """Whether the rows hold the text, read back from the caret. Each of its lines must start a row."""
+        lines = [line for line in self._lines[-2 * len(now.rows) :] if _compact(line)] or [self._whole]
+        has_more = len(self._lines) > 2 * len(now.rows)
+        rest, matched = _compact(lines[-1]), 0
+        for y in reversed(range(len(now.rows))):
+            row = _compact(now.rows[y])
+            if y < len(now.rows) - 1 and self._input.beside and not row.endswith(rest[-len(self._input.beside) :]):
+                row = row.removesuffix(_compact(self._input.beside))
+            shared = _shared_length(reversed(row), reversed(rest))
+            lead, is_first = row[: len(row) - shared], len(lines) == 1 and not has_more
+            if shared == len(rest) and is_first:
+                is_one_row = rest == _compact(lines[0])
+                return self._is_prompt(lead, now, y) and (not is_one_row or _keeps_gaps(now.rows[y], lines[0]))
+            if lead != self._prompt and not _CONTINUATION.fullmatch(lead):
+                is_cut = y < now.top or (y == now.top and (not is_first or len(rest) > now.room))
+                return is_cut and matched >= _MIN_SCROLLED_ROWS
+            matched += bool(shared)
+            if not (rest := rest[: len(rest) - shared]):
+                lines.pop()
+                if not lines:
+                    return True
+                rest = _compact(lines[-1])
+        return matched >= _MIN_SCROLLED_ROWS
+
+    def _is_prompt(self, lead: str, now: InputRows, y: int) -> bool:
+        """Whether `lead` is the prompt that the text was typed at. Typing may remove a hint from its end."""
+        if self._composer.boxed and len(lead) <= 1 and not lead.isalnum():
+            return True
+        if lead:
+            return self._prompt.startswith(lead)
+        return not self._prompt or (y > 0 and _compact(now.rows[y - 1]) == self._prompt)
+
+    def _has_scrolled_sideways(self, now: InputRows) -> bool:
+        end = _compact(now.rows[-1]).removeprefix(self._prompt).lstrip("<…$")
+        return len(self._lines) == 1 and self._whole.endswith(end) and self._overflows(now, end)
+
+    def _overflows(self, now: InputRows, shown: str) -> bool:
+        """Whether the text is too long for one row, of which `shown` is a fair part."""
+        columns = sum(1 + (unicodedata.east_asian_width(character) == "W") for character in self._text[: now.room])
+        margin = _MIN_SCROLLED_CHARACTERS
+        return len(shown) >= margin and columns + len(self._prompt) + margin > now.room
+
+    def _is_placeholder(self, seen: Snapshot, added: str) -> bool:
+        """Whether `added` is a note that stands for the text, or for its middle."""
+        if notes := [note for note in _BRACKETED.finditer(added) if note[0] not in self._whole]:
+            head, tail = added[: notes[0].start()], added[notes[-1].end() :]
+            return head in _compact(self._text[: 4 * len(head)]) and self._whole.endswith(tail)
+        word = _PASTE_WORD(seen.scene.vocabulary)
+        return bool(word.search(added)) and not word.search(self._whole[: len(added)] + self._whole[-len(added) :])
+
+
+def _shared_length(first: Iterable[str], second: Iterable[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _GAP.split(_UNCOMPARED.sub("", unicodedata.normalize("NFD", text))) if word]
+
+
+def _compact(text: str) -> str:
+    return "".join(_words(text))
+
+
+def _keeps_gaps(row: str, line: str) -> bool:
+    """Whether `row`, which ends in the characters of `line`, has a blank wherever `line` has one."""
+    in_row, in_line = (list(accumulate(map(len, reversed(_words(text))))) for text in (row, line))
+    return set(in_line[:-1]) <= set(in_row)
