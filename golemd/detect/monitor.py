@@ -187,6 +187,7 @@ class Monitor:
             kernel=kernel,
             last_output=memory.last_output,
             last_new_text=memory.motion.last_new_text,
+            last_bell=memory.signals.last_bell,
             resting_line=memory.seen.resting_line if memory.seen else None,
             report=memory.signals.foremost,
             program=memory.program,

@@ -56,6 +56,14 @@ class Process(Struct, frozen=True, dict=True):
     def is_editor_or_pager(self) -> bool:
         return self.name in DEFAULT["editors"] + DEFAULT["pagers"]
 
+    def without_arguments(self) -> "Process":
+        """Return a process of the same kind and name. The other arguments may hold a secret."""
+        program = self.argv[0].split(" ")[0] if self.argv else ""
+        if not self.argv or self.is_repl or self.is_interactive_shell:
+            return Process((program,) if self.argv else ())
+        is_own_target = self.target.removeprefix("-") == program.removeprefix("-")
+        return Process((program, "-c", "*") if is_own_target else (program, self.target, "*"))
+
 
 class KernelView(Struct, frozen=True):
     canonical: bool

@@ -38,6 +38,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     has_unread_input: bool = False
     last_output: float
     last_new_text: float = -math.inf
+    last_bell: float = -math.inf
     resting_line: str | None = None  # what stood before the cursor when the program was last idle with nothing typed
     report: StatusReport | None = None
     program: str

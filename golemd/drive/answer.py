@@ -100,7 +100,7 @@ async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str
 
 
 async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool = False) -> None:
-    if typist.note.is_half_typed(seen.keyboard) and ((seen.prompt and seen.prompt.secret) or seen.draft):
+    if typist.note.is_half_typed(seen.keyboard) and ((seen.prompt and not seen.prompt.options) or seen.draft):
         raise typist.failure(f"someone has half typed an answer in {typist.name}; attach to finish it")
     line = Line(typist, seen, text)
     line.is_private = is_private

@@ -36,6 +36,8 @@ class Echo:
         self._before, self._composer, self._input = before, before.composer, InputRows.of(before.scene)
         self._text, self._lines = text, text[-_COMPARED_CHARACTERS:].split("\n")
         self._whole, self._prompt = _compact(text[-_COMPARED_CHARACTERS:]), _compact(self._input.rows[-1])
+        size = before.scene.frame.size  # line editors garble the picture of what is taller than the screen
+        self._is_tall = sum(1 + len(line) // size.cols for line in self._lines) >= size.rows
 
     def judge(self, seen: Snapshot) -> Shown:
         before, here, now = self._composer, seen.composer, InputRows.of(seen.scene)
@@ -46,16 +48,16 @@ class Echo:
         if not changed and now.rows[-1] == self._input.rows[-1] and (now.has_caret or now.rows == self._input.rows):
             return Shown.NOTHING
         if self._is_before_caret(seen, now):
-            was_there = now.behind == self._input.behind and not self._before.question
+            was_there = self._is_tall or (now.behind == self._input.behind and not self._before.question)
             return Shown.OTHER if now.behind and not now.is_hint and not was_there else Shown.TEXT
         if not changed:
             return Shown.NOTHING
         kept = here.content[: _shared_length(before.content, here.content)]
-        added = _compact(here.content[len(kept) :])
-        same_place = here.boxed == before.boxed and (
-            here.boxed or here.row == before.row or kept == before.content != ""
+        is_reframed = here.boxed != before.boxed  # an empty field that is filled with underscores reads as a rule
+        added = (
+            _compact(now.rows[-1]).removeprefix(self._prompt) if is_reframed else _compact(here.content[len(kept) :])
         )
-        if not same_place or (before.content and not kept and not here.boxed):
+        if not self._is_same_input(seen, now, kept):
             return Shown.ELSEWHERE
         if _MASKS(seen.scene.vocabulary).fullmatch(added):
             return Shown.MASKS if len(added) >= len(self._text) or self._overflows(now, added) else Shown.OTHER
@@ -63,6 +65,16 @@ class Echo:
             return Shown.PLACEHOLDER
         is_secret = self._before.question and self._before.question.secret
         return Shown.ELSEWHERE if is_secret and added[:1] != self._whole[0] else Shown.OTHER
+
+    def _is_same_input(self, seen: Snapshot, now: InputRows, kept: str) -> bool:
+        """Whether the caret is still in the input. `kept` is what is left of its prompt."""
+        before, here = self._composer, seen.composer
+        if before.boxed or here.boxed:
+            return before.boxed == here.boxed or (here.boxed and len(now.rows) == len(self._input.rows))
+        if here.row == before.row:
+            return bool(kept) or not before.content
+        is_later_line = len(self._lines) > 1 and before.has_prompt and here.row > before.row and seen.accepts_paste
+        return is_later_line or (bool(kept) and kept == before.content)
 
     def _is_before_caret(self, seen: Snapshot, now: InputRows) -> bool:
         here, before = seen.composer, self._composer
@@ -87,24 +99,33 @@ class Echo:
         has_more = len(self._lines) > 2 * len(now.rows)
         rest, matched = _compact(lines[-1]), 0
         for y in reversed(range(len(now.rows))):
-            row = _compact(now.rows[y])
-            if y < len(now.rows) - 1 and self._input.beside and not row.endswith(rest[-len(self._input.beside) :]):
-                row = row.removesuffix(_compact(self._input.beside))
+            drawn = now.rows[y]
+            if y < len(now.rows) - 1 and not _compact(drawn).endswith(rest):
+                drawn = drawn.removesuffix(" " + self._input.beside)
+            row = _compact(drawn)
             shared = _shared_length(reversed(row), reversed(rest))
             lead, is_first = row[: len(row) - shared], len(lines) == 1 and not has_more
             if shared == len(rest) and is_first:
                 is_one_row = rest == _compact(lines[0])
-                return self._is_prompt(lead, now, y) and (not is_one_row or _keeps_gaps(now.rows[y], lines[0]))
+                return self._is_prompt(lead, now, y) and (not is_one_row or _keeps_gaps(drawn, lines[0]))
             if lead != self._prompt and not _CONTINUATION.fullmatch(lead):
                 is_cut = y < now.top or (y == now.top and (not is_first or len(rest) > now.room))
-                return is_cut and matched >= _MIN_SCROLLED_ROWS
+                return (is_cut or self._is_tall) and self._has_scrolled_up(now, matched, rest, lines[-1])
             matched += bool(shared)
             if not (rest := rest[: len(rest) - shared]):
                 lines.pop()
                 if not lines:
                     return True
                 rest = _compact(lines[-1])
-        return matched >= _MIN_SCROLLED_ROWS
+        return self._has_scrolled_up(now, matched, rest, lines[-1])
+
+    def _has_scrolled_up(self, now: InputRows, matched: int, rest: str, line: str) -> bool:
+        """Whether what is missing above `matched` rows may be out of sight. It ends in `rest`, the start of `line`."""
+        if self._is_tall:
+            return matched > 0
+        ends_a_row = rest == _compact(line) or len(rest) > now.room // 4
+        may_scroll = self._composer.boxed or self._before.scene.frame.alternate_screen
+        return may_scroll and ends_a_row and matched >= _MIN_SCROLLED_ROWS
 
     def _is_prompt(self, lead: str, now: InputRows, y: int) -> bool:
         """Whether `lead` is the prompt that the text was typed at. Typing may remove a hint from its end."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from golemd.detect.snapshot import InputRows, Snapshot
 from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key
+from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
@@ -36,8 +37,8 @@ class Editor:
                 break
         return seen
 
-    async def take_back(self, seen: Snapshot, empty: Snapshot, count: int) -> bool:
-        """Erase about `count` characters, and return whether the input is as it was in `empty`."""
+    async def take_back(self, seen: Snapshot, empty: Snapshot, text: str) -> bool:
+        """Erase `text`, and return whether the input is as it was in `empty` and no line of it was submitted."""
 
         def is_empty(now: Snapshot) -> bool:
             here, there = now.composer, empty.composer
@@ -46,10 +47,13 @@ class Editor:
 
         if added := _added_behind(seen, empty):
             seen = await self.press(_DELETE * len(added), seen)
-        seen = await self.erase(seen, count, is_empty)
+        seen = await self.erase(seen, len(text), is_empty)
         if not is_empty(seen):
             seen = await self.press(_CTRL_U, seen)
-        return is_empty(seen) and not _added_behind(seen, empty)
+        first = squeeze(text.partition("\n")[0])[:20]
+        shown, earlier = (squeeze("".join(look.scene.frame.rows)).count(first) for look in (seen, empty))
+        went_on = seen.composer.row != empty.composer.row or seen.shows_work or (first and shown > earlier)
+        return is_empty(seen) and not _added_behind(seen, empty) and not ("\n" in text and went_on)
 
     async def leave_command_mode(self, seen: Snapshot) -> Snapshot:
         """Make sure that a line editor inserts keys. After Esc, one in vi mode takes them for commands."""

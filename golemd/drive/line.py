@@ -6,6 +6,7 @@ from collections.abc import Callable
 import trio
 
 from golemd.detect.snapshot import Composer, Decider, InputRows, Readiness, Snapshot, normalized
+from golemd.drive.completion import first_offer, needs_space
 from golemd.drive.echo import Echo, Shown
 from golemd.drive.editing import Editor, appearance, may_be_prefilled
 from golemd.drive.typist import Typist
@@ -13,11 +14,9 @@ from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze, tail_of
 from golemd.timing import TIMING
-from golemd.vocabulary import pattern
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
-_COMPLETED_WORD = pattern(r"(?<![\w/])[{completion_marks}]\S*\Z")
 _ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
 ENTER = Key("enter")
 
@@ -58,7 +57,7 @@ class Line:
             if at_enter := await self._type_and_enter():
                 on_enter(at_enter)
                 await self._until_read()
-                await self._see_it_taken()
+                await self._see_it_taken(at_enter)
 
     async def _type_and_enter(self) -> Snapshot | None:
         """Return the look before Enter, or None if the question took a single key for its answer."""
@@ -165,21 +164,23 @@ class Line:
                 drawn, drawn_at = appearance(seen), seen.now
             if shown is Shown.MASKS and not (self._is_secret or self.is_private):
                 raise await self._take_back(seen, f"it masks what is typed, so it asks for a secret; {self._how}")
-            if shown is Shown.TEXT and not is_closed and self._would_keep_enter(seen):
-                is_closed = True
-                await self._editor.press(b" ", seen)
-                continue
             waited = seen.now - (drawn_at if arrived else read_at)
             if (needed := self._pause_before_enter(seen, shown)) is not None:
-                if waited >= needed and typist.try_write(ENTER, seen):
+                may_complete = shown is Shown.TEXT and self._is_pasted and not (self._question or is_closed)
+                if waited >= needed and may_complete and needs_space(self._text, self._seen, seen):
+                    is_closed = True
+                    await self._editor.press(b" ", seen)
+                elif waited >= needed and typist.try_write(ENTER, seen):
                     self.held, self.was_echoed = seen.composer, arrived and shown is not Shown.MASKS
                     typist.note.note_echo(self.was_echoed)
                     return seen
             elif shown is Shown.OTHER and seen.now - drawn_at > TIMING.wrong_echo:
                 raise await self._take_back(seen, "its input changed the text or kept only a part")
+            elif waited > TIMING.wrong_echo and self._is_hiding(seen, shown):
+                await self._editor.erase(seen, len(self._text), lambda _: True)
+                raise typist.failure(f"it hides what is typed, so Enter was not pressed; for a secret, {self._how}")
             if seen.now - read_at > TIMING.confirm:
-                hint = f"; if it asks for a secret, {self._how}" if self._question and not self.is_private else ""
-                raise typist.failure(f"the text did not appear, so Enter was not pressed{hint}")
+                raise typist.failure("the text did not appear, so Enter was not pressed")
             await trio.sleep(TIMING.between_keys)
 
     @property
@@ -191,32 +192,31 @@ class Line:
         question, before = self._question, self.before
         is_prompt = self.is_followed or (self._seen.decided_by is Decider.KERNEL and not question)
         pause = 0 if is_prompt else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
+        if shown is Shown.MASKS and seen.composer.content[-1:] not in seen.scene.vocabulary["mask_marks"]:
+            return TIMING.wrong_echo  # or the last character would stay on the screen
         if shown in _ARRIVED:
             return pause if shown is Shown.TEXT else max(pause, TIMING.placeholder_steady)
         if self._is_secret:
             return None if shown is Shown.OTHER else pause
-        if question:  # a field that keeps showing its placeholder has rejected the keys
-            may_hide = self.is_private and question.layout in ("line", "field") and not question.options
-            is_silent = shown is Shown.NOTHING and not InputRows.of(seen.scene).behind and len(self._text) > 1
-            still_waits = seen.is_listening or not self._seen.is_listening
-            return TIMING.no_echo if may_hide and is_silent and still_waits else None
+        if question:
+            return TIMING.no_echo if self.is_private and self._is_hiding(seen, shown) else None
         is_edited = shown is Shown.OTHER and seen.composer.content.startswith(before.content)
         return None if before.has_prompt or (is_edited and not self.is_type_ahead) else TIMING.no_echo
 
-    def _would_keep_enter(self, seen: Snapshot) -> bool:
-        """Whether Enter might pick from a completion list, or after a backslash start a new line. A space ends both."""
-        if self._question or not self._is_pasted:
+    def _is_hiding(self, seen: Snapshot, shown: Shown) -> bool:
+        """Whether a field seems to take the text unseen. One that beeps or still shows a default has rejected it."""
+        question, before = self._question, self._seen
+        if not question or question.options or question.layout == "unknown" or self._is_one_key:
             return False
-        is_completed = bool(_COMPLETED_WORD(seen.scene.vocabulary).search(self._text[-_PIECE_CHARACTERS:]))
-        if self.before.boxed:
-            return is_completed or self._text.endswith("\\")
-        return is_completed and bool(seen.scene.layout.filled_below(seen.scene.frame.cursor_row))
+        has_default = InputRows.of(seen.scene).behind or may_be_prefilled(seen)
+        still_waits = seen.is_listening or not before.is_listening
+        return shown is Shown.NOTHING and still_waits and not has_default and seen.last_bell < before.now
 
     async def _take_back(self, seen: Snapshot, reason: str) -> SessionError:
         """Erase what was typed, and return the error to raise: a refusal if nothing of this input is left."""
         typist = self._typist
-        if not await self._editor.take_back(seen, self._seen, len(self._text)):
-            return typist.failure(f"{reason}; Enter was not pressed, and the input could not be emptied")
+        if not await self._editor.take_back(seen, self._seen, self._text):
+            return typist.failure(f"{reason}; Enter was not pressed, and some of it may be left or taken")
         typist.has_typed = self._had_typed
         typist.note.retract()
         if typist.has_typed:
@@ -264,8 +264,24 @@ class Line:
     def _has_moved_on(self, here: Composer) -> bool:
         return here.row != self.before.row or not here.content.startswith(self.before.content)
 
-    async def _see_it_taken(self) -> None:
+    async def _enter_past_list(self, at_enter: Snapshot) -> None:
+        """Press Enter again if the first only closed a list of commands, and the input still holds just the text."""
+        typist, text = self._typist, self._text
+
+        def is_left(seen: Snapshot) -> bool:
+            is_same = seen.composer.row == at_enter.composer.row and self._echo.judge(seen) is Shown.TEXT
+            return is_same and not (first_offer(text, self._seen, seen) or seen.question or seen.shows_work)
+
+        seen = await typist.until(lambda now: self._was_taken(now) or is_left(now), self.patience)
+        if seen and not await typist.until(lambda now: not is_left(now), TIMING.no_echo):
+            while is_left(seen := await typist.look()) and not typist.try_write(ENTER, seen):
+                await trio.sleep(TIMING.between_keys)
+            await self._until_read()
+
+    async def _see_it_taken(self, at_enter: Snapshot) -> None:
         try:
+            if self.before.boxed and first_offer(self._text, self._seen, at_enter) == self._text:
+                await self._enter_past_list(at_enter)
             if self.is_followed or not self.was_echoed or await self._typist.until(self._was_taken, self.patience):
                 return
         except SessionError:
@@ -273,7 +289,7 @@ class Line:
                 return
             raise
         self._typist.left_behind = self.held
-        raise self._typist.failure("Enter was pressed once, and the text is still where it was typed")
+        raise self._typist.failure("Enter was pressed, and the text is still where it was typed")
 
     def _was_taken(self, seen: Snapshot) -> bool:
         here, held = seen.composer, self.held

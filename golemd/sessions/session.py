@@ -236,7 +236,8 @@ class Session:
         note, screen = self.driver.note, self.terminal.screen
         with self.barrier("noting the answer"):
             if prompt:
-                self.emit(
-                    events.PromptClosed(note.entry(prompt, self.record.since, (self.name, self.id), screen.text()))
-                )
+                entry = note.entry(prompt, self.record.since, (self.name, self.id), screen.text())
+                self.emit(events.PromptClosed(entry))
+                if entry.by and entry.answer is None:  # a masked field may have shown each character for a moment
+                    self.terminal.store.checkpoint()
         note.begin(self.snapshot)

@@ -104,6 +104,7 @@ class Terminal:
             with self._barrier("the transcript"):
                 for transcript in self.transcripts:
                     transcript.follow(seen.scene, now)
+            self._record(lambda recorder: recorder.look(seen))
             self._on_look(seen)
             with self._barrier("showing"):
                 self.audience.looked()
@@ -125,7 +126,7 @@ class Terminal:
                 keys = self.monitor.input(data, trio.current_time())
             if "\x1a" in keys:
                 self._ctrl_z.set()
-            self._record(lambda recorder: recorder.input(data))
+            self._record(lambda recorder: recorder.input(data, self.monitor.snapshot))
             self.schedule.update()
         return keys
 

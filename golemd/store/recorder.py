@@ -1,7 +1,8 @@
 """Recording a session as asciicast v2.
 
 Beside the standard events there are two of our own, which players pass over: "k" holds what the kernel probe
-saw and "s" a `golemctl report`, each as JSON.
+saw and "s" a `golemctl report`, each as JSON. A secret must not be stored, so typed characters are masked, and
+processes are listed without their arguments.
 """
 
 import codecs
@@ -14,15 +15,22 @@ import time
 from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from golemd.detect.process import KernelView
-from golemd.detect.snapshot import StatusReport, mask_typing
+from golemd.detect.snapshot import Snapshot, StatusReport, mask_typing
 from golemd.errors import SessionError
 from golemd.logs import log
 from golemd.protocol.model import Size
-from golemd.protocol.text import readable
+from golemd.protocol.text import readable, squeeze
 from golemd.store.record import SessionRecord
 from golemd.threads import Appender, in_thread
+from golemd.vocabulary import DEFAULT, pattern
+
+_ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]"
+_PRINTED = re.compile(rf"{_ESCAPE}|([^\x00-\x20])")
+_MASK = pattern("[{mask_marks}]")(DEFAULT)
+_MAX_HELD_EVENTS = 200
 
 
 def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes]) -> None:
@@ -61,12 +69,30 @@ class Recorder:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
         self._file: BinaryIO | None = None
+        self._key, self._is_secret = "", False  # the last character typed at a question, and whether that masks
+        self._held: list[tuple[float, str, str, str]] = []  # events, each with `_key` as it was then
 
     def output(self, data: bytes) -> None:
         self._write("o", self._decoder.decode(data))
 
-    def input(self, data: bytes) -> None:
+    def input(self, data: bytes, seen: Snapshot) -> None:
+        """`seen` has these keys already. At a text question, events are held back until it is plain what it hides."""
+        question, typed = seen.open_question, seen.keyboard.line
+        if question and not question.options and typed and not seen.is_canonical:
+            self._key, self._is_secret = typed[-1], self._is_secret or question.secret
         self._write("i", mask_typing(readable(data)))
+
+    def look(self, seen: Snapshot) -> None:
+        """Release what was held back, once the field has shown whether it masks what is typed or has gone."""
+        if not self._key:
+            return
+        typed, shown = squeeze(seen.keyboard.line), seen.composer.content
+        is_plain = len(typed) > 1 and shown.endswith(typed)
+        self._is_secret |= bool(typed and not shown.endswith(typed) and _MASK.search(shown[-min(len(typed), 2) :]))
+        if is_plain or self._is_secret or not (typed and seen.open_question):
+            self._release()
+        if is_plain or not seen.open_question or (not typed and seen.is_answered):
+            self._key, self._is_secret = "", False
 
     def resize(self, size: Size) -> None:
         self._write("r", f"{size.cols}x{size.rows}")
@@ -75,11 +101,13 @@ class Recorder:
         self._write("s", msgspec.json.encode(report).decode())
 
     def kernel(self, view: KernelView | None) -> None:
+        view = view and replace(view, foreground=tuple(process.without_arguments() for process in view.foreground))
         if view != self._kernel:
             self._kernel = view
             self._write("k", msgspec.json.encode(view).decode())
 
     async def close(self) -> None:
+        self._release()
         await self.appender.flush()
         if self._file:
             with contextlib.suppress(OSError):
@@ -87,7 +115,15 @@ class Recorder:
 
     def _write(self, code: str, data: str) -> None:
         if data and not self.failure:
-            self.appender.add(msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n")
+            self._held.append((round(time.monotonic() - self._epoch, 3), code, data, self._key))
+            if not self._key or self._is_secret or len(self._held) > _MAX_HELD_EVENTS:
+                self._release()
+
+    def _release(self) -> None:
+        held, self._held = self._held, []
+        for at, code, data, key in held:
+            kept = _without_glimpse(data, key) if code == "o" and key and self._is_secret else data
+            self.appender.add(msgspec.json.encode([at, code, kept]) + b"\n")
 
     def _append(self, lines: bytes) -> None:
         if not self.failure:
@@ -98,3 +134,12 @@ class Recorder:
     def _give_up(self, error: OSError) -> None:
         self.failure = f"recording ({error.strerror})"
         log.warning("stopped recording to %s: %s", readable(self._path), error.strerror)
+
+
+def _without_glimpse(output: str, key: str) -> str:
+    """Mask `key` where a masked field shows it for a moment: after a mask, or as the last thing printed."""
+    printed, masked = [found for found in _PRINTED.finditer(output) if found[1]], list(output)
+    for index, found in enumerate(printed):
+        if found[1] == key and (found is printed[-1] or (index and _MASK.match(printed[index - 1][1]))):
+            masked[found.start()] = "*"
+    return "".join(masked)

@@ -34,7 +34,7 @@ class Signals:
     def __init__(self) -> None:
         self.records: dict[str, StatusReport] = {}
         self.progress_at = -math.inf  # when OSC 9;4 last showed work, if it still does
-        self.attention_at = -math.inf
+        self.attention_at = self.last_bell = -math.inf
         self.attention_text = ""
         self.interactive = False  # a sequence that full-screen programs draw with came since the last key
         self.had_line_editor = False
@@ -49,6 +49,7 @@ class Signals:
         if not self.interactive and b"?" in shown and _INTERACTIVE.search(shown):
             self.interactive = True
         if rang:
+            self.last_bell = now
             self._attention("", now)
         for sequence in sequences:
             if sequence == FULL_RESET:

@@ -68,7 +68,13 @@ class InputRows:
         behind = row.text[x:].partition(" ")[0].rstrip("_")  # some fields are filled with underscores
         style = layout.main_style(y, x + (len(behind) > 1), x + len(behind))
         return cls(
-            rows, top, room, bool(caret), behind, _is_hint(behind, style, layout.style_at(y, x - 1)), row.text[x:]
+            rows,
+            top,
+            room,
+            bool(caret),
+            behind,
+            _is_hint(behind, style, layout.style_at(y, max(x - 1, 0))),
+            row.text[x:].strip(),
         )
 
 

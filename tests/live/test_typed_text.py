@@ -1,0 +1,64 @@
+import sys
+
+import pytest
+
+from tests.support.system import require
+
+pytestmark = pytest.mark.shared_daemon
+
+GLIMPSING = r"""
+import os, sys, tty
+tty.setraw(0)
+text = ""
+os.write(1, b"? Magic word: ")
+while (key := os.read(0, 4).decode()) != "\r":
+    text += key
+    os.write(1, f"\r? Magic word: {'*' * (len(text) - 1)}{key}".encode())
+os.write(1, f"\r? Magic word: {'*' * len(text)}\r\n".encode())
+os.execvp("bash", ["bash", "-c", "stty sane; read -p 'Next? '; true", text])
+"""
+
+
+async def test_readline_gets_no_tab_as_completion_and_no_text_as_vi_commands(golem):
+    (golem.home / ".inputrc").write_text("set enable-bracketed-paste off\n")
+    await golem.start("a", ["bash", "--norc", "-i", "-o", "vi"])
+    assert "takes a tab for a key" in await golem.error("send", "a", "echo 'zq\tb'", status=3)
+    await golem.ctl("keys", "a", "esc", "esc")
+    assert await golem.ctl("send", "a", "echo two", "--wait") == "two\n"
+
+
+async def test_a_paste_that_is_taller_than_the_screen_reaches_a_shell(golem):
+    await golem.start("a", ["bash", "--norc", "-i"])
+    await golem.ctl("send", "a", "".join(f"echo {number} >>got\n" for number in range(80)) + "echo $((6*7))x")
+    await golem.shows("a", "42x")
+    assert (golem.home / "got").read_text().split() == list(map(str, range(80)))
+
+
+@pytest.mark.parametrize(("box", "logged"), [("--inputbox Word 8 40 old", "sesame"), ("--passwordbox Word 8 40", None)])
+async def test_a_curses_field_gets_just_the_answer(golem, box, logged):
+    require("whiptail")
+    await golem.start("a", f"whiptail {box} 2>got; read -p 'Next? '")
+    await golem.reaches("a", "blocked")
+    assert "asks for one line" in await golem.error("answer", "a", "one\ntwo", status=3)
+    assert "would take a tab" in await golem.error("answer", "a", "one\ttwo", status=3)
+    await golem.ctl("answer", "a", "-", stdin=b"sesame\n")
+    await golem.shows("a", "Next?")
+    assert (golem.home / "got").read_text() == "sesame"
+    assert (await golem.ctl_json("history", "a"))[-1]["answer"] == logged
+
+
+async def test_a_secret_that_shows_key_by_key_and_becomes_an_argument_is_kept_nowhere(golem):
+    (golem.home / "ask.py").write_text(GLIMPSING)
+    await golem.ctl("run", "-d", "-n", "a", "--record", "a.cast", "--", sys.executable, "ask.py")
+    await golem.reaches("a", "blocked")
+    for key in "ЖЩЮ":
+        await golem.type("a", key.encode())
+        await golem.shows("a", key)
+    await golem.type("a", b"\r")
+    await golem.shows("a", "Next?")
+    await golem.ctl("wait", "a", "--for", "blocked")
+    await golem.ctl("answer", "a", "bye")
+    await golem.reaches("a", "exited")
+    files = [path for folder in (golem.home, golem.base) for path in folder.rglob("*") if path.is_file()]
+    assert b"Next?" in (golem.home / "a.cast").read_bytes()
+    assert [(path.name, key) for path in files for key in "ЖЩЮ" if key.encode() in path.read_bytes()] == []

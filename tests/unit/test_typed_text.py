@@ -1,0 +1,320 @@
+"""Text reaches an input exactly or not at all, against scripted line editors on a virtual clock."""
+
+import re
+
+import pytest
+import trio
+from trio.lowlevel import checkpoint
+
+from golemd.detect.process import Process
+from golemd.drive.answer import answer
+from golemd.drive.send import Sender
+from tests.support.fake_target import PERSON, Agent, outcome, running
+from tests.support.stage import PLAIN
+
+FAINT, SHOW_CURSOR, NO_PASTE = "\x1b[2m", "\x1b[?25h", "\x1b[?2004l"
+pytestmark = pytest.mark.usefixtures("autojump_clock")
+
+
+class Prompt:
+    """A line editor. `insert` makes the new text of the old and a key, and `show` draws it."""
+
+    def __init__(self, prompt="$ ", text="", insert=str.__add__, show=str, behind=lambda _: "", pastes=True):
+        self.prompt, self.text, self.insert, self.show, self.behind = prompt, text, insert, show, behind
+        self.pastes, self.said, self.messages, self.keys = pastes, [], [], []
+
+    def line(self):
+        return self.prompt + self.show(self.text).replace("\n", "\r\n... ")
+
+    def rows(self):
+        modes = SHOW_CURSOR + NO_PASTE * (not self.pastes)
+        return [*self.said, f"{modes}{self.line()}\x1b7{self.behind(self.text)}\x1b8"]
+
+    def press(self, key):
+        self.keys.append(key)
+        if key == "\r":
+            self.submit()
+        elif key == "\x7f":
+            self.text = self.text[:-1]
+        elif key != "\x15":
+            self.text = self.insert(self.text, re.sub(r"\x1b\[20[01]~", "", key))
+
+    def submit(self):
+        self.messages.append(self.text)
+        self.said += [self.line(), "done"]
+        self.prompt, self.text, self.show = "$ ", "", str
+
+
+class Box(Agent):
+    """An input box that draws its text with `show`, and can erase."""
+
+    def __init__(self, show=str, insert=str):
+        super().__init__()
+        self.show, self.insert = show, insert
+
+    def rows(self):
+        draft, self.draft = self.draft, self.show(self.draft).replace("\n", "\r\n  ") if self.draft else ""
+        rows, self.draft = super().rows(), draft
+        return rows
+
+    def press(self, key):
+        if key == "\x7f":
+            self.draft = self.draft[:-1]
+        else:
+            super().press(key)
+            self.draft = self.insert(self.draft)
+
+
+def send(target, text):
+    return outcome(Sender(target.driver, PERSON, text).send(checkpoint))
+
+
+def reply(target, text, is_private=False):
+    return outcome(answer(target.driver, PERSON, text, checkpoint, is_private=is_private))
+
+
+def entries(target):
+    """Return a list that gets the history entry of each prompt that closes."""
+    found, note, opened = [], target.driver.note, [target.snapshot.prompt]
+    begin = note.begin
+
+    def close(seen):
+        if prompt := opened.pop():
+            found.append(note.entry(prompt, 0, ("fake", "id"), target.screen.text()))
+        opened.append(seen.prompt)
+        begin(seen)
+
+    note.begin = close
+    return found
+
+
+MANGLERS = {
+    "first line only": lambda text: text.partition("\n")[0],
+    "last line only": lambda text: text.rpartition("\n")[2],
+    "joined lines": lambda text: text.replace("\n", " "),
+    "length limit": lambda text: text[:12],
+    "lost start": lambda text: text.removeprefix("say"),
+    "no blanks": lambda text: text.replace(" ", ""),
+    "capitals": str.upper,
+}
+
+
+@pytest.mark.parametrize("mangle", MANGLERS.values(), ids=MANGLERS)
+@pytest.mark.parametrize("boxed", [True, False])
+async def test_text_that_the_input_changes_is_erased_and_refused(boxed, mangle):
+    program = Box(insert=mangle) if boxed else Prompt(insert=lambda old, key: mangle(old + key))
+    async with running(program) as target:
+        assert await send(target, "say this\nand that") == "refused"
+    assert (program.messages, program.draft if boxed else program.text) == ([], "")
+
+
+async def test_a_paste_whose_first_line_was_submitted_is_not_called_refused():
+    class Eager(Prompt):
+        def press(self, key):
+            for part in re.split("(\r)", key.replace("\n", "\r")):
+                super().press(part)
+
+    async with running(program := Eager()) as target:
+        assert await send(target, "one\ntwo") == "unconfirmed"
+    assert program.messages == ["one"]
+
+
+@pytest.mark.parametrize(("style", "result"), [("", "refused"), ("\x1b[36m", "refused"), (FAINT, "confirmed")])
+async def test_a_bracket_that_the_editor_closes_is_not_submitted_unless_it_only_suggests(style, result):
+    program = Prompt(behind=lambda text: f"{style}){PLAIN}" * ("(" in text))
+    async with running(program) as target:
+        assert await send(target, "print(1") == result
+    assert program.messages == ["print(1"] * (result == "confirmed")
+
+
+async def test_a_coloured_suggestion_is_no_part_of_the_text():
+    async with running(program := Prompt(behind=lambda text: f"\x1b[36mlo world{PLAIN}" * bool(text))) as target:
+        assert await send(target, "echo hel") == "confirmed"
+    assert program.messages == ["echo hel"]
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        lambda _: "[Pasted text #1 +9 lines]",
+        lambda _: "<pasted 10 lines>",
+        lambda text: "\n".join(text.split("\n")[-3:]),
+        lambda text: text.replace("\n", " ")[-54:] if "\n" not in text else text,
+    ],
+)
+@pytest.mark.parametrize("separator", ["\n", " "])
+async def test_placeholders_and_boxes_that_scroll_count_as_the_text(show, separator):
+    text = separator.join(f"line {number}" for number in range(10))
+    async with running(program := Box(lambda draft: re.sub(r"(.{55})", "\\1\n", show(draft)))) as target:
+        assert await send(target, text) == "confirmed"
+    assert program.messages == [text]
+
+
+@pytest.mark.parametrize(("tab", "result"), [("\t", "confirmed"), ("", "refused"), (" ", "refused"), ("x", "refused")])
+async def test_a_typed_tab_must_show_as_one(tab, result):
+    program = Prompt(insert=lambda old, key: old + key.replace("\t", tab), pastes=False)
+    async with running(program) as target:
+        assert await send(target, "a\tb") == result
+    assert (program.messages, program.text) == (["a\tb"] * (result == "confirmed"), "")
+
+
+async def test_each_line_is_checked_and_automatic_indentation_is_erased():
+    class Repl(Prompt):
+        def submit(self):
+            super().submit()
+            self.prompt, self.text = "... ", "    "
+
+    async with running(program := Repl(">>> ", insert=lambda old, key: old + key.strip("!"), pastes=False)) as target:
+        assert await send(target, "if x:\n  y\nz\nno!\nnever") == "unconfirmed"
+    assert (program.messages, program.text) == (["if x:", "  y", "z"], "")
+
+
+async def test_command_mode_is_left_before_any_of_the_text_is_typed():
+    class Vi(Prompt):
+        is_inserting = True
+
+        def press(self, key):
+            if self.is_inserting and key != "\x1b":
+                super().press(key)
+            else:
+                assert key in "\x1b i"
+                self.is_inserting = key == "i"
+
+    async with running(program := Vi()) as target:
+        target.type(b"\x1b")
+        await trio.sleep(1)
+        assert await send(target, "echo two") == "confirmed"
+    assert program.messages == ["echo two"]
+
+
+@pytest.mark.parametrize("text", ["try /greet", "see @app", "use $skill", "C:\\", "plain"])
+async def test_no_completion_list_or_backslash_takes_the_enter(text):
+    class Completing(Box):
+        def press(self, key):
+            super().press("ed" if key == "\r" and re.search(r"[/@$]\S*$|\\$", self.draft) else key)
+
+    async with running(program := Completing()) as target:
+        assert await send(target, text) == "confirmed"
+    assert program.messages == [text + " " * (text != "plain")]
+
+
+@pytest.mark.parametrize("runs_from_list", [True, False])
+@pytest.mark.parametrize("offers", [[], ["/greet", "/greeting"], ["/greeting", "/greet"], ["greeting"]])
+async def test_a_command_is_submitted_once_and_as_it_is_whatever_the_list_offers(offers, runs_from_list):
+    class Listing(Box):
+        def rows(self):
+            return [*super().rows(), *(f"  {offer}  Says hello" for offer in offers if self.draft == "/greet")]
+
+        def press(self, key):
+            if key == "\r" and offers and self.draft == "/greet":
+                self.draft, key = offers[0], "\r" if runs_from_list else " "
+            super().press(key)
+
+    async with running(program := Listing()) as target:
+        assert await send(target, "/greet") == "confirmed"
+    runs_bare = not offers or (runs_from_list and offers[0] == "/greet")
+    assert program.messages == ["/greet" if runs_bare else "/greet "]
+
+
+async def test_a_one_key_question_gets_a_key_and_no_enter():
+    class Confirm(Prompt):
+        def press(self, key):
+            super().press(key)
+            if key in "yn":
+                self.submit()
+
+    async with running(program := Confirm("? Run it (Y/n) ")) as target:
+        assert await reply(target, "n") == "confirmed"
+    assert program.keys == ["n"]
+
+
+@pytest.mark.parametrize("text", ["demo", "x", ""])
+@pytest.mark.parametrize("is_placeholder", [True, False])
+async def test_a_default_is_replaced_and_that_is_one_entry(is_placeholder, text):
+    program = Prompt("? Name ", show=lambda typed: typed or "(app) ") if is_placeholder else Prompt("? Name ", "app")
+    async with running(program) as target:
+        history = entries(target)
+        assert await reply(target, text) == "confirmed"
+    assert program.messages == [text or "app" * (not is_placeholder)]
+    assert [entry.answer for entry in history] == [text]
+
+
+@pytest.mark.parametrize("count", range(1, 4))
+async def test_no_key_goes_to_a_question_that_takes_the_place_of_the_first(count):
+    class Fickle(Prompt):
+        def press(self, key):
+            super().press(key)
+            if len(self.keys) == count:
+                self.prompt, self.text = "? Type a name to delete it: ", ""
+
+    async with running(program := Fickle("? Name ", "a")) as target:
+        assert await reply(target, "demo") == "unconfirmed"
+    assert program.messages == []
+    assert set(program.keys[count:]) <= {"\x7f"} and (count > 1 or len(program.keys) == 1)
+
+
+HIDERS = {
+    "stars": lambda text: "*" * len(text),
+    "dots": lambda text: "•" * len(text),
+    "last character": lambda text: "*" * (len(text) - 1) + text[-1:],
+    "nothing": lambda _: "",
+}
+
+
+@pytest.mark.parametrize("hide", HIDERS.values(), ids=HIDERS)
+@pytest.mark.parametrize("by", ["answer", "keys"])
+async def test_what_a_field_hides_is_not_in_the_history_though_the_word_is_on_the_screen(by, hide):
+    program = Prompt("? Magic word: ", show=hide)
+    program.said = ["open sesame"]
+    async with running(program) as target:
+        history = entries(target)
+        if by == "answer":
+            assert await reply(target, "sesame", is_private=True) == "confirmed"
+        for key in "sesame\r" * (by == "keys"):
+            target.type(key.encode())
+            await trio.sleep(0.3)
+        await trio.sleep(2)
+    assert (program.messages, [entry.answer for entry in history]) == (["sesame"], [None])
+
+
+@pytest.mark.parametrize("hide", HIDERS.values(), ids=HIDERS)
+@pytest.mark.parametrize("act", [send, reply])
+async def test_a_field_that_turns_out_to_be_secret_takes_nothing_from_a_command_line(act, hide):
+    async with running(program := Prompt("? Magic word: ", show=hide)) as target:
+        assert await act(target, "sesame") == ("refused" if hide("a") else "unconfirmed")
+    assert (program.messages, program.text) == ([], "")
+
+
+@pytest.mark.parametrize("quirk", [{"show": lambda _: "5"}, {"behind": lambda _: "\a"}])
+async def test_a_field_that_rejects_the_keys_is_not_taken_for_a_secret(quirk):
+    async with running(program := Prompt("? Age ", insert=lambda old, _: old, **quirk)) as target:
+        assert await reply(target, "abc", is_private=True) == "unconfirmed"
+    assert program.messages == []
+
+
+async def test_a_secret_that_is_cut_short_is_not_submitted():
+    program = Prompt("? PIN: ", insert=lambda old, key: (old + key)[:4], show=HIDERS["stars"])
+    async with running(program) as target:
+        assert await reply(target, "123456", is_private=True) == "refused"
+    assert program.messages == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "curl -u me:hunter2",
+        "bash -c hunter2",
+        "-bash",
+        "bash --norc -i",
+        "python3 -q",
+        "node /lib/cli.js --key=hunter2",
+        "sudo mysql -phunter2",
+        "sh deploy.sh hunter2",
+    ],
+)
+def test_a_recorded_process_keeps_its_kind_and_loses_its_arguments(command):
+    whole = Process(tuple(command.split()))
+    kept = whole.without_arguments()
+    assert "hunter2" not in "".join(kept.argv)
+    for fact in ("executable", "target", "is_interactive_shell", "is_repl"):
+        assert getattr(kept, fact) == getattr(whole, fact)
