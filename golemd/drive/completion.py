@@ -3,6 +3,7 @@
 import re
 
 from golemd.detect.snapshot import InputRows, Snapshot
+from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
 _COMPLETED_WORD = pattern(r"(?<![\w/])[{completion_marks}]\S*\Z")
@@ -12,7 +13,7 @@ _LONGEST_WORD = 1000
 
 
 def needs_space(text: str, before: Snapshot, seen: Snapshot) -> bool:
-    """Whether a space must follow `text`, to close a list that would complete it or to disarm a backslash.
+    """Whether a space must follow `text`, to close a list that would complete it.
 
     A command that heads its list gets none: some programs run it only from there, or offer its arguments next.
     """
@@ -20,8 +21,15 @@ def needs_space(text: str, before: Snapshot, seen: Snapshot) -> bool:
         return first_offer(text, before, seen) not in (None, text)
     is_completed = bool(_COMPLETED_WORD(seen.scene.vocabulary).search(text[-_LONGEST_WORD:]))
     if before.composer.boxed:
-        return is_completed or text.endswith("\\")
+        return is_completed or text.strip() == "\\"  # its new line would look like an empty box
     return is_completed and bool(seen.scene.layout.filled_below(seen.scene.frame.cursor_row))
+
+
+def is_continued(at_enter: Snapshot, seen: Snapshot) -> bool:
+    """Whether an input box took Enter after a backslash for a new line. It may have dropped the backslash."""
+    here, held = seen.composer, at_enter.composer.content
+    is_kept = bool(here.content) and (held.endswith(here.content) or held[:-1].endswith(here.content))
+    return here.boxed and is_kept and not seen.question and not squeeze(InputRows.of(seen.scene).rows[-1])
 
 
 def first_offer(text: str, before: Snapshot, seen: Snapshot) -> str | None:

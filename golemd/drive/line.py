@@ -6,7 +6,7 @@ from collections.abc import Callable
 import trio
 
 from golemd.detect.snapshot import Composer, Decider, InputRows, Readiness, Snapshot, normalized
-from golemd.drive.completion import first_offer, needs_space
+from golemd.drive.completion import first_offer, is_continued, needs_space
 from golemd.drive.echo import Echo, Shown
 from golemd.drive.editing import Editor, appearance, may_be_prefilled
 from golemd.drive.typist import Typist
@@ -278,10 +278,21 @@ class Line:
                 await trio.sleep(TIMING.between_keys)
             await self._until_read()
 
+    async def _enter_past_backslash(self, at_enter: Snapshot) -> None:
+        """If Enter started a new line, undo that, and submit with a space after the backslash."""
+        seen = await self._typist.until(lambda now: self._was_taken(now) or is_continued(at_enter, now), self.patience)
+        if seen and not self._was_taken(seen):
+            seen = await self._editor.erase(seen, 1, lambda _: True)
+            await self._editor.press(b" " if self._echo.judge(seen) is Shown.TEXT else b"\\ ", seen)
+            await self._enter_once_it_has_arrived()
+            await self._until_read()
+
     async def _see_it_taken(self, at_enter: Snapshot) -> None:
         try:
             if self.before.boxed and first_offer(self._text, self._seen, at_enter) == self._text:
                 await self._enter_past_list(at_enter)
+            elif self.before.boxed and self._text.endswith("\\") and self.held.ends_with("\\"):
+                await self._enter_past_backslash(at_enter)
             if self.is_followed or not self.was_echoed or await self._typist.until(self._was_taken, self.patience):
                 return
         except SessionError:

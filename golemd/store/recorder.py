@@ -69,7 +69,7 @@ class Recorder:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
         self._file: BinaryIO | None = None
-        self._key, self._is_secret = "", False  # the last character typed at a question, and whether that masks
+        self._key = ""  # the last character typed at a question, while events are held back
         self._held: list[tuple[float, str, str, str]] = []  # events, each with `_key` as it was then
 
     def output(self, data: bytes) -> None:
@@ -79,20 +79,17 @@ class Recorder:
         """`seen` has these keys already. At a text question, events are held back until it is plain what it hides."""
         question, typed = seen.open_question, seen.keyboard.line
         if question and not question.options and typed and not seen.is_canonical:
-            self._key, self._is_secret = typed[-1], self._is_secret or question.secret
+            self._key = typed[-1]
         self._write("i", mask_typing(readable(data)))
 
     def look(self, seen: Snapshot) -> None:
-        """Release what was held back, once the field has shown whether it masks what is typed or has gone."""
-        if not self._key:
-            return
-        typed, shown = squeeze(seen.keyboard.line), seen.composer.content
-        is_plain = len(typed) > 1 and shown.endswith(typed)
-        self._is_secret |= bool(typed and not shown.endswith(typed) and _MASK.search(shown[-min(len(typed), 2) :]))
-        if is_plain or self._is_secret or not (typed and seen.open_question):
-            self._release()
-        if is_plain or not seen.open_question or (not typed and seen.is_answered):
-            self._key, self._is_secret = "", False
+        """Release what was held back, once the field shows the text or the answer is over."""
+        if self._key:
+            typed = squeeze(seen.keyboard.line)
+            is_plain = len(typed) > 1 and seen.composer.content.endswith(typed)
+            if is_plain or not (typed and seen.open_question):
+                self._release(is_plain=is_plain)
+                self._key = ""
 
     def resize(self, size: Size) -> None:
         self._write("r", f"{size.cols}x{size.rows}")
@@ -116,13 +113,14 @@ class Recorder:
     def _write(self, code: str, data: str) -> None:
         if data and not self.failure:
             self._held.append((round(time.monotonic() - self._epoch, 3), code, data, self._key))
-            if not self._key or self._is_secret or len(self._held) > _MAX_HELD_EVENTS:
+            if not self._key or len(self._held) > _MAX_HELD_EVENTS:
                 self._release()
 
-    def _release(self) -> None:
+    def _release(self, *, is_plain: bool = False) -> None:
         held, self._held = self._held, []
+        is_masked = not is_plain and any(key and code == "o" and _MASK.search(data) for _, code, data, key in held)
         for at, code, data, key in held:
-            kept = _without_glimpse(data, key) if code == "o" and key and self._is_secret else data
+            kept = _without_glimpse(data, key) if code == "o" and key and is_masked else data
             self.appender.add(msgspec.json.encode([at, code, kept]) + b"\n")
 
     def _append(self, lines: bytes) -> None:

@@ -13,7 +13,6 @@ from tests.support.fake_target import PERSON, Agent, outcome, running
 from tests.support.stage import PLAIN
 
 FAINT, SHOW_CURSOR, NO_PASTE = "\x1b[2m", "\x1b[?25h", "\x1b[?2004l"
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 
 
 class Prompt:
@@ -66,7 +65,7 @@ class Box(Agent):
 
 
 def send(target, text):
-    return outcome(Sender(target.driver, PERSON, text).send(checkpoint))
+    return outcome(Sender(target.driver, PERSON, text, deadline=trio.current_time() + 60).send(checkpoint))
 
 
 def reply(target, text, is_private=False):
@@ -101,14 +100,14 @@ MANGLERS = {
 
 @pytest.mark.parametrize("mangle", MANGLERS.values(), ids=MANGLERS)
 @pytest.mark.parametrize("boxed", [True, False])
-async def test_text_that_the_input_changes_is_erased_and_refused(boxed, mangle):
+async def test_text_that_the_input_changes_is_erased_and_refused(autojump_clock, boxed, mangle):
     program = Box(insert=mangle) if boxed else Prompt(insert=lambda old, key: mangle(old + key))
     async with running(program) as target:
         assert await send(target, "say this\nand that") == "refused"
     assert (program.messages, program.draft if boxed else program.text) == ([], "")
 
 
-async def test_a_paste_whose_first_line_was_submitted_is_not_called_refused():
+async def test_a_paste_whose_first_line_was_submitted_is_not_called_refused(autojump_clock):
     class Eager(Prompt):
         def press(self, key):
             for part in re.split("(\r)", key.replace("\n", "\r")):
@@ -120,14 +119,14 @@ async def test_a_paste_whose_first_line_was_submitted_is_not_called_refused():
 
 
 @pytest.mark.parametrize(("style", "result"), [("", "refused"), ("\x1b[36m", "refused"), (FAINT, "confirmed")])
-async def test_a_bracket_that_the_editor_closes_is_not_submitted_unless_it_only_suggests(style, result):
+async def test_a_bracket_that_the_editor_closes_is_not_submitted_unless_it_only_suggests(autojump_clock, style, result):
     program = Prompt(behind=lambda text: f"{style}){PLAIN}" * ("(" in text))
     async with running(program) as target:
         assert await send(target, "print(1") == result
     assert program.messages == ["print(1"] * (result == "confirmed")
 
 
-async def test_a_coloured_suggestion_is_no_part_of_the_text():
+async def test_a_coloured_suggestion_is_no_part_of_the_text(autojump_clock):
     async with running(program := Prompt(behind=lambda text: f"\x1b[36mlo world{PLAIN}" * bool(text))) as target:
         assert await send(target, "echo hel") == "confirmed"
     assert program.messages == ["echo hel"]
@@ -143,7 +142,7 @@ async def test_a_coloured_suggestion_is_no_part_of_the_text():
     ],
 )
 @pytest.mark.parametrize("separator", ["\n", " "])
-async def test_placeholders_and_boxes_that_scroll_count_as_the_text(show, separator):
+async def test_placeholders_and_boxes_that_scroll_count_as_the_text(autojump_clock, show, separator):
     text = separator.join(f"line {number}" for number in range(10))
     async with running(program := Box(lambda draft: re.sub(r"(.{55})", "\\1\n", show(draft)))) as target:
         assert await send(target, text) == "confirmed"
@@ -151,25 +150,31 @@ async def test_placeholders_and_boxes_that_scroll_count_as_the_text(show, separa
 
 
 @pytest.mark.parametrize(("tab", "result"), [("\t", "confirmed"), ("", "refused"), (" ", "refused"), ("x", "refused")])
-async def test_a_typed_tab_must_show_as_one(tab, result):
+async def test_a_typed_tab_must_show_as_one(autojump_clock, tab, result):
     program = Prompt(insert=lambda old, key: old + key.replace("\t", tab), pastes=False)
     async with running(program) as target:
         assert await send(target, "a\tb") == result
     assert (program.messages, program.text) == (["a\tb"] * (result == "confirmed"), "")
 
 
-async def test_each_line_is_checked_and_automatic_indentation_is_erased():
+async def test_each_line_is_checked_and_automatic_indentation_is_erased(autojump_clock):
     class Repl(Prompt):
         def submit(self):
             super().submit()
             self.prompt, self.text = "... ", "    "
 
     async with running(program := Repl(">>> ", insert=lambda old, key: old + key.strip("!"), pastes=False)) as target:
+
+        def draw_just_after_enter(_):
+            if 0 < trio.current_time() - target.snapshot.keyboard.last_submit < 0.01:
+                target.draw()
+
+        target.on_step = draw_just_after_enter
         assert await send(target, "if x:\n  y\nz\nno!\nnever") == "unconfirmed"
     assert (program.messages, program.text) == (["if x:", "  y", "z"], "")
 
 
-async def test_command_mode_is_left_before_any_of_the_text_is_typed():
+async def test_command_mode_is_left_before_any_of_the_text_is_typed(autojump_clock):
     class Vi(Prompt):
         is_inserting = True
 
@@ -187,20 +192,37 @@ async def test_command_mode_is_left_before_any_of_the_text_is_typed():
     assert program.messages == ["echo two"]
 
 
-@pytest.mark.parametrize("text", ["try /greet", "see @app", "use $skill", "C:\\", "plain"])
-async def test_no_completion_list_or_backslash_takes_the_enter(text):
+@pytest.mark.parametrize("text", ["try /greet", "see @app", "use $skill", "plain"])
+async def test_no_completion_list_takes_the_enter(autojump_clock, text):
     class Completing(Box):
         def press(self, key):
-            super().press("ed" if key == "\r" and re.search(r"[/@$]\S*$|\\$", self.draft) else key)
+            super().press("ed" if key == "\r" and re.search(r"[/@$]\S*$", self.draft) else key)
 
     async with running(program := Completing()) as target:
         assert await send(target, text) == "confirmed"
     assert program.messages == [text + " " * (text != "plain")]
 
 
+@pytest.mark.parametrize("text", ["see C:\\", "one\ntwo \\\\", "\\"])
+@pytest.mark.parametrize("becomes", ["\n", "\\\n"])
+async def test_a_new_line_that_a_final_backslash_starts_is_undone(autojump_clock, becomes, text):
+    class Continuing(Box):
+        def press(self, key):
+            if key == "\r" and self.draft.endswith("\\"):
+                self.draft = self.draft[:-1] + becomes
+            else:
+                super().press(key)
+
+    async with running(program := Continuing()) as target:
+        assert await send(target, text) == "confirmed"
+    assert program.messages == [text + " "]
+
+
 @pytest.mark.parametrize("runs_from_list", [True, False])
 @pytest.mark.parametrize("offers", [[], ["/greet", "/greeting"], ["/greeting", "/greet"], ["greeting"]])
-async def test_a_command_is_submitted_once_and_as_it_is_whatever_the_list_offers(offers, runs_from_list):
+async def test_a_command_is_submitted_once_and_as_it_is_whatever_the_list_offers(
+    autojump_clock, offers, runs_from_list
+):
     class Listing(Box):
         def rows(self):
             return [*super().rows(), *(f"  {offer}  Says hello" for offer in offers if self.draft == "/greet")]
@@ -216,7 +238,7 @@ async def test_a_command_is_submitted_once_and_as_it_is_whatever_the_list_offers
     assert program.messages == ["/greet" if runs_bare else "/greet "]
 
 
-async def test_a_one_key_question_gets_a_key_and_no_enter():
+async def test_a_one_key_question_gets_a_key_and_no_enter(autojump_clock):
     class Confirm(Prompt):
         def press(self, key):
             super().press(key)
@@ -230,7 +252,7 @@ async def test_a_one_key_question_gets_a_key_and_no_enter():
 
 @pytest.mark.parametrize("text", ["demo", "x", ""])
 @pytest.mark.parametrize("is_placeholder", [True, False])
-async def test_a_default_is_replaced_and_that_is_one_entry(is_placeholder, text):
+async def test_a_default_is_replaced_and_that_is_one_entry(autojump_clock, is_placeholder, text):
     program = Prompt("? Name ", show=lambda typed: typed or "(app) ") if is_placeholder else Prompt("? Name ", "app")
     async with running(program) as target:
         history = entries(target)
@@ -240,7 +262,7 @@ async def test_a_default_is_replaced_and_that_is_one_entry(is_placeholder, text)
 
 
 @pytest.mark.parametrize("count", range(1, 4))
-async def test_no_key_goes_to_a_question_that_takes_the_place_of_the_first(count):
+async def test_no_key_goes_to_a_question_that_takes_the_place_of_the_first(autojump_clock, count):
     class Fickle(Prompt):
         def press(self, key):
             super().press(key)
@@ -263,7 +285,7 @@ HIDERS = {
 
 @pytest.mark.parametrize("hide", HIDERS.values(), ids=HIDERS)
 @pytest.mark.parametrize("by", ["answer", "keys"])
-async def test_what_a_field_hides_is_not_in_the_history_though_the_word_is_on_the_screen(by, hide):
+async def test_what_a_field_hides_is_not_in_the_history_though_the_word_is_on_the_screen(autojump_clock, by, hide):
     program = Prompt("? Magic word: ", show=hide)
     program.said = ["open sesame"]
     async with running(program) as target:
@@ -279,20 +301,20 @@ async def test_what_a_field_hides_is_not_in_the_history_though_the_word_is_on_th
 
 @pytest.mark.parametrize("hide", HIDERS.values(), ids=HIDERS)
 @pytest.mark.parametrize("act", [send, reply])
-async def test_a_field_that_turns_out_to_be_secret_takes_nothing_from_a_command_line(act, hide):
+async def test_a_field_that_turns_out_to_be_secret_takes_nothing_from_a_command_line(autojump_clock, act, hide):
     async with running(program := Prompt("? Magic word: ", show=hide)) as target:
         assert await act(target, "sesame") == ("refused" if hide("a") else "unconfirmed")
     assert (program.messages, program.text) == ([], "")
 
 
 @pytest.mark.parametrize("quirk", [{"show": lambda _: "5"}, {"behind": lambda _: "\a"}])
-async def test_a_field_that_rejects_the_keys_is_not_taken_for_a_secret(quirk):
+async def test_a_field_that_rejects_the_keys_is_not_taken_for_a_secret(autojump_clock, quirk):
     async with running(program := Prompt("? Age ", insert=lambda old, _: old, **quirk)) as target:
         assert await reply(target, "abc", is_private=True) == "unconfirmed"
     assert program.messages == []
 
 
-async def test_a_secret_that_is_cut_short_is_not_submitted():
+async def test_a_secret_that_is_cut_short_is_not_submitted(autojump_clock):
     program = Prompt("? PIN: ", insert=lambda old, key: (old + key)[:4], show=HIDERS["stars"])
     async with running(program) as target:
         assert await reply(target, "123456", is_private=True) == "refused"
