@@ -30,6 +30,9 @@ class Shown(Enum):
     ELSEWHERE = auto()  # the cursor has left the input
 
 
+ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
+
+
 class Echo:
     def __init__(self, before: Snapshot, text: str) -> None:
         """`before` is the look at the empty input."""

@@ -5,19 +5,19 @@ from collections.abc import Callable
 
 import trio
 
-from golemd.detect.snapshot import Composer, Decider, InputRows, Readiness, Snapshot, normalized
+from golemd.detect.snapshot import Composer, Decider, InputRows, Snapshot
 from golemd.drive.completion import first_offer, is_continued, needs_space
-from golemd.drive.echo import Echo, Shown
+from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import Editor, appearance, may_be_prefilled
+from golemd.drive.lookout import Lookout
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
-from golemd.protocol.text import squeeze, tail_of
+from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
-_ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
 ENTER = Key("enter")
 
 
@@ -32,6 +32,7 @@ class Line:
         self.patience = TIMING.confirm
         self._typist, self._seen, self._text, self._question = typist, seen, text, seen.question
         self._editor, self._echo = Editor(typist, self._check_no_dialog), Echo(seen, text)
+        self._lookout = Lookout(seen, text, self._echo)
         self._is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
         self._had_typed = typist.has_typed
         self._is_secret = bool(seen.question and seen.question.secret)
@@ -73,6 +74,7 @@ class Line:
     def _start_from(self, seen: Snapshot) -> None:
         """Take `seen` as the look at the empty input."""
         self._seen, self._echo = seen, Echo(seen, self._text)
+        self._lookout = Lookout(seen, self._text, self._echo)
         self.before = self.held = seen.composer
 
     async def _prepare_prompt(self) -> None:
@@ -98,10 +100,10 @@ class Line:
         key = "x" if first.isspace() else first  # it is erased again
         seen = await self._editor.press(key.encode(), seen, is_first=True)
         shown, here = Echo(self._seen, key).judge(seen), seen.composer
-        if question and shown not in _ARRIVED and (seen.is_canonical or self._has_moved_on(here)):
+        if question and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(here)):
             if len(self._text) > 1:
                 raise self._typist.failure("it read a single key and went on, so the rest was not typed")
-        elif key != first or (has_default and shown in _ARRIVED and here.content.startswith(self.before.content)):
+        elif key != first or (has_default and shown in ARRIVED and here.content.startswith(self.before.content)):
             seen = await self._editor.erase(seen, len(here.line), lambda now: not may_be_prefilled(now))
             if not self.before.content.startswith(seen.composer.content):
                 raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
@@ -137,7 +139,7 @@ class Line:
             await self._until_read(nothing_else=len(data) if first else 0)
 
     def _check_no_dialog(self, seen: Snapshot) -> None:
-        if self._is_foreign(seen, quoted_is_ours=True) or self._is_in_new_question(seen):
+        if self._lookout.is_foreign(seen, quoted_is_ours=True) or self._lookout.is_in_new_question(seen):
             raise self._typist.failure("a prompt opened while the text was being typed")
 
     async def _until_read(self, nothing_else: int = 0) -> None:
@@ -154,11 +156,13 @@ class Line:
         while True:
             seen = await typist.look()
             shown = self._echo.judge(seen)
-            arrived = shown in _ARRIVED
+            arrived = shown in ARRIVED
             if self._was_one_key_enough(seen, arrived):
                 return None
-            is_ours = arrived or shown is Shown.OTHER or self._is_on_screen(seen)
-            if self._is_foreign(seen, quoted_is_ours=is_ours) or (not arrived and self._is_in_new_question(seen)):
+            is_ours = arrived or shown is Shown.OTHER or self._lookout.is_on_screen(seen)
+            if self._lookout.is_foreign(seen, quoted_is_ours=is_ours) or (
+                not arrived and self._lookout.is_in_new_question(seen)
+            ):
                 raise typist.failure("a prompt opened before Enter was pressed, so it was not")
             if appearance(seen) != drawn:
                 drawn, drawn_at = appearance(seen), seen.now
@@ -194,7 +198,7 @@ class Line:
         pause = 0 if is_prompt else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
         if shown is Shown.MASKS and seen.composer.content[-1:] not in seen.scene.vocabulary["mask_marks"]:
             return TIMING.wrong_echo  # or the last character would stay on the screen
-        if shown in _ARRIVED:
+        if shown in ARRIVED:
             return pause if shown is Shown.TEXT else max(pause, TIMING.placeholder_steady)
         if self._is_secret:
             return None if shown is Shown.OTHER else pause
@@ -222,36 +226,6 @@ class Line:
         if typist.has_typed:
             return typist.failure(f"{reason}; this line was erased again, and only those before it were submitted")
         return typist.failure(f"nothing was submitted to {typist.name}, and the text was erased again: {reason}")
-
-    def _is_in_new_question(self, seen: Snapshot) -> bool:
-        """Whether the cursor is behind a question that was not there when the text was typed."""
-        here, prompt = seen.composer, self.before.content
-        if here.boxed or (prompt and here.content.startswith(prompt)):
-            return False
-        lead = here.line.rstrip()
-        typed = max(
-            self._text.rpartition("\n")[2].strip(), self._text[:1], key=lambda end: lead.endswith(end) * len(end)
-        )
-        lead = lead.removesuffix(typed)
-        is_known = prompt.startswith(squeeze(lead)) or tail_of(lead) in squeeze(self._text)
-        return not is_known and seen.asks(lead) and self._echo.judge(seen) not in _ARRIVED
-
-    def _is_on_screen(self, seen: Snapshot) -> bool:
-        tail = tail_of(self._text)
-        shown, before = (squeeze("".join(look.scene.frame.rows)) for look in (seen, self._seen))
-        return seen.composer.ends_with(self._text) or shown.count(tail) > before.count(tail)
-
-    def _is_foreign(self, seen: Snapshot, *, quoted_is_ours: bool) -> bool:
-        """Whether something is being asked, other than what this answers and what its own words look like."""
-        question, answered = seen.question, self._seen.prompt if self._question else None
-        if not question or (answered and seen.prompt == answered and seen.readiness is Readiness.ASKING):
-            return False
-        if question.layout == "line" and quoted_is_ours:
-            asked = self._question  # _is_in_new_question tells apart those whose lines differ
-            return bool(asked and question.position == asked.position and question.context != asked.context)
-        words = normalized(self._text)
-        quoted = all(normalized(part) in words for part in (question.text, *question.options))
-        return not (quoted and quoted_is_ours)
 
     def _was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
         """Whether the question has taken a single key for its answer, so that Enter would go to the next."""
@@ -309,7 +283,7 @@ class Line:
         if here.boxed:
             return not here.typed and not (held.content and squeeze(here.line).endswith(held.content[-200:]))
         if self.before.boxed:
-            return held.boxed or at_work or self._is_foreign(seen, quoted_is_ours=True)
+            return held.boxed or at_work or self._lookout.is_foreign(seen, quoted_is_ours=True)
         if (here.row, here.content) == (held.row, held.content):
             return at_work
         still_editing = self._is_pasted and seen.scene.frame.bracketed_paste and seen.is_listening

@@ -1,0 +1,42 @@
+"""Telling a prompt that opens while text is typed from the one that it answers, and from its own words."""
+
+from golemd.detect.snapshot import Readiness, Snapshot, normalized
+from golemd.drive.echo import ARRIVED, Echo
+from golemd.protocol.text import squeeze, tail_of
+
+
+class Lookout:
+    def __init__(self, before: Snapshot, text: str, echo: Echo) -> None:
+        """`before` is the look at the empty input."""
+        self._before, self._question, self._text, self._echo = before, before.question, text, echo
+
+    def is_in_new_question(self, seen: Snapshot) -> bool:
+        """Whether the cursor is behind a question that was not there when the text was typed."""
+        here, prompt = seen.composer, self._before.composer.content
+        if here.boxed or (prompt and here.content.startswith(prompt)):
+            return False
+        lead = here.line.rstrip()
+        typed = max(
+            self._text.rpartition("\n")[2].strip(), self._text[:1], key=lambda end: lead.endswith(end) * len(end)
+        )
+        lead = lead.removesuffix(typed)
+        is_known = prompt.startswith(squeeze(lead)) or tail_of(lead) in squeeze(self._text)
+        return not is_known and seen.asks(lead) and self._echo.judge(seen) not in ARRIVED
+
+    def is_on_screen(self, seen: Snapshot) -> bool:
+        """Whether the end of the text has appeared anywhere."""
+        tail = tail_of(self._text)
+        shown, before = (squeeze("".join(look.scene.frame.rows)) for look in (seen, self._before))
+        return seen.composer.ends_with(self._text) or shown.count(tail) > before.count(tail)
+
+    def is_foreign(self, seen: Snapshot, *, quoted_is_ours: bool) -> bool:
+        """Whether something is being asked, other than what this answers and what its own words look like."""
+        question, answered = seen.question, self._before.prompt if self._question else None
+        if not question or (answered and seen.prompt == answered and seen.readiness is Readiness.ASKING):
+            return False
+        if question.layout == "line" and quoted_is_ours:
+            asked = self._question  # is_in_new_question tells apart those whose lines differ
+            return bool(asked and question.position == asked.position and question.context != asked.context)
+        words = normalized(self._text)
+        quoted = all(normalized(part) in words for part in (question.text, *question.options))
+        return not (quoted and quoted_is_ours)
