@@ -10,7 +10,7 @@ from golemd.detect.detectors.question import asks
 from golemd.detect.detectors.verdict import Question, Verdict, normalized
 from golemd.detect.evidence.keyboard import Keyboard, mask_typing
 from golemd.detect.evidence.signals import StatusReport
-from golemd.detect.parse.composer import Composer
+from golemd.detect.parse.composer import Composer, InputRows
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
 from golemd.detect.profiles.profile import Profile
@@ -20,7 +20,7 @@ from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 __all__ = ["Composer", "Decider", "Declaration", "Keyboard", "Question", "Readiness", "Scene", "Snapshot", "Status"]
-__all__ += ["StatusReport", "Submission", "mask_typing", "normalized"]
+__all__ += ["InputRows", "StatusReport", "Submission", "mask_typing", "normalized"]
 
 
 class Readiness(Enum):
@@ -37,6 +37,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     has_unread_input: bool = False
     last_output: float
     last_new_text: float = -math.inf
+    last_bell: float = -math.inf
     resting_line: str | None = None  # what stood before the cursor when the program was last idle with nothing typed
     report: StatusReport | None = None
     program: str

@@ -121,7 +121,12 @@ class Form:
         if self._question.choices and self._question.choices.marks and menu.ticked != {option}:
             await self._set_ticks([option], _SPACE)  # Enter would take the marked option, and not the highlighted one
         await self._confirm(ENTER, shortcut)
-        return text
+        box, seen = OptionField(self._typist, menu, has_opened=True), self._typist.target.snapshot
+        if not (text and seen.scene.has_input_box and seen.prompt_id == self._asked.prompt_id and box.is_open(seen)):
+            return text
+        await box.fill(text)  # the menu has stayed, and opened a field under itself
+        await box.close()
+        return None
 
     async def _decide(self, key: Key) -> bool:
         """Press a key that may answer the menu, and return whether it did."""

@@ -24,16 +24,16 @@ def has_caret(question: Question | None) -> bool:
 class OptionField:
     """The field of the highlighted option. Its methods raise SessionError."""
 
-    def __init__(self, typist: Typist, menu: Menu) -> None:
-        self._typist, self._menu = typist, menu
+    def __init__(self, typist: Typist, menu: Menu, *, has_opened: bool = False) -> None:
+        self._typist, self._menu, self._has_opened = typist, menu, has_opened
         self.is_inline = has_caret(menu.question)  # it needs no Enter to open it, nor one to close it
 
     async def fill(self, text: str) -> None:
-        """Open the field, type `text` and see it there."""
+        """Open the field if need be, type `text` and see it there."""
         typist = self._typist
-        if not self.is_inline:
+        if not (self.is_inline or self._has_opened):
             await self._menu.press(ENTER)
-        seen = await typist.until(self._is_open, TIMING.key_ignored) or await typist.look()
+        seen = await typist.until(self.is_open, TIMING.key_ignored) or await typist.look()
         data = PASTE_START + text.encode() + PASTE_END if seen.accepts_paste else text.encode()
         tail = squeeze(text)[-_TELLING_CHARACTERS:]
         before = _screen(await typist.write(data, seen, self._check)).count(tail)
@@ -45,10 +45,10 @@ class OptionField:
         """Press Enter, and see the field close."""
         typist = self._typist
         await typist.write(ENTER, await typist.look(), self._check)
-        if not await typist.until_done(lambda seen: not self._is_open(seen), TIMING.confirm):
+        if not await typist.until_done(lambda seen: not self.is_open(seen), TIMING.confirm):
             raise typist.failure("Enter was pressed once, and the text field is still open")
 
-    def _is_open(self, seen: Snapshot) -> bool:
+    def is_open(self, seen: Snapshot) -> bool:
         scene, question = seen.scene, seen.question
         if question and question.options:
             return self._menu.has_heading(seen) and (has_caret(question) or scene.frame.cursor_visible)
@@ -56,12 +56,12 @@ class OptionField:
         rows = [squeeze(row) for row in scene.frame.rows]
         labels = "".join(rows[: scene.frame.cursor_row + 1])
         has_menu = all(squeeze(label)[:10] in labels for label in self._menu.question.options[:2])
-        return bool(question) or (
+        return bool(question and question.layout != "unknown") or (
             scene.frame.cursor_visible and has_menu and squeeze(self._menu.question.text) in labels
         )
 
     def _check(self, seen: Snapshot) -> None:
-        if not self._is_open(seen):
+        if not self.is_open(seen):
             raise self._typist.failure("no text field is open, so the text was not submitted")
 
 

@@ -1,7 +1,8 @@
 """Recording a session as asciicast v2.
 
 Beside the standard events there are two of our own, which players pass over: "k" holds what the kernel probe
-saw and "s" a `golemctl report`, each as JSON.
+saw and "s" a `golemctl report`, each as JSON. A secret must not be stored, so typed characters are masked, and
+processes are listed without their arguments.
 """
 
 import codecs
@@ -11,19 +12,27 @@ import re
 import shlex
 import stat
 import time
+from functools import partial
 from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from golemd.detect.process import KernelView
-from golemd.detect.snapshot import StatusReport, mask_typing
+from golemd.detect.snapshot import Snapshot, StatusReport, mask_typing
 from golemd.errors import SessionError
 from golemd.logs import log
 from golemd.protocol.model import Size
-from golemd.protocol.text import readable
+from golemd.protocol.text import readable, squeeze
 from golemd.store.record import SessionRecord
 from golemd.threads import Writer
 from golemd.timing import TIMING
+from golemd.vocabulary import DEFAULT, pattern
+
+_ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]"
+_PRINTED = re.compile(rf"{_ESCAPE}|([^\x00-\x20])")
+_MASK = pattern("[{mask_marks}]")(DEFAULT)
+_MAX_HELD_EVENTS = 200
 
 
 def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes]) -> None:
@@ -65,6 +74,8 @@ class Recorder:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
         self._file: BinaryIO | None = None
+        self._key = ""  # the last character typed at a question, while events are held back
+        self._held: list[tuple[float, str, str, str]] = []  # events, each with `_key` as it was then
 
     @property
     def failure(self) -> str | None:
@@ -75,8 +86,21 @@ class Recorder:
     def output(self, data: bytes) -> None:
         self._write("o", self._decoder.decode(data))
 
-    def input(self, data: bytes) -> None:
+    def input(self, data: bytes, seen: Snapshot) -> None:
+        """`seen` has these keys already. At a text question, events are held back until it is plain what it hides."""
+        question, typed = seen.open_question, seen.keyboard.line
+        if question and not question.options and typed and not seen.is_canonical:
+            self._key = typed[-1]
         self._write("i", mask_typing(readable(data)))
+
+    def look(self, seen: Snapshot) -> None:
+        """Release what was held back, once the field shows the text or the answer is over."""
+        if self._key:
+            typed = squeeze(seen.keyboard.line)
+            is_plain = len(typed) > 1 and seen.composer.content.endswith(typed)
+            if is_plain or not (typed and seen.open_question):
+                self._release(is_plain=is_plain)
+                self._key = ""
 
     def resize(self, size: Size) -> None:
         self._write("r", f"{size.cols}x{size.rows}")
@@ -85,11 +109,13 @@ class Recorder:
         self._write("s", msgspec.json.encode(report).decode())
 
     def kernel(self, view: KernelView | None) -> None:
+        view = view and replace(view, foreground=tuple(process.without_arguments() for process in view.foreground))
         if view != self._kernel:
             self._kernel = view
             self._write("k", msgspec.json.encode(view).decode())
 
     async def close(self) -> None:
+        self._release()
         self._writer.submit(lambda: self._file and self._file.close())
         try:
             with contextlib.suppress(TimeoutError):
@@ -99,8 +125,16 @@ class Recorder:
 
     def _write(self, code: str, data: str) -> None:
         if data and not self.failure:
-            line = msgspec.json.encode([round(time.monotonic() - self._epoch, 3), code, data]) + b"\n"
-            self._writer.submit(lambda: self._append(line))
+            self._held.append((round(time.monotonic() - self._epoch, 3), code, data, self._key))
+            if not self._key or len(self._held) > _MAX_HELD_EVENTS:
+                self._release()
+
+    def _release(self, *, is_plain: bool = False) -> None:
+        held, self._held = self._held, []
+        is_masked = not is_plain and any(key and code == "o" and _MASK.search(data) for _, code, data, key in held)
+        for at, code, data, key in held:
+            kept = _without_glimpse(data, key) if code == "o" and key and is_masked else data
+            self._writer.submit(partial(self._append, msgspec.json.encode([at, code, kept]) + b"\n"))
 
     def _append(self, lines: bytes) -> None:
         if not self._failure:
@@ -111,3 +145,12 @@ class Recorder:
     def _give_up(self, error: OSError) -> None:
         self._failure = f"recording ({error.strerror})"
         log.warning("stopped recording to %s: %s", readable(self._path), error.strerror)
+
+
+def _without_glimpse(output: str, key: str) -> str:
+    """Mask `key` where a masked field shows it for a moment: after a mask, or as the last thing printed."""
+    printed, masked = [found for found in _PRINTED.finditer(output) if found[1]], list(output)
+    for index, found in enumerate(printed):
+        if found[1] == key and (found is printed[-1] or (index and _MASK.match(printed[index - 1][1]))):
+            masked[found.start()] = "*"
+    return "".join(masked)
