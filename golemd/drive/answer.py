@@ -58,7 +58,13 @@ async def answer(
 
 
 async def choose(
-    typist: Typist, seen: Snapshot, choices: Sequence[str | int], text: str | None, *, is_private: bool = False
+    typist: Typist,
+    seen: Snapshot,
+    choices: Sequence[str | int],
+    text: str | None,
+    *,
+    is_private: bool = False,
+    whole_labels: bool = False,
 ) -> str | None:
     """Choose among the options of the prompt that is open in `seen`. Return `text` if no field took it."""
     question = seen.verdict.question
@@ -66,11 +72,11 @@ async def choose(
     if not seen.prompt or not question:
         raise typist.failure(f"the options of {typist.name} have changed; look again")
     if question.choices and not seen.is_canonical:
-        form = Form(typist, seen, question)
+        form = Form(typist, seen, question, is_private=is_private, whole_labels=whole_labels)
         text, is_refusal = await form.answer(choices, text), form.is_refusal
         await _see_it_close(typist, seen)
     else:
-        index = _find_option(typist, seen, question, choices)
+        index = _find_option(typist, seen, question, choices, is_private)
         is_refusal = refuses(question.options[index])
         if text is not None and not is_refusal:
             raise typist.failure(f"{question.options[index]!r} of {typist.name} takes no text; only a refusal does")
@@ -150,7 +156,9 @@ async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
         raise typist.failure("the prompt is still open")
 
 
-def _find_option(typist: Typist, seen: Snapshot, question: Question, choices: Sequence[str | int]) -> int:
+def _find_option(
+    typist: Typist, seen: Snapshot, question: Question, choices: Sequence[str | int], is_private: bool
+) -> int:
     if len(choices) != 1:
         raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
     choice, labels = choices[0], question.options
@@ -159,7 +167,9 @@ def _find_option(typist: Typist, seen: Snapshot, question: Question, choices: Se
     else:
         found = matching_options(choice, labels, question.keys, seen.scene.vocabulary)
     if len(found) != 1:
-        raise typist.failure(no_such_option(typist.name, str(choice), labels, question.keys, found))
+        raise typist.failure(
+            no_such_option(typist.name, None if is_private else str(choice), labels, question.keys, found)
+        )
     return found[0]
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 
-from golemd.detect.snapshot import Question
 from golemd.vocabulary import DEFAULT, Vocabulary
 
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
@@ -18,24 +17,6 @@ def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> lis
         _where(labels, lambda label: label == choice)
         or sorted({*_where(numbers_of(labels, keys), lambda number: number == choice), *starting_with_it})
         or _where(labels, lambda label: any(map(str.isalpha, plain)) and _plain(label) == plain)
-    )
-
-
-def read_script_line(line: str, question: Question) -> tuple[list[str], str | None] | None:
-    """Read a line of `drive` as `LABEL`, `LABEL, LABEL` or `LABEL: TEXT`. Return the choices and text, or None."""
-
-    def is_option(choice: str) -> bool:
-        return len(exact_option(choice, question.labels, question.keys)) == 1
-
-    head, colon, text = line.partition(": ")
-    for whole, rest in ((line, None), *[(head, text)] * bool(colon)):
-        if is_option(whole):
-            return [whole], rest
-        if question.form.multiple and all(map(is_option, parts := [part.strip() for part in whole.split(",")])):
-            return parts, rest
-    is_plain = question.may_scroll and line.strip() and "\n" not in line
-    return (
-        ([part.strip() for part in line.split(",")] if question.form.multiple else [line], None) if is_plain else None
     )
 
 

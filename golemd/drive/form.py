@@ -19,7 +19,10 @@ _SPACE, _TAB = Key("space"), Key("tab")
 
 
 class Form:
-    def __init__(self, typist: Typist, asked: Snapshot, question: Question) -> None:
+    def __init__(
+        self, typist: Typist, asked: Snapshot, question: Question, *, is_private: bool, whole_labels: bool
+    ) -> None:
+        self._is_private, self._whole_labels = is_private, whole_labels
         self._typist, self._asked, self._question = typist, asked, question
         self._menu = Menu(typist, asked, question)
         self.is_refusal = False
@@ -76,6 +79,8 @@ class Form:
         if isinstance(choice, int):
             return list(options[choice : choice + 1])
         labels, keys = [option.label for option in options], [option.key for option in options if option.key]
+        if self._whole_labels:
+            return [options[index] for index in exact_option(choice, labels, keys)]
         hot_keys = question.choices.hot_keys if question.choices and len(options) == len(question.labels) else ()
         aliases = [label.partition(" ")[2] for label in labels] if question.form.buttons else hot_keys
         found = matching_options(choice, labels, keys, self._asked.scene.vocabulary, aliases[: len(labels)])
@@ -91,7 +96,9 @@ class Form:
             return found[0]
         labels, keys = [option.label for option in options], [option.key for option in options if option.key]
         fitting = [options.index(option) for option in found]
-        raise self._refusal(no_such_option(self._typist.name, str(choice), labels, keys, fitting))
+        raise self._refusal(
+            no_such_option(self._typist.name, None if self._is_private else str(choice), labels, keys, fitting)
+        )
 
     def _refusal(self, reason: str) -> SessionError:
         """Make a refusal. The arrow keys that may have been pressed have decided nothing."""
@@ -198,9 +205,12 @@ class Form:
         raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
 
 
-def no_such_option(name: str, choice: str, labels: Sequence[str], keys: Sequence[str], fitting: Sequence[int]) -> str:
-    """Say that `choice` fits several of the options, or none, and what there is to choose from."""
+def no_such_option(
+    name: str, choice: str | None, labels: Sequence[str], keys: Sequence[str], fitting: Sequence[int]
+) -> str:
+    """Say that `choice` fits several of the options, or none. One that may be a secret is given as None."""
     numbers = numbers_of(labels, keys)
     listed = ", ".join(f"{numbers[n]} {one_line(labels[n], 60)!r}" for n in fitting or range(len(labels)))
     verdict = "fits several options" if fitting else "is no option"
-    return f"{one_line(choice, 40)!r} {verdict} of {name}; choose from {listed}"
+    quoted = "the choice" if choice is None else repr(one_line(choice, 40))
+    return f"{quoted} {verdict} of {name}; choose from {listed}"

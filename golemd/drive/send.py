@@ -8,11 +8,11 @@ import trio
 
 from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot, Submission
 from golemd.drive.answer import check_takes_text, choose
-from golemd.drive.choice import read_script_line
 from golemd.drive.driver import Announce, Driver
 from golemd.drive.line import Line, check_length
 from golemd.drive.origin import Origin
 from golemd.drive.reply import Exchange, Reply
+from golemd.drive.script import read_script_line
 from golemd.drive.target import Answer, Message
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError, time_limit
@@ -72,8 +72,8 @@ class Sender:
 
     async def _deliver(self, typist: Typist, seen: Snapshot) -> None:
         if question := seen.question:
-            if self.scripted and (chosen := read_script_line(self.text, question)):
-                self._follow_up = await choose(typist, seen, *chosen)
+            if self.scripted and (chosen := read_script_line(self.text, question, seen.scene.vocabulary)):
+                self._follow_up = await choose(typist, seen, *chosen, whole_labels=True)
                 return
             self._check_question(typist, seen, question)
             if await typist.deliver(Answer(self.text), seen):

@@ -6,6 +6,7 @@ from trio.lowlevel import checkpoint
 from golemd.drive.answer import answer
 from golemd.drive.choice import matching_options
 from golemd.drive.send import Sender, send_after_refusal
+from golemd.errors import SessionError
 from tests.support.fake_target import PERSON, Agent, outcome, running
 from tests.support.stage import CARET, CYAN, PLAIN, RULE
 
@@ -127,6 +128,19 @@ async def test_a_script_line_works_a_form(autojump_clock):
     async with running(agent := Agent("rm -rf src")) as target:
         await Sender(target.driver, PERSON, "No: try again", scripted=True).send(checkpoint)
     assert (form.result, agent.messages) == ({"a", "c"}, ["try again"])
+
+
+@pytest.mark.parametrize("line", ["Nov", "Se", "Mar: later", "what next"])
+async def test_a_script_line_chooses_by_a_whole_label_alone(autojump_clock, line):
+    async with running(form := List(MONTHS, window=7)) as target:
+        result = await outcome(Sender(target.driver, PERSON, line, scripted=True).send(checkpoint))
+    assert (result, form.result) == (("confirmed", line) if line in MONTHS else ("refused", None))
+
+
+async def test_a_private_choice_is_not_repeated_in_the_error(autojump_clock):
+    async with running(List(["Yes", "No"])) as target:
+        with pytest.raises(SessionError, match=r"^the choice is no option"):
+            await answer(target.driver, PERSON, ["hunter2"], checkpoint, is_private=True)
 
 
 async def test_a_menu_that_ignores_enter_is_not_reported_as_answered(autojump_clock):

@@ -4,50 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
+from golemd.detect.parse.items import Item, has_caret, has_focus, is_box, parse_item, without_aside
 from golemd.detect.parse.layout import KEY_NAME, Layout
 from golemd.terminal.frame import Style
-from golemd.vocabulary import Vocabulary, pattern
+from golemd.vocabulary import pattern
 
-_CHECK_BOX = r"\[[ xX*{check_marks}]\]"
-_ITEM = pattern(
-    r" *(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *|[{scroll_marks}] +)?"
-    r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +)?"
-    r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
-    r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
-    rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
-)
 _TRAILING_HINT = pattern(
     r"\s*(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
 )
-_SCROLL_BAR = pattern(r" +[{scroll_marks}{scroll_thumbs}]$")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
-_ASIDE = re.compile(r" - | \(")
 _MAX_ROWS_PER_OPTION = 8
-
-
-@dataclass(frozen=True)
-class _Item:
-    y: int
-    pointer: str
-    mark: str
-    is_unchosen: bool  # its mark is an empty one
-    key: str
-    start: int  # where the key or else the label starts
-    label_start: int
-    label: str
-    box: str = ""  # a check box after its key
-    second_column: str = ""
-
-    @property
-    def ordinal(self) -> int:
-        return int(self.key) if self.key.isdigit() else ord(self.key)
-
-    @property
-    def label_stop(self) -> int:
-        return self.label_start + len(self.label)
 
 
 @dataclass(frozen=True)
@@ -71,7 +39,7 @@ class Choices:
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
     """Yield each run of rows that could be a list: numbered, then pointed at, then coloured; the lowest first."""
-    items = {y: _parse_item(y, layout.rows[y].text, layout.vocabulary) for y in layout.filled_rows}
+    items = {y: parse_item(y, layout.rows[y].text, layout.vocabulary) for y in layout.filled_rows}
     chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
         yield _choices(layout, items, run)
@@ -81,9 +49,9 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
                 yield _choices(layout, items, run)
     for item in reversed(items.values()):
-        is_marked = item.is_unchosen or _is_box(item.mark, layout.vocabulary)
-        has_focus = (item.mark and _has_focus(layout, item)) or _stands_out(layout, item)
-        if not (item.key or item.pointer) and (is_marked or has_focus):
+        is_marked = item.is_unchosen or is_box(item.mark, layout.vocabulary)
+        is_focused = (item.mark and has_focus(layout, item)) or _stands_out(layout, item)
+        if not (item.key or item.pointer) and (is_marked or is_focused):
             run = _siblings(layout, items, item)
             in_box = layout.rows[item.y].right_border
             words = [other.label + (other.second_column if in_box else "") for other in run]
@@ -100,31 +68,8 @@ def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | No
     return odd[0] if len(odd) == 1 else None
 
 
-@lru_cache(maxsize=4096)
-def _parse_item(y: int, text: str, vocabulary: Vocabulary) -> _Item:
-    found = _ITEM(vocabulary).match(text)
-    if not found:  # it starts with a blank that is not a space
-        return _Item(y, "", "", False, "", 0, 0, text)
-    start = found.start("key") if found["key"] else found.start("label")
-    label, second_column, *_ = (*re.split(r" {2,}", _SCROLL_BAR(vocabulary).sub("", found["label"])), "")
-    key = found["number"] or found["bracketed"] or ""
-    is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
-    return _Item(
-        y,
-        found["pointer"] or "",
-        found["mark"] or "",
-        is_unchosen,
-        key,
-        start,
-        found.start("label"),
-        label,
-        found["box"] or "",
-        second_column,
-    )
-
-
-def _numbered_runs(layout: Layout, items: dict[int, _Item]) -> Iterator[list[_Item]]:
-    run: list[_Item] = []
+def _numbered_runs(layout: Layout, items: dict[int, Item]) -> Iterator[list[Item]]:
+    run: list[Item] = []
     for item in reversed(items.values()):
         if run:
             near = run[0].y - item.y <= _MAX_ROWS_PER_OPTION
@@ -141,7 +86,7 @@ def _numbered_runs(layout: Layout, items: dict[int, _Item]) -> Iterator[list[_It
         yield run
 
 
-def _siblings(layout: Layout, items: dict[int, _Item], anchor: _Item) -> list[_Item]:
+def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
     """Return the unbroken run of rows around `anchor` whose labels line up with its own."""
     run, heading_ends = [anchor], layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
     for step in (-1, 1):
@@ -172,31 +117,19 @@ def _continues(layout: Layout, y: int) -> bool:
     )
 
 
-def _stands_out(layout: Layout, item: _Item) -> bool:
+def _stands_out(layout: Layout, item: Item) -> bool:
     fill = layout.style_at(item.y, item.label_start).fill
     neighbours = [y for y in (item.y - 1, item.y + 1) if 0 <= y < len(layout.rows)]
     return bool(fill) and all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
 
 
-def _is_box(mark: str, vocabulary: Vocabulary) -> bool:
-    return mark.startswith("[") or mark in (*vocabulary["ticked_marks"], *vocabulary["empty_boxes"])
-
-
-def _has_focus(layout: Layout, item: _Item) -> bool:
-    """Whether the label is underlined, or the inside of the option's mark has the cursor or a fill of its own."""
-    frame, start = layout.frame, layout.rows[item.y].indent
-    has_cursor = frame.cursor_row == item.y and len(frame.before_cursor) == start + 1
-    is_filled = layout.style_at(item.y, start + 1).fill != layout.style_at(item.y, start).fill
-    return (len(item.mark) == 3 and (has_cursor or is_filled)) or layout.style_at(item.y, item.label_start).underline
-
-
-def _highlight(layout: Layout, run: list[_Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
+def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
     """Return the highlighted option, whether it differs in style, and whether a pointer or a mark shows it."""
     styles = [layout.main_style(item.y, item.label_start, item.label_stop) for item in run]
     around = layout.style_at(run[0].y - 1, run[0].label_start).fill if run[0].y else ""
     pointed = [index for index, item in enumerate(run) if item.pointer]
     if not pointed and run[0].mark:  # then the marks may be ticks, with a highlight of their own
-        focused = [index for index, item in enumerate(run) if _has_focus(layout, item)]
+        focused = [index for index, item in enumerate(run) if has_focus(layout, item)]
         filled = odd_one_out([layout.style_at(item.y, item.label_stop - 1).fill for item in run], around)
         if len(focused) == 1 or (filled is not None and run[0].mark[0] in "[("):
             return focused[0] if len(focused) == 1 else filled, True, True
@@ -210,42 +143,26 @@ def _highlight(layout: Layout, run: list[_Item], has_boxes: bool) -> tuple[int |
     return highlighted, highlighted is not None, False
 
 
-def _submit_row(layout: Layout, items: dict[int, _Item], last: _Item) -> _Item | None:
+def _submit_row(layout: Layout, items: dict[int, Item], last: Item) -> Item | None:
     """Return the row under a list of check boxes that submits them."""
     rows = (items.get(y) for y in range(last.y + 1, last.y + 4))
     return next((item for item in rows if item and _SUBMIT(layout.vocabulary).fullmatch(item.label)), None)
 
 
-def _has_caret(layout: Layout, item: _Item) -> bool:
-    frame = layout.frame
-    if frame.cursor_visible:
-        return frame.cursor_row == item.y and len(frame.before_cursor) >= item.label_start
-    return sum(style.inverse for style in frame.styles(item.y)[item.label_start :]) == 1
-
-
-def _without_aside(layout: Layout, item: _Item, label: str) -> str:
-    """Drop the description that some lists add, in another style, to the highlighted option alone."""
-    aside = _ASIDE.search(item.label)
-    style = layout.style_at(item.y, item.label_start)
-    return (
-        label[: aside.start()] if aside and layout.style_at(item.y, item.label_start + aside.end()) != style else label
-    )
-
-
-def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choices:
+def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices:
     vocabulary = layout.vocabulary
     marks = [item.box or item.mark for item in run]
-    has_boxes = sum(_is_box(mark, vocabulary) for mark in marks) > 1
+    has_boxes = sum(is_box(mark, vocabulary) for mark in marks) > 1
     ends_in_submit = has_boxes and not marks[-1] and bool(_SUBMIT(vocabulary).fullmatch(run[-1].label))
     if has_boxes and not ends_in_submit and (submit := _submit_row(layout, items, run[-1])):
         run, ends_in_submit = [*run, submit], True
     highlighted, styled, marked = _highlight(layout, run, has_boxes and not run[0].box)
     empty = ("", "( )", "[ ]", *vocabulary["unchosen_marks"])
     ticked = tuple(
-        i for i, mark in enumerate(marks) if mark not in empty and (not has_boxes or _is_box(mark, vocabulary))
+        i for i, mark in enumerate(marks) if mark not in empty and (not has_boxes or is_box(mark, vocabulary))
     )
     follows_highlight = (
-        ticked == (highlighted,) and not any(item.pointer for item in run) and not _has_focus(layout, run[ticked[0]])
+        ticked == (highlighted,) and not any(item.pointer for item in run) and not has_focus(layout, run[ticked[0]])
     )
     is_round = all(mark in (*vocabulary["chosen_marks"], *empty[1:]) for mark in marks) and not follows_highlight
     kind: Literal["", "round", "radio", "box"] = (
@@ -263,7 +180,7 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
             label += (layout.joiner(y) or "") + layout.rows[y + 1].content
             y += 1
         if highlighted is not None and item is run[highlighted] and not item.key:
-            label = _without_aside(layout, item, label)
+            label = without_aside(layout, item, label)
         if is_tagged:
             label = item.second_column if has_numbers else f"{label} {item.second_column}"
         hint = _TRAILING_HINT(vocabulary).search(label.strip())
@@ -281,17 +198,17 @@ def _choices(layout: Layout, items: dict[int, _Item], run: list[_Item]) -> Choic
         marks=kind,
         ticked=ticked if kind else (),
         submit=len(run) - 1 if ends_in_submit else None,
-        has_caret=highlighted is not None and _has_caret(layout, run[highlighted]),
+        has_caret=highlighted is not None and has_caret(layout, run[highlighted]),
     )
 
 
-def _is_beneath(layout: Layout, y: int, item: _Item) -> bool:
+def _is_beneath(layout: Layout, y: int, item: Item) -> bool:
     return y in layout.frame.wrapped or (
         y + 1 < len(layout.rows) and layout.rows[y + 1].indent >= item.start + bool(item.key)
     )
 
 
-def _is_distinct(layout: Layout, item: _Item, style: Style, others: list[Style]) -> bool:
+def _is_distinct(layout: Layout, item: Item, style: Style, others: list[Style]) -> bool:
     if style not in others:
         return True
     marker = layout.style_at(item.y, layout.rows[item.y].indent)

@@ -1,0 +1,92 @@
+"""One row of a list: its pointer, mark, key and label."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from golemd.detect.parse.layout import Layout
+from golemd.vocabulary import Vocabulary, pattern
+
+_CHECK_BOX = r"\[[ xX*{check_marks}]\]"
+_ITEM = pattern(
+    r" *(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *|[{scroll_marks}] +)?"
+    r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +)?"
+    r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
+    r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
+    rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
+)
+_SCROLL_BAR = pattern(r" +[{scroll_marks}{scroll_thumbs}]$")
+_ASIDE = re.compile(r" - | \(")
+
+
+@dataclass(frozen=True)
+class Item:
+    y: int
+    pointer: str
+    mark: str
+    is_unchosen: bool  # its mark is an empty one
+    key: str
+    start: int  # where the key or else the label starts
+    label_start: int
+    label: str
+    box: str = ""  # a check box after its key
+    second_column: str = ""
+
+    @property
+    def ordinal(self) -> int:
+        return int(self.key) if self.key.isdigit() else ord(self.key)
+
+    @property
+    def label_stop(self) -> int:
+        return self.label_start + len(self.label)
+
+
+@lru_cache(maxsize=4096)
+def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
+    found = _ITEM(vocabulary).match(text)
+    if not found:  # it starts with a blank that is not a space
+        return Item(y, "", "", False, "", 0, 0, text)
+    start = found.start("key") if found["key"] else found.start("label")
+    label, second_column, *_ = (*re.split(r" {2,}", _SCROLL_BAR(vocabulary).sub("", found["label"])), "")
+    key = found["number"] or found["bracketed"] or ""
+    is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
+    return Item(
+        y,
+        found["pointer"] or "",
+        found["mark"] or "",
+        is_unchosen,
+        key,
+        start,
+        found.start("label"),
+        label,
+        found["box"] or "",
+        second_column,
+    )
+
+
+def is_box(mark: str, vocabulary: Vocabulary) -> bool:
+    return mark.startswith("[") or mark in (*vocabulary["ticked_marks"], *vocabulary["empty_boxes"])
+
+
+def has_focus(layout: Layout, item: Item) -> bool:
+    """Whether the label is underlined, or the inside of the option's mark has the cursor or a fill of its own."""
+    frame, start = layout.frame, layout.rows[item.y].indent
+    has_cursor = frame.cursor_row == item.y and len(frame.before_cursor) == start + 1
+    is_filled = layout.style_at(item.y, start + 1).fill != layout.style_at(item.y, start).fill
+    return (len(item.mark) == 3 and (has_cursor or is_filled)) or layout.style_at(item.y, item.label_start).underline
+
+
+def has_caret(layout: Layout, item: Item) -> bool:
+    frame = layout.frame
+    if frame.cursor_visible:
+        return frame.cursor_row == item.y and len(frame.before_cursor) >= item.label_start
+    return sum(style.inverse for style in frame.styles(item.y)[item.label_start :]) == 1
+
+
+def without_aside(layout: Layout, item: Item, label: str) -> str:
+    """Drop the description that some lists add, in another style, to the highlighted option alone."""
+    aside = _ASIDE.search(item.label)
+    style = layout.style_at(item.y, item.label_start)
+    return (
+        label[: aside.start()] if aside and layout.style_at(item.y, item.label_start + aside.end()) != style else label
+    )
