@@ -95,7 +95,10 @@ async def test_ls_puts_the_longest_wait_first(golem):
     listed = await golem.ctl_json("ls")
     assert [(s["name"], s["needs_you"]) for s in listed] == [("sooner", True), ("later", True), ("busy", False)]
     assert {"state", "since", "pid", "command", "cwd", "exit_code", "prompt"} < set(listed[0])
-    assert set(listed[0]["prompt"]) == {"id", "question", "context", "options", "secret"}
+    assert set(listed[0]["prompt"]) == {
+        *("id", "question", "context", "options", "secret"),
+        *("partial", "multiple", "selected", "form"),
+    }
     name, state, waited, question = (await golem.ctl("ls")).splitlines()[1].split()
     assert (name, state, waited[-1], question) == ("sooner", "blocked", "s", "First?")
 

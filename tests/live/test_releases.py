@@ -21,6 +21,7 @@ pytestmark = pytest.mark.xdist_group("releases")  # so that each release is unpa
 
 AGENT = ("--", sys.executable, PROGRAMS / "agent.py")
 ASKS = ("--", "bash", "-c", "seq 3000; read -p 'Go on? [y/N] ' x; echo said $x; exit 5")
+ASKS_BRIEFLY = ("--", "bash", "-c", "echo rm -rf build; read -p 'Go on? [y/N] '")
 WORKER_FILE = """---
 name: lead
 description: It has every key of a worker file.
@@ -133,6 +134,7 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
         release.python,
         ("run", "-d", "-n", "dialog", *AGENT),
         ("run", "-d", "-n", "asks", "--size", "50x10", *ASKS),
+        ("run", "-d", "-n", "brief", *ASKS_BRIEFLY),
         ("run", "-d", "-n", "idle", "--", "bash", "--norc", "-i"),
         ("run", "-d", "-n", "busy", "--", "bash", "-c", "echo first; read <gate; echo last; exit 7"),
         ("run", "-d", "-n", "ended", "--", "sh", "-c", "echo bye; exit 3"),
@@ -141,7 +143,7 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
         ("send", "dialog", "ask 2", "--wait"),
         ("answer", "dialog", "no"),
     )
-    states = dict.fromkeys(("dialog", "asks", "worker"), "blocked") | {
+    states = dict.fromkeys(("dialog", "asks", "brief", "worker"), "blocked") | {
         "idle": "idle",
         "busy": "working",
         "ended": "exited",
@@ -160,12 +162,19 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
     # By the time that a new session's question is confirmed, the adopted ones have been looked at afresh.
     await golem.ctl("run", "-d", "-n", "new", *ASKS)
     before["new"] = await golem.reaches("new", "blocked")
-    assert_kept(listed, [session for session in await golem.ctl_json("ls") if session["name"] != "new"])
+    adopted = [session for session in await golem.ctl_json("ls") if session["name"] != "new"]
+    # The release's context of "asks" stops at the top of the window. More words need a new id.
+    clipped, whole = (next(s["prompt"] for s in sessions if s["name"] == "asks") for sessions in (listed, adopted))
+    assert whole["context"].endswith(clipped["context"]) and whole["partial"] and whole["id"] != clipped["id"]
+    await golem.ctl("answer", "asks", "yes", "--prompt", clipped["id"], status=3)
+    clipped.update(id=whole["id"], context=whole["context"])
+    before["asks"] = await golem.reaches("asks", "blocked")
+    assert_kept(listed, adopted)
     new = await golem.status()
     assert (new.version, new.keeper_pid) == (golemd.__version__, old.keeper_pid)
     assert f"\nPPid:\t{old.keeper_pid}\n" in Path(f"/proc/{before['new'].pid}/status").read_text()
 
-    asking = ("dialog", "asks", "worker", "new")
+    asking = ("dialog", "asks", "brief", "worker", "new")
     await run_each(golem, sys.executable, *(("answer", n, "yes", "--prompt", before[n].prompt.id) for n in asking))
     await gate.open()
     assert [(await golem.reaches(name, "exited")).exit_code for name in ("asks", "new", "busy")] == [5, 5, 7]

@@ -69,7 +69,7 @@ def send(target, text):
 
 
 def reply(target, text, is_private=False):
-    return outcome(answer(target.driver, PERSON, text, checkpoint, is_private=is_private))
+    return outcome(answer(target.driver, PERSON, [text], checkpoint, is_private=is_private))
 
 
 def entries(target):
