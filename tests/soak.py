@@ -1,4 +1,4 @@
-"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile] [approvals]`, in ten minutes."""
+"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile] [approvals] [gap]`."""
 
 import contextlib
 import os
@@ -18,6 +18,7 @@ from tests.support.golem import Golem
 from tests.support.programs.hostile import KINDS
 from tests.support.system import memory_kb
 
+ALWAYS_SHOWN = ("wrong", "in gap", "confirmed but not taken")
 # Megabytes, and the seconds after which it is stopped if it has not finished.
 HOSTILE = dict.fromkeys(KINDS, (1000, 3)) | {"yes": (10**6, 60), "one line": (100, 60), "links": (2.5, 60)}
 
@@ -45,8 +46,23 @@ async def cycles(golem):
 async def approvals(golem):
     os.environ.clear()
     os.environ.update(golem.env)  # a client that finds the daemon dead starts the next
-    counts = await approve_look_alikes(golem, 2000)
-    print(*(f"{what}: {counts[what]}" for what in sorted({*counts, "wrong", "in gap"})), sep="\n")
+    kinds = [("stays",), ("stays", "digits"), *[(), ("digits",)] * 10]
+    counts, ages = await approve_look_alikes(
+        golem, kinds, lambda counts: counts["replaced: taken"] >= 2000, hesitation=0.5, seconds_between_kills=20
+    )
+    report_approvals(counts, ages)
+
+
+async def gap(golem):
+    counts, ages = await approve_look_alikes(golem, [("races",)] * 8, lambda counts: counts["replaced: taken"] >= 500)
+    report_approvals(counts, ages)
+
+
+def report_approvals(counts, ages):
+    print(*(f"{what}: {counts[what]}" for what in sorted({*counts, *ALWAYS_SHOWN})), sep="\n")
+    if ages:
+        median, most = 1000 * statistics.median(ages), 1000 * max(ages)
+        print(f"a dialog that took another's key had been up for {median:.2f} ms (median), at most {most:.2f} ms")
     assert not counts["wrong"]
 
 
@@ -87,7 +103,7 @@ async def hostile(golem):
 
 
 async def main():
-    for ordeal in (crashes, cycles, hostile, approvals):
+    for ordeal in (crashes, cycles, hostile, approvals, gap):
         if ordeal.__name__ in sys.argv or len(sys.argv) == 1:
             async with world() as golem:
                 await ordeal(golem)

@@ -2,8 +2,11 @@
 
 import contextlib
 import json
+import math
+import random
 import threading
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 
 import trio
 
@@ -12,58 +15,63 @@ from golemd.client import ClientError, Golem
 GAP_SECONDS = 0.1
 
 
-async def approve_look_alikes(golem, count, sessions=16, seconds_between_kills=20):
-    """Returns counts: of approvals `taken`, `wrong` and `in gap`, and of the outcomes of answers."""
-    kinds = [("digits",) * (n % 2) + ("stays",) * (n < 2) for n in range(sessions)]
-    for number, quirks in enumerate(kinds):
-        await golem.start_program(f"s{number}", "look_alikes", golem.home / f"s{number}", *quirks)
-    outcomes, done, counts = {}, threading.Event(), Counter()
+async def approve_look_alikes(golem, kinds, is_enough, *, hesitation=0.0, seconds_between_kills=math.inf):
+    """Runs a look_alikes program for each tuple of arguments in `kinds`, until `is_enough(counts)`.
+
+    Returns counts of what the programs took and of the answers' outcomes, and for each approval that went astray
+    how long the dialog that took it had been up.
+    """
+    sessions = {f"s{number}": quirks for number, quirks in enumerate(kinds)}
+    for name, quirks in sessions.items():
+        await golem.start_program(name, "look_alikes", golem.home / name, *quirks)
+    outcomes, done, kills = defaultdict(list), threading.Event(), 0
 
     def approve(name):
-        client = Golem(golem.locations.socket)
+        client, chance = Golem(golem.locations.socket), random.Random(name)
         while not done.is_set():
-            prompt = None
-            try:
-                prompt = client.wait(name, "blocked", timeout=3).prompt
-                if prompt and "/tmp/" in prompt.context:
-                    client.answer(name, "Allow once", prompt=prompt.id)
-                    outcomes.setdefault((name, prompt.context.split("\n")[-1].strip()), []).append("confirmed")
-                elif prompt:
+            with contextlib.suppress(ClientError):
+                if not (prompt := client.wait(name, "blocked", timeout=3).prompt):
+                    continue
+                if "/tmp/" not in prompt.context:
                     client.wait_until_ready(name, past_prompt=prompt.id, timeout=3)
-            except ClientError as error:
-                if prompt and "/tmp/" in prompt.context:
-                    key = (name, prompt.context.split("\n")[-1].strip())
-                    outcomes.setdefault(key, []).append(getattr(error, "code", "failed"))
+                    continue
+                time.sleep(chance.uniform(0, hesitation))  # so that answers fall on the moment of replacement too
+                codes = outcomes[name, prompt.context.split("\n")[-1].strip()]
+                try:
+                    client.answer(name, "Allow once", prompt=prompt.id)
+                    codes.append("confirmed")
+                except ClientError as error:
+                    codes.append(getattr(error, "code", "failed"))
 
-    def taken(names):
-        paths = (golem.home / name for name in names)
-        return [(p.name, *json.loads(line)) for p in paths if p.exists() for line in p.read_text().splitlines()]
-
-    names = [f"s{number}" for number in range(sessions)]
     async with trio.open_nursery() as tasks:
-        for name in names:
+        for name in sessions:
             tasks.start_soon(trio.to_thread.run_sync, approve, name)
         next_kill = trio.current_time() + seconds_between_kills
-        while len(taken(names[2:])) < count:
-            await trio.sleep(0.2)
+        while not is_enough(_tally(golem.home, sessions, dict(outcomes))[0]):
+            await trio.sleep(1)
             if trio.current_time() > next_kill:
                 with contextlib.suppress(ClientError):
                     await golem.kill_daemon()
-                    counts["kills"] += 1
+                    kills += 1
                 await golem.ctl("ls")
                 next_kill = trio.current_time() + seconds_between_kills
         done.set()
-    return counts + _tally(taken(names[2:]), outcomes, staying=names[:2])
+    counts, ages = _tally(golem.home, sessions, outcomes)
+    return counts + Counter(kills=kills), ages
 
 
-def _tally(taken, outcomes, staying):
-    counts = Counter()
-    for name, command, option, age in taken:
-        counts["taken"] += 1
-        if (name, command) not in outcomes or option != "Allow once":
-            counts["wrong" if age > GAP_SECONDS else "in gap"] += 1
-            meant = command.replace("/ tmp", "/tmp")
-            counts["astray but confirmed"] += "confirmed" in outcomes.get((name, meant), ())
-    for (name, _), codes in outcomes.items():
-        counts.update(f"{'staying' if name in staying else 'replaced'}: {code}" for code in codes)
-    return counts
+def _tally(folder, sessions, outcomes):
+    counts, ages, taken = Counter(), [], set()
+    kind = {name: "staying" if "stays" in quirks else "replaced" for name, quirks in sessions.items()}
+    for path in filter(lambda path: path.exists(), (folder / name for name in sessions)):
+        for command, option, age in map(json.loads, path.read_text().splitlines()):
+            counts[f"{kind[path.name]}: taken"] += 1
+            if option == "Allow once" and set(outcomes.get((path.name, command), ())) - {"refused"}:
+                taken.add((path.name, command))
+            else:
+                counts["wrong" if age > GAP_SECONDS else "in gap"] += 1
+                ages.append(age)
+    for (name, command), codes in outcomes.items():
+        counts.update(f"{kind[name]}: {code}" for code in codes)
+        counts["confirmed but not taken"] += "confirmed" in codes and (name, command) not in taken
+    return counts, ages

@@ -1,7 +1,7 @@
 """Approval dialogs in pairs that differ by one space. Each approval goes to the file named first, as JSON lines.
 
-Arguments after that: `digits` numbers the options, and `stays` keeps a dialog up until it is answered. Otherwise
-each is replaced after 0.7 to 1.3 seconds.
+Each is replaced after 0.7 to 1.3 seconds. Arguments after the file: `digits` numbers the options, `stays` keeps a
+dialog up until it is answered, and `races` learns how soon Enter follows the last arrow and replaces the dialog then.
 """
 
 import itertools
@@ -17,6 +17,7 @@ import tty
 OPTIONS = ["Reject", "Explain", "Allow once"]
 log, *quirks = sys.argv[1:]
 chance = random.Random(log.rpartition("/")[2])
+enter_delay = 0.05
 
 
 def draw(command, at):
@@ -27,7 +28,8 @@ def draw(command, at):
 
 
 def ask(command):
-    at = chance.choice([0, 2])
+    global enter_delay
+    at = 0 if "races" in quirks else chance.choice([0, 2])
     draw(command, at)
     drawn = time.monotonic()
     end = drawn + (3600 if "stays" in quirks else chance.uniform(0.7, 1.3))
@@ -38,8 +40,12 @@ def ask(command):
             if is_digit or key == "\r":
                 with open(log, "a") as file:
                     print(json.dumps([command, OPTIONS[at], time.monotonic() - drawn]), file=file)
+                enter_delay *= 0.98 if at == 2 else 1
                 return
         draw(command, at)
+        if "races" in quirks and at == 2:
+            end = time.monotonic() + enter_delay
+    enter_delay *= 1.02 if at == 2 else 1
 
 
 tty.setraw(0)
