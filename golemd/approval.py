@@ -14,11 +14,17 @@ from golemd.vocabulary import DEFAULT, pattern
 
 UNREAD_SECONDS = 0.8  # a key or a click this soon after a prompt came up was meant for what was there before
 
-_REFUSAL = pattern(r"{refusals}\b|{unspaced_refusals}")(DEFAULT)
-_FIRM_REFUSAL = pattern(r"{firm_refusals}\b(?! {reassurances})")(DEFAULT)
+# "Skip it" refuses, and "Skip tests and deploy" does not. Only an answer such as "No" may go on as it likes.
+_REFUSAL = pattern(r"{refusals}(?:(?: ,)? {refusal_objects})*$|{open_refusals}(?: ,| and\b)|{unspaced_refusals}")(
+    DEFAULT
+)
+_FIRM_REFUSAL = pattern(r"{firm_refusals}\b")(DEFAULT)
 # "Don't ask again" and "skip confirmation" approve as often as they refuse.
 _AMBIGUOUS = pattern(r"\b(?:{ambiguous_words}|{ambiguous_stems}\w*)\b")(DEFAULT)
 _WIDENING = pattern(r"\b(?:{widening_words}\b|{widening_stems})|{unspaced_widening_words}")(DEFAULT)
+_ONCE = pattern(r"\b{once_words}\b")(DEFAULT)
+_CUT_LABEL = pattern(r"(?:\S+\s+){3}.*{ellipses}$")(DEFAULT)  # a short one, such as "Other…", only leads on
+_CLAUSE_END = re.compile(r"[,.:;!]\s|\s[-(\u2013\u2014]|[\u2014，]")
 
 
 class Shown(NamedTuple):
@@ -60,19 +66,26 @@ def offer(prompt: Prompt, shown: Shown) -> Offer:
         return Offer(refusals, "This has characters that cannot be shown", is_final=True)
     if not shown.text:
         return Offer(refusals, "Not all of this has been shown")
+    cut = [index for index, label in enumerate(prompt.options) if _CUT_LABEL.match(label)]
+    offered = [index for index in singles if (index in shown.labels and index not in cut) or index in refusals]
     if any(index not in shown.labels for index in range(len(prompt.options))):
-        return Offer([n for n in singles if n in shown.labels or n in refusals], "Not every option has been shown")
+        return Offer(offered, "Not every option has been shown")
+    if set(cut) - set(refusals):
+        return Offer(offered, "The program has cut an option short", is_final=True)
     return Offer(list(singles))
 
 
 def in_button_order(prompt: Prompt, options: Sequence[int]) -> list[int]:
     """Return `options` with one first that does not widen rights. If they all do, none gets a button."""
-    first = next((index for index in options if not widens_rights(prompt.options[index])), None)
+    # Beside "Allow once", any other approval is for more than once, whatever its words.
+    once = [index for index, label in enumerate(prompt.options) if _ONCE.search(_words(label))]
+    narrow = (index for index in options if not once or index in once or refuses(prompt.options[index]))
+    first = next((index for index in narrow if not widens_rights(prompt.options[index])), None)
     return [] if first is None else [first, *(index for index in options if index != first)]
 
 
 def refuses(label: str) -> bool:
-    words = _words(label)
+    words = " , ".join(filter(None, map(_words, _CLAUSE_END.split(label))))
     return bool(_REFUSAL.match(words)) and (bool(_FIRM_REFUSAL.match(words)) or not _AMBIGUOUS.search(words))
 
 

@@ -67,8 +67,9 @@ class Declaration(NamedTuple):
 
 def new_prompt(question: Question, prompt_id: str) -> Prompt:
     form, ticked = question.form, question.choices.ticked if question.choices else ()
+    context = f"{question.context}\n{question.drawing.notes}".strip("\n")
     return Prompt(
-        *(prompt_id, question.text, question.context, list(question.labels), question.secret),
+        *(prompt_id, question.text, context, list(question.labels), question.secret),
         partial=question.partial and not question.secret,  # a secret approves nothing
         multiple=form.multiple,
         selected=[question.options[index] for index in ticked if form.multiple],
@@ -77,5 +78,7 @@ def new_prompt(question: Question, prompt_id: str) -> Prompt:
 
 
 def as_question(prompt: Prompt, drawing: Drawing | None = None) -> Question:
-    words = (prompt.question, prompt.context, tuple(prompt.options), prompt.secret)
-    return Question(*words, partial=prompt.partial, drawing=drawing or Drawing())
+    drawing = drawing or Drawing()
+    context = prompt.context.removesuffix(str(drawing.notes)).rstrip("\n")
+    words = (prompt.question, context, tuple(prompt.options), prompt.secret)
+    return Question(*words, partial=prompt.partial, drawing=drawing)

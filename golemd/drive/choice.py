@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 
 from golemd.vocabulary import DEFAULT, Vocabulary
 
+# What a label has for the reader. Any other mark may tell two options apart, as in "C++", "1.5" and "./build".
+_DECORATION = re.compile(r"""['\u2018\u2019"`()\[\]]|(?<=\w)[,.:;!?…]+(?!\S)|(?<!\S)(?:[^\w\0-\x7f]+|-)(?!\S)""")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
@@ -22,7 +24,10 @@ def exact_option(choice: str, labels: Sequence[str], keys: Sequence[str]) -> lis
 
 def numbers_of(labels: Sequence[str], keys: Sequence[str]) -> Sequence[str]:
     """Return the number by which each option is chosen: the one shown with it, or else its place."""
-    return keys if keys and all(map(str.isdigit, keys)) else [str(number + 1) for number in range(len(labels))]
+    places = [str(number + 1) for number in range(len(labels))]
+    if not keys and all(map(str.isdigit, labels)) and set(labels) & set(places):
+        return labels  # "3" among 1, 2, 4 and 8 does not mean the third
+    return keys if keys and all(map(str.isdigit, keys)) else places
 
 
 def matching_options(
@@ -39,17 +44,21 @@ def matching_options(
     plain = _plain(choice)
     if (exact := exact_option(choice, labels, keys)) or not plain or plain.isdigit():
         return exact
+    is_only_words = plain.replace(" ", "").isalpha()  # then "nodejs" may stand for "Node.js"
     return (
         _where(keys, lambda key: key == choice.strip())
         or _where(aliases, lambda alias: _plain(alias) == plain)
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
+        or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))
     )
 
 
 def _starts_with_letters(label: str, choice: str, vocabulary: Vocabulary) -> bool:
     """Whether a choice that is no whole word fits. One that could be taken for yes or no fits only yes or no."""
     first_word = label.partition(" ")[0]
+    if choice[-1].isdigit() and label[len(choice) : len(choice) + 1].isdigit():
+        return False  # "3.1" is no short form of "3.12"
     for words in (vocabulary["yes_words"], vocabulary["no_words"]):
         if any(word.startswith(choice) for word in words):
             return first_word in words
@@ -61,4 +70,8 @@ def _where(texts: Sequence[str], fits: Callable[[str], bool]) -> list[int]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(_PUNCTUATION.sub("", text).casefold().split())
+    return " ".join(_DECORATION.sub("", text).casefold().split())
+
+
+def _bare(text: str) -> str:
+    return _plain(_PUNCTUATION.sub("", text))

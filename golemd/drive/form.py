@@ -14,6 +14,7 @@ from golemd.protocol.keys import Key
 from golemd.protocol.text import one_line
 from golemd.timing import TIMING
 
+NO_TICKS = "(none)"  # in the history, and in a script
 _MAX_TABS = 6
 _SPACE, _TAB = Key("space"), Key("tab")
 
@@ -25,6 +26,7 @@ class Form:
         self._is_private, self._whole_labels = is_private, whole_labels
         self._typist, self._asked, self._question = typist, asked, question
         self._menu = Menu(typist, asked, question)
+        self._submit_row = question.options[len(question.labels) :]
         self.is_refusal = False
 
     async def answer(self, choices: Sequence[str | int], text: str | None) -> str | None:
@@ -32,6 +34,10 @@ class Form:
         typist, question = self._typist, self._question
         if len(choices) != 1 and not question.form.multiple:
             raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
+        if not choices and not (question.form.names_tick_key or question.form.buttons or self._submit_row):
+            raise typist.failure(
+                f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
+            )
         if (button := self._button_named(choices)) is not None:
             await self._press_button(button)
             return text
@@ -44,7 +50,7 @@ class Form:
         self.is_refusal = len(wanted) == 1 and refuses(wanted[0].label)
         if text is not None and not (field or question.form.multiple) and self._is_assent(wanted[0]):
             raise self._refusal(f"{wanted[0].label!r} of {typist.name} takes no text; send it afterwards")
-        said = ", ".join(option.label for option in wanted) or "(none)"
+        said = ", ".join(option.label for option in wanted) or NO_TICKS
         typist.note.state(typist.origin, said)
         await self._menu.settle()
         if question.form.multiple:
@@ -58,8 +64,13 @@ class Form:
         start, shown = menu.highlighted, list(menu.known)
 
         def is_in_view() -> bool:
-            labels, keys = [option.label for option in menu.known], [option.key for option in menu.known if option.key]
-            return all(isinstance(choice, int) or exact_option(choice, labels, keys) for choice in choices)
+            """Whether no option that is still out of sight could fit better."""
+            names = {name for option in menu.known for name in (option.label, option.key)}
+            has_figures = any(option.label[:1].isdigit() for option in menu.known)
+            return all(
+                isinstance(choice, int) or choice in names or (choice.isdigit() and not (question.keys or has_figures))
+                for choice in choices
+            )
 
         if question.may_scroll and (question.form.multiple or not is_in_view()):
             await menu.settle()
@@ -71,18 +82,18 @@ class Form:
             raise
 
     def _offered(self) -> list[Option]:
-        submit = self._question.options[len(self._question.labels) :]
-        return [option for option in self._menu.known if option.label not in submit]
+        return [option for option in self._menu.known if option.label not in self._submit_row]
 
     def _matches(self, choice: str | int, options: Sequence[Option] | None = None) -> list[Option]:
         question, options = self._question, options or self._offered()
         if isinstance(choice, int):
             return list(options[choice : choice + 1])
         labels, keys = [option.label for option in options], [option.key for option in options if option.key]
-        if self._whole_labels:
-            return [options[index] for index in exact_option(choice, labels, keys)]
         hot_keys = question.choices.hot_keys if question.choices and len(options) == len(question.labels) else ()
         aliases = [label.partition(" ")[2] for label in labels] if question.form.buttons else hot_keys
+        if self._whole_labels:
+            untagged = [option for option, alias in zip(options, aliases, strict=False) if alias == choice]
+            return [options[n] for n in exact_option(choice, labels, keys)] or untagged * bool(question.form.buttons)
         found = matching_options(choice, labels, keys, self._asked.scene.vocabulary, aliases[: len(labels)])
         return [options[index] for index in found]
 
@@ -91,7 +102,8 @@ class Form:
         options = self._offered()
         by_place = isinstance(choice, int) or (choice.strip().isdigit() and not self._question.keys)
         if by_place and choice not in [option.label for option in options]:
-            options = shown[: len(self._question.labels)]
+            named = [option for option in options if option.label.startswith(f"{choice} ")]
+            options = list(dict.fromkeys([*shown[: len(self._question.labels)], *named]))
         if len(found := self._matches(choice, options)) == 1:
             return found[0]
         labels, keys = [option.label for option in options], [option.key for option in options if option.key]
@@ -125,8 +137,14 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
-        if self._question.choices and self._question.choices.marks and menu.ticked != {option}:
-            await self._set_ticks([option], _SPACE)  # Enter would take the marked option, and not the highlighted one
+        # Enter takes the marked option, and not the highlighted one, unless Space cannot move the mark.
+        marks = self._question.choices.marks if self._question.choices else ""
+        if (
+            marks
+            and menu.ticked != {option}
+            and (option in menu.ticked or await menu.adjust(_SPACE) or marks != "round")
+        ):
+            await self._set_ticks([option], _SPACE)
         await self._confirm(ENTER, shortcut)
         box, seen = OptionField(self._typist, menu, has_opened=True), self._typist.target.snapshot
         if not (text and seen.scene.has_input_box and seen.prompt_id == self._asked.prompt_id and box.is_open(seen)):
@@ -138,7 +156,7 @@ class Form:
     async def _decide(self, key: Key) -> bool:
         """Press a key that may answer the menu, and return whether it did."""
         if (effect := await self._menu.decide(key)) == "redrawn":
-            raise self._typist.failure("the same menu was drawn again, so it either ignored the key or asks anew")
+            raise self._typist.failure("the same menu is still drawn, so it rejected or ignored the key, or asks anew")
         return effect == "closed"
 
     async def _confirm(self, key: Key, fallback: Key | None = None) -> None:
@@ -162,7 +180,9 @@ class Form:
             seen = await self._typist.until(menu.has_heading, TIMING.key_ignored)
             if not (seen and menu.adopt(seen) and menu.ticked >= set(plain) and len(menu.ticked) == len(wanted)):
                 raise self._typist.failure("the text was typed, but its option is not ticked, so nothing was submitted")
-        if submit and not await menu.move_to(submit):
+        # In some lists Enter adds the highlighted option to the ticks.
+        last = submit or (plain[-1] if plain and not (field or form.enter_ticks or menu.highlighted in plain) else None)
+        if last and not await menu.move_to(last):
             raise menu.stuck()
         await self._confirm(_TAB if form.enter_ticks and not submit else ENTER)
 

@@ -85,8 +85,8 @@ class Menu:
 
         if await self._typist.until(has_changed, patience):
             await self._typist.until(lambda seen: seen.now - seen.last_output >= TIMING.after_arrow, TIMING.after_arrow)
-        # A program that leaves raw mode after each key seems to ask nothing meanwhile.
-        seen = await self._typist.until(lambda seen: seen.question, TIMING.between_reads)
+        # A program that leaves raw mode after each key seems to ask nothing meanwhile, and another may be half drawn.
+        seen = await self._typist.until(lambda seen: self._recognise(seen, scrolls=scrolls), TIMING.between_reads)
         if not seen or not (question := self._recognise(seen, scrolls=scrolls)):
             raise self._changed()
         changed = _marks(question) != _marks(self.question)
@@ -103,6 +103,9 @@ class Menu:
             question, waited = self._recognise(seen), seen.now - before.now
             if seen.may_have_strayed:
                 raise typist.failure("another dialog was drawn as the key arrived, and may have taken it")
+            if _is_rejected(before, seen):
+                effect = "redrawn"
+                return waited > TIMING.key_ignored
             if not question or (_marks(question) == _marks(self.question) and _words(seen) != _words(before)):
                 effect = "closed"  # and perhaps another like it has opened
                 is_gone = _words(seen) != _words(before) or waited > TIMING.between_reads
@@ -167,8 +170,10 @@ class Menu:
         if question.has_words_of(known, seen.now - self._seen_at):
             return question
         old, new = known.options, question.options
-        shifted = len(old) > 2 and (old[1:] == new[:-1] or old[:-1] == new[1:])
-        return question if scrolls and (shifted or known.may_scroll) else None
+        # From its first or last row, a list may turn a page or go round.
+        may_jump = known.may_scroll and known.highlighted in (0, len(old) - 1)
+        is_shifted = (known.may_scroll or len(old) > 2) and old != new and (_follows(old, new) or _follows(new, old))
+        return question if scrolls and (is_shifted or (may_jump and old != new)) else None
 
     def _accept(self, question: Question, seen: Snapshot, *, forward: bool = True) -> None:
         self.question, self._seen_at, shown = question, seen.now, options_of(question)
@@ -184,6 +189,24 @@ def _marks(question: Question) -> object:
     buttons = question.form.buttons
     window = tuple(map(normalized, question.options))
     return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
+
+
+def _follows(upper: tuple[str, ...], lower: tuple[str, ...]) -> bool:
+    """Whether the two could be windows on one list. A mark that it scrolls may take the place of a row."""
+    pairs = (zip(upper[start:], lower, strict=False) for start in range(len(upper)))
+    return any(all(first == second for first, second in shared) for shared in pairs)
+
+
+def _is_rejected(before: Snapshot, seen: Snapshot) -> bool:
+    """Whether a multi-select stands as it did and still takes keys, with a complaint such as "Choose at least one"."""
+    asked, old, new = before.question, before.scene.frame, seen.scene.frame
+    if not (asked and asked.choices and asked.form.multiple) or _words(seen) == _words(before) or seen.shows_work:
+        return False
+    asks_more = seen.question and seen.question.text != asked.text
+    if asks_more or seen.is_canonical or new.cursor_visible != old.cursor_visible:
+        return False
+    shift, start, stop = new.scrolled - old.scrolled, asked.choices.first_row, asked.choices.last_row + 1
+    return start >= shift and old.rows[start:stop] == new.rows[start - shift : stop - shift]
 
 
 def _words(seen: Snapshot) -> str:

@@ -3,6 +3,7 @@
 from golemd.approval import refuses
 from golemd.detect.snapshot import Question
 from golemd.drive.choice import exact_option
+from golemd.drive.form import NO_TICKS
 from golemd.drive.option_field import TEXT_OPTION
 from golemd.vocabulary import Vocabulary
 
@@ -17,11 +18,14 @@ def read_script_line(line: str, question: Question, vocabulary: Vocabulary) -> t
                 return {part: question.labels[indexes[0]] for part, indexes in zip(parts, found, strict=True)}
         return {}
 
+    if line == NO_TICKS and question.form.multiple:
+        return [], None
     if chosen := choices_in(line):
         return list(chosen), None
     head, _, text = line.partition(": ")
     if text and any(refuses(label) or TEXT_OPTION(vocabulary).match(label) for label in choices_in(head).values()):
         return list(choices_in(head)), text
-    if question.may_scroll and line.strip() and "\n" not in line:  # the labels may be out of sight
+    # The labels may be out of sight, or those of buttons.
+    if (question.may_scroll or question.form.buttons) and line.strip() and "\n" not in line:
         return [part.strip() for part in line.split(",")] if question.form.multiple else [line], None
     return None

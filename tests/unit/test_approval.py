@@ -45,9 +45,11 @@ def test_only_a_refusal_is_permitted_unseen(prompt, shown, permitted):
 
 def test_which_labels_refuse_and_which_widen_rights():
     widening = ["Always", "(D)on't ask again", "Allow all", "Allow for this session", "Yes, auto-accept edits"]
-    widening += ["Remember", "(A)ll", "Skip confirmation", "Trust folder", "Stop asking"]
-    refusing = ["No", "(N)o", "Don't trust", "Skip all", "No, and don't ask again"]
+    widening += ["Remember", "(A)ll", "Skip confirmation", "Trust folder", "Stop asking", "Allow any command"]
+    refusing = ["No", "(N)o", "Don't trust", "Skip all", "No, and don't ask again", "No, keep planning"]
+    refusing += ["No thanks", "Deny and tell it why", "Cancel this request", "Do not allow", "No (esc)", "Not now"]
     labels = [*widening, *refusing, "Yes", "Allow once", "Install", "Back up and overwrite", "No problem"]
+    labels += ["Skip tests and deploy", "Stop the server", "No backup, delete now", "Exit and discard", "No-verify"]
     assert (list(filter(widens_rights, labels)), list(filter(refuses, labels))) == (widening, refusing)
 
 
@@ -147,3 +149,14 @@ async def test_the_server_of_the_page_checks_what_the_page_claims(autojump_clock
 )
 def test_typed_ticks(typed, expected):
     assert read_choices(TICKS, typed) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "buttons"),
+    [
+        (["Yes, in this repository", "Yes, once", "No"], ["Yes, once", "Yes, in this repository", "No"]),
+        (["Yes, run ls -l /tmp/a…", "Other…", "No"], ["Other…", "No"]),
+    ],
+)
+def test_once_comes_first_and_an_option_that_was_cut_gets_no_button(options, buttons):
+    assert [label for _, label in Alert("blocked", asking(Prompt("p1", "Go on?", "", options))).buttons] == buttons

@@ -89,6 +89,8 @@ def test_look_alikes_never_share_an_id(commands):
         ("Denied in 30s", "Denied in 29s", True),
         ("0:30 left", "0:29 left", True),
         ("Denied in 30s", "Denied in 3s", False),
+        ("Reboot in 5m", "Reboot in 300s", False),
+        ("Set the timeout (1s)?", "Set the timeout (2s)?", False),
         ("$ shutdown in 30s", "$ shutdown in 29s", False),
         ("timeout 30s make", "timeout 29s make", False),
     ],
@@ -183,3 +185,67 @@ def test_a_line_questions_context_is_all_since_the_users_last_line():
     stage.print("old output\n$ ").press("./go\r").print("./go\nrm -rf src\n\n\n" + "echo ab; " * 30 + "\nRun? [y/N] ")
     assert (stage.prompt.context.splitlines()[:2], stage.prompt.partial) == (["$ ./go", "rm -rf src"], False)
     assert stage.press("n\r").print("n\nls\nRun? [y/N] ").prompt.context == "Run? [y/N] n\nls"
+
+
+def asking(question, *options, above="", below="", at=0):
+    """A prompt library's menu, which has no frame."""
+    options = options or ("Yes", "No")
+    rows = [f"\x1b[36m❯ {option}\x1b[0m" if n == at else f"  {option}" for n, option in enumerate(options)]
+    return "\n".join(filter(None, [above, f"? {question}", *rows, below]))
+
+
+PLACES = {
+    "in parentheses": lambda words: asking(f"Erase it? ({words})"),
+    "in brackets": lambda words: asking(f"Erase it? [{words}] (Use arrow keys)"),
+    "after a chevron": lambda words: asking(f"Erase Disks › {words}?"),
+    "after a chevron, with no question mark": lambda words: asking(f"Erase Disks › {words}"),
+    "in a second column": lambda words: asking("Which?", f"Erase   {words}", "Keep"),
+    "in a third column": lambda words: asking("Which?", f"Erase   disk   {words}", "Keep"),
+    "in a description": lambda words: asking("Which?", f"Erase\n    \x1b[0;2m{words}", "Keep"),
+    "under the options": lambda words: asking("Erase it?", below=f"\n\x1b[2m{words}\x1b[0m"),
+    "in a box": lambda words: asking("Erase it?", above=f"╭{'─' * 58}╮\n│ {words:56} │\n╰{'─' * 58}╯"),
+    "above a rule": lambda words: asking("Erase it?", above=f"{words}\n{'─' * 60}\n1 step"),
+}
+
+
+@pytest.mark.parametrize("draw", PLACES.values(), ids=PLACES)
+def test_words_count_and_are_shown_wherever_the_menu_has_them(draw):
+    stage = Stage()
+    first, second = (stage.draw(draw(words)).prompt for words in ("/dev/sda1", "/dev/sda2"))
+    assert first.id != second.id
+    assert "/dev/sda2" in second.question + second.context and "arrow" not in second.question + second.context
+
+
+def test_a_note_may_follow_the_highlight_only_after_a_key():
+    yes, no = (asking("Clean up?", below=f"\x1b[2m{note}\x1b[0m", at=n) for n, note in enumerate(["rm -r", "nothing"]))
+    assert Stage().draw(yes).press("\x1b[B").draw(no).prompt.id == "1"
+    assert Stage().draw(yes).draw(no).prompt.id == "2"
+
+
+def test_options_that_differ_in_their_second_column_have_it_in_their_labels():
+    prompt = Stage().draw(asking("Which?", "web   staging", "web   production")).prompt
+    assert prompt.options == ["web staging", "web production"]
+
+
+def test_printed_lines_above_a_menu_are_not_joined():
+    printed = f"echo {'word ' * 10}end\nrm -rf src"
+    assert Stage().draw(asking("Run these?", above=printed)).prompt.context == printed
+
+
+def test_a_blank_line_counts():
+    stage = Stage()
+    assert len({stage.draw("\n".join(Agent(f"echo \\{gap}rm a").rows())).prompt.id for gap in ("\n", "\n\n")}) == 2
+
+
+def test_a_bare_number_that_counts_down_does_not_call_the_user_again():
+    stage = Stage().draw(dialog("60")).draw(dialog("59"))
+    assert [(seen.prompt.id, seen.is_redrawn) for seen in stage.changes] == [("1", False), ("2", True)]
+
+
+async def test_a_restart_keeps_the_id_of_a_menu_with_notes(autojump_clock):
+    (agent := Agent("ls")).OPTIONS = ("Yes   runs it", "Always", "No")
+    async with running(agent) as target:
+        before = target.snapshot.prompt
+        target.restart()
+        await trio.sleep(3)
+        assert target.snapshot.prompt == before and before.context.endswith("Yes: runs it")

@@ -25,7 +25,8 @@ class List:
         if self.result is not None:
             return ["Thank you"]
         top = min(max(self.at - self.window // 2, 0), max(len(self.labels) - self.window, 0))
-        return [RULE, " Which?", *map(self.row, range(len(self.labels))[top : top + self.window])]
+        rows = [RULE, " Which?", *map(self.row, range(len(self.labels))[top : top + self.window])]
+        return rows + [" space to toggle"] * (self.ticks is not None)
 
     def row(self, n):
         label = self.labels[n]
@@ -166,3 +167,102 @@ async def test_a_menu_that_ignores_enter_is_not_reported_as_answered(autojump_cl
 )
 def test_a_prefix_is_never_taken_for_yes_or_no(choice, labels, expected):
     assert matching_options(choice, labels, []) == expected
+
+
+@pytest.mark.parametrize(
+    ("choice", "labels", "expected"),
+    [
+        ("C#", ["C", "Go"], []),
+        ("c++", ["C", "C++"], [1]),
+        ("1.5 GB", ["15 GB", "30 GB"], []),
+        ("15 GB", ["1.5 GB", "30 GB"], []),
+        ("./build", ["/build", "/tmp"], []),
+        ("python 3.1", ["python 3.12", "python 3.9"], []),
+        ("3.12", ["3.11 (stable)", "3.12 (latest)"], [1]),
+        ("3", ["1", "2", "4", "8"], []),
+        ("nodejs", ["Node.js", "Deno"], [0]),
+        ("yes and dont", ["Yes", "Yes, and don't ask again"], [1]),
+        ("deploy", ["🚀 Deploy", "Deploy later"], [0]),
+    ],
+)
+def test_marks_and_digits_that_tell_options_apart_count(choice, labels, expected):
+    assert matching_options(choice, labels, []) == expected
+
+
+@pytest.mark.parametrize(
+    ("near", "choice", "far"),
+    [(["Main", *MONTHS], "main", "main"), ([*map(str, range(22, 4, -2))], "4", "4"), (["C", *MONTHS], "c++", "C++")],
+)
+async def test_a_looser_match_in_view_does_not_end_the_search(autojump_clock, near, choice, far):
+    assert await answered(form := List([*near, far], window=7), choice) == "confirmed"
+    assert form.result == far
+
+
+async def test_a_number_that_is_a_place_and_starts_a_hidden_label_is_refused(autojump_clock):
+    assert await answered(List([f"{n} cores" for n in range(20, 0, -2)], window=5), "2") == "refused"
+
+
+async def test_a_tick_is_cleared_however_small_the_window(autojump_clock):
+    assert await answered(form := List(MONTHS, {"Nov"}, window=3), "Feb") == "confirmed"
+    assert form.result == {"Feb"}
+
+
+class Grasping(List):
+    """Its Enter adds the highlighted option, and it has no hints."""
+
+    def rows(self):
+        return super().rows()[: 2 + len(self.labels)]
+
+    def press(self, key):
+        self.ticks |= {self.labels[self.at]} if key == "\r" else set()
+        super().press(key)
+
+
+@pytest.mark.parametrize(("choices", "result"), [(["a"], {"a"}), (["c"], {"c"}), ([], None)])
+async def test_enter_adds_nothing_to_the_ticks(autojump_clock, choices, result):
+    assert await answered(form := Grasping("abc", {"c"}), *choices) == ("confirmed" if result else "refused")
+    assert form.result == result
+
+
+async def test_ticks_that_the_program_rejects_are_not_reported_as_taken(autojump_clock):
+    form = List("abc", set())
+    shown = form.rows()
+    form.rows = lambda: shown + ["> Choose at least one"] * (form.result is not None)
+    assert await answered(form) == "unconfirmed"
+
+
+async def test_a_mark_that_space_does_not_move_is_no_tick(autojump_clock):
+    form = List("abc")
+    form.row = lambda n: f"{CYAN} ❯ ○ {'abc'[n]}{PLAIN}" if n == form.at else f"   ○ {'abc'[n]}"
+    rows, form.rows = form.rows, lambda: [row.replace("Which?", "Which? (Use arrow keys)") for row in rows()]
+    assert (await answered(form, "c"), form.result) == ("confirmed", "c")
+
+
+async def test_a_list_whose_scroll_marks_take_a_row_is_followed(autojump_clock):
+    class Dotted(List):
+        def rows(self):
+            rule, question, *options = [*super().rows(), "", ""][:8]
+            if self.result:
+                return [rule]
+            first = options[0] if "Jan" in options[0] else "   ..."
+            return [rule, question, first, *options[1:-1], options[-1] if "Jun" in options[-1][-4:] else "   ..."]
+
+        def row(self, n):
+            return f"{CYAN} ● {self.labels[n]}{PLAIN}" if n == self.at else f" ○ {self.labels[n]}"
+
+    assert (await answered(form := Dotted(MONTHS, window=6), "Oct"), form.result) == ("confirmed", "Oct")
+
+
+async def test_other_options_under_the_same_heading_are_not_taken_for_scrolling(autojump_clock):
+    class Swapping(List):
+        def press(self, key):
+            super().press(key)
+            self.labels = ["Wipe", "Keep", "Copy", "Apr", "Move"]
+
+    assert (await answered(form := Swapping(MONTHS[:5], at=1), "Apr"), form.keys) == ("unconfirmed", [DOWN])
+
+
+async def test_a_script_can_tick_nothing(autojump_clock):
+    async with running(form := List("abc", {"a"})) as target:
+        await Sender(target.driver, PERSON, "(none)", scripted=True).send(checkpoint)
+    assert form.result == set()

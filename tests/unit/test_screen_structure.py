@@ -35,7 +35,7 @@ MENUS = {
         │      {GREY}Ein Server{PLAIN}          │
         ╰──────────────────────────╯""",
         "Welche soll es sein?",
-        "Datenbank",
+        "Datenbank\nSQLite: Eine Datei\nPostgreSQL: Ein Server",
         ["SQLite", "PostgreSQL"],
     ),
     "no colour, in Japanese": ("実行しますか？\n❯ 1. はい\n  2. いいえ", "実行しますか？", "", ["はい", "いいえ"]),

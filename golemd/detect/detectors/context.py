@@ -6,9 +6,18 @@ from dataclasses import replace
 
 from golemd.detect.detectors.verdict import Drawing, Question
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import Heading, dialog_lines, has_doubtful_wrap, split_heading, without_ticks
+from golemd.detect.parse.dialog import (
+    ASKING_MARK,
+    Heading,
+    dialog_lines,
+    has_doubtful_wrap,
+    split_heading,
+    without_hints,
+    without_ticks,
+)
 from golemd.detect.parse.extent import Bounds, Extent, dialog_extent, output_extent, printed_lines
-from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.layout import Layout, Row
+from golemd.detect.parse.notes import Notes, read_notes
 from golemd.vocabulary import pattern
 
 _ELLIPSIS = pattern(r"{ellipses}\s*$", re.MULTILINE)
@@ -26,20 +35,25 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     """Complete a question whose options or field start on row `first`."""
     vocabulary, own = seen.scene.vocabulary, seen.scene.layout
     points_above = _SUBJECT(vocabulary).search(heading.question) and heading.context.count("\n") < _TITLE_LINES
-    bounds = Bounds(seen.anchor, is_agent=seen.profile is not None, within_frame=not points_above)
+    is_inline = not seen.profile and bool(ASKING_MARK(vocabulary).match(heading.line))  # a prompt library draws no rule
+    bounds = Bounds(seen.anchor, seen.profile is not None, not points_above, may_have_top_rule=not is_inline)
     layout, stop, extent = _find(seen, first, lambda layout, y: dialog_extent(layout, y, column, bounds))
-    text, context = split_heading(dialog_lines(layout, extent.top, stop), heading, vocabulary, reread=extent.is_closed)
+    own_top = 0 if seen.profile or extent.is_framed else _row_of(heading.line, layout, stop)
+    lines = dialog_lines(layout, extent.top, stop, printed_until=own_top)
+    text, context = split_heading(lines, heading, vocabulary, reread=extent.is_closed)
     rows = layout.rows[extent.top : stop]
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
     is_cut = (
         _ELLIPSIS(vocabulary).search(f"{text}\n{context if heading.framed else heading.context}")
         or _COUNTED_CUT(vocabulary).search(f"{text}\n{context}\n{'' if question.form.scrolls else below}")
         or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
-        or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows))
-        or (not extent.is_closed and (_may_go_on_above(layout) or any(row.is_dashed or row.bars for row in rows[:1])))
+        or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))
+        or (not extent.is_closed and (_may_go_on_above(layout) or any(map(_is_inside_a_dialog, rows[:1]))))
     )
-    drawn = "\n".join(without_ticks(row.text, vocabulary) for row in rows if row.content)
-    drawing = Drawing(drawn, own.frame.size.cols, has_doubtful_wrap(layout, extent.top, stop), extent.anchor)
+    drawn = "\n".join(without_hints(without_ticks(row.text, vocabulary), vocabulary) for row in rows if not row.is_rule)
+    notes = read_notes(own, question.choices, question.form.buttons) if question.choices else Notes()
+    is_doubtful = has_doubtful_wrap(layout, extent.top, stop)
+    drawing = Drawing(drawn.strip("\n"), own.frame.size.cols, is_doubtful, extent.anchor, notes)
     return replace(question, text=text or question.text, context=context, partial=bool(is_cut), drawing=drawing)
 
 
@@ -67,6 +81,16 @@ def _find(seen: Observation, first: int, find: Callable[[Layout, int], Extent]) 
     layout = seen.with_history().layout
     first += frame.scrolled - layout.frame.scrolled
     return layout, first, find(layout, first)
+
+
+def _row_of(line: str, layout: Layout, stop: int) -> int:
+    """Return the last row above `stop` that `line` may start on."""
+    starts = (y for y in reversed(layout.filled_rows) if y < stop and line.startswith(layout.rows[y].content))
+    return next(starts, 0)
+
+
+def _is_inside_a_dialog(row: Row) -> bool:
+    return row.is_dashed or bool(row.bars and (row.content or row.right_border))
 
 
 def _may_go_on_above(layout: Layout) -> bool:

@@ -8,7 +8,7 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import Heading, read_heading, undecorated
-from golemd.detect.parse.form import Form, read_form
+from golemd.detect.parse.form import Form, is_scroll_mark, read_form
 from golemd.detect.parse.layout import KEY_HINT
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
@@ -22,7 +22,9 @@ def judge(seen: Observation) -> Verdict | None:
     for choices in scene.choices:
         if choices.highlighted is None or _input_is_elsewhere(scene, choices):
             continue
-        heading = read_heading(scene.layout, choices.first_row, choices.column)
+        top = choices.first_row  # of the list, with its mark for options that have scrolled off
+        top -= top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
+        heading = read_heading(scene.layout, top, choices.column)
         if choices.lead:
             heading = Heading(
                 undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· "), "", True, False
@@ -45,7 +47,7 @@ def judge(seen: Observation) -> Verdict | None:
             choices=choices,
             form=read_form(scene, choices, has_tabs=heading.has_tabs),
         )
-        question = with_dialog_context(seen, question, heading, choices.first_row, choices.column)
+        question = with_dialog_context(seen, question, heading, top, choices.column)
         shape = "buttons" if choices.across else "options"
         evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, on number {choices.highlighted + 1}"
         return Verdict("blocked", evidence, question, firm)

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from golemd.detect.detectors.wording import same_words
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.form import Form
+from golemd.detect.parse.notes import Notes
 from golemd.vocabulary import DEFAULT, pattern
 
 _INCIDENTAL = pattern(r"\b\d+(?: ?{time_units}|:\d\d)\b|[\s\u2190-\u2bff]+")(DEFAULT)
@@ -21,9 +22,12 @@ class Drawing(Struct, frozen=True):
     columns: int = 0
     has_doubtful_wrap: bool = False
     anchor: str = ""  # the user's last line, if the context begins with it
+    notes: Notes = field(default_factory=Notes)
 
 
 _MIN_WINDOW = 5
+_MIN_WINDOW_OF_TICKS = 2  # since a tick that is out of sight would be submitted too
+_GAUGE = re.compile(r"^\W*\d+\W*$", re.MULTILINE)
 _PLAIN_DRAWING, _NO_FORM = Drawing(), Form()
 
 
@@ -48,13 +52,14 @@ class Question:
     @property
     def content(self) -> str:
         """Roughly what it asks: enough to tell whether to ring again, but never what an answer may go to."""
-        nearby = self.context if self.nearby is None else self.nearby
+        nearby = _GAUGE.sub("", self.context if self.nearby is None else self.nearby)
         return normalized("\0".join((self.text, nearby, *self.options, str(self.secret))))
 
     @property
     def may_scroll(self) -> bool:
         """Whether options may be out of sight. Some lists scroll without a mark, once they are long enough."""
-        return self.form.scrolls or (self.layout == "list" and not self.keys and len(self.options) >= _MIN_WINDOW)
+        window = _MIN_WINDOW_OF_TICKS if self.form.multiple and not self.form.buttons else _MIN_WINDOW
+        return self.form.scrolls or (self.layout == "list" and not self.keys and len(self.options) >= window)
 
     def has_heading_of(self, earlier: "Question", elapsed: float) -> bool:
         """Whether question and context are exactly those seen `elapsed` seconds before, but for wrapping."""
@@ -66,13 +71,28 @@ class Question:
 
     def has_words_of(self, earlier: "Question", elapsed: float) -> bool:
         """Whether it is the same prompt as `earlier`: the test that an id must pass."""
-        options = ["\n".join(question.labels) for question in (earlier, self)]
-        return self.has_heading_of(earlier, elapsed) and same_words(options[0], options[1], elapsed)
+        return (
+            self.has_heading_of(earlier, elapsed)
+            and same_words("\n".join(earlier.labels), "\n".join(self.labels), elapsed)
+            and _same_notes(earlier.drawing.notes, self.drawing.notes, elapsed)
+        )
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The options that a user can choose: without the row that submits a multi-select."""
         return self.options[: self.choices.submit] if self.choices else self.options
+
+
+def _same_notes(old: Notes, new: Notes, elapsed: float) -> bool:
+    """Whether the notes agree, but for those that come and go with the highlight."""
+    if not (old.highlighted and new.highlighted):  # stored by a daemon that did not read them
+        return not (str(old) or str(new))
+    if (old.highlighted, old.ticked) == (new.highlighted, new.ticked):
+        return old.hot_keys == new.hot_keys and same_words(str(old), str(new), elapsed)
+    labels = (old.beside.keys() | new.beside.keys()) - {old.highlighted, new.highlighted}
+    labels |= old.beside.keys() & new.beside.keys()
+    pairs = ((old.beside.get(label, ""), new.beside.get(label, "")) for label in labels)
+    return old.hot_keys == new.hot_keys and all(same_words(before, after, elapsed) for before, after in pairs)
 
 
 def _breaks(rows: str) -> list[str]:

@@ -30,8 +30,10 @@ def _is_timer_step(before: str, after: str, elapsed: float) -> bool:
     if _BLOCK.match(before) or timer.sub("", before) != timer.sub("", after):
         return False
     old, new = ([found[0] for found in timer.finditer(line)] for line in (before, after))
-    steps = (abs(_seconds(a) - _seconds(b)) for a, b in zip(old, new, strict=False))
-    return len(old) == len(new) and all(step <= elapsed + _SLACK_SECONDS for step in steps)
+    steps = [_seconds(a) - _seconds(b) for a, b in zip(old, new, strict=False) if a != b]
+    if before.endswith(DEFAULT["question_marks"]) and min(steps, default=0) < 0:
+        return False  # a status line may count up, but in a question that is another value
+    return len(old) == len(new) and all(0 < abs(step) <= elapsed + _SLACK_SECONDS for step in steps)
 
 
 def _seconds(time: str) -> int:

@@ -34,6 +34,7 @@ class Choices:
     ticked: tuple[int, ...] = ()
     submit: int | None = None  # the last row, if it is no option but submits the ticks
     has_caret: bool = False  # the highlighted option is a text field
+    notes: tuple[str, ...] = ()  # what stands beside and under each label
     lead: str = ""  # the question, where it shares its row with the options
 
 
@@ -168,29 +169,23 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     kind: Literal["", "round", "radio", "box"] = (
         "box" if has_boxes else "radio" if marks[0][:1] == "(" else "round" if is_round else ""
     )
-    starts = {item.y for item in run}
-    labels, hot_keys, last_row = [], [], run[-1].y
     # In a curses menu the first column is only a tag.
-    is_tagged = layout.rows[run[0].y].right_border and not any(item.key or item.pointer for item in run)
+    is_tagged = bool(layout.rows[run[0].y].right_border) and not any(item.key or item.pointer for item in run)
     has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
-    for item in run:
-        label, y = item.label, item.y
-        alone_in_row = item.label_stop == len(layout.rows[y].text)
-        while alone_in_row and y + 1 not in starts and _is_beneath(layout, y, item) and _continues(layout, y):
-            label += (layout.joiner(y) or "") + layout.rows[y + 1].content
-            y += 1
-        if highlighted is not None and item is run[highlighted] and not item.key:
-            label = without_aside(layout, item, label)
-        if is_tagged:
+    has_twins = len({item.label for item in run}) < len({(item.label, item.second_column) for item in run})
+    labels, hot_keys, notes = [], [], []
+    for index, item in enumerate(run):
+        stop = run[index + 1].y if index + 1 < len(run) else len(layout.rows)
+        whole, description, last_row = _read_option(layout, item, stop)
+        label = without_aside(layout, item, whole) if index == highlighted and not item.key else whole
+        columns = whole.removeprefix(label).lstrip(" -") + " " + item.columns
+        if is_tagged or has_twins:
             label = item.second_column if has_numbers else f"{label} {item.second_column}"
+            columns = item.columns.removeprefix(item.second_column)
         hint = _TRAILING_HINT(vocabulary).search(label.strip())
         labels.append(label.strip()[: hint.start()] if hint and hint.start() else label.strip())
         hot_keys.append(hint[0].strip(" ()[]") if hint and hint[0].endswith((")", "]")) else "")
-        last_row = y
-    while (
-        last_row + 1 < len(layout.rows) and layout.rows[last_row + 1].content and _is_beneath(layout, last_row, run[-1])
-    ):
-        last_row += 1  # the last option's description
+        notes.append(" ".join(part.strip() for part in (columns, *description) if any(map(str.isalnum, part))))
     keys = tuple(item.label if has_numbers else item.key for item in run) if run[0].key or has_numbers else ()
     return Choices(
         *(run[0].y, last_row, run[0].start, tuple(labels), keys, highlighted, styled, marked),
@@ -199,7 +194,20 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
         ticked=ticked if kind else (),
         submit=len(run) - 1 if ends_in_submit else None,
         has_caret=highlighted is not None and has_caret(layout, run[highlighted]),
+        notes=tuple(notes),
     )
+
+
+def _read_option(layout: Layout, item: Item, stop: int) -> tuple[str, list[str], int]:
+    """Return the option's whole label, the rows of its description, and its last row, all from above row `stop`."""
+    label, y, description = item.label, item.y, []
+    alone_in_row = item.label_stop == len(layout.rows[y].text)
+    while alone_in_row and y + 1 < stop and _is_beneath(layout, y, item) and _continues(layout, y):
+        label += (layout.joiner(y) or "") + layout.rows[y + 1].content
+        y += 1
+    while y + 1 < stop and layout.rows[y + 1].content and _is_beneath(layout, y, item):
+        description.append(layout.rows[y := y + 1].content)
+    return label, description, y
 
 
 def _is_beneath(layout: Layout, y: int, item: Item) -> bool:

@@ -5,7 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from golemd.detect.parse.extent import enclosure_top
-from golemd.detect.parse.layout import KEY_HINT, Layout
+from golemd.detect.parse.layout import KEY_HINT, KEY_NAME, Layout
 from golemd.terminal.frame import width
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -15,9 +15,10 @@ _TITLE_CHARACTERS = 80
 _DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+|\s+[\u2500-\u259f]{3,}$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
-_TRAILING_HINT = pattern(r" (?:(\([^()]*\))|[{hint_marks}…](?: .*)?)$")
+_TRAILING_GROUP = pattern(r"(?:^| +)(?:[(\[](?:[^()\[\]]|\[\w+\])*[)\]]|[{hint_marks}…](?: [^{hint_marks}]*)?)$")
+_INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
+_AFTER_HINT_MARK = pattern(r" [{hint_marks}…] .*")
 _LAST_TAB = pattern(r"\w\W*  \W*{submit_words}\W*$", re.IGNORECASE)
-_HINT_AFTER_QUESTION = pattern(r"[{hint_marks}]|[(\[].*[)\]]$")
 
 
 class Heading(NamedTuple):
@@ -57,6 +58,16 @@ def without_ticks(line: str, vocabulary: Vocabulary) -> str:
     return "  ".join(re.findall(r"\w+(?: \w+)*", line)) if is_tab_row(line, vocabulary) else line
 
 
+def without_hints(text: str, vocabulary: Vocabulary) -> str:
+    """Remove instructions such as "(Use arrow keys)" from the end of `text`. Anything else there may be decided on."""
+    while group := _TRAILING_GROUP(vocabulary).search(text):
+        is_bare_mark = len(group[0].strip()) == 1
+        if not (is_bare_mark or (_INSTRUCTION(vocabulary).match(group[0]) and KEY_HINT(vocabulary).search(group[0]))):
+            break
+        text = text[: group.start()]
+    return text
+
+
 def has_doubtful_wrap(layout: Layout, top: int, stop: int) -> bool:
     """Whether the program broke a line at the very edge, so that a space may or may not have stood there."""
     return any(
@@ -71,14 +82,13 @@ def _heading(lines: list[str], framed: bool, vocabulary: Vocabulary) -> Heading:
     has_tabs = any(is_tab_row(line, vocabulary) for line in lines[:2])
     index, question, rest = _pick_question(lines, framed, vocabulary)
     line = "" if index is None else lines[index].strip()
-    if (hint := _TRAILING_HINT(vocabulary).search(question)) and (
-        hint[1] is None or KEY_HINT(vocabulary).search(hint[0])
-    ):
-        question = question[: hint.start()]
+    question, rest = without_hints(question, vocabulary), without_hints(rest, vocabulary)
+    ends = vocabulary["question_marks"] + vocabulary["colons"]
+    if not question.endswith(ends) and (typed := _AFTER_HINT_MARK(vocabulary).search(question)):
+        question, rest = question[: typed.start()], typed[0].lstrip()  # such as the filter of a list
     if has_tabs and is_tab_row(line, vocabulary):
         index, question, line = None, "Review the answers", ""
-    rest = "" if _HINT_AFTER_QUESTION(vocabulary).match(rest) else rest
-    asks = ASKING_MARK(vocabulary).match(line) or question.endswith(vocabulary["question_marks"] + vocabulary["colons"])
+    asks = ASKING_MARK(vocabulary).match(line) or question.endswith(ends)
     return Heading(question, _context(lines, index, rest), bool(asks), framed, line, rest, has_tabs)
 
 
@@ -120,8 +130,11 @@ def _loose_top(layout: Layout, first: int) -> tuple[int, bool]:
     return y, False
 
 
-def dialog_lines(layout: Layout, top: int, stop: int) -> list[str]:
-    """Return the dialog's lines, with wrapped ones joined and the common indent removed."""
+def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0) -> list[str]:
+    """Return the dialog's lines, with wrapped ones joined and the common indent removed.
+
+    Rows above `printed_until` are plain output, which nothing but the terminal has wrapped.
+    """
     lines: list[str] = []
     joiner, corners = None, "".join(layout.vocabulary["top_left_corners"])
     margin = min((row.indent for row in layout.rows[top:stop] if row.content), default=0)
@@ -140,7 +153,8 @@ def dialog_lines(layout: Layout, top: int, stop: int) -> list[str]:
             lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
-        joiner = None if starts_question or not row.content else layout.joiner(y)
+        ends_line = y < printed_until and not row.bars and y not in layout.frame.wrapped
+        joiner = None if starts_question or ends_line or not row.content else layout.joiner(y)
     return lines
 
 

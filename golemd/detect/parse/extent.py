@@ -8,6 +8,7 @@ from golemd.terminal.frame import width
 from golemd.vocabulary import pattern
 
 _MESSAGE = pattern("[{message_marks}{agent_prompts}] ")
+_LOWER_EDGE = pattern("[{bottom_left_corners}{left_joints}]")
 _ASCII_RULE = re.compile(r"[-=_+]")
 
 
@@ -22,12 +23,14 @@ class Bounds(NamedTuple):
     anchor: Anchor | None = None
     is_agent: bool = False  # a mark in the margin starts one of its messages, and is not an item of a list
     within_frame: bool = True  # a dialog's own frame ends the context
+    may_have_top_rule: bool = True
 
 
 class Extent(NamedTuple):
     top: int
     is_closed: bool  # something marks the top, so that nothing above it belongs
     anchor: str = ""  # the line at the top, if that is what marks it
+    is_framed: bool = False  # the top is the dialog's own edge
 
 
 def enclosure_top(layout: Layout, first: int, column: int) -> int | None:
@@ -52,18 +55,19 @@ def dialog_extent(layout: Layout, first: int, column: int, bounds: Bounds) -> Ex
     if top is not None and bounds.within_frame and any(row.content for row in rows[top:first]):
         hangs_from_text = rows[first].bars and rows[top].content and not rows[top].bars
         if rows[first].right_border and not rows[top].is_rule:  # a box whose top was not drawn
-            return Extent(top + bool(hangs_from_text), False)
+            return Extent(top + bool(hangs_from_text), False, is_framed=True)
         if not hangs_from_text:
-            return Extent(top, top > 0 or rows[top].is_rule)
+            return Extent(top, top > 0 or rows[top].is_rule, is_framed=True)
     margin = None  # the least indent so far
+    seeks_rule = bounds.within_frame and bounds.may_have_top_rule
     for y in range(first - 1, -1, -1):
         row = rows[y]
         if y - 1 in layout.frame.wrapped and not row.is_rule:
             continue
         if line := _anchored(layout, y, bounds.anchor):
             return Extent(y, True, line)
-        if margin is not None and bounds.within_frame and _is_frame(layout, y, first, margin):
-            return Extent(y, True)
+        if margin is not None and seeks_rule and _is_frame(layout, y, first, margin):
+            return Extent(y, True, is_framed=True)
         if margin and bounds.is_agent and row.indent < margin and _MESSAGE(layout.vocabulary).match(row.content):
             return Extent(y, True)
         if row.content:
@@ -103,6 +107,9 @@ def _is_frame(layout: Layout, y: int, first: int, margin: int) -> bool:
     row = layout.rows[y]
     if not row.is_rule or row.is_dashed or row.bars or row.indent > margin:
         return False
+    heads_other_box = layout.rows[y + 1].bars and not layout.rows[first].bars
+    if heads_other_box or _LOWER_EDGE(layout.vocabulary).match(row.text, row.indent):
+        return False  # a box or a table that was printed before
     is_set_out, spans_window = row.indent < margin, width(row.raw) >= layout.frame.size.cols - 2
     if _ASCII_RULE.match(row.text, row.indent):
         return is_set_out and spans_window

@@ -4,14 +4,15 @@ import re
 from typing import NamedTuple
 
 from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.layout import KEY_HINT, Row
 from golemd.detect.parse.scene import Scene
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _SPACE_TICKS = pattern(r"{space_key}\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})", re.IGNORECASE)
 _ENTER_TICKS = pattern(r"{enter_keys}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
 _SCROLL_ROW = pattern(r"\W*(?:[{scroll_marks}]|{ellipses})\W*(?:\d+ {hidden_words}\b.*|\d+%\W*|{hidden_words}\W*)?$")
-_SCROLL_EDGE = pattern(r" *[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
-_SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
+_SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
+SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
 _NEAR_ROWS = 6
 
 
@@ -21,6 +22,12 @@ class Form(NamedTuple):
     scrolls: bool = False
     has_tabs: bool = False  # it is one page of several
     buttons: Choices | None = None  # such as <OK> <Cancel> under the list
+    names_tick_key: bool = False
+
+
+def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
+    """Whether the row only says that the list goes on."""
+    return bool(_SCROLL_ROW(vocabulary).match(row.text)) and "↑↓" not in row.text
 
 
 def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
@@ -29,15 +36,17 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     vocabulary, rows, first, last = scene.vocabulary, scene.layout.rows, choices.first_row, choices.last_row
     hints = " ".join(row.content for row in (*rows[max(first - _NEAR_ROWS, 0) : first], *rows[last + 1 : last + 4]))
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
-    is_radio = choices.marks == "radio" or (choices.marks == "round" and len(choices.ticked) == 1)
-    says_tick = choices.marks in ("round", "") and bool(enter_ticks or _SPACE_TICKS(vocabulary).search(hints))
+    names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
+    is_radio = choices.marks == "radio" or (choices.marks == "round" and (len(choices.ticked) == 1 or names_other_keys))
+    says_tick = bool(enter_ticks or _SPACE_TICKS(vocabulary).search(hints))
     has_marks = bool(choices.marks or choices.ticked)
     edges = (*rows[max(first - 1, 0) : first], *rows[last + 1 : last + 2])
     scrolls = (
         choices.keys[:1] not in ((), ("0",), ("1",), ("a",))
-        or any(_SCROLL_ROW(vocabulary).match(row.text) and "↑↓" not in row.text for row in edges)
+        or any(is_scroll_mark(row, vocabulary) for row in edges)
         or any(_SCROLL_EDGE(vocabulary).match(row.text) for row in rows[first : last + 1])
-        or bool(_SCROLL_HINT(vocabulary).search(hints))
+        or bool(SCROLL_HINT(vocabulary).search(hints))
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
-    return Form(has_marks and (says_tick or not is_radio), enter_ticks, scrolls, has_tabs, buttons)
+    multiple = has_marks and (not is_radio or (says_tick and choices.marks == "round"))
+    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, says_tick)

@@ -10,7 +10,8 @@ from golemd.vocabulary import Vocabulary, pattern
 _CHECK_BOX = r"\[[ xX*{check_marks}]\]"
 _ITEM = pattern(
     r" *(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *|[{scroll_marks}] +)?"
-    r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +)?"
+    r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +"
+    r"(?:[{scroll_marks}] +)?)?"
     r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
     r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
     rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
@@ -31,6 +32,7 @@ class Item:
     label: str
     box: str = ""  # a check box after its key
     second_column: str = ""
+    columns: str = ""  # all that follows the label
 
     @property
     def ordinal(self) -> int:
@@ -47,7 +49,8 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
     if not found:  # it starts with a blank that is not a space
         return Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
-    label, second_column, *_ = (*re.split(r" {2,}", _SCROLL_BAR(vocabulary).sub("", found["label"])), "")
+    words = _SCROLL_BAR(vocabulary).sub("", found["label"])
+    label, second_column, *_ = (*re.split(r" {2,}", words), "")
     key = found["number"] or found["bracketed"] or ""
     is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
     return Item(
@@ -61,6 +64,7 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
         label,
         found["box"] or "",
         second_column,
+        words.removeprefix(label).strip(),
     )
 
 

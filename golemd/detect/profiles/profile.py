@@ -29,7 +29,7 @@ class Profile(Struct, frozen=True):
     resume: list[str] = []
     kept_options: list[str] = []  # when resuming; one that takes a value ends in =
     error: str = ""
-    clips_at_rows: int = 0  # a dialog with so many rows above its options may be cut short without a mark
+    clips_at_rows: int = 0  # a dialog of so many rows may be cut short without a mark
     working: Rules = Rules()
     blocked: Rules = Rules()
     idle: Rules = Rules()

@@ -33,7 +33,10 @@ class Occurrence:
 
     def keeps_its_words(self, now: float) -> bool:
         """Whether the present drawing has exactly the words that the prompt's id names."""
-        if same := self.question.has_words_of(self._named, now - self._named_at):
+        # Text under the options may follow the highlight, but only a key moves that.
+        is_swapped = not self._keys and self.question.drawing.notes.below != self._named.drawing.notes.below
+        is_swapped &= self.question.highlighted != self._named.highlighted
+        if same := not is_swapped and self.question.has_words_of(self._named, now - self._named_at):
             self.take_new_words(now)
         return same
 
