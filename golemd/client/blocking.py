@@ -148,6 +148,7 @@ def _agent_here(locations: Locations, via: str) -> str:
     with contextlib.suppress(ClientError):
         if session:
             with Client(locations) as client:
-                if client.request(messages.Locate(), messages.Whereabouts).origin == "agent":
-                    return f"{socket.gethostname()} {session}"
+                found = client.request(messages.Locate(), messages.Whereabouts)
+            if found.origin == "agent":
+                return f"{socket.gethostname()} {found.agent or session}"
     return ""

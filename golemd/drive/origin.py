@@ -28,7 +28,7 @@ class Origin:
     actor: Actor
     agent: str | None = None  # who it is, if it is one: the id of its session, or else its conversation or process
     why: str = ""  # it counts as an agent, and what a person can do about that, where it may be a surprise
-    home: str | None = None  # the id of the session that it runs inside
+    home: str | None = None  # the id of the session that it runs inside, or whose keys reach it through tmux
 
     def check_may_type(self, session: Access) -> None:
         if self.agent == session.id:

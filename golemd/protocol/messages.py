@@ -226,6 +226,7 @@ class Whereabouts(Message, frozen=True):
     tools: list[ui.ToolInfo] | None = None  # its manual tools, if it is a live worker
     typed_by: Literal["person", "agent"] = "person"  # who typed what is on its prompt
     why: str = ""  # this connection counts as an agent's, where that may be a surprise
+    agent: str = ""  # which agent this connection is, if it is one
 
 
 class CallTool(Message, frozen=True):

@@ -1,5 +1,6 @@
 """What /proc says of a process and its ancestors."""
 
+import contextlib
 import os
 import time
 from collections.abc import Iterator
@@ -11,11 +12,13 @@ from golemd.sessions.probe import describe_process
 
 _MAX_ANCESTORS = 64
 _PF_FORKNOEXEC = 0x40
+_INPUT_TIME_STEP = 8  # seconds; the kernel notes a terminal's input no more finely, to hide the rhythm of typing
 
 
 class Ancestor(NamedTuple):
     pid: int
     leader: int  # of its process session, which a double fork does not change
+    terminal: int  # the device that controls it, or 0
     started: int  # in ticks since the boot
     in_foreground: bool  # of its terminal
     is_fork: bool  # it still runs its parent's program, as a subshell does
@@ -42,12 +45,34 @@ def ancestors(pid: int) -> Iterator[Ancestor]:
     for _ in range(_MAX_ANCESTORS):
         try:
             fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-            parent, group, leader, _, foreground, flags = map(int, fields[1:7])
+            parent, group, leader, terminal, foreground, flags = map(int, fields[1:7])
             process = describe_process(pid) or Process(())
-            yield Ancestor(pid, leader, int(fields[19]), group == foreground, bool(flags & _PF_FORKNOEXEC), process)
+            is_fork = bool(flags & _PF_FORKNOEXEC)
+            yield Ancestor(pid, leader, terminal, int(fields[19]), group == foreground, is_fork, process)
         except (OSError, IndexError, ValueError):
             return
         pid = parent
+
+
+def open_terminals(pid: int) -> set[int]:
+    """Return the devices of the terminals that the process has open, not counting those that it provides."""
+    devices = set()
+    with contextlib.suppress(OSError):
+        for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                if (path := descriptor.readlink()).is_relative_to("/dev/pts") and path.name.isdigit():
+                    devices.add(descriptor.stat().st_rdev)
+    return devices
+
+
+def last_input(terminal: int) -> float:
+    """Return the latest tick at which input may have been read from a terminal. If that is unknown, it is now."""
+    try:
+        read_at = Path(f"/dev/pts/{os.minor(terminal)}").stat().st_atime if terminal else time.time()
+    except OSError:
+        read_at = time.time()
+    step_end = (read_at // _INPUT_TIME_STEP + 1) * _INPUT_TIME_STEP
+    return ticks_now() + (step_end - time.time()) * os.sysconf("SC_CLK_TCK")
 
 
 def environment(pid: int) -> dict[str, str]:

@@ -25,6 +25,7 @@ class AgentSpan(Struct, frozen=True):
     agent: str
     start: int
     end: int | None = None
+    prompt: str | None = None  # the one that it began at, if that could be taken for a continuation prompt
 
     def covers(self, tick: int) -> bool:
         return self.start <= tick and (self.end is None or tick < self.end)

@@ -12,6 +12,8 @@ import re
 import shlex
 import stat
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
 
@@ -24,15 +26,23 @@ from golemd.errors import SessionError
 from golemd.logs import log
 from golemd.protocol.model import Size
 from golemd.protocol.text import readable, squeeze
+from golemd.store.glimpses import without_glimpses
 from golemd.store.record import SessionRecord
 from golemd.threads import Writer
 from golemd.timing import TIMING
-from golemd.vocabulary import DEFAULT, pattern
 
-_ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]"
-_PRINTED = re.compile(rf"{_ESCAPE}|([^\x00-\x20])")
-_MASK = pattern("[{mask_marks}]")(DEFAULT)
-_MAX_HELD_EVENTS = 200
+_MAX_HELD_EVENTS, _MAX_HELD_CHARACTERS = 200, 1 << 16
+
+
+@dataclass
+class _Answer:
+    """Text that is being typed at a question, and may turn out to be a secret."""
+
+    rows: Sequence[str]  # the screen before its first key
+    prompt_id: str | None = None
+    typed: str = ""  # all that the field may have held, with what was erased again
+    is_plain: bool = False  # the field shows all of it
+    is_submitted: bool = False
 
 
 def begin_recording(record: SessionRecord, path: bytes, env: dict[bytes, bytes]) -> None:
@@ -74,8 +84,8 @@ class Recorder:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._kernel: KernelView | None = None
         self._file: BinaryIO | None = None
-        self._key = ""  # the last character typed at a question, while events are held back
-        self._held: list[tuple[float, str, str, str]] = []  # events, each with `_key` as it was then
+        self._answer: _Answer | None = None
+        self._held: list[tuple[float, str, str]] = []  # the events since the answer began
 
     @property
     def failure(self) -> str | None:
@@ -88,19 +98,28 @@ class Recorder:
 
     def input(self, data: bytes, seen: Snapshot) -> None:
         """`seen` has these keys already. At a text question, events are held back until it is plain what it hides."""
-        question, typed = seen.open_question, seen.keyboard.line
-        if question and not question.options and typed and not seen.is_canonical:
-            self._key = typed[-1]
-        self._write("i", mask_typing(readable(data)))
+        text, keyboard, question = readable(data), seen.keyboard, seen.open_question or seen.question
+        if question and not question.choices and not seen.is_canonical:
+            if self._answer and self._answer.is_submitted and keyboard.line:
+                self._end_answer()
+            self._answer = self._answer or _Answer(seen.scene.frame.rows)
+        if answer := self._answer:
+            answer.prompt_id, answer.is_submitted = seen.prompt_id, not keyboard.is_composing
+            answer.is_plain &= not text.strip()
+            # The keyboard has decoded the keys, but keeps only the end of a long line.
+            line = keyboard.submitted_line if answer.is_submitted else keyboard.line
+            answer.typed = f"{answer.typed} {text} {line}"[-_MAX_HELD_CHARACTERS:]
+        self._write("i", mask_typing(text))
 
     def look(self, seen: Snapshot) -> None:
-        """Release what was held back, once the field shows the text or the answer is over."""
-        if self._key:
-            typed = squeeze(seen.keyboard.line)
-            is_plain = len(typed) > 1 and seen.composer.content.endswith(typed)
-            if is_plain or not (typed and seen.open_question):
-                self._release(is_plain=is_plain)
-                self._key = ""
+        """Release what was held back once the answer is over. A field may begin to mask only after some characters."""
+        if not (answer := self._answer):
+            return
+        if typed := squeeze(seen.keyboard.line):
+            answer.is_plain = len(typed) > 1 and seen.composer.content.endswith(typed)
+        is_asking = bool(seen.open_question or seen.question) and (bool(typed) or seen.prompt_id == answer.prompt_id)
+        if not (is_asking or seen.has_unread_input):
+            self._end_answer()
 
     def resize(self, size: Size) -> None:
         self._write("r", f"{size.cols}x{size.rows}")
@@ -125,16 +144,26 @@ class Recorder:
 
     def _write(self, code: str, data: str) -> None:
         if data and not self.failure:
-            self._held.append((round(time.monotonic() - self._epoch, 3), code, data, self._key))
-            if not self._key or len(self._held) > _MAX_HELD_EVENTS:
+            self._held.append((round(time.monotonic() - self._epoch, 3), code, data))
+            is_full = (
+                len(self._held) > _MAX_HELD_EVENTS or sum(len(each[2]) for each in self._held) > _MAX_HELD_CHARACTERS
+            )
+            if not self._answer or is_full:
                 self._release()
 
-    def _release(self, *, is_plain: bool = False) -> None:
+    def _end_answer(self) -> None:
+        self._release()
+        self._answer = None
+
+    def _release(self) -> None:
         held, self._held = self._held, []
-        is_masked = not is_plain and any(key and code == "o" and _MASK.search(data) for _, code, data, key in held)
-        for at, code, data, key in held:
-            kept = _without_glimpse(data, key) if code == "o" and key and is_masked else data
-            self._writer.submit(partial(self._append, msgspec.json.encode([at, code, kept]) + b"\n"))
+        outputs = [data for _, code, data in held if code == "o"]
+        if self._answer and not self._answer.is_plain:
+            outputs = without_glimpses(outputs, self._answer.typed, self._answer.rows)
+        kept = iter(outputs)
+        for at, code, data in held:
+            event = [at, code, next(kept) if code == "o" else data]
+            self._writer.submit(partial(self._append, msgspec.json.encode(event) + b"\n"))
 
     def _append(self, lines: bytes) -> None:
         if not self._failure:
@@ -145,12 +174,3 @@ class Recorder:
     def _give_up(self, error: OSError) -> None:
         self._failure = f"recording ({error.strerror})"
         log.warning("stopped recording to %s: %s", readable(self._path), error.strerror)
-
-
-def _without_glimpse(output: str, key: str) -> str:
-    """Mask `key` where a masked field shows it for a moment: after a mask, or as the last thing printed."""
-    printed, masked = [found for found in _PRINTED.finditer(output) if found[1]], list(output)
-    for index, found in enumerate(printed):
-        if found[1] == key and (found is printed[-1] or (index and _MASK.match(printed[index - 1][1]))):
-            masked[found.start()] = "*"
-    return "".join(masked)

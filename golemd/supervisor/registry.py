@@ -23,9 +23,10 @@ from golemd.protocol.messages import Run
 from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller
 from golemd.protocol.text import readable
 from golemd.sessions import events
+from golemd.sessions.lineage import ticks_now
 from golemd.sessions.session import Session
 from golemd.store.archive import Archive, StoredSession, lasting_fields
-from golemd.store.record import SessionRecord, decode_record, encode_record
+from golemd.store.record import AgentSpan, SessionRecord, decode_record, encode_record
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
 from golemd.supervisor.launch import prepare_spawn
@@ -135,14 +136,17 @@ class Registry:
         )
         return await self._spawn(record, run.caller, on_start)
 
-    async def restart(self, session: Session, caller: Caller, started_by: str | None) -> Session:
+    async def restart(self, session: Session, caller: Caller, agent: str | None) -> Session:
+        """Run the command again. An `agent` that asks gains no rights by it, and counts as having typed it."""
         if not session.has_exited or session.id in self._starting:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
         old, now, profile = session.record, time.time(), self._profile_of(session)
         argv = resume_command(old.argv, profile) if old.lost and profile else old.argv
         record = SessionRecord(**lasting_fields(old), id=old.id, since=now, agent_typed=old.agent_typed)
-        record.argv, record.started, record.started_by = argv, now, started_by
+        record.argv, record.started, record.started_by = argv, now, agent and old.started_by
         record.agent_spans = old.agent_spans  # what an agent started may have outlived the program
+        if agent:
+            record.agent_typed, record.agent_spans = True, [*old.agent_spans, AgentSpan(agent, ticks_now())]
         record.extra_env, record.terminal = old.extra_env, caller.terminal or old.terminal
         return await self._spawn(record, caller, None)
 

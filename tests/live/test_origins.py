@@ -11,7 +11,7 @@ import trio
 from golemd.protocol import messages
 from golemd.timing import TIMING
 from tests.support.golem import PROGRAMS
-from tests.support.system import PATIENCE, gone
+from tests.support.system import PATIENCE, gone, require
 
 pytestmark = pytest.mark.shared_daemon
 
@@ -169,13 +169,115 @@ async def test_the_input_of_two_agents_has_the_rights_of_neither(golem, shell):
     await golem.shows("shell", "status 0.")
 
 
+@pytest.mark.parametrize(
+    ("program", "begun", "rest"),
+    [
+        ("bash --norc", "./who it &&", ["true"]),
+        ("zsh -f", "if true; then ./who it", ["true", "fi"]),
+        ("fish --no-config", "begin; ./who it", ["end"]),
+    ],
+)
+async def test_a_command_that_a_person_continues_is_the_agents_across_a_restart(golem, shell, program, begun, rest):
+    require(program.split()[0])
+    await person_types(golem, f"exec {program}")
+    await agent_sends(golem, begun)
+    await golem.kill_daemon()
+    await golem.ctl("ls")
+    for line in rest:
+        await person_types(golem, line)
+    assert await who(golem, "it") == "agent"
+    await person_types(golem, "./who next")
+    assert await who(golem, "next") == "person"
+
+
+async def test_a_first_prompt_that_looks_like_a_continuation_can_be_taken_back(golem, shell):
+    await agent_sends(golem, "PS1='> '")
+    await person_types(golem, "\x03")
+    await person_types(golem, "./who cancelled")
+    assert await who(golem, "cancelled") == "person"
+    await agent_sends(golem, "true")
+    await person_types(golem, "./who unchanged")
+    assert await who(golem, "unchanged") == "person"
+
+
+async def test_a_persons_earlier_jobs_stay_theirs(golem, shell):
+    job, orphan = golem.gate("job"), golem.gate("orphan")
+    await person_types(
+        golem, "(read <job; ./who job; true) & setsid -f sh -c 'read x <orphan; ./who orphan; true'; ./who first"
+    )
+    await who(golem, "first")
+    await agent_sends(golem, "true")
+    for label, gate in (("job", job), ("orphan", orphan)):
+        await gate.open()
+        assert await who(golem, label) == "person"
+
+
+@pytest.fixture
+async def tmux(golem):
+    """The command for a tmux server of the test's own."""
+    command = [require("tmux"), "-f/dev/null", "-S", str(golem.home / "tmux")]
+    yield command
+    with trio.CancelScope(shield=True):
+        await golem.execute(*command, "kill-server", status=None)
+
+
+async def who_in_pane(golem, tmux, pane):
+    """Whom the daemon takes a command for that reaches the pane through no session."""
+    await golem.execute(*tmux, "send-keys", "-t", pane, "./who it >verdict; tmux wait-for -S done", "Enter")
+    await golem.execute(*tmux, "wait-for", "done")
+    return (golem.home / "verdict").read_text()
+
+
+async def test_a_detached_tmux_that_the_person_started_in_the_session_stays_theirs(golem, shell, tmux):
+    await person_types(golem, f"{shlex.join(tmux)} new -d -s own bash --norc; ./who first")
+    await who(golem, "first")
+    await agent_sends(golem, "true")
+    assert await who_in_pane(golem, tmux, "own") == "it is person.\n"
+
+
+async def test_keys_are_followed_into_a_tmux_from_outside_but_not_to_its_other_users(golem, shell, tmux):
+    gate = golem.gate()
+    await golem.execute(*tmux, "new", "-d", "-s", "shown", "bash", "--norc")
+    job = "read x <gate; ./who it >verdict; tmux wait-for -S done"
+    pane = await golem.execute(*tmux, "new", "-d", "-P", "-F#{pane_tty}", job)
+    os.utime(pane.stdout.strip(), (0, 0))  # as if it had long had no input
+    await golem.start("relay", [*tmux, "attach", "-t", "shown"])
+    await as_agent(golem, "golemctl send relay './who sent'")
+    assert await who(golem, "sent", "relay") == "agent"
+    await gate.open()
+    await golem.execute(*tmux, "wait-for", "done")
+    assert (golem.home / "verdict").read_text() == "it is person.\n"
+    await golem.shows("relay", "sent is agent.\n$")  # tmux counts as idle while a command runs
+    await person_types(golem, "./who typed", "relay")
+    assert await who(golem, "typed", "relay") == "person"
+    await as_agent(golem, "golemctl send relay './who again'")
+    assert await who(golem, "again", "relay") == "agent"
+    terminal = await golem.terminal(*tmux, "attach", "-t", "shown")
+    await terminal.shows("again is")
+    terminal.type(b"./who elsewhere\r")
+    await terminal.shows("elsewhere is person")
+
+
+async def test_a_command_that_an_agent_restarts_is_the_agents_but_a_shell_can_be_taken_back(golem, shell):
+    await golem.start("job", ["./who", "it"])
+    await golem.reaches("job", "exited")
+    await golem.request(messages.Kill("shell"))
+    await as_agent(golem, "golemctl restart job; golemctl restart shell")
+    assert await who(golem, "it", "job") == "agent"
+    await person_types(golem, "./who it")
+    assert await who(golem, "it") == "person"
+    await golem.reaches("job", "exited")
+    await golem.ctl("restart", "job")
+    assert await who(golem, "it", "job") == "person"
+
+
 async def test_only_a_person_answers_the_approval_of_a_tool_in_a_shell(golem, shell):
     golem.configure("[agents]\nanswer_anywhere = true")
     await golem.request(messages.Reload())
     gate = golem.gate("gate")
-    golem.configure("open('gate').read()", "tools/slow.py")
+    golem.configure("print('loading', flush=True); open('gate').read()", "tools/slow.py")
     await person_types(golem, f"{DEPLOY}; echo status $?.")
-    await golem.reaches("shell", "working")
+    await golem.shows("shell", "loading")
     await as_agent(golem, "./mcp y")  # ahead of the question
     (golem.base / ".config/golemd/tools/slow.py").rename(golem.home / "slow.py")
     await gate.open()
@@ -213,6 +315,10 @@ async def test_a_tool_of_codexs_shared_server_has_the_rights_of_its_conversation
         assert await tool(1, "golemctl run -d -n own -- bash -c 'read -p Name?'") == (0, "own\n")
         await golem.reaches("own", "blocked")
         assert (await tool(2, "golemctl answer own x"))[0] == 3
+        # Another machine is told of the conversation, and not of the session that the server came from.
+        remote_name = "import golemd.client.blocking as b; print(b._agent_here(b.Locations(), ''))"
+        names = {await tool(number, shlex.join([sys.executable, "-c", remote_name])) for number in (1, 2)}
+        assert [status for status, _ in names] == [0, 0]
         await golem.request(messages.Kill("first"))
         await golem.request(messages.Remove("first"))
         await golem.kill_daemon()

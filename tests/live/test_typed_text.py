@@ -1,8 +1,9 @@
 import sys
 
 import pytest
+import trio
 
-from tests.support.system import require
+from tests.support.system import PATIENCE, require
 
 pytestmark = pytest.mark.shared_daemon
 
@@ -16,6 +17,16 @@ while (key := os.read(0, 4).decode()) != "\r":
     os.write(1, f"\r? Magic word: {'*' * (len(text) - 1)}{key}".encode())
 os.write(1, f"\r? Magic word: {'*' * len(text)}\r\n".encode())
 os.execvp("bash", ["bash", "-c", "stty sane; read -p 'Next? '; true", text])
+"""
+SHOWING_ITS_END = r"""
+import sys, tty
+tty.setcbreak(0)
+text, shown = "", int(sys.argv[1])
+print("Password: ", end="", flush=True)
+while (key := sys.stdin.read(1)) not in "\r\n":
+    text += key
+    print("\rPassword: " + text[-shown:].rjust(len(text), "*"), end="", flush=True)
+print("\ngot", len(text))
 """
 
 
@@ -62,3 +73,16 @@ async def test_a_secret_that_shows_key_by_key_and_becomes_an_argument_is_kept_no
     files = [path for folder in (golem.home, golem.base) for path in folder.rglob("*") if path.is_file()]
     assert b"Next?" in (golem.home / "a.cast").read_bytes()
     assert [(path.name, key) for path in files for key in "ЖЩЮ" if key.encode() in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize("shown", [1, 4])
+async def test_a_piped_secret_is_not_recorded_from_a_field_that_shows_its_end(golem, shown):
+    (golem.home / "ask.py").write_text(SHOWING_ITS_END)
+    await golem.ctl("run", "-d", "-n", "a", "--record", "a.cast", "--", sys.executable, "ask.py", str(shown))
+    await golem.reaches("a", "blocked")
+    await golem.ctl("answer", "a", "-", stdin="ЖЩЮЯБГД\n".encode())
+    await golem.reaches("a", "exited")
+    with trio.fail_after(PATIENCE):
+        while "got 7" not in (recording := (golem.home / "a.cast").read_text()):
+            await trio.sleep(0.02)  # the recorder's thread tells nobody
+    assert set(recording).isdisjoint("ЖЩЮЯБГД")

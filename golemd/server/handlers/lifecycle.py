@@ -35,7 +35,7 @@ async def rename(context: Context, request: messages.Rename) -> messages.Done:
 async def restart(context: Context, request: messages.Restart) -> messages.Sessions:
     old = context.registry.find(request.session)
     agent = context.origin("restart").agent
-    session = await context.registry.restart(old, request.caller, agent and old.record.started_by)
+    session = await context.registry.restart(old, request.caller, agent)
     return messages.Sessions([session.info()])
 
 
@@ -44,7 +44,7 @@ async def restart_all(context: Context, request: messages.RestartAll) -> message
     started, failures = [], []
     for old in context.registry.resumable():
         try:
-            started.append(await context.registry.restart(old, request.caller, agent and old.record.started_by))
+            started.append(await context.registry.restart(old, request.caller, agent))
         except SessionError as error:
             failures.append(f"{old.name}: {error}")
     return messages.Sessions([session.info() for session in started], "; ".join(failures) or None)

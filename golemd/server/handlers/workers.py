@@ -51,13 +51,15 @@ async def watch_worker(context: Context, request: messages.WatchWorker) -> None:
 async def locate(context: Context, request: messages.Locate) -> messages.Whereabouts:
     origin = context.origin("tool")
     if request.session is None:
-        return messages.Whereabouts(origin.actor.origin, why=origin.why)
+        return messages.Whereabouts(origin.actor.origin, why=origin.why, agent=origin.agent or "")
     session = context.registry.find(request.session)
     if worker := None if session.has_exited else session.worker:
         await worker.connect()
     typed_by: Literal["person", "agent"] = "agent" if session.record.agent_typed else "person"
     tools = worker.link.tools if worker else None
-    return messages.Whereabouts(origin.actor.origin, session.record.cwd, tools, typed_by, origin.why)
+    return messages.Whereabouts(
+        origin.actor.origin, session.record.cwd, tools, typed_by, origin.why, origin.agent or ""
+    )
 
 
 async def call_tool(context: Context, request: messages.CallTool) -> messages.ToolDone:
