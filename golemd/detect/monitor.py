@@ -231,6 +231,7 @@ class Monitor:
             report=memory.signals.foremost,
             program=memory.program,
             profile=memory.profile,
+            has_had_box=memory.has_had_box,
             verdicts=tuple(tracker.verdicts.items()),
             decided_by=tracker.decided_by,
             verdict=tracker.verdict,

@@ -42,6 +42,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     report: StatusReport | None = None
     program: str
     profile: Profile | None = None
+    has_had_box: bool = False
 
     # What this look found, confirmed or not.
     verdicts: tuple[tuple[Decider, Verdict | None], ...] = ()
@@ -120,6 +121,17 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def composer(self) -> Composer:
         return Composer.of(self.scene)
+
+    @property
+    def must_echo(self) -> bool:
+        """Whether the program is known to show what is typed, so that text which it does not show is lost."""
+        return self.profile is not None or self.has_had_box
+
+    @property
+    def is_input_covered(self) -> bool:
+        """Whether a program that shows its input has something else in its place, such as a panel."""
+        has_no_place = not (self.scene.field or self.question or InputRows.of(self.scene).has_caret)
+        return self.must_echo and has_no_place and not self.is_canonical and self.decided_by is not Decider.WORKER
 
     @property
     def draft(self) -> str:

@@ -51,7 +51,8 @@ class Sender:
                     while not self._may_begin(self._target.snapshot):
                         await self._target.next_look()
                 async with self.driver.take_over(self.origin, announce) as typist:
-                    if self._may_begin(seen := await typist.look()):
+                    seen = await typist.until(lambda now: not now.is_input_covered, TIMING.wrong_echo)
+                    if self._may_begin(seen := seen or await typist.look()):
                         await self._deliver(typist, seen)
                         break
         finally:
@@ -106,8 +107,13 @@ class Sender:
         check_takes_text(typist, seen, question, self.text, by_line=True)
 
     async def _clear_the_way(self, typist: Typist, seen: Snapshot) -> Snapshot:
-        """Refuse if a draft is in the way, and otherwise return the look to type after."""
+        """Refuse if a panel or a draft is in the way, and otherwise return the look to type after."""
         name, last_message = typist.name, self.driver.last_message
+        if seen.is_input_covered and self.text:
+            raise typist.failure(
+                f"{name} shows no place to type, so nothing was typed; if `golemctl screen {name}` shows a panel, "
+                f"close it, for example with `golemctl keys {name} esc`"
+            )
         if seen.draft and squeeze(seen.draft) == squeeze(last_message):
             # An agent that is interrupted early puts the message back in its box. That is nobody's draft.
             seen = await _erase(typist, seen, last_message.count("\n") + 1)

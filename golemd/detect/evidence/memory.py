@@ -32,6 +32,7 @@ class Memory:
         self.prompted_at = -math.inf  # when the program last showed an empty prompt
         self._resting_line: str | None = None
         self._rested_leader: Process | None = None
+        self._boxed_leader: Process | None = None
         self._resting_rows: tuple[str, ...] = ()
         self._talks_while_reading = False
 
@@ -47,6 +48,11 @@ class Memory:
     def has_seen_it_rest(self) -> bool:
         """Whether the program that is now in the foreground has ever been judged idle."""
         return self.seen is not None and self._rested_leader == self._foreground(self.seen.kernel)[0]
+
+    @property
+    def has_had_box(self) -> bool:
+        """Whether the program that is now in the foreground last took its input in a box."""
+        return self.seen is not None and self._boxed_leader == self._foreground(self.seen.kernel)[0]
 
     def note_output(self, now: float) -> None:
         self.last_output = now
@@ -80,8 +86,10 @@ class Memory:
 
     def note_rest(self, frame: Frame) -> None:
         self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
-        if self.seen and (field := self.seen.scene.field) and not field.text:
-            self.prompted_at = self.seen.now
+        if self.seen and (field := self.seen.scene.field):
+            self._boxed_leader = self._rested_leader if field.boxed else None
+            if not field.text:
+                self.prompted_at = self.seen.now
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
