@@ -139,12 +139,30 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         here, typed, frame = self.composer, squeeze(self.keyboard.line), self.scene.frame
         if here.boxed:
             behind_caret = (typed and squeeze(here.line) == typed) or (not here.has_caret and here.ends_with(typed))
-            return here.typed or (here.line.strip() if behind_caret else "")
+            return here.typed or (here.line.strip() if behind_caret else self._rejected_text())
         if not self.keyboard.is_composing:
             return ""
         if typed and squeeze(here.line + frame.rows[frame.cursor_row][len(frame.before_cursor) :]).endswith(typed):
             return self.keyboard.line
-        return here.typed if here.line != self.resting_line else ""
+        if here.line == self.resting_line:
+            return ""
+        if here.has_prompt:
+            return here.typed
+        if self.resting_line and here.line.startswith(self.resting_line) and self.accepts_paste and not self.question:
+            return here.line.removeprefix(self.resting_line).strip()
+        return self._masks_typed()
+
+    def _rejected_text(self) -> str:
+        """Return the text that Enter has left in an input box, behind the caret."""
+        behind, entered = InputRows.of(self.scene).text_behind, squeeze(self.keyboard.submitted_line)
+        return behind.strip() if entered and entered in squeeze(self.composer.line) else ""
+
+    def _masks_typed(self) -> str:
+        """Return the marks before the cursor, if there is one for each key since Enter."""
+        line, count = self.composer.line, len(self.keyboard.line)
+        marks = line[-count:] if 0 < count < len(line) and not self.scene.frame.alternate_screen else ""
+        is_mask = count > 2 or (marks and marks[0] in self.scene.vocabulary["mask_marks"])
+        return marks.strip() if is_mask and len(set(marks[:-1])) <= 1 else ""
 
     @property
     def findings(self) -> list[Finding]:

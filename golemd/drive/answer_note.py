@@ -26,7 +26,7 @@ class AnswerNote:
         self._actor: Actor | None = None
         self._answer: str | None = None
         self._keeps_context = seen.verdict.question is not None and seen.verdict.question.layout != "line"
-        self._is_free_text = self._is_drawn = False
+        self._is_free_text = self._is_drawn = self._is_one_key = False
         self._was_echoed: bool | None = None  # None if that is not known
 
     def is_half_typed(self, keyboard: Keyboard) -> bool:
@@ -40,9 +40,14 @@ class AnswerNote:
         """Note whether the input showed the text that has just been submitted."""
         self._was_echoed = was_echoed
 
+    def note_one_key(self) -> None:
+        """Note that the answer is a single key that was given in the open. If it needs no Enter, it is no secret."""
+        self._is_one_key = True
+
     def retract(self) -> None:
         """Forget an answer that was erased again."""
         self._stated = self._actor = self._answer = None
+        self._is_one_key = False
 
     @contextmanager
     def given(self, origin: Origin, answer: str) -> Iterator[None]:
@@ -67,7 +72,8 @@ class AnswerNote:
         by_key = dict(zip(question.keys, question.options, strict=False))
         self._is_free_text, self._was_echoed = False, _is_echoed(typed, before) or None
         if self._stated and self._stated[0] is origin:
-            self._answer, self._is_free_text = self._stated[1], not question.options
+            is_key = self._is_one_key and not entered
+            self._answer, self._is_free_text = self._stated[1], not (question.options or is_key)
         elif self._is_drawn and entered and question.highlighted is not None and highlight_is_known and len(keys) == 1:
             self._answer = question.options[question.highlighted]
         elif self._is_drawn or not typed or (last in _KEY_NAMES and not entered):

@@ -11,12 +11,13 @@ from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
 # Borders, and what programs draw in ways of their own: tabs, accents, joiners and emoji.
-_GAP = re.compile(r"(?:[\s|\u2500-\u259f]|\^I)+")
+_GAP = re.compile(r"(?:[\s|\u2409\u2500-\u259f]|\^I)+")
 _UNCOMPARED = re.compile(r"[\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U0001f000-\U0001faff]|<(?:20|fe)\w\w>")
 _CONTINUATION = re.compile(r"\W*|\d+\W?|\w+>")  # before the second and later rows of an input
 _BRACKETED = re.compile(r"\[[^\[\]]*\w[^\[\]]*\]")
 _PASTE_WORD = pattern("{paste_words}", re.IGNORECASE)
 _MASKS = pattern(r"([{mask_marks}])\1*.?")  # the last character may show for a moment
+_REPEATS = re.compile(r"(\D)\1+.?")  # digits are rather a number at its limit
 _COMPARED_CHARACTERS = 100_000  # more than a screen holds
 _MIN_SCROLLED_ROWS, _MIN_SCROLLED_CHARACTERS = 2, 8
 
@@ -25,7 +26,7 @@ class Shown(Enum):
     NOTHING = auto()
     TEXT = auto()  # all of it, or its end in an input that scrolls
     PLACEHOLDER = auto()  # such as "[Pasted text]"
-    MASKS = auto()  # one for each character
+    MASKS = auto()  # one for each character, or a fixed row of them
     OTHER = auto()  # the input has changed, and does not hold the text
     ELSEWHERE = auto()  # the cursor has left the input
 
@@ -34,8 +35,9 @@ ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
 
 
 class Echo:
-    def __init__(self, before: Snapshot, text: str) -> None:
-        """`before` is the look at the empty input."""
+    def __init__(self, before: Snapshot, text: str, first_masks: str = "") -> None:
+        """`before` is the look at the empty input. `first_masks` is what the input showed for a single key."""
+        self._fixed_masks = first_masks if len(first_masks) > 1 else None
         self._before, self._composer, self._input = before, before.composer, InputRows.of(before.scene)
         self._text, self._lines = text, text[-_COMPARED_CHARACTERS:].split("\n")
         self._whole, self._prompt = _compact(text[-_COMPARED_CHARACTERS:]), _compact(self._input.rows[-1])
@@ -51,8 +53,10 @@ class Echo:
         if not changed and now.rows[-1] == self._input.rows[-1] and (now.has_caret or now.rows == self._input.rows):
             return Shown.NOTHING
         if self._is_before_caret(seen, now):
-            was_there = self._is_tall or (now.behind == self._input.behind and not self._before.question)
-            return Shown.OTHER if now.behind and not now.is_hint and not was_there else Shown.TEXT
+            return Shown.OTHER if self._has_more_behind(now) else Shown.TEXT
+        # In vi's command mode the caret is on the last character. Programs also misjudge the width of emoji.
+        if now.text_behind and not self._input.text_behind and self._fills_rows(now.with_caret_at_end()):
+            return Shown.TEXT
         if not changed:
             return Shown.NOTHING
         kept = here.content[: _shared_length(before.content, here.content)]
@@ -62,12 +66,39 @@ class Echo:
         )
         if not self._is_same_input(seen, now, kept):
             return Shown.ELSEWHERE
-        if _MASKS(seen.scene.vocabulary).fullmatch(added):
-            return Shown.MASKS if len(added) >= len(self._text) or self._overflows(now, added) else Shown.OTHER
+        if self._is_masked(seen, added):
+            is_whole = len(added) >= len(self._text) or added == self._fixed_masks or self._overflows(now, added)
+            return Shown.MASKS if is_whole else Shown.OTHER
+        if self._spells_out_key(seen, added):
+            return Shown.TEXT
         if self._is_placeholder(seen, added):
             return Shown.PLACEHOLDER
         is_secret = self._before.question and self._before.question.secret
         return Shown.ELSEWHERE if is_secret and added[:1] != self._whole[0] else Shown.OTHER
+
+    def _has_more_behind(self, now: InputRows) -> bool:
+        """Whether Enter would submit something that stands behind the caret: a draft, or what the editor added."""
+        before, earlier = self._before, self._input
+        is_page = before.scene.frame.alternate_screen and not (before.question or self._composer.boxed)
+        if now.following == earlier.following and not before.question:
+            # A draft is pushed along by the caret. A right prompt stays where it is, and a placeholder goes.
+            is_pushed = now.text_behind or len(now.rows[-1]) != len(earlier.rows[-1])
+            return bool(_compact(now.following) and is_pushed) and not (now.is_dim or is_page)
+        was_there = self._is_tall or (is_page and now.behind == earlier.behind)
+        return bool(_compact(now.behind)) and not now.is_hint and not was_there
+
+    def _is_masked(self, seen: Snapshot, added: str) -> bool:
+        """Whether `added` is one character over and over, and not what a field has let through of the text."""
+        if _MASKS(seen.scene.vocabulary).fullmatch(added):
+            return True
+        typed = iter(self._whole.casefold())
+        return bool(_REPEATS.fullmatch(added)) and not all(character in typed for character in added.casefold())
+
+    def _spells_out_key(self, seen: Snapshot, added: str) -> bool:
+        """Whether a line editor shows the word that an option's key stands for, such as "Yes" for y."""
+        question = self._before.question
+        is_key = question is not None and len(self._text) == 1 and bool(question.options)
+        return is_key and seen.accepts_paste and added.isalpha() and added[0].casefold() == self._text.casefold()
 
     def _is_same_input(self, seen: Snapshot, now: InputRows, kept: str) -> bool:
         """Whether the caret is still in the input. `kept` is what is left of its prompt."""
@@ -91,7 +122,8 @@ class Echo:
             whole = (self._whole, self._whole[is_new_mode:])
             if here.has_prompt and not self._before.question and _compact(here.typed) in whole:
                 return _keeps_gaps(here.typed, self._text) or len(here.line) >= now.room
-        if self._fills_rows(now) or self._has_scrolled_sideways(now):
+        has_beeped = seen.last_bell > self._before.now  # a full field does, and its end may look like the text's
+        if self._fills_rows(now) or (self._has_scrolled_sideways(now) and not has_beeped):
             return True
         shown, earlier = (_compact("".join(look.scene.frame.rows)) for look in (seen, self._before))
         return not now.has_caret and len(self._lines) == 1 and shown.count(self._whole) > earlier.count(self._whole)

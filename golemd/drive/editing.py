@@ -7,11 +7,9 @@ from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
-from golemd.vocabulary import pattern
 
 _BACKSPACE, _DELETE, _CTRL_U = b"\x7f", b"\x1b[3~", Key("u", ctrl=True)
 _MAX_BURST, _MAX_BURSTS = 1000, 50
-_PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
 
 
 class Editor:
@@ -37,6 +35,22 @@ class Editor:
                 break
         return seen
 
+    async def erase_all(self, key: bytes, seen: Snapshot, before: Snapshot) -> Snapshot:
+        """Erase `key`, which was typed after `before`, and all that the input held then. What stays is its prompt.
+
+        Each round types the key again and erases, until only the key goes. So no round has to wait for nothing.
+        """
+        knows_ctrl_u = seen.accepts_paste and not seen.composer.boxed  # such an editor beeps at a spare Backspace
+        for _ in range(_MAX_BURSTS):
+            typed, burst = seen, _BACKSPACE * min(len(seen.composer.line) + 1, _MAX_BURST)
+            seen = await self.press(_CTRL_U if knows_ctrl_u else burst, typed)
+            if knows_ctrl_u and len(seen.composer.line) >= len(typed.composer.line):
+                seen = await self.press(burst, seen)
+            if seen.composer.content == before.composer.content or appearance(seen) == appearance(typed):
+                return seen
+            before, seen, knows_ctrl_u = seen, await self.press(key, seen), False
+        raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
+
     async def take_back(self, seen: Snapshot, empty: Snapshot, text: str) -> bool:
         """Erase `text`, and return whether the input is as it was in `empty` and no line of it was submitted."""
 
@@ -53,17 +67,21 @@ class Editor:
         first = squeeze(text.partition("\n")[0])[:20]
         shown, earlier = (squeeze("".join(look.scene.frame.rows)).count(first) for look in (seen, empty))
         went_on = seen.composer.row != empty.composer.row or seen.shows_work or (first and shown > earlier)
-        return is_empty(seen) and not _added_behind(seen, empty) and not ("\n" in text and went_on)
+        return holds_the_same(seen, empty) and not ("\n" in text and went_on)
 
-    async def leave_command_mode(self, seen: Snapshot) -> Snapshot:
-        """Make sure that a line editor inserts keys. After Esc, one in vi mode takes them for commands."""
-        empty = appearance(seen)  # as a command, a space does nothing to an empty line
-        if appearance(seen := await self.press(b" ", seen, is_first=True)) == empty:
-            seen = await self.press(b"i", seen)
-            empty = appearance(seen)
-            if appearance(seen := await self.press(b" ", seen)) == empty:
+    async def insert_space(self, seen: Snapshot) -> tuple[Snapshot, Snapshot]:
+        """Type a space into a line editor, leaving vi's command mode if need be. Return the looks around it."""
+        before, seen = seen, await self.press(b" ", seen, is_first=True)
+        if not _has_grown(seen, before):  # as a command, a space changes no text
+            before = await self.press(b"A", seen)
+            if appearance(seen := await self.press(b" ", before)) == appearance(before):
                 raise self._typist.failure("its prompt does not take text; attach to see why")
-        return await self.press(_BACKSPACE, seen)
+        return before, seen
+
+    async def close_list(self, seen: Snapshot) -> None:
+        """Type a space and erase it. A line editor opens its completions as text grows, and not as it shrinks."""
+        if _has_grown(spaced := await self.press(b" ", seen), seen):
+            await self.press(_BACKSPACE, spaced)
 
     async def unindent(self, seen: Snapshot) -> Snapshot:
         """Remove the indentation that a REPL has put after its prompt."""
@@ -76,15 +94,19 @@ def appearance(seen: Snapshot) -> object:
     return here.content, here.row, rows.rows[-1], rows.behind
 
 
-def may_be_prefilled(seen: Snapshot) -> bool:
-    """Whether the end of what stands before the caret may be a default, which typed text would join."""
-    here, question = seen.composer, seen.question
-    if question and question.options:
-        return False
-    if here.boxed:
-        return bool(question and here.typed)
-    is_editor = seen.scene.frame.alternate_screen and not question
-    return not is_editor and not _PROMPT_END(seen.scene.vocabulary).search(here.line)
+def holds_the_same(seen: Snapshot, before: Snapshot) -> bool:
+    """Whether the input has the same text at both looks, before the caret, under it and behind it."""
+    now, then = (
+        (look.composer.boxed, look.composer.content, InputRows.of(look.scene).text_behind) for look in (seen, before)
+    )
+    return now == then
+
+
+def _has_grown(seen: Snapshot, before: Snapshot) -> bool:
+    """Whether a key has changed the input, and has not just moved the caret along its text."""
+    now, then = (InputRows.of(look.scene) for look in (seen, before))
+    has_only_moved = then.text_behind and now.rows[-1] + now.text_behind == then.rows[-1] + then.text_behind
+    return appearance(seen) != appearance(before) and not has_only_moved
 
 
 def _added_behind(seen: Snapshot, empty: Snapshot) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import trio
 
-from golemd.detect.snapshot import Composer, Decider, InputRows, Snapshot
-from golemd.drive.completion import first_offer, is_continued, needs_space
+from golemd.detect.snapshot import Decider, InputRows, Snapshot
+from golemd.drive.completion import first_offer, has_list_below, is_continued, needs_space, took_suggestion
 from golemd.drive.echo import ARRIVED, Echo, Shown
-from golemd.drive.editing import Editor, appearance, may_be_prefilled
+from golemd.drive.editing import Editor, appearance
 from golemd.drive.lookout import Lookout
+from golemd.drive.opening import Opening, ends_as_prompt
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
@@ -33,7 +34,7 @@ class Line:
         self._typist, self._seen, self._text, self._question = typist, seen, text, seen.question
         self._editor, self._echo = Editor(typist, self._check_no_dialog), Echo(seen, text)
         self._lookout = Lookout(seen, text, self._echo)
-        self._is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
+        self._opening = Opening(typist, self._editor, seen, text)
         self._had_typed = typist.has_typed
         self._is_secret = bool(seen.question and seen.question.secret)
         self._is_pasted = seen.accepts_paste and not (self._is_secret or (seen.question and seen.question.options))
@@ -63,53 +64,27 @@ class Line:
     async def _type_and_enter(self) -> Snapshot | None:
         """Return the look before Enter, or None if the question took a single key for its answer."""
         try:
-            await self._prepare_prompt()
-            await self._type_rest(*await self._try_first_key())
+            if self._opening.is_one_key and not self.is_private:
+                self._typist.note.note_one_key()
+            rest, seen = self._text, self._seen
+            if self._question or not self.is_type_ahead:
+                await self._opening.prepare_editor()
+                self._start_afresh()
+                rest, seen = await self._opening.try_first_key()
+                self._start_afresh()
+            await self._type_rest(rest, seen)
             return await self._enter_once_it_has_arrived()
         except SessionError:
-            if self._is_one_key and self._typist.has_typed and self._typist.target.exit_error:
+            if self._opening.is_one_key and self._typist.has_typed and self._typist.target.exit_error:
                 return None
             raise
 
-    def _start_from(self, seen: Snapshot) -> None:
-        """Take `seen` as the look at the empty input."""
-        self._seen, self._echo = seen, Echo(seen, self._text)
+    def _start_afresh(self) -> None:
+        """Judge the text against the input as the opening keys have left it."""
+        seen = self._seen = self._opening.empty
+        self._echo = Echo(seen, self._text, self._opening.first_masks)
         self._lookout = Lookout(seen, self._text, self._echo)
         self.before = self.held = seen.composer
-
-    async def _prepare_prompt(self) -> None:
-        """Get a shell or a REPL out of vi's command mode, and remove its automatic indentation."""
-        keyboard = self._seen.keyboard
-        if self._question or self.is_type_ahead or self.before.boxed or not self.before.has_prompt:
-            return
-        if keyboard.last_stop > keyboard.last_submit:
-            self._start_from(await self._editor.leave_command_mode(self._seen))
-        if self.before.line.endswith("   "):
-            self._start_from(await self._editor.unindent(self._seen))
-
-    async def _try_first_key(self) -> tuple[str, Snapshot]:
-        """Type one key alone if the input may want no more, or may hold a default, which is then erased.
-
-        Return what is left to type, and the look to type it after.
-        """
-        question, seen, first = self._question, self._seen, self._text[0]
-        may_take_one = question and question.layout != "field" and not question.secret
-        has_default = not self.is_type_ahead and may_be_prefilled(seen)
-        if not (may_take_one or has_default) or (first.isspace() and not has_default):
-            return self._text, seen
-        key = "x" if first.isspace() else first  # it is erased again
-        seen = await self._editor.press(key.encode(), seen, is_first=True)
-        shown, here = Echo(self._seen, key).judge(seen), seen.composer
-        if question and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(here)):
-            if len(self._text) > 1:
-                raise self._typist.failure("it read a single key and went on, so the rest was not typed")
-        elif key != first or (has_default and shown in ARRIVED and here.content.startswith(self.before.content)):
-            seen = await self._editor.erase(seen, len(here.line), lambda now: not may_be_prefilled(now))
-            if not self.before.content.startswith(seen.composer.content):
-                raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
-            self._start_from(seen)
-            return self._text, seen
-        return self._text[1:], seen
 
     async def _type_rest(self, text: str, seen: Snapshot) -> None:
         """Type `text`. A tab that is not pasted goes alone, since the program may take it for completion."""
@@ -157,7 +132,7 @@ class Line:
             seen = await typist.look()
             shown = self._echo.judge(seen)
             arrived = shown in ARRIVED
-            if self._was_one_key_enough(seen, arrived):
+            if self._opening.was_one_key_enough(seen, arrived):
                 return None
             is_ours = arrived or shown is Shown.OTHER or self._lookout.is_on_screen(seen)
             if self._lookout.is_foreign(seen, quoted_is_ours=is_ours) or (
@@ -170,10 +145,13 @@ class Line:
                 raise await self._take_back(seen, f"it masks what is typed, so it asks for a secret; {self._how}")
             waited = seen.now - (drawn_at if arrived else read_at)
             if (needed := self._pause_before_enter(seen, shown)) is not None:
-                may_complete = shown is Shown.TEXT and self._is_pasted and not (self._question or is_closed)
-                if waited >= needed and may_complete and needs_space(self._text, self._seen, seen):
+                may_complete = waited >= needed and shown is Shown.TEXT and not is_closed
+                if may_complete and not self._question and needs_space(self._text, self._seen, seen):
                     is_closed = True
                     await self._editor.press(b" ", seen)
+                elif may_complete and self._question and self._is_pasted and has_list_below(self._seen, seen):
+                    is_closed = True
+                    await self._editor.close_list(seen)
                 elif waited >= needed and typist.try_write(ENTER, seen):
                     self.held, self.was_echoed = seen.composer, arrived and shown is not Shown.MASKS
                     typist.note.note_echo(self.was_echoed)
@@ -196,7 +174,7 @@ class Line:
         question, before = self._question, self.before
         is_prompt = self.is_followed or (self._seen.decided_by is Decider.KERNEL and not question)
         pause = 0 if is_prompt else TIMING.enter_after_paste if self._is_pasted else TIMING.enter_after_keys
-        if shown is Shown.MASKS and seen.composer.content[-1:] not in seen.scene.vocabulary["mask_marks"]:
+        if shown is Shown.MASKS and seen.composer.content[-1:] == self._text[-1]:
             return TIMING.wrong_echo  # or the last character would stay on the screen
         if shown in ARRIVED:
             return pause if shown is Shown.TEXT else max(pause, TIMING.placeholder_steady)
@@ -211,9 +189,9 @@ class Line:
     def _is_hiding(self, seen: Snapshot, shown: Shown) -> bool:
         """Whether a field seems to take the text unseen. One that beeps or still shows a default has rejected it."""
         question, before = self._question, self._seen
-        if not question or question.options or question.layout == "unknown" or self._is_one_key:
+        if not question or question.options or question.layout == "unknown" or self._opening.is_one_key:
             return False
-        has_default = InputRows.of(seen.scene).behind or may_be_prefilled(seen)
+        has_default = InputRows.of(seen.scene).behind or not ends_as_prompt(seen)
         still_waits = seen.is_listening or not before.is_listening
         return shown is Shown.NOTHING and still_waits and not has_default and seen.last_bell < before.now
 
@@ -222,22 +200,13 @@ class Line:
         typist = self._typist
         if not await self._editor.take_back(seen, self._seen, self._text):
             return typist.failure(f"{reason}; Enter was not pressed, and some of it may be left or taken")
-        typist.has_typed = self._had_typed
         typist.note.retract()
+        if self._opening.has_erased_default:
+            return typist.failure(f"{reason}; nothing was submitted, but what the input held before is erased too")
+        typist.has_typed = self._had_typed
         if typist.has_typed:
             return typist.failure(f"{reason}; this line was erased again, and only those before it were submitted")
         return typist.failure(f"nothing was submitted to {typist.name}, and the text was erased again: {reason}")
-
-    def _was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
-        """Whether the question has taken a single key for its answer, so that Enter would go to the next."""
-        if not self._is_one_key:
-            return False
-        stopped_listening = self._seen.is_blocked_in_read and not seen.is_listening
-        has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
-        return seen.is_canonical or has_paused or (not is_echoed and self._has_moved_on(seen.composer))
-
-    def _has_moved_on(self, here: Composer) -> bool:
-        return here.row != self.before.row or not here.content.startswith(self.before.content)
 
     async def _enter_past_list(self, at_enter: Snapshot) -> None:
         """Press Enter again if the first only closed a list of commands, and the input still holds just the text."""
@@ -268,7 +237,11 @@ class Line:
                 await self._enter_past_list(at_enter)
             elif self.before.boxed and self._text.endswith("\\") and self.held.ends_with("\\"):
                 await self._enter_past_backslash(at_enter)
-            if self.is_followed or not self.was_echoed or await self._typist.until(self._was_taken, self.patience):
+            if self.is_followed or not self.was_echoed:
+                return
+            if seen := await self._typist.until(self._was_taken, self.patience):
+                if took_suggestion(at_enter, seen):
+                    raise self._typist.failure("Enter also accepted what the program suggested after the text")
                 return
         except SessionError:
             if self._typist.target.exit_error:

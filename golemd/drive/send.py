@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import trio
 
-from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot, Submission
+from golemd.detect.snapshot import Decider, InputRows, Question, Readiness, Snapshot, Submission
 from golemd.drive.answer import check_takes_text, choose
 from golemd.drive.driver import Announce, Driver
 from golemd.drive.line import Line, check_length
@@ -120,11 +120,14 @@ class Sender:
         here, draft = seen.composer, seen.draft
         if not draft and here == self.driver.left_behind:
             draft = here.typed or here.line  # outside a box, the keyboard says that Enter came last
+        if not draft and seen.prompt and typist.note.is_half_typed(seen.keyboard):
+            raise typist.failure(f"someone has half typed an answer in {name}; attach to finish it")
         if draft and self.text:
+            keys = "end ctrl-u" if InputRows.of(seen.scene).text_behind else "ctrl-u"
             shown = "" if seen.prompt and seen.prompt.secret else f" ({one_line(draft, 40)!r})"
             raise typist.failure(
                 f"{name} has a half-typed draft{shown}; attach to finish it, "
-                f"or clear it with `golemctl keys {name} ctrl-u`"
+                f"or clear it with `golemctl keys {name} {keys}`"
             )
         if draft:
             raise typist.failure(f"Enter would submit a half-typed draft in {name}; attach to finish it")

@@ -182,8 +182,8 @@ async def test_command_mode_is_left_before_any_of_the_text_is_typed(autojump_clo
             if self.is_inserting and key != "\x1b":
                 super().press(key)
             else:
-                assert key in "\x1b i"
-                self.is_inserting = key == "i"
+                assert key in "\x1b A"
+                self.is_inserting = key == "A"
 
     async with running(program := Vi()) as target:
         target.type(b"\x1b")

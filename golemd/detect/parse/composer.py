@@ -1,7 +1,7 @@
 """What the place where text is typed shows: an input box, or the cursor's line."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from golemd.detect.parse.fields import find_caret
 from golemd.detect.parse.scene import Scene
@@ -9,6 +9,7 @@ from golemd.protocol.text import squeeze, tail_of
 from golemd.terminal.frame import Style
 
 _CLOSERS = ")]}\"'`"
+_FOLLOWING = re.compile(r"(?: *[^ ]+(?: [^ ]+)*)?")
 _GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 
@@ -52,6 +53,8 @@ class InputRows:
     behind: str = ""  # the word that starts at the caret
     is_hint: bool = False  # it is drawn as a placeholder or a suggestion is, and not as typed text
     beside: str = ""  # all that follows the caret on its row, such as a right prompt
+    following: str = ""  # the start of that, with the blanks before it, up to the next wide gap
+    is_dim: bool = False  # that is faint or grey. Another colour may be a hint's, or the syntax's
 
     @classmethod
     def of(cls, scene: Scene) -> "InputRows":
@@ -67,6 +70,7 @@ class InputRows:
         room = (row.right_border or frame.size.cols) - (row.bars[-1] if row.bars else 0)
         behind = row.text[x:].partition(" ")[0].rstrip("_")  # some fields are filled with underscores
         style = layout.main_style(y, x + (len(behind) > 1), x + len(behind))
+        following = _FOLLOWING.findall(row.text[x:])[0].rstrip("_")
         return cls(
             rows,
             top,
@@ -75,11 +79,25 @@ class InputRows:
             behind,
             _is_hint(behind, style, layout.style_at(y, max(x - 1, 0))),
             row.text[x:].strip(),
+            following,
+            _is_dim(layout.main_style(y, x + (len(following) > 1), x + len(following))),
         )
+
+    @property
+    def text_behind(self) -> str:
+        """What follows the caret closely, unless it is drawn dimly."""
+        return "" if self.is_dim or self.following.startswith("  ") else self.following
+
+    def with_caret_at_end(self) -> "InputRows":
+        return replace(self, rows=(*self.rows[:-1], self.rows[-1] + self.text_behind), behind="", following="")
+
+
+def _is_dim(style: Style) -> bool:
+    return style.faint or bool(_GREY.fullmatch(style.foreground))
 
 
 def _is_hint(word: str, style: Style, typed: Style) -> bool:
     """Whether `word` only suggests. A bracket that the editor has closed is text, also where it is highlighted."""
     if not word or (style.foreground, style.faint) == (typed.foreground, typed.faint):
         return False
-    return style.faint or bool(_GREY.fullmatch(style.foreground) or word.strip(_CLOSERS))
+    return _is_dim(style) or bool(word.strip(_CLOSERS))

@@ -1,0 +1,113 @@
+"""The first keys of a text: finding out how the input takes keys and where its prompt ends, and emptying it."""
+
+from golemd.detect.snapshot import Snapshot
+from golemd.drive.echo import ARRIVED, Echo, Shown
+from golemd.drive.editing import Editor, holds_the_same
+from golemd.drive.typist import Typist
+from golemd.timing import TIMING
+from golemd.vocabulary import pattern
+
+_PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
+
+
+class Opening:
+    """Its coroutines raise SessionError."""
+
+    def __init__(self, typist: Typist, editor: Editor, seen: Snapshot, text: str) -> None:
+        self.empty = seen  # the look at the input just before the text
+        self.first_masks = ""  # what a field showed in place of the first key
+        self.has_erased_default = False
+        self.is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
+        self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
+
+    async def prepare_editor(self) -> None:
+        """Get a line editor out of vi's command mode, and remove its indentation and what a shell has put there."""
+        seen, question = self.empty, self._question
+        if not _is_line_editor(seen):
+            return
+        is_plain = seen.composer.has_prompt and not seen.composer.typed
+        if not (question or is_plain):
+            before, seen = await self._editor.insert_space(seen)
+            self._note_emptied(await self._editor.erase_all(b" ", seen, before), before)
+        elif seen.keyboard.last_stop > seen.keyboard.last_submit:
+            _, seen = await self._editor.insert_space(seen)
+            self.empty = await self._editor.erase(seen, 1, lambda _: True)
+        if not question and self.empty.composer.has_prompt and self.empty.composer.line.endswith("   "):
+            self.empty = await self._editor.unindent(self.empty)
+
+    async def try_first_key(self) -> tuple[str, Snapshot]:
+        """Type one key alone if the input may want no more, or may hold a default, which is then erased.
+
+        Return what is left to type, and the look to type it after.
+        """
+        question, before, first = self._question, self.empty, self._text[0]
+        may_have_default = _may_have_default(before)
+        if not may_have_default and (first.isspace() or not question or question.layout == "field"):
+            return self._text, before
+        key = "x" if first.isspace() else first  # it is erased again
+        seen = await self._editor.press(key.encode(), before, is_first=True)
+        shown, prompt = Echo(before, key).judge(seen), before.composer.content
+        if shown is Shown.MASKS:
+            self.first_masks = seen.composer.content.removeprefix(prompt)
+        if question and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(seen)):
+            if len(self._text) > 1:
+                raise self._typist.failure("it read a single key and went on, so the rest was not typed")
+            return "", seen
+        is_added = shown in ARRIVED and seen.composer.content.startswith(prompt)
+        if key == first and not (may_have_default and is_added and await self._wants_more()):
+            return self._text[1:], seen
+        seen = await self._editor.erase_all(key.encode(), seen, before)
+        if not prompt.startswith(seen.composer.content):
+            raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
+        self._note_emptied(seen, before)
+        return self._text, seen
+
+    def was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
+        """Whether the question has taken a single key for its answer, so that another would go to the next."""
+        if not self.is_one_key:
+            return False
+        stopped_listening = self.empty.is_blocked_in_read and not seen.is_listening
+        has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
+        return seen.is_canonical or has_paused or (not is_echoed and self._has_moved_on(seen))
+
+    async def _wants_more(self) -> bool:
+        """Whether the input still waits after the first key. A program may echo its one key and then go on."""
+        echo = Echo(self.empty, self._text)
+        return not self.is_one_key or not await self._typist.until(
+            lambda now: self.was_one_key_enough(now, echo.judge(now) in ARRIVED), TIMING.enter_after_keys
+        )
+
+    def _has_moved_on(self, seen: Snapshot) -> bool:
+        here, before = seen.composer, self.empty.composer
+        return here.row != before.row or not here.content.startswith(before.content)
+
+    def _note_emptied(self, seen: Snapshot, before: Snapshot) -> None:
+        self.empty, self.has_erased_default = seen, not holds_the_same(seen, before)
+
+
+def ends_as_prompt(seen: Snapshot) -> bool:
+    """Whether nothing shows before the caret that looks like a default. One may be there all the same."""
+    here = seen.composer
+    return not here.typed if here.boxed else bool(_PROMPT_END(seen.scene.vocabulary).search(here.line))
+
+
+def _is_line_editor(seen: Snapshot) -> bool:
+    """Whether a space can be typed and erased here to no harm."""
+    here, question, frame = seen.composer, seen.question, seen.scene.frame
+    if here.boxed or (question and (question.options or question.secret)):
+        return False
+    takes_pastes = seen.accepts_paste and frame.cursor_visible and not frame.alternate_screen
+    return bool(takes_pastes and here.content) or (here.has_prompt and not question)
+
+
+def _may_have_default(seen: Snapshot) -> bool:
+    """Whether typed text might join what stands before the caret. Only erasing tells a default from its question."""
+    here, question = seen.composer, seen.question
+    if not question:
+        is_page = seen.scene.frame.alternate_screen
+        return not (here.boxed or is_page or _is_line_editor(seen) or ends_as_prompt(seen))
+    if question.options:
+        return False
+    # A secret's default would show as masks, and where the kernel echoes there is no editor to hold one.
+    is_told_by_sight = here.boxed or question.secret or not here.content or (seen.kernel and seen.kernel.echo)
+    return not (is_told_by_sight and ends_as_prompt(seen))
