@@ -42,6 +42,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     report: StatusReport | None = None
     program: str
     profile: Profile | None = None
+    has_had_box: bool = False
 
     # What this look found, confirmed or not.
     verdicts: tuple[tuple[Decider, Verdict | None], ...] = ()
@@ -122,17 +123,46 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return Composer.of(self.scene)
 
     @property
+    def must_echo(self) -> bool:
+        """Whether the program is known to show what is typed, so that text which it does not show is lost."""
+        return self.profile is not None or self.has_had_box
+
+    @property
+    def is_input_covered(self) -> bool:
+        """Whether a program that shows its input has something else in its place, such as a panel."""
+        has_no_place = not (self.scene.field or self.question or InputRows.of(self.scene).has_caret)
+        return self.must_echo and has_no_place and not self.is_canonical and self.decided_by is not Decider.WORKER
+
+    @property
     def draft(self) -> str:
         """Text that was typed and not submitted."""
         here, typed, frame = self.composer, squeeze(self.keyboard.line), self.scene.frame
         if here.boxed:
             behind_caret = (typed and squeeze(here.line) == typed) or (not here.has_caret and here.ends_with(typed))
-            return here.typed or (here.line.strip() if behind_caret else "")
+            return here.typed or (here.line.strip() if behind_caret else self._rejected_text())
         if not self.keyboard.is_composing:
             return ""
         if typed and squeeze(here.line + frame.rows[frame.cursor_row][len(frame.before_cursor) :]).endswith(typed):
             return self.keyboard.line
-        return here.typed if here.line != self.resting_line else ""
+        if here.line == self.resting_line:
+            return ""
+        if here.has_prompt:
+            return here.typed
+        if self.resting_line and here.line.startswith(self.resting_line) and self.accepts_paste and not self.question:
+            return here.line.removeprefix(self.resting_line).strip()
+        return self._masks_typed()
+
+    def _rejected_text(self) -> str:
+        """Return the text that Enter has left in an input box, behind the caret."""
+        behind, entered = InputRows.of(self.scene).text_behind, squeeze(self.keyboard.submitted_line)
+        return behind.strip() if entered and entered in squeeze(self.composer.line) else ""
+
+    def _masks_typed(self) -> str:
+        """Return the marks before the cursor, if there is one for each key since Enter."""
+        line, count = self.composer.line, len(self.keyboard.line)
+        marks = line[-count:] if 0 < count < len(line) and not self.scene.frame.alternate_screen else ""
+        is_mask = count > 2 or (marks and marks[0] in self.scene.vocabulary["mask_marks"])
+        return marks.strip() if is_mask and len(set(marks[:-1])) <= 1 else ""
 
     @property
     def findings(self) -> list[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import trio
 
-from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot, Submission
+from golemd.detect.snapshot import Decider, InputRows, Question, Readiness, Snapshot, Submission
 from golemd.drive.answer import check_takes_text, choose
 from golemd.drive.driver import Announce, Driver
 from golemd.drive.line import Line, check_length
@@ -51,7 +51,8 @@ class Sender:
                     while not self._may_begin(self._target.snapshot):
                         await self._target.next_look()
                 async with self.driver.take_over(self.origin, announce) as typist:
-                    if self._may_begin(seen := await typist.look()):
+                    seen = await typist.until(lambda now: not now.is_input_covered, TIMING.wrong_echo)
+                    if self._may_begin(seen := seen or await typist.look()):
                         await self._deliver(typist, seen)
                         break
         finally:
@@ -106,19 +107,27 @@ class Sender:
         check_takes_text(typist, seen, question, self.text, by_line=True)
 
     async def _clear_the_way(self, typist: Typist, seen: Snapshot) -> Snapshot:
-        """Refuse if a draft is in the way, and otherwise return the look to type after."""
+        """Refuse if a panel or a draft is in the way, and otherwise return the look to type after."""
         name, last_message = typist.name, self.driver.last_message
+        if seen.is_input_covered and self.text:
+            raise typist.failure(
+                f"{name} shows no place to type, so nothing was typed; if `golemctl screen {name}` shows a panel, "
+                f"close it, for example with `golemctl keys {name} esc`"
+            )
         if seen.draft and squeeze(seen.draft) == squeeze(last_message):
             # An agent that is interrupted early puts the message back in its box. That is nobody's draft.
             seen = await _erase(typist, seen, last_message.count("\n") + 1)
         here, draft = seen.composer, seen.draft
         if not draft and here == self.driver.left_behind:
             draft = here.typed or here.line  # outside a box, the keyboard says that Enter came last
+        if not draft and seen.prompt and typist.note.is_half_typed(seen.keyboard):
+            raise typist.failure(f"someone has half typed an answer in {name}; attach to finish it")
         if draft and self.text:
+            keys = "end ctrl-u" if InputRows.of(seen.scene).text_behind else "ctrl-u"
             shown = "" if seen.prompt and seen.prompt.secret else f" ({one_line(draft, 40)!r})"
             raise typist.failure(
                 f"{name} has a half-typed draft{shown}; attach to finish it, "
-                f"or clear it with `golemctl keys {name} ctrl-u`"
+                f"or clear it with `golemctl keys {name} {keys}`"
             )
         if draft:
             raise typist.failure(f"Enter would submit a half-typed draft in {name}; attach to finish it")
