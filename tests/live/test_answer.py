@@ -76,7 +76,7 @@ async def test_a_script_that_draws_the_same_menu_again_gets_one_key(golem):
         "a", r"while printf '\e[H\e[2JAllow it?\n❯ 1. Yes\n  2. No\n'; read -rsn1; do echo $REPLY >>got; done"
     )
     await golem.reaches("a", "blocked")
-    assert "drawn again" in await golem.error("answer", "a", "no", status=4)
+    assert "same menu is still drawn" in await golem.error("answer", "a", "no", status=4)
     assert (golem.home / "got").read_text() == "2\n"
 
 
