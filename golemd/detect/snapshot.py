@@ -125,13 +125,16 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def must_echo(self) -> bool:
         """Whether the program is known to show what is typed, so that text which it does not show is lost."""
-        return self.profile is not None or self.has_had_box
+        is_shell = self.kernel and self.kernel.foreground and self.kernel.foreground[-1].is_interactive_shell
+        is_line_editor = self.accepts_paste or (is_shell and self.composer.content)
+        return bool(self.profile or self.has_had_box or self.composer.has_prompt or is_line_editor)
 
     @property
     def is_input_covered(self) -> bool:
-        """Whether a program that shows its input has something else in its place, such as a panel."""
+        """Whether an agent has something else in the place of its input box, such as a panel."""
         has_no_place = not (self.scene.field or self.question or InputRows.of(self.scene).has_caret)
-        return self.must_echo and has_no_place and not self.is_canonical and self.decided_by is not Decider.WORKER
+        is_agent = (self.profile is not None or self.has_had_box) and self.decided_by is not Decider.WORKER
+        return is_agent and has_no_place and not self.is_canonical
 
     @property
     def draft(self) -> str:

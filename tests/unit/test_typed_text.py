@@ -4,6 +4,7 @@ import re
 
 import pytest
 import trio
+from msgspec.structs import replace
 from trio.lowlevel import checkpoint
 
 from golemd.detect.process import Process
@@ -192,11 +193,67 @@ async def test_command_mode_is_left_before_any_of_the_text_is_typed(autojump_clo
     assert program.messages == ["echo two"]
 
 
-@pytest.mark.parametrize("text", ["try /greet", "see @app", "use $skill", "plain"])
+@pytest.mark.parametrize(("argv", "pastes"), [(("fish",), False), (("app",), True)])
+async def test_a_line_editor_that_shows_none_of_the_text_gets_no_enter(autojump_clock, argv, pastes):
+    async with running(program := Prompt("[N] in ~ ", insert=lambda old, _: old, pastes=pastes)) as target:
+        target.kernel = replace(target.kernel, foreground=(Process(argv),))
+        assert await send(target, "echo two") == "unconfirmed"
+    assert program.messages == []
+
+
+async def test_no_message_is_typed_while_a_panel_covers_the_input(autojump_clock):
+    class Covered(Box):
+        def rows(self):
+            return ["\x1b]7501;state=idle\aUsage", "", "Total cost: $0.00"] if self.messages else super().rows()
+
+    async with running(program := Covered()) as target:
+        assert await send(target, "/cost") == "confirmed"
+        typed = len(program.log)
+        assert await send(target, "hello") == "refused"
+    assert len(program.log) == typed
+
+
+async def test_a_rejected_message_behind_the_caret_is_not_joined_to_the_next(autojump_clock):
+    class Rejecting(Box):
+        kept = ""
+
+        def rows(self):
+            rows = super().rows()
+            if self.kept:
+                rows[-2] = f"❯ {self.draft}\x1b[7m{self.kept[0]}{PLAIN}{self.kept[1:]}"
+            return rows
+
+        def press(self, key):
+            if key == "\r" and self.draft == "/nosuch":
+                self.said, self.kept, self.draft = ["No such command."], self.draft, ""
+            else:
+                super().press(key)
+
+    async with running(program := Rejecting()) as target:
+        await send(target, "/nosuch")
+        assert await send(target, "hello") == "refused"
+    assert (program.messages, program.draft) == ([], "")
+
+
+@pytest.mark.parametrize(("text", "got"), [("Math.ma", "Math.ma "), ("'Math.ma", None)])
+async def test_enter_takes_no_suggestion_along_unreported(autojump_clock, text, got):
+    class Suggesting(Prompt):
+        def submit(self):
+            self.text, self.behind = self.text + "x" * self.text.endswith("ma"), lambda _: ""
+            super().submit()
+
+    program = Suggesting("> ", behind=lambda typed: f"\x1b[90mx{PLAIN}" * typed.endswith("ma"), pastes=False)
+    async with running(program) as target:
+        target.kernel = replace(target.kernel, foreground=(Process(("node",)),))
+        assert await send(target, text) == ("confirmed" if got else "unconfirmed")
+    assert program.messages == [got or text + "x"]
+
+
+@pytest.mark.parametrize("text", ["try /greet", "see @app", "use $skill", "nice :smi", "plain"])
 async def test_no_completion_list_takes_the_enter(autojump_clock, text):
     class Completing(Box):
         def press(self, key):
-            super().press("ed" if key == "\r" and re.search(r"[/@$]\S*$", self.draft) else key)
+            super().press("ed" if key == "\r" and re.search(r"[/@$:]\S*$", self.draft) else key)
 
     async with running(program := Completing()) as target:
         assert await send(target, text) == "confirmed"
@@ -261,6 +318,21 @@ async def test_a_default_is_replaced_and_that_is_one_entry(autojump_clock, is_pl
     assert [entry.answer for entry in history] == [text]
 
 
+@pytest.mark.parametrize("default", ["100%", "host:", "why?", "WIP: "])
+async def test_a_default_that_ends_as_a_question_does_is_replaced_too(autojump_clock, default):
+    async with running(program := Prompt("? Name ", default)) as target:
+        assert await reply(target, "demo") == "confirmed"
+    assert program.messages == ["demo"]
+
+
+async def test_a_half_typed_secret_is_neither_erased_nor_added_to(autojump_clock):
+    async with running(program := Prompt("? Magic word: ", show=lambda text: "*" * len(text))) as target:
+        target.type(b"ses")
+        await trio.sleep(2)
+        assert await send(target, "hello") == await reply(target, "hello", is_private=True) == "refused"
+    assert program.keys == list("ses")
+
+
 @pytest.mark.parametrize("count", range(1, 4))
 async def test_no_key_goes_to_a_question_that_takes_the_place_of_the_first(autojump_clock, count):
     class Fickle(Prompt):
@@ -279,6 +351,8 @@ HIDERS = {
     "stars": lambda text: "*" * len(text),
     "dots": lambda text: "•" * len(text),
     "last character": lambda text: "*" * (len(text) - 1) + text[-1:],
+    "letters": lambda text: "x" * len(text),
+    "fixed row": lambda text: "*" * 8 * bool(text),
     "nothing": lambda _: "",
 }
 
