@@ -46,7 +46,7 @@ class Frame:
 
     def styles(self, y: int) -> tuple[Style, ...]:
         """Return a style for each character of row `y`, and for the coloured blanks after it."""
-        return _styles(self.styled_rows[y])
+        return row_styles(self.styled_rows[y])
 
 
 @lru_cache(maxsize=4096)
@@ -56,16 +56,18 @@ def plain_row(styled: str) -> str:
 
 def width(text: str) -> int:
     """How many columns `text` takes."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-    )
+    return len(text) if text.isascii() else sum(map(_character_width, text))
 
 
-@lru_cache(maxsize=512)
-def _styles(styled: str) -> tuple[Style, ...]:
+@lru_cache(maxsize=4096)
+def _character_width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+@lru_cache(maxsize=2048)
+def row_styles(styled: str) -> tuple[Style, ...]:
     first, *rest = _SGR.split(styled)
     style, styles = PLAIN, [PLAIN] * len(first)
     for parameters, text in zip(rest[::2], rest[1::2], strict=True):

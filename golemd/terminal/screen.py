@@ -150,8 +150,9 @@ class Screen:
     def frame(self, history_rows: int = 0) -> Frame:
         """Return a picture of the screen, made taller by up to so many rows of history."""
         emulator, (x, y) = self._emulator, self._emulator.cursor
-        above = min(history_rows, emulator.history_rows)
-        height, last = self.size.rows + above, self.size.rows - 1
+        size, in_history = self.size, emulator.history_rows
+        above = min(history_rows, in_history)
+        height, last = size.rows + above, size.rows - 1
         styled = emulator.format_rows(-above, last, styled=True).decode(errors="replace")
         padding = [""] * (height - 1 - styled.count("\n"))
         rows = styled.split("\r\n")
@@ -159,14 +160,14 @@ class Screen:
         before = emulator.format_cells(Cursor(0, y), Cursor(x - 1, y)).decode(errors="replace") if x else ""
         joined = emulator.format_rows(-above, last, unwrap=True).count(b"\n") + 1 < len(rows)
         return Frame(
-            size=Size(self.size.cols, height) if above else self.size,
+            size=Size(size.cols, height) if above else size,
             rows=(*map(plain_row, rows), *padding),
             styled_rows=(*rows, *padding),
             wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row - above)),
             cursor_row=y + above,
             before_cursor=before.replace("\xa0", " ") + " " * (x - width(before)),
             cursor_visible=emulator.mode(25),
-            scrolled=emulator.history_rows - above,
+            scrolled=in_history - above,
             title=emulator.title,
             alternate_screen=emulator.on_alternate_screen,
             bracketed_paste=emulator.mode(2004),

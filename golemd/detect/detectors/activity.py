@@ -1,6 +1,7 @@
 """Signs of work on the screen: a spinner, a running timer, an offer to interrupt, text that streams in."""
 
 import re
+from functools import lru_cache
 
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -50,4 +51,9 @@ def judge(seen: Observation) -> Verdict | None:
 
 def _has_part(rows: list[str], wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:
     """Whether a whole part of a status line matches. A sentence that only mentions the same does not count."""
-    return any(wanted.fullmatch(part) for row in rows for part in _BETWEEN_PARTS(vocabulary).split(row))
+    return any(_row_has_part(row, wanted, vocabulary) for row in rows)
+
+
+@lru_cache(maxsize=1024)
+def _row_has_part(row: str, wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:
+    return any(map(wanted.fullmatch, _BETWEEN_PARTS(vocabulary).split(row)))

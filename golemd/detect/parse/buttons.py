@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from golemd.detect.parse.choices import Choices, odd_one_out
 from golemd.detect.parse.layout import KEY_HINT, Layout
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _BRACKETED = re.compile(r"< *(\w[^<>]{0,30}?) *>|\[ *(\w[^\[\]]{0,30}?) *\]")
 _RADIOS = "{chosen_radios}{unchosen_radios}"
@@ -61,17 +62,21 @@ def _bracketed(layout: Layout, y: int) -> Choices | None:
     return Choices(y, y, row.indent, labels, (), highlighted, highlighted is not None, False, across=True)
 
 
+@lru_cache(maxsize=1024)
+def _spaced_labels(text: str, vocabulary: Vocabulary) -> tuple[re.Match[str], ...]:
+    """Return the short labels at the start of a row, if there are several with gaps between them."""
+    labels: list[re.Match[str]] = []
+    for part in _SPACED.finditer(text):
+        far = bool(labels) and part.start() - labels[-1].end() > 12
+        if far or KEY_HINT(vocabulary).match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
+            break
+        labels.append(part)
+    return tuple(labels) if len(labels) > 1 and all(re.search(r"[^\W\d]", label[0]) for label in labels) else ()
+
+
 def _spaced(layout: Layout, y: int) -> Choices | None:
     row = layout.rows[y]
-    if "  " not in row.content:
-        return None
-    buttons: list[re.Match[str]] = []
-    for part in _SPACED.finditer(row.text):
-        far = bool(buttons) and part.start() - buttons[-1].end() > 12
-        if far or KEY_HINT(layout.vocabulary).match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
-            break
-        buttons.append(part)
-    if len(buttons) < 2 or not all(re.search(r"[^\W\d]", button[0]) for button in buttons):
+    if "  " not in row.content or not (buttons := _spaced_labels(row.text, layout.vocabulary)):
         return None
     pointed = [index for index, button in enumerate(buttons) if _POINTED(layout.vocabulary).match(button[0])]
     fills = [layout.main_style(y, *button.span()).fill for button in buttons]

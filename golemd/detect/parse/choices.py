@@ -50,9 +50,10 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
                 yield _choices(layout, items, run)
     for item in reversed(items.values()):
-        is_marked = item.is_unchosen or is_box(item.mark, layout.vocabulary)
-        is_focused = (item.mark and has_focus(layout, item)) or _stands_out(layout, item)
-        if not (item.key or item.pointer) and (is_marked or is_focused):
+        if item.key or item.pointer:
+            continue
+        is_marked = item.mark and (item.is_unchosen or is_box(item.mark, layout.vocabulary) or has_focus(layout, item))
+        if is_marked or _stands_out(layout, item):
             run = _siblings(layout, items, item)
             in_box = layout.rows[item.y].right_border
             words = [other.label + (other.second_column if in_box else "") for other in run]
@@ -119,9 +120,10 @@ def _continues(layout: Layout, y: int) -> bool:
 
 
 def _stands_out(layout: Layout, item: Item) -> bool:
-    fill = layout.style_at(item.y, item.label_start).fill
+    if not (fill := layout.style_at(item.y, item.label_start).fill):
+        return False
     neighbours = [y for y in (item.y - 1, item.y + 1) if 0 <= y < len(layout.rows)]
-    return bool(fill) and all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
+    return all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
 
 
 def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | None, bool, bool]:

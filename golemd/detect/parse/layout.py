@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from golemd.detect.parse.panes import main_pane_rows
-from golemd.terminal.frame import PLAIN, Frame, Style, width
+from golemd.terminal.frame import PLAIN, Frame, Style, row_styles, width
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
 _BARS = "{dividers}{bars}"
@@ -54,9 +54,7 @@ class Layout:
 
     def main_style(self, y: int, start: int, stop: int | None = None) -> Style:
         """Return the style of most of the visible characters in that part of the row."""
-        pairs = zip(self.rows[y].text[start:stop], self.frame.styles(y)[start:stop], strict=False)
-        counts = Counter(style for character, style in pairs if character != " ")
-        return counts.most_common(1)[0][0] if counts else PLAIN
+        return _main_style(self.rows[y].text, self.frame.styled_rows[y], start, stop)
 
     def filled_below(self, y: int) -> list[int]:
         return [other for other in self.filled_rows if other > y]
@@ -98,6 +96,13 @@ class Layout:
             return False
         style = self.style_at(y, len(row.raw) - 1)
         return style != PLAIN and style == self.style_at(y + 1, 0) and frame.before_cursor != "> "
+
+
+@lru_cache(maxsize=1024)
+def _main_style(text: str, styled: str, start: int, stop: int | None) -> Style:
+    pairs = zip(text[start:stop], row_styles(styled)[start:stop], strict=False)
+    counts = Counter(style for character, style in pairs if character != " ")
+    return counts.most_common(1)[0][0] if counts else PLAIN
 
 
 @lru_cache(maxsize=4096)

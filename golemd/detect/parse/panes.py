@@ -1,6 +1,8 @@
 """Leaving out side panes and the page behind a floating dialog, whose text would read as part of its rows."""
 
-from golemd.terminal.frame import Frame, width
+from functools import lru_cache
+
+from golemd.terminal.frame import Frame, plain_row, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[{top_left_corners}].{10,}[{top_right_corners}]")
@@ -37,23 +39,25 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
 def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ...]:
     """Cut off a strip down the right that a fill or a line sets apart, unless the cursor is in it."""
     height, left_of_cursor = frame.size.rows, width(frame.before_cursor) if frame.cursor_visible else 0
-    middle, top, bottom = (_edges(frame, y, dividers) for y in (height // 2, 1 % height, height - 2))
+    cols, styled_rows = frame.size.cols, frame.styled_rows
+    middle, top, bottom = (_edges(styled_rows[y], cols, dividers) for y in (height // 2, 1 % height, height - 2))
     for column in middle & (top | bottom):
-        in_rows = sum(_is_edge(frame, y, _index(row, column), dividers) for y, row in enumerate(frame.rows))
+        in_rows = sum(_is_edge(styled, _index(plain_row(styled), column), dividers) for styled in styled_rows)
         if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * height:
             return tuple(row[: _index(row, column)].rstrip() for row in frame.rows)
     return frame.rows
 
 
-def _edges(frame: Frame, y: int, dividers: tuple[str, ...]) -> set[int]:
-    row = frame.rows[y]
+@lru_cache(maxsize=512)
+def _edges(styled: str, cols: int, dividers: tuple[str, ...]) -> frozenset[int]:
+    row = plain_row(styled)
     extra = width(row) - len(row)
-    columns = range(frame.size.cols * 3 // 5, frame.size.cols - _MIN_PANE_COLUMNS)
-    return {column for column in columns if _is_edge(frame, y, column - extra, dividers)}
+    columns = range(cols * 3 // 5, cols - _MIN_PANE_COLUMNS)
+    return frozenset(column for column in columns if _is_edge(styled, column - extra, dividers))
 
 
-def _is_edge(frame: Frame, y: int, x: int, dividers: tuple[str, ...]) -> bool:
-    row, styles = frame.rows[y], frame.styles(y)
+def _is_edge(styled: str, x: int, dividers: tuple[str, ...]) -> bool:
+    row, styles = plain_row(styled), row_styles(styled)
     if 0 < x < len(row) and row[x] in dividers:
         return True
     return (

@@ -24,6 +24,7 @@ DETECTORS: dict[Decider, Callable[[Observation], Verdict | None]] = {
     Decider.HANDOVER: handover.judge,
     Decider.STALL: stall.judge,
 }
+_STAGES = {name: f"the {name} detector" for name in DETECTORS}
 
 # Detector, state (None for any), and whether the verdict has to be firm. The first row that fits decides.
 _PRECEDENCE: tuple[tuple[Decider, str | None, bool], ...] = (
@@ -61,7 +62,7 @@ def consult(seen: Observation, guard: Guard) -> Verdicts:
     """Ask every detector. One whose exception `guard` swallows abstains, and the others decide."""
     verdicts: Verdicts = dict.fromkeys(DETECTORS)
     for name, judge in DETECTORS.items():
-        with guard(f"the {name} detector"):
+        with guard(_STAGES[name]):
             verdicts[name] = judge(seen)
     return verdicts
 
