@@ -141,6 +141,9 @@ async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str
 async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool = False) -> None:
     if typist.note.is_half_typed(seen.keyboard) and ((seen.prompt and not seen.prompt.options) or seen.draft):
         raise typist.failure(f"someone has half typed an answer in {typist.name}; attach to finish it")
+    left = typist.left_behind
+    if left and left.composer == seen.composer and not (left.can_be_told or seen.keyboard.is_composing):
+        raise typist.failure(f"{typist.name} may still hold the last answer, unseen; attach to erase it")
     line = Line(typist, seen, text)
     line.is_private = is_private
     await line.submit(lambda _: None)

@@ -41,7 +41,7 @@ class AnswerNote:
         self._was_echoed = was_echoed
 
     def note_one_key(self) -> None:
-        """Note that the answer is a single key that was given in the open. If it needs no Enter, it is no secret."""
+        """Note that the answer is a key for yes or no, given in the open. If it needs no Enter, it is no secret."""
         self._is_one_key = True
 
     def retract(self) -> None:

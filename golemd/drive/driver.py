@@ -6,12 +6,12 @@ from contextlib import ExitStack, asynccontextmanager
 
 import trio
 
-from golemd.detect.snapshot import Composer, Readiness
+from golemd.detect.snapshot import Readiness
 from golemd.drive.answer_note import AnswerNote
 from golemd.drive.origin import Origin
 from golemd.drive.reply import Exchange
 from golemd.drive.target import Target
-from golemd.drive.typist import Typist
+from golemd.drive.typist import Leftover, Typist
 from golemd.protocol.model import State
 from golemd.timing import TIMING
 
@@ -25,7 +25,7 @@ class Driver:
         self.senders = trio.StrictFIFOLock()  # held from before a send waits for the program until it has typed
         self.typist: Typist | None = None
         self.last_message = ""  # until a person types
-        self.left_behind: Composer | None = None  # text that was typed and that an Enter did not take
+        self._left_behind: Leftover | None = None
         self.last_interrupt = self._last_person_key = -math.inf
         self._lock = trio.StrictFIFOLock()
         self._exchanges: list[Exchange] = []
@@ -77,10 +77,11 @@ class Driver:
             await announce()
             await trio.sleep_until(self._last_person_key + TIMING.person_echo)
             typist = self.typist = Typist(self.target, origin, self.note)
+            typist.left_behind = self._left_behind
             try:
                 yield typist
             finally:
-                self.typist, self.left_behind = None, typist.left_behind or self.left_behind
+                self.typist, self._left_behind = None, typist.left_behind
                 typist.end_paste()
                 if typist.exchange:  # only now, so that a turn cannot end while its Enter is being confirmed
                     self.target.begin_turn(typist.exchange.submission)

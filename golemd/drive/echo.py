@@ -18,6 +18,7 @@ _BRACKETED = re.compile(r"\[[^\[\]]*\w[^\[\]]*\]")
 _PASTE_WORD = pattern("{paste_words}", re.IGNORECASE)
 _MASKS = pattern(r"([{mask_marks}])\1*.?")  # the last character may show for a moment
 _REPEATS = re.compile(r"(\D)\1+.?")  # digits are rather a number at its limit
+_REST_OF_VALUE = re.compile(r"\w| ?[.,] ?\d")  # behind the caret: more of a word, or a number's decimals
 _COMPARED_CHARACTERS = 100_000  # more than a screen holds
 _MIN_SCROLLED_ROWS, _MIN_SCROLLED_CHARACTERS = 2, 8
 
@@ -84,6 +85,8 @@ class Echo:
             # A draft is pushed along by the caret. A right prompt stays where it is, and a placeholder goes.
             is_pushed = now.text_behind or len(now.rows[-1]) != len(earlier.rows[-1])
             return bool(_compact(now.following) and is_pushed) and not (now.is_dim or is_page)
+        if now.text_behind == earlier.text_behind and _REST_OF_VALUE.match(now.text_behind):
+            return True
         was_there = self._is_tall or (is_page and now.behind == earlier.behind)
         return bool(_compact(now.behind)) and not now.is_hint and not was_there
 

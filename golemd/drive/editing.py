@@ -9,6 +9,7 @@ from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 _BACKSPACE, _DELETE, _CTRL_U = b"\x7f", b"\x1b[3~", Key("u", ctrl=True)
+PROBE_KEY = "x"  # typed and erased again, where the text's own first key would show nothing
 _MAX_BURST, _MAX_BURSTS = 1000, 50
 
 
@@ -41,6 +42,11 @@ class Editor:
         Each round types the key again and erases, until only the key goes. So no round has to wait for nothing.
         """
         knows_ctrl_u = seen.accepts_paste and not seen.composer.boxed  # such an editor beeps at a spare Backspace
+        if not (knows_ctrl_u or seen.composer.boxed):
+            typed, seen = seen, await self.press(_BACKSPACE, seen)
+            if len(seen.composer.line) > len(typed.composer.line):
+                raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
+            seen = await self.press(key, seen)
         for _ in range(_MAX_BURSTS):
             typed, burst = seen, _BACKSPACE * min(len(seen.composer.line) + 1, _MAX_BURST)
             seen = await self.press(_CTRL_U if knows_ctrl_u else burst, typed)
@@ -50,6 +56,13 @@ class Editor:
                 return seen
             before, seen, knows_ctrl_u = seen, await self.press(key, seen), False
         raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
+
+    async def clear_unseen(self, seen: Snapshot) -> Snapshot:
+        """Empty a field that may hold a default and not show it."""
+        await self._typist.write(_CTRL_U, seen)
+        if not await self._typist.until_read():
+            raise self._typist.withdraw()
+        return await self._typist.look()
 
     async def take_back(self, seen: Snapshot, empty: Snapshot, text: str) -> bool:
         """Erase `text`, and return whether the input is as it was in `empty` and no line of it was submitted."""

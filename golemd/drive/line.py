@@ -11,7 +11,7 @@ from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import Editor, appearance
 from golemd.drive.lookout import Lookout
 from golemd.drive.opening import Opening, ends_as_prompt
-from golemd.drive.typist import Typist
+from golemd.drive.typist import Leftover, Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze
@@ -64,7 +64,9 @@ class Line:
     async def _type_and_enter(self) -> Snapshot | None:
         """Return the look before Enter, or None if the question took a single key for its answer."""
         try:
-            if self._opening.is_one_key and not self.is_private:
+            vocabulary = self._seen.scene.vocabulary
+            initials = {word[0] for word in vocabulary["yes_words"] + vocabulary["no_words"]}
+            if self._opening.is_one_key and not self.is_private and self._text.casefold() in initials:
                 self._typist.note.note_one_key()
             rest, seen = self._text, self._seen
             if self._question or not self.is_type_ahead:
@@ -141,7 +143,7 @@ class Line:
                 raise typist.failure("a prompt opened before Enter was pressed, so it was not")
             if appearance(seen) != drawn:
                 drawn, drawn_at = appearance(seen), seen.now
-            if shown is Shown.MASKS and not (self._is_secret or self.is_private):
+            if shown is Shown.MASKS and self._question and not (self._is_secret or self.is_private):
                 raise await self._take_back(seen, f"it masks what is typed, so it asks for a secret; {self._how}")
             waited = seen.now - (drawn_at if arrived else read_at)
             if (needed := self._pause_before_enter(seen, shown)) is not None:
@@ -197,6 +199,7 @@ class Line:
     async def _take_back(self, seen: Snapshot, reason: str) -> SessionError:
         """Erase what was typed, and return the error to raise: a refusal if nothing of this input is left."""
         typist = self._typist
+        typist.note.retract()  # the program may take an erasing key for the end of its answer
         if not await self._editor.take_back(seen, self._seen, self._text):
             return typist.failure(f"{reason}; Enter was not pressed, and some of it may be left or taken")
         typist.note.retract()
@@ -236,7 +239,7 @@ class Line:
                 await self._enter_past_list(at_enter)
             elif self.before.boxed and self._text.endswith("\\") and self.held.ends_with("\\"):
                 await self._enter_past_backslash(at_enter)
-            if self.is_followed or not self.was_echoed:
+            if self.is_followed or not (self.was_echoed or self._question):
                 return
             if seen := await self._typist.until(self._was_taken, self.patience):
                 if took_suggestion(at_enter, seen):
@@ -246,7 +249,8 @@ class Line:
             if self._typist.target.exit_error:
                 return
             raise
-        self._typist.left_behind = self.held
+        can_be_told = self.held.content != self.before.content and not ends_as_prompt(at_enter)
+        self._typist.left_behind = Leftover(self.held, can_be_told)
         raise self._typist.failure("Enter was pressed, and the text is still where it was typed")
 
     def _was_taken(self, seen: Snapshot) -> bool:

@@ -2,6 +2,7 @@
 
 from golemd.detect.snapshot import Readiness, Snapshot, normalized
 from golemd.drive.echo import ARRIVED, Echo
+from golemd.drive.editing import PROBE_KEY
 from golemd.protocol.text import squeeze, tail_of
 
 
@@ -16,9 +17,8 @@ class Lookout:
         if here.boxed or (prompt and here.content.startswith(prompt)):
             return False
         lead = here.line.rstrip()
-        typed = max(
-            self._text.rpartition("\n")[2].strip(), self._text[:1], key=lambda end: lead.endswith(end) * len(end)
-        )
+        ends = self._text.rpartition("\n")[2].strip(), self._text[:1], PROBE_KEY
+        typed = max(ends, key=lambda end: lead.endswith(end) * len(end))
         lead = lead.removesuffix(typed)
         is_known = prompt.startswith(squeeze(lead)) or tail_of(lead) in squeeze(self._text)
         return not is_known and seen.asks(lead) and self._echo.judge(seen) not in ARRIVED

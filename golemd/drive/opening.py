@@ -2,7 +2,7 @@
 
 from golemd.detect.snapshot import Snapshot
 from golemd.drive.echo import ARRIVED, Echo, Shown
-from golemd.drive.editing import Editor, holds_the_same
+from golemd.drive.editing import PROBE_KEY, Editor, holds_the_same
 from golemd.drive.typist import Typist
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
@@ -42,22 +42,29 @@ class Opening:
         """
         question, before, first = self._question, self.empty, self._text[0]
         may_have_default = _may_have_default(before)
+        if question and question.secret and question.layout == "field" and not may_have_default:
+            return self._text, await self._editor.clear_unseen(before)
         if not may_have_default and (first.isspace() or not question or question.layout == "field"):
             return self._text, before
-        key = "x" if first.isspace() else first  # it is erased again
+        key = PROBE_KEY if first.isspace() else first
         seen = await self._editor.press(key.encode(), before, is_first=True)
         shown, prompt = Echo(before, key).judge(seen), before.composer.content
+        if may_have_default and shown is Shown.NOTHING and before.accepts_paste and not self.is_one_key:
+            key = PROBE_KEY  # an editor may swallow a key that repeats the end of its default, such as a path's slash
+            seen = await self._editor.press(key.encode(), seen)
+            shown = Echo(before, key).judge(seen)
         if shown is Shown.MASKS:
             self.first_masks = seen.composer.content.removeprefix(prompt)
-        if question and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(seen)):
+        is_field = bool(question and question.layout == "field")  # its text may scroll sideways
+        if question and not is_field and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(seen)):
             if len(self._text) > 1:
                 raise self._typist.failure("it read a single key and went on, so the rest was not typed")
             return "", seen
-        is_added = shown in ARRIVED and seen.composer.content.startswith(prompt)
+        is_added = is_field or (shown in ARRIVED and seen.composer.content.startswith(prompt))
         if key == first and not (may_have_default and is_added and await self._wants_more()):
             return self._text[1:], seen
         seen = await self._editor.erase_all(key.encode(), seen, before)
-        if not prompt.startswith(seen.composer.content):
+        if not (prompt.startswith(seen.composer.content) or (is_field and ends_as_prompt(seen))):
             raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
         self._note_emptied(seen, before)
         return self._text, seen
@@ -108,6 +115,6 @@ def _may_have_default(seen: Snapshot) -> bool:
         return not (here.boxed or is_page or _is_line_editor(seen) or ends_as_prompt(seen))
     if question.options:
         return False
-    # A secret's default would show as masks, and where the kernel echoes there is no editor to hold one.
-    is_told_by_sight = here.boxed or question.secret or not here.content or (seen.kernel and seen.kernel.echo)
+    # Only an editor that takes pastes is sure to erase. A plain loop over keys would keep Backspace as text.
+    is_told_by_sight = here.boxed or question.secret or not here.content or not seen.accepts_paste
     return not (is_told_by_sight and ends_as_prompt(seen))

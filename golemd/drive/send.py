@@ -118,7 +118,7 @@ class Sender:
             # An agent that is interrupted early puts the message back in its box. That is nobody's draft.
             seen = await _erase(typist, seen, last_message.count("\n") + 1)
         here, draft = seen.composer, seen.draft
-        if not draft and here == self.driver.left_behind:
+        if not draft and typist.left_behind and here == typist.left_behind.composer:
             draft = here.typed or here.line  # outside a box, the keyboard says that Enter came last
         if not draft and seen.prompt and typist.note.is_half_typed(seen.keyboard):
             raise typist.failure(f"someone has half typed an answer in {name}; attach to finish it")

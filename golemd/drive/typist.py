@@ -1,6 +1,7 @@
 """The steps that all input is made of: look, write what that look allows, and wait for the effect."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import trio
 
@@ -14,6 +15,13 @@ from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 
 
+class Leftover(NamedTuple):
+    """Text that was typed and that Enter did not take."""
+
+    composer: Composer
+    can_be_told: bool  # from its prompt, and so be seen to be erased
+
+
 class Typist:
     """The holder of a session's input lock. Its methods raise SessionError."""
 
@@ -21,7 +29,7 @@ class Typist:
         self.target, self.origin, self.note, self.name = target, origin, note, target.access.name
         self.prompt = target.snapshot.prompt  # the one that was open when it began
         self.exchange: Exchange | None = None  # of the message that it has submitted
-        self.left_behind: Composer | None = None  # text that it typed and that Enter did not take
+        self.left_behind: Leftover | None = None  # by this typist or an earlier one
         self.has_typed = self.is_interrupting = False
         self._is_aborted = self._is_pasting = False
 

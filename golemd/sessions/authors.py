@@ -7,7 +7,6 @@ unless it comes from an older job that the keys did not reach.
 
 import math
 import os
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -19,12 +18,12 @@ from golemd.sessions.lineage import Ancestor, ancestors, ticks_now
 from golemd.sessions.terminal import Terminal
 from golemd.store.record import AgentSpan
 from golemd.timing import TIMING
+from golemd.vocabulary import DEFAULT, pattern
 
 _MAX_SPANS = 64
 _SEVERAL = "several agents"  # stands for an agent, and has the rights of none of them
 _CTRL_C = "\x03"
-# Mere marks, as in "> " and "... ", but for those of a first prompt; or zsh's open constructs, as in "for dquote> ".
-_CONTINUATION = re.compile(r"(?!>>>)[^\w$#%❯➜λ»~/]*|[a-z ]+>")
+_CONTINUATION = pattern(r"(?!>>>)[ {continuation_marks}]*|(?:{open_constructs} ?)+>")(DEFAULT)
 
 
 class Authors:
@@ -71,7 +70,9 @@ class Authors:
         spans = [span for span in self.spans if span.start <= reached_until]
         command = list(takewhile(lambda ancestor: not ancestor.is_shell_at_terminal, line))
         starters = [span for each in reversed(command) for span in spans if span.covers(each.started)]
-        typists = [span for span in spans if span.end is None and any(each.in_foreground for each in command)]
+        # A terminal that has had no key since a span ended is still busy with what was typed during it.
+        in_front = any(each.in_foreground for each in command)
+        typists = [span for span in spans if in_front and (span.end is None or reached_until <= span.end)]
         return next((span.agent for span in starters + typists), None)
 
     def _begin_span(self, agent: str) -> None:

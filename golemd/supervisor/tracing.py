@@ -46,7 +46,7 @@ def trace_origin(
         if agent := keyboard.authors.agent_behind(route.line, route.reached_until):
             why = (
                 f"an agent has typed into {keyboard.name} or restarted it, so this command counts as the agent's: "
-                "a person can type it again there, at an empty shell prompt"
+                "a person can press Ctrl-C there and type it again, at an empty shell prompt"
             )
             break
     names = [ancestor.process.name for ancestor in line[:2]] + ["", ""]

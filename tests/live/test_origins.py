@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 
 import pytest
 import trio
@@ -200,6 +201,13 @@ async def test_a_first_prompt_that_looks_like_a_continuation_can_be_taken_back(g
     assert await who(golem, "unchanged") == "person"
 
 
+@pytest.mark.parametrize("prompt", ["usr> ", "✘ "])
+async def test_a_prompt_that_an_agents_command_changes_is_no_continuation(golem, shell, prompt):
+    await agent_sends(golem, f"PS1='{prompt}'")
+    await person_types(golem, "./who it")
+    assert await who(golem, "it") == "person"
+
+
 async def test_a_persons_earlier_jobs_stay_theirs(golem, shell):
     job, orphan = golem.gate("job"), golem.gate("orphan")
     await person_types(
@@ -256,6 +264,20 @@ async def test_keys_are_followed_into_a_tmux_from_outside_but_not_to_its_other_u
     await terminal.shows("again is")
     terminal.type(b"./who elsewhere\r")
     await terminal.shows("elsewhere is person")
+
+
+async def test_an_agents_line_stays_its_own_while_the_person_works_in_another_pane(golem, shell, tmux):
+    gate = golem.gate()
+    await golem.execute(*tmux, "new", "-d", "bash", "--norc")
+    await golem.start("relay", [*tmux, "attach"])
+    await as_agent(golem, "golemctl send relay 'read x <gate; ./who it >verdict; tmux wait-for -S done'")
+    await trio.sleep(8.1 - time.time() % 8)  # the kernel notes a terminal's input in steps of 8 seconds
+    await golem.execute(*tmux, "new-window", "bash", "--norc")
+    await person_types(golem, "./who typed", "relay")
+    assert await who(golem, "typed", "relay") == "person"
+    await gate.open()
+    await golem.execute(*tmux, "wait-for", "done")
+    assert (golem.home / "verdict").read_text() == "it is agent.\n"
 
 
 async def test_a_command_that_an_agent_restarts_is_the_agents_but_a_shell_can_be_taken_back(golem, shell):

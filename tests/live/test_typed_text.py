@@ -45,7 +45,9 @@ async def test_a_paste_that_is_taller_than_the_screen_reaches_a_shell(golem):
     assert (golem.home / "got").read_text().split() == list(map(str, range(80)))
 
 
-@pytest.mark.parametrize(("box", "logged"), [("--inputbox Word 8 40 old", "sesame"), ("--passwordbox Word 8 40", None)])
+@pytest.mark.parametrize(
+    ("box", "logged"), [("--inputbox Word 8 40 old", "sesame"), ("--passwordbox Word 8 40 old", None)]
+)
 async def test_a_curses_field_gets_just_the_answer(golem, box, logged):
     require("whiptail")
     await golem.start("a", f"whiptail {box} 2>got; read -p 'Next? '")

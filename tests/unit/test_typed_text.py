@@ -325,6 +325,61 @@ async def test_a_default_that_ends_as_a_question_does_is_replaced_too(autojump_c
     assert program.messages == ["demo"]
 
 
+async def test_a_default_that_swallows_the_first_key_is_replaced(autojump_clock):
+    program = Prompt("? File? ", "/usr/", insert=lambda old, key: (old + key).replace("//", "/"))
+    async with running(program) as target:
+        assert await reply(target, "/etc/hosts") == "confirmed"
+    assert program.messages == ["/etc/hosts"]
+
+
+async def test_no_answer_is_joined_to_the_decimals_of_a_default(autojump_clock):
+    async with running(program := Prompt("? Size: ", behind=lambda _: " . \x1b[32m75" + PLAIN)) as target:
+        assert await reply(target, "3") == "refused"
+    assert program.messages == []
+
+
+@pytest.mark.parametrize(("prompt", "result"), [("Name: ", "confirmed"), ("Name? [me]", "unconfirmed")])
+async def test_a_loop_that_keeps_every_key_gets_no_run_of_backspaces(autojump_clock, prompt, result):
+    class Plain(Prompt):
+        def press(self, key):
+            super().press(key.replace("\x7f", "^?"))
+
+    async with running(program := Plain(prompt, pastes=False)) as target:
+        assert await reply(target, "bob") == result
+    assert (program.messages, program.text) == ((["bob"], "") if result == "confirmed" else ([], "b^?"))
+
+
+@pytest.mark.parametrize(("mask", "second"), [("*", "confirmed"), ("", "refused")])
+async def test_a_rejected_secret_is_never_joined_to_the_next(autojump_clock, mask, second):
+    class Demanding(Prompt):
+        def submit(self):
+            if len(self.text) > 7:
+                super().submit()
+
+    async with running(program := Demanding("? Password: ", show=lambda text: mask * len(text))) as target:
+        assert await reply(target, "short", is_private=True) == "unconfirmed"
+        assert await reply(target, "long enough", is_private=True) == second
+    assert program.messages == ["long enough"] * bool(mask)
+
+
+async def test_a_masked_input_that_asks_nothing_takes_a_message(autojump_clock):
+    async with running(program := Prompt("> ", show=lambda text: "*" * len(text))) as target:
+        assert await send(target, "sesame") == "confirmed"
+    assert program.messages == ["sesame"]
+
+
+@pytest.mark.parametrize(("key", "kept"), [("y", "y"), ("7", None)])
+async def test_of_single_keys_that_do_not_show_only_yes_and_no_are_kept(autojump_clock, key, kept):
+    class OneKey(Prompt):
+        def press(self, key):
+            self.submit()
+
+    async with running(OneKey("Your key? ", pastes=False)) as target:
+        history = entries(target)
+        assert await reply(target, key) == "confirmed"
+    assert [entry.answer for entry in history] == [kept]
+
+
 async def test_a_half_typed_secret_is_neither_erased_nor_added_to(autojump_clock):
     async with running(program := Prompt("? Magic word: ", show=lambda text: "*" * len(text))) as target:
         target.type(b"ses")
