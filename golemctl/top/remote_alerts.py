@@ -50,8 +50,13 @@ class RemoteAlerts:
         self._token.run_sync_soon(note)
 
     def note_alert(self, event: AlertEvent) -> None:
-        self._token.run_sync_soon(self._events.update, {event.session_id: event})
-        self._token.run_sync_soon(self._show)
+        def note() -> None:
+            self._events[event.session_id] = event
+            asked = {s.prompt.id for sessions in self._sessions.values() for s in sessions if s.prompt}
+            if not event.prompt or event.prompt.id in asked:  # or it would ring with the words of an earlier prompt
+                self._show()
+
+        self._token.run_sync_soon(note)
 
     def close(self) -> None:
         self._token.run_sync_soon(self._stop.set)

@@ -134,8 +134,8 @@ async def test_a_remote_prompt_with_a_new_id_replaces_its_notification_silently(
     await desktop.click(second, "Yes")
     assert await daemon.next_answer() == Answer("id_a", "Yes", "again", True)
     await daemon.ask(TICKS, alert=True)
-    while (third := await desktop.next_call())["silent"] or "Which?" not in third["body"]:
-        pass
+    third = await desktop.next_call()
+    assert "Which?" in third["body"] and not third["silent"]
     assert (third["id"], third["actions"][1::2]) == (first["id"], ["Open", "Open the form"])
 
 
