@@ -273,4 +273,11 @@ class Gate:
 
     async def open(self):
         with trio.fail_after(PATIENCE):
-            await trio.to_thread.run_sync(self._path.write_text, "\n", abandon_on_cancel=True)
+            await trio.to_thread.run_sync(self._let_one_through, abandon_on_cancel=True)
+
+    def _let_one_through(self):
+        with self._path.open("w") as pipe:
+            # A reader that comes straight back would find this end still open, and pass again when it closes.
+            os.mkfifo(fresh := self._path.with_name(self._path.name + ".next"))
+            fresh.replace(self._path)
+            pipe.write("\n")
