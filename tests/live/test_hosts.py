@@ -41,6 +41,7 @@ async def box(golem, nursery):
     await golem.execute(require("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", golem.home / "key")
     box = Box(golem, nursery)
     options = ["HostName=127.0.0.1", f"Port={box.port}", "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"]
+    options.append("KexAlgorithms=curve25519-sha256")  # the default costs far more CPU for each connection
     ssh = ["ssh", "-F/dev/null", f"-i{golem.home}/key", "-oLogLevel=ERROR", *(f"-o{option}" for option in options)]
     golem.configure(f"[remote]\nhosts = ['box']\nssh = {json.dumps(ssh)}")
     try:
