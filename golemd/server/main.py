@@ -1,6 +1,7 @@
 """The `golemd` command."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,7 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
+    gc.disable()  # the imports make many objects, and hardly any garbage
     import trio
 
     from golemd.config import ConfigError
@@ -32,6 +34,7 @@ def main() -> None:
     from golemd.server.ownership import AlreadyRunningError, own_socket
     from golemd.supervisor.keeper_link import KeeperError
 
+    gc.enable()
     try:
         locations = Locations()
         # Sessions must not be stranded by a typo, so with a keeper about the daemon starts all the same.
