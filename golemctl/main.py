@@ -1,5 +1,6 @@
 """The `golemctl` command: its standard streams, and how a failure becomes a line and an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -47,4 +48,5 @@ def _dispatch(words: list[str]) -> int:
         return 0
     from golemctl.app import run_command
 
+    gc.freeze()  # or the collections at exit walk all that was imported, for a seventh of a short command's time
     return run_command()

@@ -34,6 +34,7 @@ def main() -> None:
     from golemd.server.ownership import AlreadyRunningError, own_socket
     from golemd.supervisor.keeper_link import KeeperError
 
+    gc.freeze()
     gc.enable()
     try:
         locations = Locations()
