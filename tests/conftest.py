@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -37,7 +38,7 @@ def shared_folder():
 async def golem(home, nursery, shared_folder, request):
     """A private world with no sessions. No daemon runs in it yet, unless the test is marked `shared_daemon`."""
     marker = request.node.get_closest_marker("shared_daemon")
-    shares = marker and marker.args != (False,) and "desktop" not in request.fixturenames
+    shares = marker and marker.args != (False,)
     world = Golem(home, nursery, shared_folder if shares else None)
     try:
         yield world
@@ -85,3 +86,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("browser"))
         elif item.path.name == "test_runtime.py":
             item.add_marker(pytest.mark.xdist_group("models"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # spares each full collection the walk over every module and test

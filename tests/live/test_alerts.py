@@ -8,9 +8,12 @@ from golemd.protocol.model import AlertEvent, StateEvent
 from tests.support.golem import GOLEMCTL
 from tests.support.system import PATIENCE, Lines, gone
 
+pytestmark = pytest.mark.shared_daemon
+
 ASK = "read -p 'Go on? ' x; sleep 600"
 
 
+@pytest.mark.shared_daemon(False)
 async def test_the_main_job(golem, desktop):
     golem.configure("[alerts]\ntyping_seconds = 0")
     await golem.start("other", "echo elsewhere; sleep 600")
@@ -121,6 +124,7 @@ async def test_events_rings_on_request(golem):
     assert "alert: a needs you: Go on?" in terminal.text
 
 
+@pytest.mark.shared_daemon(False)
 async def test_a_missing_or_restarted_server_or_bus_is_picked_up(golem, desktop):
     desktop.server.kill()
     await desktop.server.wait()
@@ -149,6 +153,7 @@ async def test_a_hung_bus_costs_nothing_else(golem, desktop):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.shared_daemon(False)
 async def test_an_open_prompt_is_shown_once_across_a_restart(golem, desktop, number):
     await golem.start("a", ASK)
     await desktop.until_showing("a needs you")
@@ -159,6 +164,7 @@ async def test_an_open_prompt_is_shown_once_across_a_restart(golem, desktop, num
     await desktop.until_showing("a needs you")
 
 
+@pytest.mark.shared_daemon(False)
 async def test_the_command_gets_the_event_and_is_ended_at_its_limit(golem):
     golem.gate("pipe")
     golem.configure("""[alerts]\ncommand = '(cat; sleep 600 & echo $!; wait) >pipe'\ncommand_timeout_seconds = 2""")
@@ -171,6 +177,7 @@ async def test_the_command_gets_the_event_and_is_ended_at_its_limit(golem):
     assert not (golem.home / "injected").exists()
 
 
+@pytest.mark.shared_daemon(False)
 async def test_a_restart_neither_repeats_nor_loses_an_alert(golem, desktop):
     golem.gate("pipe")
     golem.configure("[alerts]\ncommand = 'cat >pipe'")

@@ -188,6 +188,7 @@ async def test_a_button_answers_and_a_stale_click_says_that_it_did_nothing(golem
 
 
 @pytest.mark.parametrize("through", ["config", "TERMINAL"])
+@pytest.mark.shared_daemon(False)
 async def test_a_click_on_the_notification_opens_an_attached_terminal(golem, desktop, through):
     opened = golem.gate("opened")
     terminal = golem.home / "term"

@@ -67,9 +67,14 @@ async def test_attaching_redraws_history_screen_and_cursor(golem):
     assert terminal.emulator.contents().split() == ["before", *map(str, range(1, 101)), "one", "two"]
 
 
-@pytest.mark.parametrize("how", ["key", signal.SIGTERM, signal.SIGHUP, "exit", "error", "hung daemon"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        *("key", signal.SIGTERM, signal.SIGHUP, "exit", "hung daemon"),
+        pytest.param("error", marks=pytest.mark.shared_daemon(False)),
+    ],
+)
 @pytest.mark.parametrize("set_while_attached", [False, True])
-@pytest.mark.shared_daemon(False)
 async def test_every_mode_is_set_and_then_restored(golem, how, set_while_attached):
     await golem.start_program("a", "puppet", "" if set_while_attached else EVERY_MODE, EVERY_MODE, size=Size(80, 24))
     await golem.shows("a", "ready")

@@ -148,6 +148,7 @@ async def test_shutdown_warns_and_leaves_programs_running(golem):
         (b"\0\0\0\x02\xc1\xc1", "unreadable"),
     ],
 )
+@pytest.mark.shared_daemon
 async def test_a_bad_opening_is_told_why_and_costs_nobody_else(golem, sent, complaint):
     pid = (await golem.status()).pid
     frames = FrameReader(messages.DaemonMessage)
@@ -160,6 +161,7 @@ async def test_a_bad_opening_is_told_why_and_costs_nobody_else(golem, sent, comp
     assert (await golem.status()).pid == pid
 
 
+@pytest.mark.shared_daemon
 async def test_a_nul_in_a_command_reaches_no_fork(golem):
     with pytest.raises(RequestError, match="NUL"):
         await golem.start("a", ["echo", "a\0b"])
@@ -183,6 +185,7 @@ async def test_a_bad_reload_keeps_the_old_config(golem):
     assert (await golem.status()).notifications != "off"
 
 
+@pytest.mark.shared_daemon
 async def test_the_log_holds_no_terminal_content(golem):
     await golem.start("a", "read -p 'Use the key hunter2? ' x")
     await golem.reaches("a", "blocked")

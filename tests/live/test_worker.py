@@ -37,6 +37,7 @@ async def test_driver_mode(golem, model):
     assert ((golem.home / "a.txt").read_text(), await golem.sessions()) == ("one\n", {})
 
 
+@pytest.mark.shared_daemon(False)
 async def test_an_approval_is_an_ordinary_prompt_that_outlives_the_daemon(golem, model, desktop):
     model.script = [WRITE]
     await golem.ctl(*WORKER, "-d", "--task", "go")

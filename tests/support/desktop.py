@@ -16,7 +16,8 @@ BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={}</listen>
 class Desktop:
     def __init__(self, golem):
         self._golem = golem
-        self._socket = golem.home / "bus"
+        # A shared daemon may be older than this test, so its bus is where a daemon looks when it has no address.
+        self._socket = golem.base / ("bus" if golem.base == golem.home else "run/bus")
         golem.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={self._socket}"
         self.calls, self.showing = [], {}
 
