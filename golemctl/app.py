@@ -111,7 +111,10 @@ def run_command() -> int:
         return typer.main.get_command(app).main(prog_name="golemctl", standalone_mode=False) or 0
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
+        message = error.format_message().rstrip(".")
         hint = f"see `{context.command_path if context else 'golemctl'} --help`"
-        raise CommandError(f"{error.format_message().rstrip('.')}; {hint}", WRONG_USAGE) from None
+        raise CommandError(
+            f"{message} ({hint})" if message.endswith("?") else f"{message}; {hint}", WRONG_USAGE
+        ) from None
     except typer.Abort:
         raise KeyboardInterrupt from None

@@ -113,7 +113,7 @@ def keys(
     try:
         list(map(parse_key, names))
     except ValueError as error:
-        raise CommandError(f"{error}; `golemctl send` types text", WRONG_USAGE) from None
+        raise CommandError(f"{error} (`golemctl send` types text)", WRONG_USAGE) from None
     Golem(host=host_of(context)).keys(name, *names)
 
 
