@@ -12,7 +12,7 @@ from functools import partial
 
 from golemd.keeper import messages
 from golemd.keeper.limits import raise_open_file_limit
-from golemd.keeper.spawn import SpawnError, spawn
+from golemd.keeper.spawn import Launch, SpawnError, spawn
 from golemd.pidfd import open_pidfd
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
@@ -50,6 +50,7 @@ class Keeper:
         self._listener = listener
         self._open_file_limit = raise_open_file_limit()
         self._programs: dict[str, _Program] = {}
+        self._launches: dict[str, Launch] = {}
         self._daemon: socket.socket | None = None
         self._frames: FrameReader[messages.ToKeeper] = FrameReader(messages.ToKeeper)
         self._descriptors: deque[int] = deque()
@@ -62,12 +63,19 @@ class Keeper:
         self._selector.register(woken, selectors.EVENT_READ, partial(self._reap, woken))
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
         self._step(_FIRST_DAEMON_SECONDS)
-        while self._daemon or self._programs:
-            self._step(None)
+        while self._daemon or self._programs or self._launches:
+            deadlines = [launch.deadline for launch in self._launches.values()]
+            self._step(min(deadlines) - time.monotonic() if deadlines else None)
 
     def _step(self, timeout: float | None) -> None:
+        now = time.monotonic()  # taken first, so that a launch that succeeded in time is seen before it is given up
         for key, _ in self._selector.select(timeout):
             key.data()
+        for launch in [launch for launch in self._launches.values() if launch.deadline <= now]:
+            with contextlib.suppress(OSError):
+                os.kill(launch.pid, signal.SIGKILL)
+            late = f"the file system gave no answer in {launch.request.start_seconds:g} s"
+            self._finish(launch, f"{late}; check the mounts of the program and its folder")
 
     def _accept(self) -> None:
         try:
@@ -129,7 +137,7 @@ class Keeper:
         program = self._programs.get(message.id)
         running = program is not None and program.exited_at is None
         match message:
-            case messages.Spawn() if running:
+            case messages.Spawn() if running or message.id in self._launches:
                 self._send(messages.Failed(message.id, "it is still running"))
             case messages.Spawn():
                 self._spawn(message)
@@ -146,13 +154,28 @@ class Keeper:
 
     def _spawn(self, request: messages.Spawn) -> None:
         try:
-            pid, master = spawn(request, self._open_file_limit)
+            launch = self._launches[request.id] = spawn(request, self._open_file_limit)
         except SpawnError as error:
             self._send(messages.Failed(request.id, str(error)))
             return
+        self._selector.register(launch.report, selectors.EVENT_READ, partial(self._read_report, launch))
+
+    def _read_report(self, launch: Launch) -> None:
+        if self._launches.get(launch.request.id) is launch:  # its exit may have come first
+            self._finish(launch, os.read(launch.report, 4096).decode(errors="replace"))
+
+    def _finish(self, launch: Launch, failure: str) -> None:
+        request = launch.request
+        del self._launches[request.id]
+        self._selector.unregister(launch.report)
+        os.close(launch.report)
+        if failure:
+            os.close(launch.master)
+            self._send(messages.Failed(request.id, failure))
+            return
         if previous := self._programs.get(request.id):
             previous.release()
-        self._programs[request.id] = _Program(request.id, pid, master, request.blob)
+        self._programs[request.id] = _Program(request.id, launch.pid, launch.master, request.blob)
         self._describe(self._programs[request.id])
 
     def _adopt(self, held: messages.Held) -> None:
@@ -179,6 +202,8 @@ class Keeper:
         with contextlib.suppress(ChildProcessError):
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
                 code = os.waitstatus_to_exitcode(child[1])
+                for launch in [launch for launch in self._launches.values() if launch.pid == child[0]]:
+                    self._read_report(launch)
                 for program in self._programs.values():
                     if program.pid == child[0] and program.exited_at is None:
                         self._ended(program, code if code >= 0 else 128 - code)

@@ -33,6 +33,7 @@ class Spawn(Message, frozen=True):
     rows: int
     blob: bytes
     niceness: int = 0
+    start_seconds: float = 10  # a program that has not started by then is given up
 
 
 class Store(Message, frozen=True):

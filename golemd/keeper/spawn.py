@@ -6,6 +6,9 @@ import os
 import resource
 import signal
 import termios
+import time
+from dataclasses import dataclass
+from typing import NoReturn
 
 from ptyprocess import PtyProcess
 
@@ -13,32 +16,45 @@ from golemd.keeper.limits import has_spare_descriptors
 from golemd.keeper.messages import Spawn
 
 _IUTF8 = 0o40000
+_MAX_DESCRIPTOR = 1 << 20  # on an old kernel, closing a range takes a call for each
 
 
 class SpawnError(Exception):
     pass
 
 
-def spawn(request: Spawn, open_file_limit: int) -> tuple[int, int]:
-    """Start the program. Return its pid and PTY master, which the caller then owns. Raises SpawnError."""
+@dataclass
+class Launch:
+    """A child on its way to becoming the program. Whoever holds this owns both descriptors."""
+
+    request: Spawn
+    pid: int
+    master: int
+    report: int  # a pipe that closes at the exec, or carries the reason why there was none
+    deadline: float
+
+
+def spawn(request: Spawn, open_file_limit: int) -> Launch:
+    """Fork, without waiting for the exec, which hangs on a dead mount. Raises SpawnError."""
     _check_resources()
-    # ptyprocess rewrites argv[0] and lets some errors escape inside the forked child, where they would run our
-    # code. It does report what `preexec_fn` raises, so everything that can fail, exec included, happens there.
+    report, reporter = os.pipe()
     try:
+        # ptyprocess rewrites argv[0], waits for the exec, and lets some errors escape inside the forked child,
+        # where they would run our code. So `preexec_fn` does all that can fail, and never returns.
         process = PtyProcess.spawn(
             ["/bin/sh"],
             dimensions=(request.rows, request.cols),
-            preexec_fn=lambda: _become(request, open_file_limit),
+            preexec_fn=lambda: _run_child(request, open_file_limit, reporter),
+            pass_fds=[reporter],
         )
-    except Exception as error:  # noqa: BLE001 (ptyprocess re-creates whichever type the child raised)
-        raise SpawnError(str(error)) from None
-    process.closed = True  # or collecting the object would kill the program
-    try:
-        return process.pid, os.dup(process.fd)
+        process.closed = True  # or collecting the object would kill the program
+        with process.fileobj:
+            return Launch(request, process.pid, os.dup(process.fd), report, time.monotonic() + request.start_seconds)
     except OSError as error:
+        os.close(report)
         raise SpawnError(str(error)) from None
     finally:
-        process.fileobj.close()
+        os.close(reporter)
 
 
 def _check_resources() -> None:
@@ -50,6 +66,18 @@ def _check_resources() -> None:
             os.close(descriptor)
     except OSError as error:
         raise SpawnError(f"no PTY is free ({error.strerror}); end some sessions, or raise kernel.pty.max") from None
+
+
+def _run_child(request: Spawn, open_file_limit: int, reporter: int) -> NoReturn:
+    try:
+        # Among these is the pipe that ptyprocess waits on.
+        os.closerange(3, reporter)
+        os.closerange(reporter + 1, min(os.sysconf("SC_OPEN_MAX"), _MAX_DESCRIPTOR))
+        _become(request, open_file_limit)
+    except Exception as error:  # noqa: BLE001 (whatever it is, the caller must be told)
+        os.write(reporter, (str(error) or type(error).__name__).encode())
+    finally:
+        os._exit(1)
 
 
 def _become(request: Spawn, open_file_limit: int) -> None:

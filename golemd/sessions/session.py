@@ -102,7 +102,12 @@ class Session:
         return Access(self.id, self.name, self.record.started_by, anywhere, person_only, program)
 
     def info(self) -> SessionInfo:
+        """Describe the session. This never raises, because one listing describes them all."""
         record, seen, terminal = self.record, self.snapshot, self.terminal
+        cwd, size, program, fault = "", record.size, "", None
+        with self.barrier("describing"):
+            cwd, size, program = readable(record.cwd), terminal.screen.size, record.worker or seen.program
+            fault = terminal.recorder.failure if terminal.recorder else None
         return SessionInfo(
             name=record.name,
             state=self.state,
@@ -110,18 +115,18 @@ class Session:
             since=record.since,
             pid=self.pid,
             command=list(self.command.argv),
-            cwd=readable(record.cwd),
+            cwd=cwd,
             exit_code=self.exit_code,
             prompt=self.prompt,
             id=record.id,
-            size=terminal.screen.size,
+            size=size,
             attached=len(terminal.audience.attachments),
-            program=record.worker or seen.program,
+            program=program,
             worker=self.worker is not None,
             exit_reason=record.lost,
             worktree=record.worktree,
             error=seen.status.error,
-            fault=self.barrier.fault or (terminal.recorder.failure if terminal.recorder else None),
+            fault=self.barrier.fault or fault,
         )
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
@@ -211,15 +216,15 @@ class Session:
             while terminal.screen.compress():
                 pass
         terminal.stop()
-        self.authors.end_span()
+        with self.barrier("noting the author"):
+            self.authors.end_span()
         if is_news:
             record.exit_noted, record.unseen = True, False
             self.save()
             is_watched = False
             with self.barrier("showing"):
                 is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
-            with self.barrier("describing"):
-                self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
+            self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
         with self.barrier("replies"):
             self.driver.follow_replies()
         with self.barrier("showing"):
@@ -238,8 +243,7 @@ class Session:
             if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):
                 self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
-            with self.barrier("describing"):
-                self.emit(events.Changed(self.info(), is_new_state, seen.turn_work, self.driver.is_awaited))
+            self.emit(events.Changed(self.info(), is_new_state, seen.turn_work, self.driver.is_awaited))
         with self.barrier("replies"):
             self.driver.follow_replies()
 
@@ -251,7 +255,8 @@ class Session:
                 self.emit(events.PromptClosed(entry))
                 if entry.by and entry.answer is None:  # a masked field may have shown each character for a moment
                     self.terminal.store.checkpoint()
-        note.begin(self.snapshot)
+        with self.barrier("noting the answer"):
+            note.begin(self.snapshot)
 
 
 def _is_tool_command(process: Process) -> bool:

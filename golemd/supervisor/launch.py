@@ -11,6 +11,7 @@ from golemd.protocol.text import readable
 from golemd.store.record import SessionRecord, encode_record
 from golemd.store.recorder import begin_recording
 from golemd.threads import in_thread
+from golemd.timing import TIMING
 
 # These describe where the caller runs. A program that inherited them would behave as if it ran there.
 _PARENT_AGENT = (
@@ -60,6 +61,7 @@ def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
         rows=record.size.rows,
         blob=encode_record(record),
         niceness=caller.niceness,
+        start_seconds=TIMING.file_system,
     )
 
 

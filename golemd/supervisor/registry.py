@@ -40,7 +40,7 @@ _CHECKS_IN_ONE_GO = 50
 class _Starting:
     record: SessionRecord
     on_start: Callable[[Session], None] | None
-    outcome: Session | str = "the keeper did not answer"
+    outcome: Session | str = "the keeper did not answer and may still start it; check `golemctl ls` before you retry"
     done: trio.Event = field(default_factory=trio.Event)
 
 

@@ -1,7 +1,10 @@
 """A fault in one session's work, or a file system that hangs, stays with that session."""
 
+import fcntl
 import json
 import os
+import shutil
+import signal
 import sys
 import tty
 
@@ -82,6 +85,49 @@ async def test_a_run_on_a_dead_mount_fails_and_stops_nobody(golem, option, nurse
     assert "check the mounts" in await golem.error("run", "-d", option.format(mount), "--", "true")
     assert await is_answered(golem, "other")
     assert list(await golem.sessions()) == ["other"]
+
+
+async def test_a_program_that_hangs_in_its_exec_fails_stops_nobody_and_never_starts(golem, nursery):
+    await faulty_daemon(golem)
+    await golem.start("other", "sleep 600")
+    program = shutil.copy(shutil.which("touch"), golem.home / "touch")
+    # A lease lets `stat` through and holds up `exec`. Its holder gets SIGIO when someone waits.
+    with trio.open_signal_receiver(signal.SIGIO) as waiting, program.open() as leased:
+        fcntl.fcntl(leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+
+        async def run():
+            assert "check the mounts" in await golem.error("run", "-d", "--", program, golem.home / "started")
+
+        with trio.fail_after(PATIENCE):
+            async with trio.open_nursery() as tasks:
+                tasks.start_soon(run)
+                await anext(waiting)
+                await golem.ctl("kill", "other")
+    await golem.start("later", "true")
+    await golem.reaches("later", "exited")
+    assert set(await golem.sessions()) == {"other", "later"}
+    assert not (golem.home / "started").exists()
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "golemd.drive.answer_note:AnswerNote.begin",
+        "golemd.sessions.authors:Authors.end_span",
+        "golemd.sessions.session:readable",
+    ],
+)
+async def test_a_fault_hides_no_prompt_exit_or_listing(golem, method):
+    await faulty_daemon(golem, method)
+    await golem.start("victim", 'while [ ! -e ~/go ]; do sleep .05; done; read -p "Deploy? [y/N] "; exit 4')
+    async with golem.events("victim") as events:
+        (golem.home / "break").write_text(method)
+        (golem.home / "go").touch()
+        await events.next(StateEvent, state="blocked")
+        await golem.ctl("kill", "victim")
+        await events.next(StateEvent, state="exited")
+    assert "ZeroDivisionError" in await golem.ctl("explain", "victim")
+    await golem.ctl("rm", "victim")
 
 
 async def test_a_recording_that_hangs_is_given_up_and_the_session_goes_on(golem):

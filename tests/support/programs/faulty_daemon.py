@@ -1,6 +1,6 @@
 """The daemon, with faults that a test switches on by writing to files in its home.
 
-`break` holds `module:Class.method`, which then raises whenever it runs for the session named `victim`.
+`break` holds `module:Class.method` or `module:function`, which then raises when it runs for the session `victim`.
 Any file operation on a path that contains `dead-mount` hangs while the file `hang` exists.
 """
 
@@ -31,7 +31,7 @@ def is_for_victim():
 
 
 def breakable(name):
-    place, _, attribute = name.rpartition(".")
+    place, _, attribute = name.replace(":", ".").rpartition(".")
     owner = pkgutil.resolve_name(place)
     original = getattr(owner, attribute)
 
