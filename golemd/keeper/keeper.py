@@ -155,7 +155,7 @@ class Keeper:
     def _spawn(self, request: messages.Spawn) -> None:
         try:
             launch = self._launches[request.id] = spawn(request, self._open_file_limit)
-        except SpawnError as error:
+        except (SpawnError, OSError) as error:
             self._send(messages.Failed(request.id, str(error)))
             return
         self._selector.register(launch.report, selectors.EVENT_READ, partial(self._read_report, launch))

@@ -35,7 +35,7 @@ class Launch:
 
 
 def spawn(request: Spawn, open_file_limit: int) -> Launch:
-    """Fork, without waiting for the exec, which hangs on a dead mount. Raises SpawnError."""
+    """Fork, without waiting for the exec, which hangs on a dead mount. Raises SpawnError or OSError."""
     _check_resources()
     report, reporter = os.pipe()
     try:
@@ -50,9 +50,9 @@ def spawn(request: Spawn, open_file_limit: int) -> Launch:
         process.closed = True  # or collecting the object would kill the program
         with process.fileobj:
             return Launch(request, process.pid, os.dup(process.fd), report, time.monotonic() + request.start_seconds)
-    except OSError as error:
+    except OSError:
         os.close(report)
-        raise SpawnError(str(error)) from None
+        raise
     finally:
         os.close(reporter)
 
