@@ -12,7 +12,7 @@ from functools import partial
 
 from golemd.keeper import messages
 from golemd.keeper.limits import raise_open_file_limit
-from golemd.keeper.spawn import Launch, SpawnError, spawn
+from golemd.keeper.spawn import Launch, spawn
 from golemd.pidfd import open_pidfd
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
@@ -155,7 +155,7 @@ class Keeper:
     def _spawn(self, request: messages.Spawn) -> None:
         try:
             launch = self._launches[request.id] = spawn(request, self._open_file_limit)
-        except (SpawnError, OSError) as error:
+        except OSError as error:
             self._send(messages.Failed(request.id, str(error)))
             return
         self._selector.register(launch.report, selectors.EVENT_READ, partial(self._read_report, launch))

@@ -19,10 +19,6 @@ _IUTF8 = 0o40000
 _MAX_DESCRIPTOR = 1 << 20  # on an old kernel, closing a range takes a call for each
 
 
-class SpawnError(Exception):
-    pass
-
-
 @dataclass
 class Launch:
     """A child on its way to becoming the program. Whoever holds this owns both descriptors."""
@@ -35,7 +31,7 @@ class Launch:
 
 
 def spawn(request: Spawn, open_file_limit: int) -> Launch:
-    """Fork, without waiting for the exec, which hangs on a dead mount. Raises SpawnError or OSError."""
+    """Fork, without waiting for the exec, which hangs on a dead mount. Raises OSError."""
     _check_resources()
     report, reporter = os.pipe()
     try:
@@ -58,14 +54,14 @@ def spawn(request: Spawn, open_file_limit: int) -> Launch:
 
 
 def _check_resources() -> None:
-    """Raise SpawnError if descriptors or PTYs have run out. ptyprocess would leak a pipe on finding that."""
+    """Raise OSError if descriptors or PTYs have run out. ptyprocess would leak a pipe on finding that."""
     if not has_spare_descriptors():
-        raise SpawnError("the keeper is out of file descriptors; end some sessions, or raise its `ulimit -n`")
+        raise OSError("the keeper is out of file descriptors; end some sessions, or raise its `ulimit -n`")
     try:
         for descriptor in os.openpty():
             os.close(descriptor)
     except OSError as error:
-        raise SpawnError(f"no PTY is free ({error.strerror}); end some sessions, or raise kernel.pty.max") from None
+        raise OSError(f"no PTY is free ({error.strerror}); end some sessions, or raise kernel.pty.max") from None
 
 
 def _run_child(request: Spawn, open_file_limit: int, reporter: int) -> NoReturn:
