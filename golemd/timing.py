@@ -13,7 +13,7 @@ class Timing(Struct, frozen=True):
     flood_look: float = 1.0  # the same in a flood
     open_frame: float = 1.0  # at most, for a synchronised update to end
     open_frame_gap: float = 0.02  # between two tries meanwhile
-    quiet: float = 4.0  # after this silence, time alone changes no verdict but the stall rule's
+    quiet: float = 4.0  # after this silence, time alone changes a verdict only by the stall rule or a lapse
     awaited_look: float = 0.5  # between looks while a client waits
     awaited_quiet: float = 20  # silence after which even those looks stop
     quiet_check: float = 8.0  # at most, between two kernel checks of a quiet session
@@ -32,6 +32,8 @@ class Timing(Struct, frozen=True):
     report_drawn: float = 1.0  # for the screen to catch up with a report or a bell
     report_stale: float = 3.0  # a still screen for this long weakens a report of work
     report_leads: float = 0.2  # a change this soon after a report belongs to it
+    signal_lapse: float = 25.0  # a title or a report of work gives way to an idle screen that is still for this long
+    menu_opened: float = 2.5  # a menu this soon after a key at rest may be the user's own
 
     # How long a verdict must hold to become the state.
     confirm_firm: float = 0.12
@@ -40,6 +42,7 @@ class Timing(Struct, frozen=True):
     confirm_line_prompt: float = 0.25
     confirm_input_box: float = 0.8  # a box stays up between the steps of a turn
     confirm_weak_work: float = 0.4
+    confirm_label: float = 1.0  # a label that nothing is known to wait at may be a line that is half printed
     confirm_same_menu: float = 0.9  # a slow program leaves an answered menu up
     confirm_report: float = 0.35  # a report tends to come ahead of its dialog, which says more
     confirm_report_over_box: float = 1.5  # that dialog may wait for the input box to go

@@ -10,7 +10,7 @@ from golemd.protocol.text import one_line
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE.cast", help="An asciicast v2 recording; - reads stdin.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.cast", help="A recording or a saved case; - reads stdin.")],
     json: JsonFlag = False,
     no_profiles: Annotated[bool, typer.Option("--no-profiles", help="Judge as if the program were unknown.")] = False,
 ) -> None:

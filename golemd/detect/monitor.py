@@ -8,6 +8,8 @@ from contextlib import nullcontext
 from msgspec.structs import replace
 
 from golemd.config import DetectionSettings
+from golemd.detect.case import VERSION as CASE_VERSION
+from golemd.detect.case import Case, write_case
 from golemd.detect.detectors import menu
 from golemd.detect.evidence.memory import Memory
 from golemd.detect.parse.extent import Anchor
@@ -19,7 +21,7 @@ from golemd.detect.settle.tracker import Tracker
 from golemd.detect.settle.turn import Phase, Turn
 from golemd.detect.settle.weigh import Guard, consult
 from golemd.detect.snapshot import Declaration, Readiness, Scene, Snapshot, Status, StatusReport, Submission
-from golemd.detect.status import as_question
+from golemd.detect.status import as_question, new_prompt
 from golemd.protocol.model import Size
 from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
@@ -103,7 +105,8 @@ class Monitor:
     def input(self, data: bytes, now: float) -> list[str]:
         """Return the keys in `data`, plainly encoded. The program counts as busy until the next look."""
         self._note_event(now)
-        keys = self._memory.note_input(data.decode(errors="replace"), now, self.snapshot.state)
+        status = self.snapshot.status
+        keys = self._memory.note_input(data.decode(errors="replace"), now, status.state, in_own_menu=status.is_own_menu)
         if occurrence := self._tracker.occurrence:
             occurrence.note_keys(keys, now)
         answered = bool(occurrence and occurrence.was_answered)
@@ -162,7 +165,8 @@ class Monitor:
             memory.last_output + memory.settings.stall_seconds,
             memory.keyboard.last_key + memory.settings.stall_typing_seconds,
         )
-        return min(probe, self._tracker.confirm_at, stall + 0.001 if stall >= self.last_look else math.inf)
+        timed = (at + 0.001 for at in (stall, self._tracker.verdict.lapses_at) if at >= self.last_look)
+        return min(probe, self._tracker.confirm_at, *timed)
 
     def look(
         self, now: float, probe: Callable[[], KernelView | None], *, unread: bool = False, force: bool = False
@@ -206,6 +210,25 @@ class Monitor:
         if not self.is_current or (since.is_steady and now.scene.frame != since.scene.frame):
             return True
         return now is not since and not now.takes_input_as(since)
+
+    def case(self) -> str:
+        """Return the screen and the evidence of the last look, for `replay`."""
+        memory, seen = self._memory, self.snapshot
+        observed = memory.seen or memory.observe(self.last_event, seen.scene.frame, None, seen.state, self.scene)
+        findings = [f"{each.detector}: {each.state}, {each.evidence}" for each in seen.findings if each.state]
+        findings.append(f"{seen.state}, decided by {seen.decided_by}")
+        case = Case(CASE_VERSION, memory.export(observed), seen.state == "idle", seen.status.error, findings)
+        return write_case(self._screen.size, self._screen.redraw(0), case)
+
+    def judge_case(self, case: Case) -> Snapshot:
+        """Judge the screen by the evidence of `case`. The verdict is taken for the state, with no second look."""
+        self._memory.take_up(case.evidence, self._screen.frame())
+        seen = self.look(case.evidence.now, lambda: case.evidence.kernel, force=True)
+        assert seen
+        question, is_idle = seen.verdict.question, seen.verdict.state == "idle"
+        prompt = new_prompt(question, "1") if question else None
+        error = (seen.verdict.error or case.error) if is_idle else None
+        return replace(seen, status=Status(seen.verdict.state, seen.now, prompt, error=error))
 
     def scene(self) -> Scene:
         """Return the screen as it is now, without judging it."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from golemd.vocabulary import DEFAULT
 
@@ -73,11 +74,17 @@ class KernelView(Struct, frozen=True):
     on_the_side: bool = False  # the reader is a helper thread, so the program may be busy all the same
     foreground: tuple[Process, ...] = ()  # the foreground process group, parents first
     sleeping: bool = False  # every one of those waits for a timer or a child
+    watching: bool = False  # one of them waits in epoll, and surely for this terminal
+    deaf: bool = False  # the terminal is raw, and no thread of theirs waits for it in any way
+    is_first_job: bool = False  # they are the command that was started, and no job of a shell
 
     @property
     def is_relay(self) -> bool:
         """Whether the foreground only passes keys on to another terminal, so that how it waits says nothing."""
         return any(process.executable in DEFAULT["relays"] for process in self.foreground)
+
+    def without_arguments(self) -> "KernelView":
+        return replace(self, foreground=tuple(process.without_arguments() for process in self.foreground))
 
 
 def _is_option(word: str) -> bool:
@@ -89,6 +96,8 @@ def _runs_command_string(word: str) -> bool:
 
 
 def _stem(path: str) -> str:
-    """Return a program's bare name: python for python3.12, cli for cli.js, codex for codex@latest."""
-    name = path.rstrip("/").rpartition("/")[2].lstrip(".")
-    return re.sub(r"(?<=[a-z])\d$", "", re.split(r"[.@]", name)[0])
+    """Return a program's bare name: python for python3.12, cli for cli.js, claude for .claude-unwrapped."""
+    name = re.split(r"[.@]", path.rstrip("/").rpartition("/")[2].lstrip("."))[0].rstrip("_")
+    while (parts := name.rpartition("-"))[0] and parts[2] in DEFAULT["wrapped_suffixes"]:
+        name = parts[0].rstrip("_")
+    return re.sub(r"(?<=[a-z])\d$", "", name)

@@ -11,10 +11,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from golemd.config import DetectionSettings
+from golemd.detect.case import read_case
 from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile
+from golemd.detect.status import Status
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Prompt, Size
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
@@ -26,6 +28,8 @@ _REPORT = re.compile(
 )
 
 Time = Annotated[float, Meta(ge=0, le=_MAX_SECONDS)]
+Columns = Annotated[int, Meta(ge=1, le=MAX_COLS)]
+Rows = Annotated[int, Meta(ge=1, le=MAX_ROWS)]
 
 
 class RecordingError(Exception):
@@ -41,18 +45,26 @@ class Transition(Struct, frozen=True):
     error: str | None = None
 
 
+class _Term(Struct):
+    cols: Columns
+    rows: Rows
+
+
 class _Header(Struct):
     version: int
-    width: Annotated[int, Meta(ge=1, le=MAX_COLS)] = 80
-    height: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 24
+    width: Columns = 80
+    height: Rows = 24
+    term: _Term | None = None  # version 3 has the size here
     duration: Time | None = None
     command: str | None = None
+    golemd: str = ""  # the version that saved it, if it is a case
 
 
 class Replay:
     def __init__(self, settings: DetectionSettings, profiles: Sequence[Profile]) -> None:
         self._settings, self._profiles = settings, profiles
         self._kernel: KernelView | None = None
+        self._screen: Screen
         self.monitor: Monitor
 
     def transitions(self, lines: Iterable[bytes]) -> Iterator[Transition]:
@@ -62,16 +74,22 @@ class Replay:
         )
         number, first = next(numbered, (1, b""))
         header = _decode(first, _Header, f"line {number} is not an asciicast header")
-        if header.version != 2:
+        if header.version not in (2, 3):
             raise RecordingError(
-                f"it is asciicast version {header.version}; convert it to version 2 with `asciinema convert`"
+                f"it is asciicast version {header.version}; convert it to version 2 or 3 with `asciinema convert`"
             )
         self._begin(header)
-        yield Transition(0.0, "state", "working", None, "start")
+        if not header.golemd:
+            yield Transition(0.0, "state", "working", None, "start")
         now = 0.0
         for number, line in numbered:
+            if line.startswith(b"#"):
+                continue
             at, code, data = _decode(line, tuple[Time, str, Any], f"line {number} is not an event")
-            now = max(now, at)
+            now = now + at if header.version == 3 else max(now, at)
+            if code == "e" and header.golemd:
+                yield self._judge_case(data, number)
+                return
             yield from self._look_until(now)
             try:
                 self._apply(code, data, now)
@@ -79,6 +97,8 @@ class Replay:
                 raise RecordingError(f"line {number} is not a valid {code!r} event") from None
             if code == "k":  # the kernel is asked during a look, so the live session looked just then
                 yield from self._look(now)
+        if header.golemd:
+            raise RecordingError("the case ends before its evidence; save it again with `golemctl explain --save`")
         yield from self._look_until(max(now + TIMING.replay_tail, header.duration or 0))
 
     def _begin(self, header: _Header) -> None:
@@ -87,9 +107,22 @@ class Replay:
         except ValueError:
             command = (header.command or "").split()
         ids = map(str, itertools.count(1))
-        screen = Screen(Size(header.width, header.height), _HISTORY_LINES)
-        self.monitor = Monitor(screen, Process(tuple(command)), lambda: next(ids), 0)
+        size = Size(header.term.cols, header.term.rows) if header.term else Size(header.width, header.height)
+        self._screen = Screen(size, _HISTORY_LINES)
+        self.monitor = Monitor(self._screen, Process(tuple(command)), lambda: next(ids), 0)
         self.monitor.configure(self._settings, self._profiles)
+
+    def _judge_case(self, body: Any, number: int) -> Transition:
+        try:
+            case = read_case(body)
+            evidence, now = case.evidence, case.evidence.now
+            status = Status("idle", evidence.last_output) if case.is_at_rest else None
+            self.monitor = Monitor(self._screen, evidence.command, str, now, status)
+            self.monitor.configure(self._settings, self._profiles)
+            seen = self.monitor.judge_case(case)
+        except (ValueError, TypeError, LookupError) as error:
+            raise RecordingError(f"line {number} does not hold a case's evidence: {error}") from None
+        return Transition(0.0, "state", seen.state, seen.prompt, seen.decided_by, seen.status.error)
 
     def _apply(self, code: str, data: Any, now: float) -> None:
         if code == "o":

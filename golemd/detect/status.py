@@ -46,6 +46,7 @@ class Status(Struct, frozen=True):
     worked: float = 0  # seconds of work in this turn before `since`
     error: str | None = None
     drawing: Drawing | None = None  # of the prompt
+    is_own_menu: bool = False  # the user has opened the prompt, which therefore does not call for them
 
 
 class Change(Struct, frozen=True):

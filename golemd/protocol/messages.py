@@ -307,6 +307,7 @@ class Explain(Message, frozen=True):
     """Replied to with Explanation."""
 
     session: str
+    with_case: bool = False
 
 
 class Explanation(Message, frozen=True):
@@ -314,6 +315,7 @@ class Explanation(Message, frozen=True):
     profile: str | None
     decided_by: str
     findings: list[Finding]
+    case: str | None = None  # the screen and all evidence, as a recording
 
 
 class Report(Message, frozen=True):

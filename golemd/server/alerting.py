@@ -51,7 +51,7 @@ class AlertBridge:
 
     def _kind_of(self, change: events.Changed) -> AlertKind | None:
         if change.session.state == "blocked":
-            return "blocked"
+            return "blocked" if change.session.needs_you else None
         if change.turn_work is None:
             return None
         if change.session.error:

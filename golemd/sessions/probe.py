@@ -13,19 +13,9 @@ from functools import cache
 
 from golemd.detect.process import KernelView, Process
 from golemd.sessions.pty import Pty, open_slave
+from golemd.sessions.waits import EPOLL, READ, SELECT, SLEEP, Waiter, read_proc
 from golemd.timing import TIMING
 
-_READ_WAITS = ("wait_woken", "n_tty_read")
-_SLEEP_WAITS = ("hrtimer_nanosleep", "do_nanosleep", "do_wait")
-_SELECT_WAITS = (
-    "do_select",
-    "core_sys_select",
-    "poll_schedule_timeout",
-    "do_poll",
-    "do_sys_poll",
-    "ep_poll",
-    "do_epoll",
-)
 _MAX_PROCESSES = 32
 _MAX_ARGUMENTS = 8
 
@@ -36,6 +26,8 @@ class Probe:
         self._group = 0
         self._seen: object = None
         self._members: dict[int, Process] = {}
+        self._waiters: dict[int, Waiter] = {}
+        self._is_first_job = False
         self._group_since = self._listed_at = 0.0
         self._mode: tuple[bool, bool] | None = None
 
@@ -64,21 +56,27 @@ class Probe:
         self._seen = (modes, group, locked, waits)
         if locked is None and not any(wait.strip("0") for wait in waits.values()):
             return None
-        readers = [pid for pid, wait in waits.items() if wait.startswith(_READ_WAITS)]
-        selecting = [pid for pid, wait in waits.items() if wait.startswith(_SELECT_WAITS) and self._has_terminal(pid)]
-        reading = any(map(self._has_terminal, readers)) if locked is None else locked
+        waiters = self._waiters
+        readers = [pid for pid, wait in waits.items() if wait.startswith(READ)]
+        watching = [pid for pid, wait in waits.items() if wait.startswith(EPOLL) and waiters[pid].watches_terminal()]
+        selecting = [pid for pid, wait in waits.items() if wait.startswith(SELECT) and waiters[pid].has_terminal]
+        reading = any(waiters[pid].has_terminal for pid in readers) if locked is None else locked
+        is_heard = canonical or reading or watching or selecting or not waiters
         return KernelView(
             canonical=canonical,
             echo=bool(modes & termios.ECHO),
             reading=reading or (canonical and any(self._members[pid].is_shell for pid in selecting)),  # `read -t`
-            selecting=bool(selecting),
+            selecting=bool(selecting or watching),
             on_the_side=reading and not readers and bool(waits) and all(wait.strip("0") for wait in waits.values()),
             foreground=tuple(self._members.values()),
-            sleeping=not reading and bool(waits) and all(wait.startswith(_SLEEP_WAITS) for wait in waits.values()),
+            sleeping=not reading and bool(waits) and all(wait.startswith(SLEEP) for wait in waits.values()),
+            watching=bool(watching),
+            deaf=not (is_heard or any(waiter.may_listen() for waiter in waiters.values())),
+            is_first_job=self._is_first_job,
         )
 
     def _waits(self) -> dict[int, str]:
-        return {pid: _read(pid, "wchan").decode() for pid in self._members}
+        return {pid: read_proc(pid, "wchan").decode() for pid in self._members}
 
     def _list_members(self, group: int, mode: tuple[bool, bool], now: float) -> None:
         """Walk /proc if something has changed, and otherwise now and then, since that is the costly part."""
@@ -86,12 +84,15 @@ class Probe:
             self._group, self._group_since, self._mode = group, now, None
         if mode != self._mode or now - self._listed_at > min(TIMING.process_list, (now - self._group_since) / 4):
             self._members, self._listed_at, self._mode = _group_members(group), now, mode
+            self._waiters = {pid: Waiter(pid, self._pty.device) for pid in self._members}
+            self._is_first_job = _leads_session(group)
 
-    def _has_terminal(self, pid: int) -> bool:
-        try:
-            return os.stat(f"/proc/{pid}/fd/0").st_rdev == self._pty.device  # noqa: PTH116 (on a hot path)
-        except OSError:
-            return False
+
+def _leads_session(pid: int) -> bool:
+    try:
+        return os.getsid(pid) == pid
+    except OSError:
+        return False
 
 
 @cache
@@ -127,7 +128,7 @@ def _is_being_read(slave: int) -> bool:
 
 
 def describe_process(pid: int) -> Process | None:
-    command = _read(pid, "cmdline").rstrip(b"\0")
+    command = read_proc(pid, "cmdline").rstrip(b"\0")
     words = command.split(b"\0")[:_MAX_ARGUMENTS]
     return Process(tuple(word.decode(errors="replace") for word in words)) if command else None
 
@@ -144,16 +145,5 @@ def _group_members(group: int) -> dict[int, Process]:
             continue
         if in_group and (process := describe_process(pid)):
             members[pid] = process
-            waiting += map(int, _read(pid, f"task/{pid}/children").split())
+            waiting += map(int, read_proc(pid, f"task/{pid}/children").split())
     return members
-
-
-def _read(pid: int, name: str) -> bytes:
-    try:
-        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
-        try:
-            return os.read(descriptor, 2048)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return b""

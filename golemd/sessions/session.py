@@ -92,7 +92,7 @@ class Session:
 
     @property
     def needs_you(self) -> bool:
-        return self.state == "blocked" or self.record.unseen
+        return (self.state == "blocked" and not self.snapshot.status.is_own_menu) or self.record.unseen
 
     @property
     def access(self) -> Access:

@@ -18,7 +18,6 @@ from functools import partial
 from typing import BinaryIO
 
 import msgspec
-from msgspec.structs import replace
 
 from golemd.detect.process import KernelView
 from golemd.detect.snapshot import Snapshot, StatusReport, mask_typing
@@ -128,7 +127,7 @@ class Recorder:
         self._write("s", msgspec.json.encode(report).decode())
 
     def kernel(self, view: KernelView | None) -> None:
-        view = view and replace(view, foreground=tuple(process.without_arguments() for process in view.foreground))
+        view = view and view.without_arguments()
         if view != self._kernel:
             self._kernel = view
             self._write("k", msgspec.json.encode(view).decode())

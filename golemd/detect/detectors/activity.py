@@ -21,7 +21,8 @@ _BETWEEN_PARTS = pattern(r" [{status_separators}] |, | {2,}")
 
 def judge(seen: Observation) -> Verdict | None:
     """Look for signs of work. Movement alone gives a weak verdict, since an idle program may move too."""
-    motion, footer, vocabulary = seen.motion, seen.scene.footer, seen.scene.vocabulary
+    motion, vocabulary = seen.motion, seen.scene.vocabulary
+    footer, status_rows = (list(filter(seen.counts, rows)) for rows in (seen.scene.footer, seen.scene.status_rows))
     offers_interrupt, offers_cancel = _INTERRUPT_HINT(vocabulary).search, _CANCEL_HINT(vocabulary).search
     if any(offers_interrupt(row) for row in footer):
         return Verdict("working", "the footer offers to interrupt")
@@ -32,20 +33,20 @@ def judge(seen: Observation) -> Verdict | None:
         and not seen.keyboard.is_composing
     ):
         return Verdict("working", "since the last Enter, the footer offers to cancel", firm=False)
-    in_background = _has_part(footer + seen.scene.status_rows, _BACKGROUND_WORK(vocabulary), vocabulary)
+    in_background = _has_part(footer + status_rows, _BACKGROUND_WORK(vocabulary), vocabulary)
     if in_background or _has_part(footer, _RUNNING_COUNT(vocabulary), vocabulary):
         return Verdict("working", "the status shows background work")
-    if animated := motion.animated_rows(seen.now):
+    if animated := [each for each in motion.animated_rows(seen.now) if seen.counts(each[0])]:
         if any(counts for _, counts in animated):
             return Verdict("working", "a timer or counter is running")
         return Verdict("working", "a spinner is turning", firm=any(offers_interrupt(row) for row, _ in animated))
-    if any(_SPINNER_ROW(vocabulary).match(row) for row in seen.scene.status_rows[-1:]):
+    if any(_SPINNER_ROW(vocabulary).match(row) for row in seen.scene.status_rows[-1:] if row in status_rows):
         return Verdict("working", "a spinner stands above the input box", firm=False)
-    if motion.title_spins(seen.now):
-        return Verdict("working", "the title is animated", firm=False)
     field = seen.scene.field
     if motion.is_streaming(seen.now) and (not field or field.boxed):  # a line prompt comes after the output
         return Verdict("working", "text is streaming in", firm=False)
+    if motion.title_spins(seen.now):
+        return Verdict("working", "the title is animated", firm=False, lapses_at=seen.lapse_of(motion.title_since))
     return None
 
 

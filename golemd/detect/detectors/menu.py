@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from golemd.detect.detectors.context import with_dialog_context
-from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import Heading, read_heading, undecorated
@@ -35,7 +35,7 @@ def judge(seen: Observation) -> Verdict | None:
         if not firm and seen.may_be_prose:
             continue
         question = Question(
-            heading.question or "Choose an option",
+            heading.question or UNTITLED_MENU,
             heading.context,
             choices.labels,
             layout="buttons" if choices.across else "list",

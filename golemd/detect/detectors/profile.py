@@ -1,24 +1,72 @@
-"""The rules of the foreground program's profile."""
+"""The rules of the foreground program's profile, and which of the other detectors' verdicts they set aside."""
 
+import math
+
+from golemd.detect.detectors.question import line_at_cursor, read_line
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.profiles.profile import Rules, matches
+from golemd.detect.profiles.profile import GENERIC_DETECTORS, Rules, matches
 
 
 def judge(seen: Observation) -> Verdict | None:
-    profile = seen.profile
-    if profile is None:
-        return None
+    return _judge(seen)[0]
+
+
+def overruled(seen: Observation) -> set[str]:
+    """Return the names of the detectors that must abstain at this look."""
+    if not (profile := seen.profile):
+        return set()
+    tables = (profile.blocked, profile.working, profile.idle)
+    has_rules = profile.lines.input or profile.lines.question or any(rules.overrules for rules in tables)
+    names = {*profile.disabled, *(_judge(seen)[1] if has_rules else ())}
+    return set(GENERIC_DETECTORS) if "all" in names else names
+
+
+def rests_on_nothing(seen: Observation, verdict: Verdict) -> bool:
+    """Whether the line that `verdict` takes for a question or an input is one that the profile calls nothing."""
+    if not (seen.profile and seen.profile.lines.nothing) or verdict.state == "working":
+        return False
+    layout, field = seen.scene.layout, seen.scene.field
+    if not (question := verdict.question):
+        return not seen.counts(layout.rows[field.first_row].content if field and field.boxed else _prompt_line(seen))
+    rows = (layout.rows[y].content for y in layout.filled_rows if question.text in layout.rows[y].content)
+    return not all(map(seen.counts, (question.text, *rows, *[_prompt_line(seen)] * (question.layout == "line"))))
+
+
+def _judge(seen: Observation) -> tuple[Verdict | None, list[str]]:
+    """Return the verdict of the first rule that matches, and the detectors that this rule overrules."""
+    if not (profile := seen.profile):
+        return None, []
+    if profile.lines.question and matches(profile.lines.question, _prompt_line(seen)):
+        return Verdict("blocked", f"{profile.name}: lines.question", read_line(seen)), ["all"]
+    if profile.lines.input and matches(profile.lines.input, _prompt_line(seen)):
+        return Verdict("idle", f"{profile.name}: lines.input"), ["all"]
     if found := _match(seen, profile.blocked):
         place, text = found
-        return Verdict(
-            "blocked", f"{profile.name}: blocked.{place}", Question(text.strip(), partial=True), place != "title"
-        )
+        question, evidence = Question(text.strip(), partial=True), f"{profile.name}: blocked.{place}"
+        verdict = Verdict("blocked", evidence, question, place != "title", lapses_at=_lapse(seen, place))
+        return verdict, profile.blocked.overrules * (seen.now < verdict.lapses_at)
     if found := _match(seen, profile.working):
-        return Verdict("working", f"{profile.name}: working.{found[0]}")
+        verdict = Verdict("working", f"{profile.name}: working.{found[0]}", lapses_at=_lapse(seen, found[0]))
+        return verdict, profile.working.overrules * (seen.now < verdict.lapses_at)
     if found := _match(seen, profile.idle):
-        return Verdict("idle", f"{profile.name}: idle.{found[0]}", firm=False)
-    return None
+        return Verdict("idle", f"{profile.name}: idle.{found[0]}", firm=False), profile.idle.overrules
+    return None, []
+
+
+def _prompt_line(seen: Observation) -> str:
+    """Return the cursor's line, or the last line where that is empty and has not just been entered."""
+    line, frame = line_at_cursor(seen)[1], seen.scene.frame
+    if line.strip() and line != seen.keyboard.line:
+        return line
+    was_entered = frame.cursor_visible and seen.asked and seen.keyboard.last_submit > seen.asked.at
+    was_entered = was_entered and seen.asked and seen.scene.last_line.startswith(seen.asked.line.strip() or "\n")
+    at_rest = seen.resting_line and seen.scene.last_line.startswith(seen.resting_line.strip() or "\n")
+    return "" if was_entered or (at_rest and frame.cursor_visible) else seen.scene.last_line
+
+
+def _lapse(seen: Observation, place: str) -> float:
+    return seen.lapse_of(seen.motion.title_since) if place == "title" else math.inf
 
 
 def _match(seen: Observation, rules: Rules) -> tuple[str, str] | None:
@@ -33,6 +81,6 @@ def _match(seen: Observation, rules: Rules) -> tuple[str, str] | None:
     )
     for place, pattern, texts in places:
         for text in texts if pattern else ():
-            if matches(pattern, text):
+            if matches(pattern, text) and seen.counts(text):
                 return place, text
     return None

@@ -1,5 +1,7 @@
 """What the program says of itself: OSC 7501, `golemctl report`, progress, notifications and the bell."""
 
+import math
+
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import StatusReport
@@ -21,9 +23,9 @@ def judge(seen: Observation) -> Verdict | None:
         moved_on = seen.motion.last_new_text > record.at + 2 * TIMING.report_drawn
         return Verdict("blocked", f"{record.source} says blocked", _question(seen, record), not (answered or moved_on))
     if record and record.state == "working":
-        return Verdict("working", f"{record.source} says working", firm=not _has_gone_still(seen, record.at))
-    if signals.progress_at > (record.at if record else -1):
-        return Verdict("working", "OSC 9;4 shows progress", firm=not _has_gone_still(seen, signals.progress_at))
+        return _working(seen, f"{record.source} says working", record.at, record.at)
+    if signals.progress_at > -math.inf and not (record and record.at >= signals.progress_renewed_at):
+        return _working(seen, "OSC 9;4 shows progress", signals.progress_at, signals.progress_renewed_at)
     if record:
         error = (record.message or record.title or UNNAMED_ERROR) if record.state == "error" else None
         return Verdict(
@@ -41,6 +43,10 @@ def judge_attention(seen: Observation) -> Verdict | None:
         return None
     question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell", partial=True)
     return Verdict("blocked", "it called for attention and then fell silent", question, firm=False)
+
+
+def _working(seen: Observation, evidence: str, since: float, renewed: float) -> Verdict:
+    return Verdict("working", evidence, firm=not _has_gone_still(seen, renewed), lapses_at=seen.lapse_of(since))
 
 
 def _has_gone_still(seen: Observation, reported_at: float) -> bool:

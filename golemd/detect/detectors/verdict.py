@@ -1,5 +1,6 @@
 """What a detector concludes."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -25,6 +26,7 @@ class Drawing(Struct, frozen=True):
     notes: Notes = field(default_factory=Notes)
 
 
+UNTITLED_MENU = "Choose an option"
 _MIN_WINDOW = 5
 _MIN_WINDOW_OF_TICKS = 2  # since a tick that is out of sight would be submitted too
 _GAUGE = re.compile(r"^\W*\d+\W*$", re.MULTILINE)
@@ -112,3 +114,4 @@ class Verdict:
     question: Question | None = None
     firm: bool = True  # a verdict that is not firm could be an accident of the text, and gives way more easily
     error: str | None = None  # with "idle": the turn failed
+    lapses_at: float = math.inf  # from then on, it rests on a signal too old to stand against an idle screen

@@ -3,16 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from golemd.config import DetectionSettings
+from golemd.detect.evidence.browsing import Browsing
+from golemd.detect.evidence.evidence import Evidence
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
-from golemd.detect.evidence.observation import Observation
+from golemd.detect.evidence.observation import Asked, Observation
 from golemd.detect.evidence.signals import Signals
 from golemd.detect.parse.extent import Anchor
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.protocol.model import State
+from golemd.protocol.text import squeeze
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
 from golemd.vocabulary import DEFAULT, extended
@@ -30,6 +35,8 @@ class Memory:
         self.anchor: Anchor | None = None
         self.entered_row = math.inf  # of the last Enter, counted from the top of history, if that is known
         self.prompted_at = -math.inf  # when the program last showed an empty prompt
+        self.asked: Asked | None = None
+        self.browsed = Browsing()
         self._resting_line: str | None = None
         self._rested_leader: Process | None = None
         self._boxed_leader: Process | None = None
@@ -58,12 +65,16 @@ class Memory:
         self.last_output = now
         self.repainted_at = min(self.repainted_at, now)
 
-    def note_input(self, text: str, now: float, state: State) -> list[str]:
+    def note_input(self, text: str, now: float, state: State, *, in_own_menu: bool) -> list[str]:
         """Return the keys in `text`, plainly encoded."""
         if self.seen and state == "idle":
             self._resting_rows = self.seen.scene.frame.rows
         self.signals.interactive = self._talks_while_reading = False
         self.keyboard, keys = self.keyboard.after(text, now)
+        if self.seen and (state == "idle" or in_own_menu):
+            self.browsed = Browsing.after(keys, self.keyboard, self.seen.scene, in_own_menu=in_own_menu)
+        elif self.keyboard.last_submit == now:
+            self.browsed = Browsing()
         if self.seen and self.keyboard.last_submit == now:
             frame, is_current = self.seen.scene.frame, self.seen.now >= self.last_output
             self.entered_row = frame.scrolled + frame.cursor_row if is_current else math.inf
@@ -90,6 +101,8 @@ class Memory:
             self._boxed_leader = self._rested_leader if field.boxed else None
             if not field.text:
                 self.prompted_at = self.seen.now
+            if self.asked and not frame.before_cursor.startswith(self.asked.line):
+                self.asked = None
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
@@ -99,12 +112,12 @@ class Memory:
         before, front = self.seen, self._foreground(kernel)
         if before:
             self._compare(before, frame, kernel, state)
-        elif state == "idle":  # an earlier daemon found it so
+        elif state == "idle" and self._resting_line is None:  # an earlier daemon found it so
             self.note_rest(frame)
         self.signals.note_frame(frame)
         self.motion.note(frame, now, self.keyboard.last_key, self.resized_at)
         known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
-        profile = self.profile if known else find_profile(self.profiles, front)
+        profile = self.profile if known else self._find_profile(front, kernel)
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         self.seen = Observation(
             now,
@@ -120,9 +133,47 @@ class Memory:
             self._resting_line,
             self._resting_rows,
             self.anchor,
+            self.asked,
             with_history,
         )
         return self.seen
+
+    def export(self, seen: Observation) -> Evidence:
+        """Return the evidence behind that look, with no text that is not on its screen or in a report."""
+        rows, kernel = seen.scene.frame.rows, seen.kernel
+        shown = squeeze("".join(rows))
+
+        def if_shown(text: str) -> str:
+            return text if squeeze(text) in shown else "*" * len(text)
+
+        keys = self.keyboard
+        return Evidence(
+            now=seen.now,
+            command=self.command.without_arguments(),
+            kernel=kernel and kernel.without_arguments(),
+            keyboard=replace(keys, line=if_shown(keys.line), submitted_line=if_shown(keys.submitted_line)),
+            signals=self.signals,
+            motion=self.motion.without_text_of_the_past(),
+            browsed=self.browsed,
+            asked=self.asked,
+            last_output=self.last_output,
+            talks_while_reading=self._talks_while_reading,
+            resting_line=self._resting_line and if_shown(self._resting_line),
+            resting_rows=tuple(row if row in rows else "" for row in self._resting_rows),
+        )
+
+    def take_up(self, evidence: Evidence, frame: Frame) -> None:
+        """Continue from `evidence`, which was exported at this frame."""
+        self.keyboard, self.signals, self.motion = evidence.keyboard, evidence.signals, evidence.motion
+        self.browsed, self.asked, self.last_output = evidence.browsed, evidence.asked, evidence.last_output
+        self._resting_line, self._resting_rows = evidence.resting_line, evidence.resting_rows
+        self._talks_while_reading = evidence.talks_while_reading
+        self.motion.start_from(frame)
+
+    def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:
+        """A launcher may have put a program of any name in its own place, so the command that was started counts."""
+        is_launched = kernel and kernel.is_first_job and not any(process.is_interactive_shell for process in front)
+        return find_profile(self.profiles, (*front, self.command) if is_launched else front)
 
     def _foreground(self, kernel: KernelView | None) -> tuple[Process, ...]:
         return kernel.foreground if kernel and kernel.foreground else (self.command,)
@@ -130,6 +181,8 @@ class Memory:
     def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, state: State) -> None:
         leader = self._foreground(kernel)[0]
         replaced = leader != self._foreground(before.kernel)[0]
+        if replaced:
+            self.asked = None
         if replaced and leader.is_interactive_shell:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):

@@ -6,9 +6,10 @@ follows the row as the screen scrolls. A blinking cursor or mark has only two fo
 
 import math
 import re
-from collections import deque
 from functools import lru_cache
 from itertools import pairwise
+
+from msgspec import Struct, field
 
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
@@ -19,87 +20,103 @@ _NUMBER = re.compile(r"\d+")
 _TIME_OF_DAY = pattern(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?(?i:{day_halves})\b")
 _BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
+_MAX_FORMS, _MAX_GROWTH = 24, 8
 
 
-class _Animation:
-    def __init__(self, first: str, distinct_forms: int) -> None:
-        self._forms: deque[tuple[float, str]] = deque([(-math.inf, first)], maxlen=24)
-        self._distinct_forms = distinct_forms
-        self._at_rest = first  # how it looked before it began to move
+class _Animation(Struct):
+    forms: list[tuple[float, str]]
+    distinct_forms: int  # that it takes to be an animation
+    at_rest: str  # how it looked before it began to move
+
+    @classmethod
+    def of(cls, first: str, distinct_forms: int) -> "_Animation":
+        return cls([(-math.inf, first)], distinct_forms, first)
 
     @property
     def last_change(self) -> float:
-        return self._forms[-1][0]
+        return self.forms[-1][0]
 
     @property
     def counts(self) -> bool:
         """Whether its numbers change: a timer rather than just a spinner."""
-        return len({tuple(_NUMBER.findall(form)) for _, form in self._forms}) > 1
+        return len({tuple(_NUMBER.findall(form)) for _, form in self.forms}) > 1
 
     def show(self, form: str, now: float) -> None:
-        shown_at, shown = self._forms[-1]
+        shown_at, shown = self.forms[-1]
         if form != shown:
             if now - shown_at > TIMING.animation_window:
-                self._forms.clear()
-                self._forms.append((-math.inf, shown))
-                self._at_rest = shown
-            self._forms.append((now, form))
+                self.forms, self.at_rest = [(-math.inf, shown)], shown
+            self.forms = [*self.forms[1 - _MAX_FORMS :], (now, form)]
 
     def is_running(self, now: float) -> bool:
-        forms = [form for _, form in self._forms]
-        times = [time for time, _ in self._forms if self.last_change - time < TIMING.animation_window]
-        if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self._distinct_forms:
+        forms = [form for _, form in self.forms]
+        times = [time for time, _ in self.forms if self.last_change - time < TIMING.animation_window]
+        if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self.distinct_forms:
             return False
-        if forms[-1] == self._at_rest and forms[-1] not in forms[1:-1]:
+        if forms[-1] == self.at_rest and forms[-1] not in forms[1:-1]:
             return False
         in_its_cycle = forms[-1] in forms[1:-1]
         return now - self.last_change < (TIMING.animation_frozen if in_its_cycle else _longest_pause(times))
 
 
-class Motion:
-    def __init__(self) -> None:
-        self.last_change = -math.inf  # of the screen's text
-        self.last_new_text = -math.inf
-        self._frame: Frame | None = None
+class Motion(Struct, dict=True):
+    last_change: float = -math.inf  # of the screen's text
+    last_new_text: float = -math.inf
+    animations: dict[str, _Animation] = {}  # by the letters of their rows
+    growth: list[float] = []  # when new text last came by itself
+    title: _Animation = field(default_factory=lambda: _Animation.of("", 2))
+    title_since: float = -math.inf  # when it took its words, or began to spin
+
+    def __post_init__(self) -> None:
+        self._screen: tuple[str, ...] = ()
         self._rows: dict[str, str] = {}  # by their letters
-        self._animations: dict[str, _Animation] = {}
-        self._title: tuple[str, _Animation] = ("", _Animation("", 2))
-        self._growth: deque[float] = deque(maxlen=8)
+
+    @property
+    def last_growth(self) -> float:
+        return self.growth[-1] if self.growth else -math.inf
+
+    def start_from(self, frame: Frame) -> None:
+        self._screen, self._rows = frame.rows, _by_letters(frame.rows)
+
+    def without_text_of_the_past(self) -> "Motion":
+        """Return a copy without the earlier forms of rows that have stopped, such as a field that showed a secret."""
+        running = {key: each for key, each in self.animations.items() if each.is_running(self.last_change)}
+        return Motion(self.last_change, self.last_new_text, running, self.growth, self.title, self.title_since)
 
     def note(self, frame: Frame, now: float, last_key: float, last_resize: float) -> None:
-        before, self._frame = self._frame, frame
         self._note_title(frame.title, now)
-        if before and before.rows == frame.rows:
+        if self._screen == frame.rows:
             return
-        self.last_change = now
+        self._screen, self.last_change = frame.rows, now
         rows = _by_letters(frame.rows)
         echoing = now - last_key < TIMING.key_echo
         typed_in = _letters(frame.rows[frame.cursor_row]) if echoing else None
         changed = {key: row for key, row in rows.items() if self._rows.get(key) != row}
         artwork = sum(key.startswith("\0") for key in changed) > 2
         for key, row in changed.items():
-            bare = key.startswith("\0")
-            if key in self._rows and key != typed_in and not (bare and (artwork or echoing)):
-                self._animations.setdefault(key, _Animation(self._rows[key], 3)).show(row, now)
+            # What begins to move as the user types, such as a count of characters or matches, moves because of that.
+            follows_keys = echoing and not (key in self.animations and self.animations[key].is_running(now))
+            if key in self._rows and key != typed_in and not (follows_keys or (key.startswith("\0") and artwork)):
+                self.animations.setdefault(key, _Animation.of(self._rows[key], 3)).show(row, now)
         if (
             any(key not in self._rows and not key.startswith("\0") for key in changed)
             and now - last_resize > TIMING.resize_text
         ):
             self.last_new_text = now
             if not echoing:
-                self._growth.append(now)
+                self.growth = [*self.growth[1 - _MAX_GROWTH :], now]
         self._rows = rows
-        self._animations = {key: animation for key, animation in self._animations.items() if key in rows}
+        self.animations = {key: animation for key, animation in self.animations.items() if key in rows}
 
     def animated_rows(self, now: float) -> list[tuple[str, bool]]:
         """Return each row that is animating, and whether its numbers change."""
-        running = ((key, animation) for key, animation in self._animations.items() if animation.is_running(now))
+        running = ((key, animation) for key, animation in self.animations.items() if animation.is_running(now))
         rows = [(self._rows[key], animation.counts) for key, animation in running]
         logo = [(row, counts) for row, counts in rows if not counts and len(_BLOCK.findall(row)) >= 3]
         return [row for row in rows if row not in logo] if len(logo) > 1 else rows
 
     def title_spins(self, now: float) -> bool:
-        return self._title[1].is_running(now)
+        return self.title.is_running(now)
 
     def is_streaming(self, now: float) -> bool:
         times = self._recent_growth()
@@ -107,18 +124,19 @@ class Motion:
 
     def may_still_stream(self, now: float, last_output: float) -> bool:
         """Whether text streamed in lately and the program still repaints, so that the stream may only be pausing."""
-        times = [time for time in self._growth if now - time < TIMING.stream_pause]
+        times = [time for time in self.growth if now - time < TIMING.stream_pause]
         return len(times) >= 3 and now - last_output < max(_longest_pause(times[-4:]), 1.0)
 
     def _recent_growth(self) -> list[float]:
-        return [time for time in self._growth if self._growth[-1] - time < TIMING.animation_window]
+        return [time for time in self.growth if self.growth[-1] - time < TIMING.animation_window]
 
     def _note_title(self, title: str, now: float) -> None:
-        letters, animation = self._title
-        if _letters(title) == letters:
-            animation.show(_NUMBER.sub("", title), now)
-        else:
-            self._title = (_letters(title), _Animation(_NUMBER.sub("", title), 2))
+        form = _NUMBER.sub("", title)
+        if _letters(form) != _letters(self.title.at_rest):
+            self.title, self.title_since = _Animation.of(form, 2), now
+        elif form != self.title.forms[-1][1]:
+            self.title_since = self.title_since if now - self.title.last_change < TIMING.animation_window else now
+            self.title.show(form, now)
 
 
 def _longest_pause(times: list[float]) -> float:

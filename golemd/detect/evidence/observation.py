@@ -1,7 +1,10 @@
 """Everything that detectors may know about a session at one moment."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from msgspec import Struct
 
 from golemd.config import DetectionSettings
 from golemd.detect.evidence.keyboard import Keyboard
@@ -10,7 +13,15 @@ from golemd.detect.evidence.signals import Signals
 from golemd.detect.parse.extent import Anchor
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
-from golemd.detect.profiles.profile import Profile
+from golemd.detect.profiles.profile import Profile, matches
+from golemd.timing import TIMING
+
+
+class Asked(Struct, frozen=True):
+    """The last line at which the program in the foreground asked for text."""
+
+    line: str
+    at: float
 
 
 @dataclass(frozen=True)
@@ -28,12 +39,28 @@ class Observation:
     resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
     resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
     anchor: Anchor | None
+    asked: Asked | None
     with_history: Callable[[], Scene]  # the scene with the end of the history above it; call it only during the look
 
     @property
     def is_blocked_in_read(self) -> bool:
         """Whether the kernel shows a process waiting for this terminal's input."""
         return self.kernel is not None and self.kernel.reading
+
+    @property
+    def is_relayed(self) -> bool:
+        """Whether the kernel says nothing of the program that draws the screen."""
+        return self.kernel is None or self.kernel.is_relay
+
+    def counts(self, line: str) -> bool:
+        """Whether `line` may mean something, which it does unless the profile says that it is nothing."""
+        return not (self.profile and matches(self.profile.lines.nothing, line))
+
+    def lapse_of(self, signalled: float) -> float:
+        """Return when a signal of work from that time gives way to an idle screen, if that stays as it is."""
+        if signalled < self.signals.lapsed_at:
+            return -math.inf
+        return max(signalled, self.motion.last_growth, self.keyboard.last_submit) + TIMING.signal_lapse
 
     @property
     def may_be_prose(self) -> bool:

@@ -30,14 +30,18 @@ class StatusReport(Struct, frozen=True):
     secret: bool = False
 
 
-class Signals:
-    def __init__(self) -> None:
-        self.records: dict[str, StatusReport] = {}
-        self.progress_at = -math.inf  # when OSC 9;4 last showed work, if it still does
-        self.attention_at = self.last_bell = -math.inf
-        self.attention_text = ""
-        self.interactive = False  # a sequence that full-screen programs draw with came since the last key
-        self.had_line_editor = False
+class Signals(Struct):
+    records: dict[str, StatusReport] = {}
+    progress: str = ""  # the last OSC 9;4
+    progress_at: float = -math.inf  # when that last showed other work than before, if it still shows work
+    progress_renewed_at: float = -math.inf
+    lapsed_at: float = -math.inf  # signals from before then have given way to an idle screen, and do not come back
+    attention_at: float = -math.inf
+    attention_text: str = ""
+    last_bell: float = -math.inf
+    interactive: bool = False  # a sequence that full-screen programs draw with came since the last key
+    had_line_editor: bool = False
+    unfinished_note: tuple[str, str, str] = ("", "", "")  # the id, title and body of an OSC 99 that comes in pieces
 
     @property
     def foremost(self) -> StatusReport | None:
@@ -63,9 +67,11 @@ class Signals:
             elif number == b"777":
                 if text.startswith("notify;"):
                     self._attention(": ".join(filter(None, text.split(";", 2)[1:])), now)
-            elif progress := re.match(r"4;(\d?)", text):
-                self.progress_at = now if progress[1] in ("1", "3") else -math.inf
-            elif not re.match(r"\d{1,2}(;|$)", text):  # OSC 9 with a number is some other ConEmu command
+            elif number == b"99":
+                self._kitty_note(text, now)
+            elif number == b"9" and text.startswith("4;"):
+                self._progress(text, now)
+            elif number == b"9" and not re.match(r"\d{1,2}(;|$)", text):  # a number makes it a ConEmu command
                 self._attention(text, now)
 
     def note_frame(self, frame: Frame) -> None:
@@ -87,6 +93,27 @@ class Signals:
         self.records = {key: record for key, record in self.records.items() if record.at >= before}
         if self.progress_at < before:
             self.progress_at = -math.inf
+
+    def _progress(self, text: str, now: float) -> None:
+        if text[2:3] not in ("1", "3"):
+            self.progress_at = -math.inf
+        elif text != self.progress or self.progress_at == -math.inf:
+            self.progress_at = now
+        self.progress, self.progress_renewed_at = text, now
+
+    def _kitty_note(self, text: str, now: float) -> None:
+        """Take one piece of a notification. Queries, and requests to close one, call for nobody."""
+        metadata, _, payload = text.partition(";")
+        fields = {key: value for key, _, value in (pair.partition("=") for pair in metadata.split(":"))}
+        part, name = fields.get("p", "title"), fields.get("i", "")
+        if part not in ("title", "body", "icon", "buttons"):
+            return
+        _, title, body = self.unfinished_note if self.unfinished_note[0] == name else (name, "", "")
+        words = _decoded(payload) if fields.get("e") == "1" else payload
+        title, body = (title + words * (part == "title"))[:_MAX_STATUS_BYTES], body + words * (part == "body")
+        self.unfinished_note = (name, title, body[:_MAX_STATUS_BYTES]) if fields.get("d") == "0" else ("", "", "")
+        if fields.get("d") != "0" and (title or body):
+            self._attention(": ".join(filter(None, (title, body))), now)
 
     def _attention(self, text: str, now: float) -> None:
         if text or now - self.attention_at > 1:  # a bell often comes with the words

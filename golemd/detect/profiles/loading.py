@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from golemd import paths
 from golemd.config import ConfigError, convert_table, read_toml
-from golemd.detect.profiles.profile import Profile, compile_pattern
+from golemd.detect.profiles.profile import GENERIC_DETECTORS, Profile, compile_pattern
 from golemd.protocol.keys import parse_key
 from golemd.vocabulary import extended
 
@@ -31,14 +31,7 @@ def _load(path: Path, base: dict[str, Any]) -> Profile:
         if isinstance(own, dict) and isinstance(value, dict):
             table[key] = value | own
     profile = convert_table(table, Profile, path)
-    patterns = {"error": profile.error}
-    for state in ("working", "blocked", "idle"):
-        patterns |= {f"{state}.{place}": pattern for place, pattern in asdict(getattr(profile, state)).items()}
-    for key, pattern in patterns.items():
-        try:
-            compile_pattern(pattern)
-        except ValueError as error:
-            raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None
+    _check_detection(profile, path)
     try:
         list(map(parse_key, profile.interrupt))
     except ValueError as error:
@@ -48,3 +41,18 @@ def _load(path: Path, base: dict[str, Any]) -> Profile:
     except ValueError as error:
         raise ConfigError(f"{path}: vocabulary.{error}; see golemd.toml(5)") from None
     return replace(profile, name=profile.name or path.stem)
+
+
+def _check_detection(profile: Profile, path: Path) -> None:
+    values = {"error": profile.error, "disabled": profile.disabled}
+    for table in ("working", "blocked", "idle", "lines"):
+        values |= {f"{table}.{key}": value for key, value in asdict(getattr(profile, table)).items()}
+    for key, value in values.items():
+        if isinstance(value, str):
+            try:
+                compile_pattern(value)
+            except ValueError as error:
+                raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None
+        elif unknown := [name for name in value if name not in (*GENERIC_DETECTORS, "all")]:
+            names = ", ".join(map(repr, GENERIC_DETECTORS))
+            raise ConfigError(f"{path}: {key}: no detector is called {unknown[0]!r}; choose from {names} or 'all'")

@@ -10,6 +10,8 @@ from msgspec import Struct
 from golemd.detect.process import Process
 from golemd.vocabulary import Additions
 
+GENERIC_DETECTORS = ("report", "kernel", "menu", "question", "activity", "input box", "attention", "handover", "stall")
+
 
 class Rules(Struct, frozen=True):
     """Patterns, each tried on one row at a time. An empty one never matches."""
@@ -19,6 +21,15 @@ class Rules(Struct, frozen=True):
     footer: str = ""  # under the input box
     status: str = ""  # just above the input box
     screen: str = ""
+    overrules: list[str] = []  # the detectors that abstain while one of the patterns matches, or "all"
+
+
+class Lines(Struct, frozen=True):
+    """Patterns that say what a line is, whatever the detectors make of it."""
+
+    input: str = ""
+    question: str = ""
+    nothing: str = ""
 
 
 class Profile(Struct, frozen=True):
@@ -33,6 +44,8 @@ class Profile(Struct, frozen=True):
     working: Rules = Rules()
     blocked: Rules = Rules()
     idle: Rules = Rules()
+    lines: Lines = Lines()
+    disabled: list[str] = []  # the detectors that always abstain
     vocabulary: Additions = Additions()
 
     def describes(self, process: Process) -> bool:

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
-from golemd.detect.evidence.observation import Observation
+from golemd.detect.evidence.observation import Asked, Observation
 from golemd.detect.settle.occurrence import Occurrence
+from golemd.detect.settle.own_menu import is_own_menu
 from golemd.detect.settle.turn import Turn
 from golemd.detect.settle.weigh import Verdicts, weigh
 from golemd.detect.status import SIGNS_OF_WORK, Change, Decider, Declaration, Status, as_question, new_prompt
@@ -103,7 +104,19 @@ class Tracker:
         since, self._candidate = self._candidate.since, None
         self.occurrence = Occurrence(verdict.question, seen.now) if verdict.question else None
         prompt = new_prompt(verdict.question, self._new_id()) if verdict.question else None
-        return self._turn.advance(self.status, verdict, prompt, seen, since)
+        has_lapsed = any(each and each.lapses_at <= since for each in self.verdicts.values())
+        if has_lapsed := has_lapsed and verdict.state == "idle":
+            seen.signals.lapsed_at = since
+        change = self._turn.advance(self.status, verdict, prompt, seen, since, has_lapsed=has_lapsed)
+        return self._note_question(change, verdict.question, seen) if verdict.question else change
+
+    def _note_question(self, change: Change, question: Question, seen: Observation) -> Change:
+        memory, status = self._memory, change.status
+        if question.layout == "line" and not question.options:
+            memory.asked = Asked(question.line, status.since)
+        is_own = is_own_menu(question, memory.browsed, status.since, seen.scene.vocabulary)
+        is_own = is_own and (self.status.state != "blocked" or self.status.is_own_menu)
+        return replace(change, status=replace(status, is_own_menu=is_own))
 
     def _follow_drawing(self, occurrence: Occurrence, prompt: Prompt, now: float) -> Change | None:
         """Keep the prompt true to the screen: other words get a new id, and other ticks keep the old one."""
@@ -134,7 +147,7 @@ class Tracker:
 
     def _decide(self, seen: Observation) -> tuple[Decider, Verdict]:
         """Return what `weigh` picks, except where the past says that nothing can have changed."""
-        name, verdict = weigh(self.verdicts) or (Decider.NOBODY, _NO_VERDICT)
+        name, verdict = weigh(self.verdicts, seen.now) or (Decider.NOBODY, _NO_VERDICT)
         state, occurrence, memory, keyboard = self.status.state, self.occurrence, self._memory, seen.keyboard
         standing = Verdict(state, "", occurrence.question if occurrence else None)
         repainting = seen.now < min(memory.repainted_at + TIMING.repaint, memory.resized_at + TIMING.repaint_start)
@@ -151,6 +164,10 @@ class Tracker:
             drafted = verdict.question and verdict.question.layout == "line" and not verdict.firm and keyboard.line
             if name is Decider.NOBODY or drafted or (name is Decider.STALL and browsing):
                 return Decider.UNSUBMITTED, standing
+        opened_panel = memory.browsed.by == "slash command" and memory.has_had_box
+        is_panel = opened_panel and seen.motion.last_new_text < memory.browsed.at + TIMING.menu_opened
+        if state == "idle" and is_panel and name in (Decider.NOBODY, Decider.STALL):
+            return Decider.UNSUBMITTED, standing
         return name, verdict
 
     def _agrees(self, verdict: Verdict, seen: Observation) -> bool:

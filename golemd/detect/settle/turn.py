@@ -88,16 +88,24 @@ class Turn:
         seen: Observation,
         since: float,
         declared: Declaration | None = None,
+        *,
+        has_lapsed: bool = False,
     ) -> Change:
-        """Return the change to the verdict's state, which has held from `since`."""
+        """Return the change to the verdict's state, which has held from `since`.
+
+        With `has_lapsed`, only a stale signal kept the state up, and the work ended when the screen went still.
+        """
         spell = since - before.since if before.has_rested or declared else self.shown_work
+        if has_lapsed:
+            spell = min(spell, max(seen.motion.last_growth - before.since, 0))
         worked = before.worked + (spell if before.state == "working" else 0)
         self.shown_work = 0
         if verdict.state != "idle":
             drawing = verdict.question.drawing if verdict.question else None
             return Change(Status(verdict.state, since, prompt, before.has_rested, worked, drawing=drawing))
         by_user = declared.interrupted if declared else since - seen.keyboard.last_stop < TIMING.interrupted
-        ended_by_itself = (before.has_rested or worked > 0) and not by_user
+        by_user |= before.is_own_menu
+        ended_by_itself = (worked > 0 or (before.has_rested and not has_lapsed)) and not by_user
         error = declared.error if declared else _failure(verdict, seen) if ended_by_itself else None
         if error or by_user:
             self._failure_checked = seen.now

@@ -59,20 +59,27 @@ _PRECEDENCE: tuple[tuple[Decider, str | None, bool], ...] = (
 
 
 def consult(seen: Observation, guard: Guard) -> Verdicts:
-    """Ask every detector. One whose exception `guard` swallows abstains, and the others decide."""
+    """Ask every detector. One abstains if the profile overrules it, or if `guard` swallows its exception."""
     verdicts: Verdicts = dict.fromkeys(DETECTORS)
+    overruled: set[str] = set()
+    with guard(_STAGES[Decider.PROFILE]):
+        overruled = profile.overruled(seen)
     for name, judge in DETECTORS.items():
         with guard(_STAGES[name]):
-            verdicts[name] = judge(seen)
+            verdict = None if name in overruled else judge(seen)
+            verdicts[name] = None if verdict and profile.rests_on_nothing(seen, verdict) else verdict
     return verdicts
 
 
-def weigh(verdicts: Verdicts) -> tuple[Decider, Verdict] | None:
+def weigh(verdicts: Verdicts, now: float) -> tuple[Decider, Verdict] | None:
     """Return the detector that decides and its verdict, or None if all abstain.
 
     A picture of a prompt counts only if something could be waiting at it, so a firm "working" or "idle" from
-    the kernel strikes out what the screen seems to ask. After that, _PRECEDENCE decides.
+    the kernel strikes out what the screen seems to ask. Any "idle" strikes out a signal that has lapsed.
+    After that, _PRECEDENCE decides.
     """
+    if any(verdict and verdict.state == "idle" for verdict in verdicts.values()):
+        verdicts = {name: each if each and now < each.lapses_at else None for name, each in verdicts.items()}
     by_kernel, by_report = verdicts[Decider.KERNEL], verdicts[Decider.REPORT]
     if by_kernel and by_kernel.firm and by_kernel.state != "blocked":
         verdicts = verdicts | {Decider.MENU: None, Decider.QUESTION: None}

@@ -24,11 +24,12 @@ async def read_screen(context: Context, request: messages.ReadScreen) -> message
 
 async def explain(context: Context, request: messages.Explain) -> messages.Explanation:
     session = context.registry.find(request.session)
-    seen = session.terminal.look() or session.snapshot
+    seen = session.terminal.look(force=request.with_case) or session.snapshot
     profile = seen.profile.name if seen.profile else None
     if session.has_exited:
         return messages.Explanation(session.info(), profile, "the program's exit", [])
-    return messages.Explanation(session.info(), profile, seen.decided_by, seen.findings)
+    case = session.terminal.monitor.case() if request.with_case else None
+    return messages.Explanation(session.info(), profile, seen.decided_by, seen.findings, case)
 
 
 async def report(context: Context, request: messages.Report) -> messages.Done:
