@@ -29,6 +29,7 @@ class Timing(Struct, frozen=True):
     animation_window: float = 3.5  # the steps of one animation lie within this
     animation_frozen: float = 2.5  # a busy program may miss frames for this long
     stream_pause: float = 10.0  # a stream may pause for this long while the program repaints
+    caret_blink: float = 1.5  # a drawn caret may be off for this long
     report_drawn: float = 1.0  # for the screen to catch up with a report or a bell
     report_stale: float = 3.0  # a still screen for this long weakens a report of work
     report_leads: float = 0.2  # a change this soon after a report belongs to it

@@ -101,7 +101,7 @@ class Terminal:
         if seen:
             with self._barrier("the transcript"):
                 for transcript in self.transcripts:
-                    transcript.follow(seen.scene, now)
+                    transcript.follow(self.monitor.scene(), now)
             self._record(lambda recorder: recorder.look(seen))
             self._on_look(seen)
             with self._barrier("showing"):

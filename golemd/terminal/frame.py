@@ -43,6 +43,7 @@ class Frame:
     alternate_screen: bool
     bracketed_paste: bool
     application_keys: bool
+    is_pane: bool = False  # a multiplexer draws it, and keeps its history
 
     def styles(self, y: int) -> tuple[Style, ...]:
         """Return a style for each character of row `y`, and for the coloured blanks after it."""
