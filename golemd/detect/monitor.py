@@ -231,9 +231,9 @@ class Monitor:
         return replace(seen, status=Status(seen.verdict.state, seen.now, prompt, error=error))
 
     def scene(self) -> Scene:
-        """Return the screen as it is now, without judging it."""
+        """Return the whole screen as it is now, without judging it."""
         last = self.snapshot.scene
-        return last if self.is_current else Scene(self._screen.frame(), last.vocabulary)
+        return last if self.is_current and not last.frame.is_pane else Scene(self._screen.frame(), last.vocabulary)
 
     def _with_history(self) -> Scene:
         vocabulary = (self._memory.seen.scene if self._memory.seen else self.snapshot.scene).vocabulary

@@ -81,7 +81,11 @@ class KernelView(Struct, frozen=True):
     @property
     def is_relay(self) -> bool:
         """Whether the foreground only passes keys on to another terminal, so that how it waits says nothing."""
-        return any(process.executable in DEFAULT["relays"] for process in self.foreground)
+        return any(process.executable.rstrip(":") in DEFAULT["relays"] for process in self.foreground)
+
+    @property
+    def is_multiplexer(self) -> bool:
+        return any(process.executable.rstrip(":") in DEFAULT["multiplexers"] for process in self.foreground)
 
     def without_arguments(self) -> "KernelView":
         return replace(self, foreground=tuple(process.without_arguments() for process in self.foreground))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from golemd.detect.detectors.question import asks
+from golemd.detect.detectors.lines import asks
 from golemd.detect.detectors.verdict import Question, Verdict, normalized
 from golemd.detect.evidence.keyboard import Keyboard, mask_typing
 from golemd.detect.evidence.signals import StatusReport

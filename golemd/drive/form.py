@@ -10,7 +10,7 @@ from golemd.drive.menu import ENTER, Menu, Option
 from golemd.drive.option_field import TEXT_OPTION, OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
-from golemd.protocol.keys import Key
+from golemd.protocol.keys import Key, parse_key
 from golemd.protocol.text import one_line
 from golemd.timing import TIMING
 
@@ -34,7 +34,7 @@ class Form:
         typist, question = self._typist, self._question
         if len(choices) != 1 and not question.form.multiple:
             raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
-        if not choices and not (question.form.names_tick_key or question.form.buttons or self._submit_row):
+        if not choices and not (question.form.tick_key or question.form.buttons or self._submit_row):
             raise typist.failure(
                 f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
             )
@@ -138,7 +138,9 @@ class Form:
             await box.close()
             return None
         # Enter takes the marked option, and not the highlighted one, unless Space cannot move the mark.
-        marks = self._question.choices.marks if self._question.choices else ""
+        marks = next(
+            filter(None, (each.choices and each.choices.marks for each in (self._question, menu.question))), ""
+        )
         if (
             marks
             and menu.ticked != {option}
@@ -160,17 +162,22 @@ class Form:
         return effect == "closed"
 
     async def _confirm(self, key: Key, fallback: Key | None = None) -> None:
-        buttons = self._menu.question.form.buttons
+        buttons, ticked = self._menu.question.form.buttons, set(self._menu.ticked)
         if buttons and buttons.highlighted:
             await self._focus_button(0)
-        if not (await self._decide(key) or (fallback and await self._decide(fallback))):
-            raise self._typist.failure("the prompt is still open")
+        if await self._decide(key) or (fallback and await self._decide(fallback)):
+            return
+        if buttons and buttons.highlighted is None and self._menu.ticked == ticked:  # only its own button closes it
+            await self._focus_button(0)
+            if await self._decide(ENTER):
+                return
+        raise self._typist.failure("the prompt is still open")
 
     async def _submit_ticks(self, wanted: list[Option], field: Option | None, text: str) -> None:
         menu, form = self._menu, self._question.form
         submit = next((option for option in menu.known if option not in self._offered()), None)
         plain = [option for option in wanted if option != field]
-        await self._set_ticks(plain, ENTER if form.enter_ticks else _SPACE, ENTER if submit else None, leave=field)
+        await self._set_ticks(plain, parse_key(form.tick_key or "space"), ENTER if submit else None, leave=field)
         if field:
             if not await menu.move_to(field):
                 raise menu.stuck()

@@ -59,6 +59,8 @@ class Menu:
 
     async def move_to(self, option: Option, patience: float = TIMING.key_ignored) -> bool:
         """Highlight `option`, or return False if the first arrow key does nothing."""
+        if self.question.highlighted is None and not await self._step(True, patience):
+            return False
         for step in range(2 * len(self.known)):
             if self.highlighted == option:
                 return True

@@ -44,6 +44,7 @@ class Frame:
     bracketed_paste: bool
     application_keys: bool
     is_pane: bool = False  # a multiplexer draws it, and keeps its history
+    blinked_caret: tuple[int, int] | None = None  # the row and index of a drawn caret that has just blinked off
 
     def styles(self, y: int) -> tuple[Style, ...]:
         """Return a style for each character of row `y`, and for the coloured blanks after it."""

@@ -178,7 +178,7 @@ def test_the_stall_rule_wants_an_interactive_sign_since_the_last_key():
 def test_the_stall_rule_waits_for_typing_to_stop_and_can_be_tuned():
     stage = Stage()
     stage.monitor.configure(DetectionSettings(stall_seconds=2, stall_typing_seconds=4), ())
-    assert stage.print("Value: ", wait=1).press("\x1b[C", wait=3.9).state == "working"
+    assert stage.print("Value:\n", wait=1).press("\x1b[C", wait=3.9).state == "working"
     assert stage.wait(0.6).state == "blocked"
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.layout import KEY_NAME
+from golemd.detect.parse.hints import KEY_NAME
 from golemd.vocabulary import Vocabulary, pattern
 
 _INTERRUPT_HINT = pattern(KEY_NAME + r"(?: {repeat_words})?(?: {linking_words}|:)? {interrupt_words}\b", re.IGNORECASE)

@@ -96,6 +96,7 @@ def _is_inside_a_dialog(row: Row) -> bool:
 def _may_go_on_above(layout: Layout) -> bool:
     """Whether there is more history than was read, or text runs from top to bottom of a screen that keeps none."""
     frame = layout.frame
-    if not frame.alternate_screen:
+    if not (frame.alternate_screen or frame.is_pane):
         return frame.scrolled > 0
-    return any(row.content for row in layout.rows[:2]) and any(row.raw for row in layout.rows[-2:])
+    reaches_bottom = any(row.raw for row in layout.rows[-2 - 2 * frame.is_pane :])
+    return reaches_bottom and (not frame.alternate_screen or any(row.content for row in layout.rows[:2]))

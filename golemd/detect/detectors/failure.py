@@ -14,36 +14,114 @@ _LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_l
 _TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
 _ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
-_ROWS = 10
+_WORDS = r"(?:[\w'’-]{1,24}+ )"
+_LIMIT = pattern(
+    rf"\W{{0,8}}+(?:[\w'’-]{{1,24}}+\W{{1,4}}+){{0,6}}?(?:{{exhausted_words}} {_WORDS}{{0,4}}{{allowance_words}}"
+    rf"|{{allowance_words}}[ _]{_WORDS}{{0,3}}{{exhausted_words}}|{{limit_phrases}})\b",
+    re.IGNORECASE,
+)
+_RESET = pattern(r"\b{reset_words}\b[^\d.;·]{0,24}+\d[^;·]{0,60}+|\b{reset_words} (?:\w++ )?\w++", re.IGNORECASE)
+_REMEDY = pattern(r"\b(?:{reset_words}|{remedy_words})\b", re.IGNORECASE)
+_OWN_WORDS = pattern(r"\b{first_person_words}\b")
+_NEW_MESSAGE = pattern("[{message_marks}] ")
+_ROWS, _MAX_TRAILING_ROWS, _SHORT_NOTICE_WORDS = 14, 6, 8
 _MAX_CHARACTERS = 300
 
 
 def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[str, ...]) -> str | None:
-    """Return the error that the turn printed last, if any. Colour tells it from a model's words about errors."""
+    """Return the error that the turn printed last, if any. Colour and wording tell it from a model's own words."""
     layout, field = scene.layout, scene.field
-    rows = [y for y in layout.filled_rows if not field or y < field.first_row][-_ROWS:]
-    found = None
-    for y in reversed(rows):
-        if _ECHO(layout.vocabulary).match(layout.rows[y].content):
-            break
-        if _states_error(layout, y, profile, is_last=y == rows[-1]):
-            found = y
-        elif (found is not None and layout.joiner(y) is None) or _is_reply(layout, y):
-            break
-    if found is None:
+    stop = field.first_row if field else layout.caret_line()[0] if layout.caret else len(layout.rows)
+    rows = [y for y in layout.filled_rows if y < stop][-_ROWS:]
+    if (found := _last_error(layout, rows, profile)) is None:
         return None
     raw = layout.rows[found].raw
     echoed = any(_ECHO(layout.vocabulary).match(layout.rows[y].content) for y in rows if y < found)
     if not echoed and scene.frame.rows.count(raw) <= rows_before_turn.count(raw):
         return None  # an earlier turn's
-    message = _LEAD.sub("", layout.rows[found].content, count=1)
-    while (joiner := layout.joiner(found)) is not None and found + 1 in rows:
-        found += 1
-        message += joiner + layout.rows[found].content
-    return one_line(message, _MAX_CHARACTERS)
+    return _message(layout, found, [y for y in rows if y > found])
 
 
-def _states_error(layout: Layout, y: int, profile: Profile | None, *, is_last: bool) -> bool:
+def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:
+    """Return the first row of the last error, unless the turn went on after it."""
+    found, later = None, list[int]()
+    for y in reversed(rows):
+        content = layout.rows[y].content
+        if _ECHO(layout.vocabulary).match(content):
+            break
+        is_limit = _states_limit(layout, y, later)
+        if is_limit or _states_error(layout, y, profile, later):
+            own = later[:_MAX_TRAILING_ROWS] if is_limit else _hanging(layout, y, later)
+            if any(
+                _is_reply(layout, other) for other in later if other not in own and (found is None or other < found)
+            ):
+                break
+            found = y
+        elif (found is not None and layout.joiner(y) is None) or (
+            _NEW_MESSAGE(layout.vocabulary).match(content) and _is_reply(layout, y)
+        ):
+            break
+        later.insert(0, y)
+    return found
+
+
+def _hanging(layout: Layout, y: int, later: list[int]) -> list[int]:
+    """Return the rows that go on from row `y`: its wrapped rest, and those set in or coloured as it is."""
+    row, own = layout.rows[y], list[int]()
+    text_start = len(row.text) - len(_LEAD.sub("", row.content, count=1))
+    for other in later:
+        is_set_in = layout.rows[other].indent >= max(text_start, row.indent + 1)
+        is_alike = _is_alarming(layout.main_style(other, 0)) or (row.bars and layout.rows[other].bars == row.bars)
+        if other != y + len(own) + 1 or not (is_set_in or is_alike or layout.joiner(other - 1) is not None):
+            break
+        own.append(other)
+    return own
+
+
+def _message(layout: Layout, y: int, later: list[int]) -> str:
+    """Return the error's words on one line. If they are cut, the time at which a limit ends is kept."""
+    vocabulary, own = layout.vocabulary, _hanging(layout, y, later)
+    if _states_limit(layout, y, later):
+        own += [
+            other
+            for other in later[len(own) : _MAX_TRAILING_ROWS]
+            if _REMEDY(vocabulary).search(layout.rows[other].content)
+        ]
+    message = _LEAD.sub("", layout.rows[y].content, count=1)
+    for other in own:
+        joiner = layout.joiner(other - 1)
+        message += (" " if joiner is None else joiner) + layout.rows[other].content
+    reset = _RESET(vocabulary).search(message)
+    if not reset or reset.end() < _MAX_CHARACTERS:
+        return one_line(message, _MAX_CHARACTERS)
+    return one_line(message, _MAX_CHARACTERS - len(reset[0][:100]) - 1) + " " + one_line(reset[0], 100)
+
+
+def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
+    """Whether a notice of a usage limit starts on row `y`. It is short and impersonal, or says what to do."""
+    vocabulary, content = layout.vocabulary, layout.rows[y].content
+    if not _LIMIT(vocabulary).match(content) or _DIFF_LINE.match(content):
+        return False
+    if _is_alarming(layout.main_style(y, 0)):
+        return True
+    rest = [layout.rows[other].content for other in later[:_MAX_TRAILING_ROWS]]
+    if _OWN_WORDS(vocabulary).search(content) or not _starts_message(layout, y):
+        return False
+    is_short = len(content.split()) <= _SHORT_NOTICE_WORDS and not _NEW_MESSAGE(vocabulary).match(content)
+    has_remedy = any(map(_REMEDY(vocabulary).search, (content, *rest)))
+    is_reply = _NEW_MESSAGE(vocabulary).match(content) and not any(map(_RESET(vocabulary).search, (content, *rest[:1])))
+    return (is_short or has_remedy) and not is_reply
+
+
+def _starts_message(layout: Layout, y: int) -> bool:
+    above = layout.rows[y - 1] if y else None
+    if not above or not above.content or _ECHO(layout.vocabulary).match(above.content):
+        return True
+    has_mark = not layout.rows[y].content[0].isalnum() and layout.rows[y].content[0] not in "-*\"'`"
+    return has_mark or (above.indent == layout.rows[y].indent == 0 and layout.joiner(y - 1) is None)
+
+
+def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[int]) -> bool:
     row = layout.rows[y]
     if profile and matches(profile.error, row.content):
         return True
@@ -52,7 +130,13 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, *, is_last: b
     text = _LEAD.sub("", row.content, count=1)
     if _is_alarming(layout.main_style(y, 0)) or (row.bars and _is_alarming(layout.style_at(y, row.bars[0]))):
         return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))
-    return is_last and bool(_LABELLED(layout.vocabulary).match(text)) and (not y or layout.joiner(y - 1) is None)
+    if not _LABELLED(layout.vocabulary).match(text) or (y and layout.joiner(y - 1) is not None):
+        return False
+    rest = later[len(_hanging(layout, y, later)) :]
+    return not later or (
+        _starts_message(layout, y)
+        and all(layout.rows[other].indent == 0 and not _is_plain(layout.main_style(other, 0)) for other in rest)
+    )
 
 
 def _is_reply(layout: Layout, y: int) -> bool:

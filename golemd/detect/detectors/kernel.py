@@ -6,7 +6,19 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 
 import math
 
-from golemd.detect.detectors.question import asks, is_prompt_like, line_at_cursor, read_line
+from golemd.detect.detectors.chat import input_line, is_reply_label
+from golemd.detect.detectors.line_question import read_line
+from golemd.detect.detectors.lines import (
+    asks,
+    has_spinner,
+    is_prompt_like,
+    is_question,
+    is_serving,
+    is_worded,
+    line_at_cursor,
+    only_accepts_keys,
+    tells_of_work,
+)
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.fields import LINE_PROMPT
@@ -21,12 +33,10 @@ def judge(seen: Observation) -> Verdict | None:
 
 def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
     (start, line), vocabulary = line_at_cursor(seen), seen.scene.vocabulary
+    if (kernel.reading or kernel.selecting) and (prompt := input_line(seen)):
+        return Verdict("idle", "it is reading its next message", input_line=prompt)
     if not kernel.reading:
-        if kernel.selecting and (asks(line, vocabulary) or (not kernel.echo and is_prompt_like(line, vocabulary))):
-            return Verdict(
-                "blocked", "it waits in select after a question", read_line(seen, secret=not kernel.echo), False
-            )
-        return Verdict("working", "nothing is reading the terminal")
+        return _waiting_in_select(seen, kernel, start, line) or Verdict("working", "nothing is reading the terminal")
     if (
         not kernel.echo
         and is_prompt_like(line or seen.scene.last_line, vocabulary)
@@ -40,7 +50,27 @@ def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
     may_be_busy = seen.talks_while_reading or kernel.on_the_side
     if may_be_busy and not line.strip() and not is_prompt_like(seen.scene.last_line, vocabulary):
         return Verdict("working", "it listens for input while it runs, and has asked nothing")
+    if is_serving(seen) and not is_question(seen.scene.last_line, vocabulary):
+        return Verdict("working", "it serves, and listens only for the key that stops it")
     return Verdict("blocked", "a line is being read from the terminal", read_line(seen, secret=not kernel.echo))
+
+
+def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: str) -> Verdict | None:
+    """An event loop may listen all the time, so here only the line can tell that something is asked."""
+    vocabulary = seen.scene.vocabulary
+    if not kernel.selecting or is_reply_label(seen, line) or is_serving(seen):
+        return None
+    if kernel.watching and kernel.echo and _is_at_prompt(seen, kernel, start, line) and not asks(line, vocabulary):
+        return Verdict("idle", "a REPL is waiting for its next line")
+    is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo)
+    is_worded_label = kernel.watching and is_worded(line) and not (seen.input_line or seen.may_be_prose)
+    asks_above = kernel.watching and not line and is_question(seen.scene.last_line, vocabulary) and not seen.input_line
+    asks_above = asks_above and seen.motion.last_growth > seen.keyboard.last_submit
+    if asks(line, vocabulary) or asks_above or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):
+        question = read_line(seen, secret=not kernel.echo)
+        is_doubtful = not asks(line, vocabulary) and kernel.echo
+        return Verdict("blocked", "it waits in select after a question", question, False, is_doubtful=is_doubtful)
+    return None
 
 
 def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
@@ -50,17 +80,32 @@ def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
         return Verdict("idle", f"{front[0].name} is in the foreground, at its prompt")
     if front and front[-1].is_editor_or_pager:
         return Verdict("idle", f"{front[-1].name} is in the foreground", firm=False)
-    if kernel.reading and not frame.alternate_screen and not seen.scene.field:
-        worded = line.strip() and frame.cursor_visible and not frame.bracketed_paste and not seen.keyboard.line
-        worded = worded and not (kernel.on_the_side or seen.talks_while_reading)
-        listed = (
-            frame.cursor_visible
-            and not line.strip()
-            and any(choices.keys and 0 < frame.cursor_row - choices.last_row <= 2 for choices in seen.scene.choices)
-        )
-        listed = listed and not (frame.bracketed_paste or kernel.on_the_side or seen.talks_while_reading)
-        if worded or listed or is_prompt_like(line.strip() or seen.scene.last_line, vocabulary):
-            return Verdict("blocked", "a key is being read from the terminal", read_line(seen), firm=False)
+    if frame.alternate_screen or seen.scene.field or kernel.is_relay or input_line(seen) or is_reply_label(seen, line):
+        return None
+    return _reading_a_key(seen, kernel, line) if kernel.reading else _listening_for_a_key(seen, line)
+
+
+def _reading_a_key(seen: Observation, kernel: KernelView, line: str) -> Verdict | None:
+    frame, last_line = seen.scene.frame, seen.scene.last_line
+    if not line.strip() and (only_accepts_keys(seen) or has_spinner(seen, last_line)):
+        return None
+    is_plain = frame.cursor_visible and not (frame.bracketed_paste or kernel.on_the_side or seen.talks_while_reading)
+    is_listed = any(choices.keys and 0 < frame.cursor_row - choices.last_row <= 2 for choices in seen.scene.choices)
+    waits = is_plain and (not seen.keyboard.line if line.strip() else is_listed)
+    if waits or is_prompt_like(line.strip() or last_line, seen.scene.vocabulary):
+        return Verdict("blocked", "a key is being read from the terminal", read_line(seen), firm=False)
+    return None
+
+
+def _listening_for_a_key(seen: Observation, line: str) -> Verdict | None:
+    """Find a question above the cursor, where a program that redraws its last rows parks that."""
+    last_line, vocabulary = seen.scene.last_line, seen.scene.vocabulary
+    if line.strip() or not seen.waits_for_keys or seen.may_be_prose or has_spinner(seen, last_line):
+        return None
+    if seen.scene.frame.cursor_visible and (seen.has_rested or seen.asked):
+        return None  # the end of a reply, or the echo of a message
+    if is_question(last_line, vocabulary) or (asks(last_line, vocabulary) and not only_accepts_keys(seen)):
+        return Verdict("blocked", "it takes keys under a question", read_line(seen), False, is_doubtful=True)
     return None
 
 
@@ -83,7 +128,7 @@ def _has_printed_nothing(seen: Observation, line: str) -> bool:
     """Whether the screen is empty or ends with what the user typed, as with `cat` or a filter."""
     if line.strip() and line != seen.keyboard.line:
         return False
-    cursor_row, vocabulary = seen.scene.layout.cursor_line()[0], seen.scene.vocabulary
+    cursor_row, vocabulary = seen.scene.layout.caret_line()[0], seen.scene.vocabulary
     above = [y for y in seen.scene.layout.filled_rows if y < cursor_row]
     if not above:
         return True

@@ -1,63 +1,72 @@
 """A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
 
-import re
 from dataclasses import replace
 
 from golemd.detect.detectors.context import with_dialog_context
+from golemd.detect.detectors.lines import only_accepts_keys
+from golemd.detect.detectors.picker import is_live_picker, without_echo
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import Heading, read_heading, undecorated
+from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, is_scroll_mark, read_form
-from golemd.detect.parse.layout import KEY_HINT
+from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT
 from golemd.detect.parse.scene import Scene
-from golemd.vocabulary import pattern
 
-_ENTER_SUBMITS = pattern(r"{enter_keys} (?:{linking_words} )?{submit_words}\b", re.IGNORECASE)
 _MAX_ROWS_BELOW = 8
 
 
 def judge(seen: Observation) -> Verdict | None:
-    scene = seen.scene
-    for choices in scene.choices:
-        if choices.highlighted is None or _input_is_elsewhere(scene, choices):
-            continue
-        top = choices.first_row  # of the list, with its mark for options that have scrolled off
-        top -= top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
-        heading = read_heading(scene.layout, top, choices.column)
-        if choices.lead:
-            heading = Heading(
-                undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· "), "", True, False
-            )
-        if not _is_dialog(scene, choices, heading):
-            continue
-        firm = choices.styled and (heading.framed or heading.asks or _has_hints(scene, choices))
-        if not firm and seen.may_be_prose:
-            continue
-        question = Question(
-            heading.question or UNTITLED_MENU,
-            heading.context,
-            choices.labels,
-            layout="buttons" if choices.across else "list",
-            highlighted=choices.highlighted,
-            keys=choices.keys,
-            position=scene.frame.scrolled + choices.first_row,
-            rows_below=len(scene.layout.filled_below(choices.last_row)),
-            nearby=heading.context,
-            choices=choices,
-            form=read_form(scene, choices, has_tabs=heading.has_tabs),
-        )
-        question = with_dialog_context(seen, question, heading, top, choices.column)
-        shape = "buttons" if choices.across else "options"
-        evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, on number {choices.highlighted + 1}"
-        return Verdict("blocked", evidence, question, firm)
+    for choices in seen.scene.choices:
+        is_live = choices.is_loose or (choices.highlighted is not None and not _input_is_elsewhere(seen.scene, choices))
+        if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
+            return verdict
     return _review_page(seen)
+
+
+def _read_menu(seen: Observation, choices: Choices, drawn: Scene) -> Verdict | None:
+    """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
+    scene, top = seen.scene, choices.first_row  # of the list, with its mark for options that have scrolled off
+    top -= top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
+    heading = read_heading(scene.layout, top, choices.column)
+    if choices.lead:
+        lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")
+        heading = Heading(lead, "", True, False)
+    if not (
+        is_live_picker(seen, choices, heading, drawn, has_hints=_has_hints(drawn, choices))
+        if choices.is_loose
+        else _is_dialog(seen, choices, heading, drawn)
+    ):
+        return None
+    firm = choices.styled and (heading.framed or heading.asks or _has_hints(drawn, choices))
+    if not firm and seen.may_be_prose:
+        return None
+    is_untitled = choices.search_rows and max(choices.search_rows) > choices.last_row  # it is read from the bottom up
+    question = Question(
+        UNTITLED_MENU if is_untitled or not heading.question else heading.question,
+        heading.context,
+        choices.labels,
+        layout="buttons" if choices.across else "list",
+        highlighted=choices.highlighted,
+        keys=choices.keys,
+        position=scene.frame.scrolled + choices.first_row,
+        rows_below=len(scene.layout.filled_below(choices.last_row)),
+        nearby=heading.context,
+        choices=choices,
+        form=read_form(drawn, choices, has_tabs=heading.has_tabs),
+    )
+    question = with_dialog_context(seen, question, heading, top, choices.column)
+    shape = "buttons" if choices.across else "options"
+    place = "none highlighted" if choices.highlighted is None else f"on number {choices.highlighted + 1}"
+    evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, {place}"
+    is_doubtful = choices.is_loose and not (heading.asks and seen.waits_for_keys)
+    return Verdict("blocked", evidence, question, firm, is_doubtful=is_doubtful)
 
 
 def _review_page(seen: Observation) -> Verdict | None:
     """Find the last page of a form where it has no options, only the hint that Enter submits."""
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
-    hints = (y for y in layout.filled_rows[-3:] if _ENTER_SUBMITS(vocabulary).search(layout.rows[y].content))
+    hints = (y for y in layout.filled_rows[-3:] if ENTER_SUBMITS(vocabulary).search(layout.rows[y].content))
     if seen.scene.field or (y := next(hints, None)) is None:
         return None
     column = layout.rows[y].indent
@@ -85,15 +94,22 @@ def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
 
 
-def _is_dialog(scene: Scene, choices: Choices, heading: Heading) -> bool:
+def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
     hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
     if choices.across:
         pointed_at = not scene.frame.cursor_visible or scene.frame.cursor_row == choices.first_row
         bordered = bool(scene.layout.rows[choices.first_row].bars)
-        return pointed_at and not beneath and bool(heading.question) and (bordered or heading.asks)
+        is_last = seen.waits_for_keys and choices.styled and not _rows_beneath(scene, choices)
+        is_asked = (
+            bordered or heading.asks or (is_last and not scene.frame.alternate_screen and not only_accepts_keys(seen))
+        )
+        return pointed_at and not beneath and bool(heading.question) and is_asked
     if not choices.marked:
         has_buttons = any(other.first_row > choices.last_row for other in scene.bracketed_buttons)
-        if scene.frame.cursor_visible and not has_buttons:
+        on_question = scene.frame.cursor_row == choices.first_row - 1 and ASKING_MARK(scene.vocabulary).match(
+            heading.line
+        )
+        if scene.frame.cursor_visible and not (has_buttons or on_question):
             return False
         supported = has_buttons or (heading.asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2

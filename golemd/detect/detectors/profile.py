@@ -2,7 +2,8 @@
 
 import math
 
-from golemd.detect.detectors.question import line_at_cursor, read_line
+from golemd.detect.detectors.line_question import read_line
+from golemd.detect.detectors.lines import line_at_cursor
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.profiles.profile import GENERIC_DETECTORS, Rules, matches
@@ -40,7 +41,7 @@ def _judge(seen: Observation) -> tuple[Verdict | None, list[str]]:
     if profile.lines.question and matches(profile.lines.question, _prompt_line(seen)):
         return Verdict("blocked", f"{profile.name}: lines.question", read_line(seen)), ["all"]
     if profile.lines.input and matches(profile.lines.input, _prompt_line(seen)):
-        return Verdict("idle", f"{profile.name}: lines.input"), ["all"]
+        return Verdict("idle", f"{profile.name}: lines.input", input_line=line_at_cursor(seen)[1]), ["all"]
     if found := _match(seen, profile.blocked):
         place, text = found
         question, evidence = Question(text.strip(), partial=True), f"{profile.name}: blocked.{place}"

@@ -1,19 +1,34 @@
 """The last resort: a program that looked interactive and then fell silent is taken to be waiting."""
 
-from golemd.detect.detectors.question import is_prompt_like
+from golemd.detect.detectors.chat import is_reply_label
+from golemd.detect.detectors.lines import has_spinner, is_prompt_like, is_question, only_accepts_keys, tells_of_work
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 
 
 def judge(seen: Observation) -> Verdict | None:
-    settings, last_line = seen.settings, seen.scene.last_line
-    if not settings.stall or not last_line or (seen.kernel and seen.kernel.canonical):
+    settings, last_line, kernel, vocabulary = seen.settings, seen.scene.last_line, seen.kernel, seen.scene.vocabulary
+    if not settings.stall or not last_line or (kernel and (kernel.canonical or kernel.deaf)):
         return None
     silent = seen.now - seen.last_output >= settings.stall_seconds
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
-    if silent and unattended and (seen.signals.interactive or is_prompt_like(last_line, seen.scene.vocabulary)):
-        question = Question(last_line, partial=True)
-        return Verdict(
-            "blocked", f"it looked interactive, then was silent for {settings.stall_seconds:g} s", question, False
-        )
-    return None
+    if not (silent and unattended and (_looks_interactive(seen) or is_prompt_like(last_line, vocabulary))):
+        return None
+    is_busy = tells_of_work(last_line, vocabulary) and not is_question(last_line, vocabulary)
+    # An agent's footer has gauges and hints too, and a dialog of its that was not read must still ring.
+    if (
+        is_busy
+        or has_spinner(seen, last_line)
+        or is_reply_label(seen, last_line)
+        or (not seen.profile and only_accepts_keys(seen))
+    ):
+        return None
+    evidence = f"it looked interactive, then was silent for {settings.stall_seconds:g} s"
+    return Verdict("blocked", evidence, Question(last_line, partial=True), False)
+
+
+def _looks_interactive(seen: Observation) -> bool:
+    """A relay is raw and listens whatever runs behind it, so there the program must still hold the screen."""
+    frame = seen.scene.frame
+    is_behind_relay = frame.is_pane or (seen.kernel and seen.kernel.is_relay)
+    return seen.signals.interactive and (not is_behind_relay or frame.alternate_screen or not frame.cursor_visible)

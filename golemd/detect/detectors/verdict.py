@@ -114,4 +114,6 @@ class Verdict:
     question: Question | None = None
     firm: bool = True  # a verdict that is not firm could be an accident of the text, and gives way more easily
     error: str | None = None  # with "idle": the turn failed
+    is_doubtful: bool = False  # output that has only paused could look the same, so it must hold for longer
+    input_line: str = ""  # with "idle": the prompt of a line-oriented program that takes messages
     lapses_at: float = math.inf  # from then on, it rests on a signal too old to stand against an idle screen

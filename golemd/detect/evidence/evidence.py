@@ -23,6 +23,9 @@ class Evidence(Struct, frozen=True, kw_only=True):
     motion: Motion = field(default_factory=Motion)
     browsed: Browsing = Browsing()
     asked: Asked | None = None
+    input_line: str = ""
+    has_rested: bool = False
+    caret: tuple[int, int] | None = None  # if it had blinked off
     last_output: float = -math.inf
     talks_while_reading: bool = False
     resting_line: str | None = None

@@ -1,5 +1,6 @@
 """What has happened in a session so far, as far as detectors need it."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 
@@ -12,7 +13,9 @@ from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
 from golemd.detect.evidence.observation import Asked, Observation
 from golemd.detect.evidence.signals import Signals
+from golemd.detect.parse.caret import find_drawn_caret
 from golemd.detect.parse.extent import Anchor
+from golemd.detect.parse.multiplexer import pane_of
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile, find_profile
@@ -36,7 +39,9 @@ class Memory:
         self.entered_row = math.inf  # of the last Enter, counted from the top of history, if that is known
         self.prompted_at = -math.inf  # when the program last showed an empty prompt
         self.asked: Asked | None = None
+        self.input_line, self.has_rested = "", False
         self.browsed = Browsing()
+        self._caret: tuple[tuple[int, int], str, float] | None = None  # the last drawn one, its row's text, and when
         self._resting_line: str | None = None
         self._rested_leader: Process | None = None
         self._boxed_leader: Process | None = None
@@ -84,7 +89,7 @@ class Memory:
 
     def _note_anchor(self, seen: Observation, *, is_answer: bool) -> None:
         """Remember the line that is being entered, by what it showed at the last look and what was typed since."""
-        shown = seen.scene.layout.cursor_line()[1].removesuffix(seen.keyboard.line * is_answer).rstrip()
+        shown = seen.scene.layout.caret_line()[1].removesuffix(seen.keyboard.line * is_answer).rstrip()
         typed = "" if is_answer else self.keyboard.submitted_line.removeprefix(seen.keyboard.line).strip()
         is_telling = any(map(str.isalnum, shown + typed)) and not (
             seen.scene.choices and not seen.scene.frame.cursor_visible
@@ -101,8 +106,8 @@ class Memory:
             self._boxed_leader = self._rested_leader if field.boxed else None
             if not field.text:
                 self.prompted_at = self.seen.now
-            if self.asked and not frame.before_cursor.startswith(self.asked.line):
-                self.asked = None
+            if not field.boxed and not self.seen.scene.has_agent_prompt:  # a shell, perhaps behind a relay
+                self._forget_program()
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
@@ -110,6 +115,8 @@ class Memory:
         self, now: float, frame: Frame, kernel: KernelView | None, state: State, with_history: Callable[[], Scene]
     ) -> Observation:
         before, front = self.seen, self._foreground(kernel)
+        is_multiplexer = kernel.is_multiplexer if kernel else self.command.executable in DEFAULT["multiplexers"]
+        frame = self._with_blinked_caret(pane_of(frame, is_multiplexer=is_multiplexer), now)
         if before:
             self._compare(before, frame, kernel, state)
         elif state == "idle" and self._resting_line is None:  # an earlier daemon found it so
@@ -119,9 +126,14 @@ class Memory:
         known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
         profile = self.profile if known else self._find_profile(front, kernel)
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
+        scene = before.scene if before and before.scene == scene else scene
+        if not frame.blinked_caret and (caret := scene.layout.drawn_caret):
+            self._caret = (caret, frame.rows[caret[0]], now)
+        if not before and state == "idle" and not scene.field and not self.keyboard.is_composing:
+            self.input_line = self.input_line or scene.layout.caret_line()[1]
         self.seen = Observation(
             now,
-            before.scene if before and before.scene == scene else scene,
+            scene,
             kernel,
             self.keyboard,
             self.motion,
@@ -129,11 +141,13 @@ class Memory:
             profile,
             self.settings,
             self.last_output,
+            self.has_rested,
             self._talks_while_reading,
             self._resting_line,
             self._resting_rows,
             self.anchor,
             self.asked,
+            self.input_line,
             with_history,
         )
         return self.seen
@@ -155,7 +169,10 @@ class Memory:
             signals=self.signals,
             motion=self.motion.without_text_of_the_past(),
             browsed=self.browsed,
-            asked=self.asked,
+            asked=self.asked and replace(self.asked, line=if_shown(self.asked.line)),
+            has_rested=self.has_rested,
+            input_line=if_shown(self.input_line),
+            caret=seen.scene.frame.blinked_caret,
             last_output=self.last_output,
             talks_while_reading=self._talks_while_reading,
             resting_line=self._resting_line and if_shown(self._resting_line),
@@ -168,7 +185,19 @@ class Memory:
         self.browsed, self.asked, self.last_output = evidence.browsed, evidence.asked, evidence.last_output
         self._resting_line, self._resting_rows = evidence.resting_line, evidence.resting_rows
         self._talks_while_reading = evidence.talks_while_reading
-        self.motion.start_from(frame)
+        self.input_line, self.has_rested = evidence.input_line, evidence.has_rested
+        self._caret = evidence.caret and (evidence.caret, frame.rows[evidence.caret[0]], evidence.now)
+        self.motion.start_from(pane_of(frame, is_multiplexer=bool(evidence.kernel and evidence.kernel.is_multiplexer)))
+
+    def _forget_program(self) -> None:
+        self.asked, self.input_line, self.has_rested = None, "", False
+
+    def _with_blinked_caret(self, frame: Frame, now: float) -> Frame:
+        if not self._caret or frame.cursor_visible:
+            return frame
+        (y, x), row, seen_at = self._caret
+        is_off = now - seen_at < TIMING.caret_blink and frame.rows[y : y + 1] == (row,) and not find_drawn_caret(frame)
+        return dataclasses.replace(frame, blinked_caret=(y, x)) if is_off else frame
 
     def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:
         """A launcher may have put a program of any name in its own place, so the command that was started counts."""
@@ -182,7 +211,7 @@ class Memory:
         leader = self._foreground(kernel)[0]
         replaced = leader != self._foreground(before.kernel)[0]
         if replaced:
-            self.asked = None
+            self._forget_program()
         if replaced and leader.is_interactive_shell:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):

@@ -22,6 +22,7 @@ class Asked(Struct, frozen=True):
 
     line: str
     at: float
+    above: int  # a checksum of the text that stood just above it
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,13 @@ class Observation:
     profile: Profile | None
     settings: DetectionSettings
     last_output: float
+    has_rested: bool  # the program in the foreground has been idle, so that it has an input of its own
     talks_while_reading: bool  # it has printed by itself while it waited for a line, as a server with hot keys does
     resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
     resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
     anchor: Anchor | None
     asked: Asked | None
+    input_line: str  # the prompt at which it takes its messages, if that has come back
     with_history: Callable[[], Scene]  # the scene with the end of the history above it; call it only during the look
 
     @property
@@ -51,6 +54,11 @@ class Observation:
     def is_relayed(self) -> bool:
         """Whether the kernel says nothing of the program that draws the screen."""
         return self.kernel is None or self.kernel.is_relay
+
+    @property
+    def waits_for_keys(self) -> bool:
+        """Whether the kernel shows that the program which draws the screen has taken the keyboard, and listens."""
+        return self.kernel is not None and not (self.kernel.canonical or self.kernel.deaf or self.kernel.is_relay)
 
     def counts(self, line: str) -> bool:
         """Whether `line` may mean something, which it does unless the profile says that it is nothing."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from golemd.detect.parse.choices import Choices, odd_one_out
-from golemd.detect.parse.layout import KEY_HINT, Layout
+from golemd.detect.parse.hints import KEY_HINT
+from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
 _BRACKETED = re.compile(r"< *(\w[^<>]{0,30}?) *>|\[ *(\w[^\[\]]{0,30}?) *\]")

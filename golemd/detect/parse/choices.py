@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
-from golemd.detect.parse.items import Item, has_caret, has_focus, is_box, parse_item, without_aside
-from golemd.detect.parse.layout import KEY_NAME, Layout
+from golemd.detect.parse.hints import KEY_NAME, is_instruction
+from golemd.detect.parse.items import Item, has_caret, has_focus, heading_marks, is_box, parse_item, without_aside
+from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
@@ -16,6 +18,7 @@ _TRAILING_HINT = pattern(
 )
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION = 8
+_MAX_ANCHORS = 16  # rows from which to look for a list
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Choices:
     has_caret: bool = False  # the highlighted option is a text field
     notes: tuple[str, ...] = ()  # what stands beside and under each label
     lead: str = ""  # the question, where it shares its row with the options
+    is_loose: bool = False  # it has no shape of a known kind, and is a list only by its place at the end of the text
+    search_rows: tuple[int, ...] = ()  # those of its search field and its count of matches
 
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
@@ -44,21 +49,22 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
     chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
         yield _choices(layout, items, run)
-    for item in sorted(items.values(), key=lambda item: (not (item.pointer and item.mark), -item.y)):
-        if not item.key and (item.pointer or item.mark in chosen_marks):
-            run = _siblings(layout, items, item)
-            if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
-                yield _choices(layout, items, run)
-    for item in reversed(items.values()):
-        if item.key or item.pointer:
-            continue
-        is_marked = item.mark and (item.is_unchosen or is_box(item.mark, layout.vocabulary) or has_focus(layout, item))
-        if is_marked or _stands_out(layout, item):
-            run = _siblings(layout, items, item)
-            in_box = layout.rows[item.y].right_border
-            words = [other.label + (other.second_column if in_box else "") for other in run]
-            if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
-                yield _choices(layout, items, run)
+    pointed = [item for item in items.values() if not item.key and (item.pointer or item.mark in chosen_marks)]
+    for item in sorted(pointed, key=lambda item: (not (item.pointer and item.mark), -item.y))[:_MAX_ANCHORS]:
+        run = _siblings(layout, items, item)
+        if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
+            yield _choices(layout, items, run)
+    done: set[int] = set()
+    others = (item for item in reversed(items.values()) if not (item.key or item.pointer or item.y in done))
+    for item in islice(
+        (item for item in others if _is_marked(layout, item) or _stands_out(layout, item)), _MAX_ANCHORS
+    ):
+        run = _siblings(layout, items, item)
+        done.update(other.y for other in run)
+        in_box = layout.rows[item.y].right_border
+        words = [other.label + (other.second_column if in_box else "") for other in run]
+        if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
+            yield _choices(layout, items, run)
 
 
 def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | None:
@@ -76,7 +82,7 @@ def _numbered_runs(layout: Layout, items: dict[int, Item]) -> Iterator[list[Item
         if run:
             near = run[0].y - item.y <= _MAX_ROWS_PER_OPTION
             if near and item.key and item.ordinal == run[0].ordinal - 1 and abs(item.start - run[0].start) <= 2:
-                run.insert(0, item)
+                run.insert(0, item)  # there are 99 at most
                 continue
             described = layout.rows[item.y].indent >= run[0].start or item.y - 1 in layout.frame.wrapped
             if near and described and not item.key and run[0].key not in ("1", "a"):
@@ -90,11 +96,11 @@ def _numbered_runs(layout: Layout, items: dict[int, Item]) -> Iterator[list[Item
 
 def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
     """Return the unbroken run of rows around `anchor` whose labels line up with its own."""
-    run, heading_ends = [anchor], layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
+    run, heading_ends = [anchor], heading_marks(layout.vocabulary)
     for step in (-1, 1):
         y = anchor.y + step
         while item := items.get(y):
-            heading = step < 0 and item.label.endswith(heading_ends)
+            heading = step < 0 and (item.label.endswith(heading_ends) or is_instruction(item.label, layout.vocabulary))
             if (
                 item.start == anchor.start
                 and not ((item.pointer and not item.mark) or item.key or heading)
@@ -117,6 +123,10 @@ def _continues(layout: Layout, y: int) -> bool:
         layout.style_at(y + 1, layout.rows[y + 1].indent) in (ending, layout.main_style(y, 0))
         or y in layout.frame.wrapped
     )
+
+
+def _is_marked(layout: Layout, item: Item) -> bool:
+    return bool(item.mark) and (item.is_unchosen or is_box(item.mark, layout.vocabulary) or has_focus(layout, item))
 
 
 def _stands_out(layout: Layout, item: Item) -> bool:

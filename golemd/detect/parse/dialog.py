@@ -5,16 +5,17 @@ import textwrap
 from typing import NamedTuple
 
 from golemd.detect.parse.extent import enclosure_top
-from golemd.detect.parse.layout import KEY_HINT, KEY_NAME, Layout
+from golemd.detect.parse.hints import KEY_HINT, KEY_NAME
+from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import width
 from golemd.vocabulary import Vocabulary, pattern
 
-ASKING_MARK = pattern("[{asking_marks}] ")  # how prompt libraries start a question
+ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries start a question
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS = 80
-_DECORATION = re.compile(r"^[?!\u2190-\u2bff\ufe0f]+\s+|\s+[\u2500-\u259f]{3,}$")
+_DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++[\u2500-\u259f]{3,}+$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
-_BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+-]")
+_BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(r"(?:^| +)(?:[(\[](?:[^()\[\]]|\[\w+\])*[)\]]|[{hint_marks}…](?: [^{hint_marks}]*)?)$")
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
 _AFTER_HINT_MARK = pattern(r" [{hint_marks}…] .*")
@@ -36,7 +37,13 @@ class Heading(NamedTuple):
 def read_heading(layout: Layout, first: int, column: int) -> Heading:
     """Read the question and the nearby context above options that start on row `first`, at `column`."""
     top, framed = _top(layout, first, column)
-    return _heading(dialog_lines(layout, top, first), framed, layout.vocabulary)
+    lines = dialog_lines(layout, top, first)
+    heading, edge = _heading(lines, framed, layout.vocabulary), layout.rows[top]
+    is_title = edge.is_rule and len(lines) > 1 and heading.line == lines[0] and heading.line in edge.text
+    if is_title and not heading.asks and layout.rows[first].right_border and layout.style_at(top, edge.indent).fill:
+        body = _heading(lines[1:], framed, layout.vocabulary)  # a curses dialog asks in its text, under its title
+        return body._replace(context=f"{lines[0]}\n{body.context}".strip())
+    return heading
 
 
 def split_heading(lines: list[str], near: Heading, vocabulary: Vocabulary, *, reread: bool) -> tuple[str, str]:

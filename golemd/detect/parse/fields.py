@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.layout import Layout, Row
 from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
@@ -35,16 +35,13 @@ def find_field(layout: Layout) -> Field | None:
 
 
 def find_caret(layout: Layout) -> tuple[int, int] | None:
-    """Return the row and index of the cursor, or of the single inverse cell that a program draws in its place."""
+    """Return the row and index of the cursor, or of the caret that a program draws in its place."""
     frame = layout.frame
-    if frame.cursor_visible:
-        return frame.cursor_row, len(frame.before_cursor)
-    for y in range(len(layout.rows) - 1, -1, -1):
-        if "\x1b[7m" in frame.styled_rows[y]:
-            inverse = [x for x, style in enumerate(frame.styles(y)) if style.inverse]
-            if len(inverse) == 1:
-                return y, inverse[0]
+    if caret := layout.caret or layout.drawn_caret:
+        return caret
     row = layout.rows[frame.cursor_row]
+    if _is_inset(row) and row.bars[-1] < len(frame.before_cursor) < (row.right_border or 0):
+        return frame.cursor_row, len(frame.before_cursor)  # toolkits keep it there for input methods
     parked = row.indent < len(frame.before_cursor) <= len(row.text) + 2 and _GLYPH(layout.vocabulary).match(row.content)
     return (frame.cursor_row, len(frame.before_cursor)) if parked and not row.content[2:].strip() else None
 
@@ -77,7 +74,7 @@ def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
     fill = layout.style_at(y, column).background
     if fill == layout.style_at(0, column).background == layout.style_at(len(rows) - 1, column).background:
         fill = ""  # the whole page has it
-    for other in range(y + step, y + step * _MAX_DRAFT_ROWS, step):
+    for other in range(y + step, y + step * (len(rows) + 1 if rows[y].right_border else _MAX_DRAFT_ROWS), step):
         if not 0 <= other < len(rows):
             return other - step if bars or fill else None
         if rows[other].is_rule or (bars and bars[-1] not in rows[other].bars):
@@ -106,8 +103,13 @@ def _empty_box(layout: Layout) -> Field | None:
         marked = _GLYPH(vocabulary).match(rows[y].content) or (
             at_the_bottom and _ANY_MARK(vocabulary).match(rows[y].content)
         )
-        if 0 < y < len(rows) - 1 and marked and rows[y - 1].is_rule and rows[y + 1].is_rule:
+        if 0 < y < len(rows) - 1 and rows[y - 1].is_rule and rows[y + 1].is_rule and (marked or _is_inset(rows[y])):
             if rows[y - 1].is_dashed or rows[y].content[0] in vocabulary["command_prompts"] or len(rows[y].bars) > 1:
                 return None  # a command, shown for approval
-            return Field(y, y, True, False, True, "")
+            return Field(y, y, True, False, bool(marked), "")
     return None
+
+
+def _is_inset(row: Row) -> bool:
+    """Whether the row lies in a border of block characters, which is how toolkits draw a field."""
+    return bool(row.bars and row.right_border) and "\u2580" <= row.raw[row.bars[-1]] <= "\u259f"

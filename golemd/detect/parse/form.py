@@ -4,15 +4,14 @@ import re
 from typing import NamedTuple
 
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.layout import KEY_HINT, Row
+from golemd.detect.parse.hints import KEY_HINT, SCROLL_HINT, tick_key
+from golemd.detect.parse.layout import Row
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
-_SPACE_TICKS = pattern(r"{space_key}\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})", re.IGNORECASE)
 _ENTER_TICKS = pattern(r"{enter_keys}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
 _SCROLL_ROW = pattern(r"\W*(?:[{scroll_marks}]|{ellipses})\W*(?:\d+ {hidden_words}\b.*|\d+%\W*|{hidden_words}\W*)?$")
 _SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
-SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
 _NEAR_ROWS = 6
 
 
@@ -22,7 +21,7 @@ class Form(NamedTuple):
     scrolls: bool = False
     has_tabs: bool = False  # it is one page of several
     buttons: Choices | None = None  # such as <OK> <Cancel> under the list
-    names_tick_key: bool = False
+    tick_key: str = ""  # if a hint names it
 
 
 def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
@@ -38,7 +37,7 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
     names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
     is_radio = choices.marks == "radio" or (choices.marks == "round" and (len(choices.ticked) == 1 or names_other_keys))
-    says_tick = bool(enter_ticks or _SPACE_TICKS(vocabulary).search(hints))
+    key = "enter" if enter_ticks else tick_key(hints, vocabulary)
     has_marks = bool(choices.marks or choices.ticked)
     edges = (*rows[max(first - 1, 0) : first], *rows[last + 1 : last + 2])
     scrolls = (
@@ -48,5 +47,5 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
         or bool(SCROLL_HINT(vocabulary).search(hints))
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
-    multiple = has_marks and (not is_radio or (says_tick and choices.marks == "round"))
-    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, says_tick)
+    multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))
+    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, key)

@@ -9,14 +9,14 @@ from golemd.vocabulary import Vocabulary, pattern
 
 _CHECK_BOX = r"\[[ xX*{check_marks}]\]"
 _ITEM = pattern(
-    r" *(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *|[{scroll_marks}] +)?"
+    r" *+(?:[{scroll_marks}] ++)?(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *+)?"
     r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +"
     r"(?:[{scroll_marks}] +)?)?"
     r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"
     r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
     rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
 )
-_SCROLL_BAR = pattern(r" +[{scroll_marks}{scroll_thumbs}]$")
+_SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _ASIDE = re.compile(r" - | \(")
 
 
@@ -66,6 +66,11 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
         second_column,
         words.removeprefix(label).strip(),
     )
+
+
+def heading_marks(vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return what the text above a list ends in, and an option does not."""
+    return (*vocabulary["question_marks"], *vocabulary["colons"], *(f" {mark}" for mark in vocabulary["hint_marks"]))
 
 
 def is_box(mark: str, vocabulary: Vocabulary) -> bool:

@@ -1,10 +1,12 @@
 """A frame's rows as parts of a layout: borders, rules, indents, fills and wrapped lines."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from golemd.detect.parse.caret import find_drawn_caret
 from golemd.detect.parse.panes import main_pane_rows
 from golemd.terminal.frame import PLAIN, Frame, Style, row_styles, width
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
@@ -17,10 +19,8 @@ _RIGHT_BORDER = pattern(rf"(?: *[{_BARS}{{scroll_bars}}{{shades}}])+$")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
 _RULE = pattern(rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$")
 _DASHED = pattern("[{dashes}]{4}")
+_MAX_ROWS_BELOW_CARET = 4
 _WRAP_MARGIN = 5  # padding that a program may keep to the right of wrapped text
-
-KEY_NAME = r"(?:{modifiers}[+-]\S+|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]*)(?![^\W\d])"
-KEY_HINT = pattern(r"(?<![^\W\d])" + KEY_NAME + "|{key_phrases}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,18 @@ class Layout:
     def filled_rows(self) -> tuple[int, ...]:
         return tuple([y for y, row in enumerate(self.rows) if row.content])
 
+    @cached_property
+    def drawn_caret(self) -> tuple[int, int] | None:
+        return find_drawn_caret(self.frame) or self.frame.blinked_caret
+
+    @cached_property
+    def caret(self) -> tuple[int, int] | None:
+        """The row and index of the cursor, or of a caret that is drawn in its place near the end of the text."""
+        if self.frame.cursor_visible:
+            return self.frame.cursor_row, len(self.frame.before_cursor)
+        drawn = self.drawn_caret
+        return drawn if drawn and len(self.filled_below(drawn[0])) <= _MAX_ROWS_BELOW_CARET else None
+
     def style_at(self, y: int, x: int) -> Style:
         styles = self.frame.styles(y)
         return styles[x] if x < len(styles) else PLAIN
@@ -57,7 +69,7 @@ class Layout:
         return _main_style(self.rows[y].text, self.frame.styled_rows[y], start, stop)
 
     def filled_below(self, y: int) -> list[int]:
-        return [other for other in self.filled_rows if other > y]
+        return list(self.filled_rows[bisect_right(self.filled_rows, y) :])
 
     def joiner(self, y: int) -> str | None:
         """Return what joins row `y` to the next: a space, "" inside a word, or None if the row was not wrapped."""
@@ -81,13 +93,27 @@ class Layout:
 
     def cursor_line(self) -> tuple[int, str]:
         """Return the row on which the cursor's line starts, and the line up to the cursor."""
-        frame = self.frame
-        y, line = frame.cursor_row, frame.before_cursor
+        return self._cursor_line
+
+    def caret_line(self) -> tuple[int, str]:
+        """Return the same for the caret, where the program draws one in place of the cursor."""
+        if self.frame.cursor_visible or not self.caret:
+            return self._cursor_line
+        y, x = self.caret
+        return self._line_up_to(y, self.rows[y].text[:x].ljust(x))
+
+    @cached_property
+    def _cursor_line(self) -> tuple[int, str]:
+        return self._line_up_to(self.frame.cursor_row, self.frame.before_cursor)
+
+    def _line_up_to(self, y: int, end: str) -> tuple[int, str]:
+        frame, parts = self.frame, [end]
         while y and (y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
             y -= 1
-            rest = line if y in frame.wrapped else line.removeprefix("> ")  # it may repeat its prompt mark
-            line = frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])) + rest
-        return y, line
+            if y not in frame.wrapped:  # it may repeat its prompt mark
+                parts[-1] = parts[-1].removeprefix("> ")
+            parts.append(frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])))
+        return y, "".join(reversed(parts))
 
     def _is_wrapped_by_editor(self, y: int) -> bool:
         """Whether a line editor, and not the terminal, broke a long line at the end of row `y`."""

@@ -3,17 +3,23 @@
 A scene never changes: what it keeps is frozen, and the lists that it returns are made anew for each caller.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from golemd.detect.parse.buttons import find_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.picker import find_picker
 from golemd.terminal.frame import Frame
 from golemd.vocabulary import DEFAULT, Vocabulary
 
+_MARK = re.compile(r"\([ *]\) |\[[ *xX]\] ")
 _STATUS_ROWS = 3
+_MAX_CANDIDATES = 10  # of each kind; a live menu is near the bottom, and each costs a pass over the screen
 
 
 @dataclass(frozen=True)
@@ -28,12 +34,31 @@ class Scene:
     @cached_property
     def field(self) -> Field | None:
         field = find_field(self.layout)
-        on_button = field and any(self.layout.frame.cursor_row == row.first_row for row in self.bracketed_buttons)
-        return None if on_button else field
+        y = self.frame.cursor_row
+        on_button = field and any(y == row.first_row for row in self.bracketed_buttons)
+        in_mark = self.frame.cursor_visible and _MARK.match(
+            self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
+        )
+        return None if on_button or (in_mark and self.bracketed_buttons) else field
 
     @cached_property
     def choices(self) -> tuple[Choices, ...]:
-        return (*find_lists(self.layout), *find_buttons(self.layout))
+        """What could be a menu, the likeliest first."""
+        layout = self.layout
+        known = (*islice(find_lists(layout), _MAX_CANDIDATES), *islice(find_buttons(layout), _MAX_CANDIDATES))
+        if not (picker := find_picker(layout)):
+            return known
+        return (picker.choices, *known) if picker.is_plain_to_see else (*known, picker.choices)
+
+    def with_rows(self, rows: Mapping[int, str]) -> "Scene":
+        """Return the scene with other text in those rows, in the styles that they had."""
+        texts = tuple(rows.get(y, row) for y, row in enumerate(self.frame.rows))
+        return Scene(replace(self.frame, rows=texts), self.vocabulary)
+
+    @property
+    def has_agent_prompt(self) -> bool:
+        """Whether the caret's line starts with a lone mark such as ">", and not with a shell's or a REPL's prompt."""
+        return self.layout.caret_line()[1].lstrip().partition(" ")[0] in self.vocabulary["agent_prompts"]
 
     @property
     def has_input_box(self) -> bool:

@@ -61,7 +61,7 @@ class Occurrence:
 
     def is_being_answered(self, seen: Observation) -> bool:
         """Whether someone is typing on the question's line, which changes how the line reads."""
-        question, (start, line) = self.question, seen.scene.layout.cursor_line()
+        question, (start, line) = self.question, seen.scene.layout.caret_line()
         if question.layout != "line" or not self._keys or self.was_answered:
             return False
         reading = not (seen.kernel and seen.kernel.canonical) or seen.is_blocked_in_read

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from golemd.detect.detectors import chat
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
-from golemd.detect.evidence.observation import Asked, Observation
+from golemd.detect.evidence.observation import Observation
 from golemd.detect.settle.occurrence import Occurrence
 from golemd.detect.settle.own_menu import is_own_menu
 from golemd.detect.settle.turn import Turn
@@ -74,6 +75,8 @@ class Tracker:
         if self.status.state == self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK:
             self._turn.shown_work += seen.now - self._last_look
         if self.verdict.state == "idle":
+            self._memory.has_rested |= self.status.state == "idle"
+            self._memory.input_line = self.verdict.input_line or self._memory.input_line
             self._memory.note_rest(seen.scene.frame)
         self._last_look = seen.now
         if change := self._obey(declared, seen) if declared else self._settle(self.verdict, seen):
@@ -112,8 +115,7 @@ class Tracker:
 
     def _note_question(self, change: Change, question: Question, seen: Observation) -> Change:
         memory, status = self._memory, change.status
-        if question.layout == "line" and not question.options:
-            memory.asked = Asked(question.line, status.since)
+        memory.asked = chat.asked_by(question, seen, status.since) or memory.asked
         is_own = is_own_menu(question, memory.browsed, status.since, seen.scene.vocabulary)
         is_own = is_own and (self.status.state != "blocked" or self.status.is_own_menu)
         return replace(change, status=replace(status, is_own_menu=is_own))
@@ -183,6 +185,8 @@ class Tracker:
     def _delay(self, verdict: Verdict, seen: Observation) -> float:
         """Return how long a verdict has to hold before it becomes the state."""
         prompted = seen.now - seen.keyboard.last_key < TIMING.key_reaction
+        if verdict.is_doubtful:
+            return TIMING.confirm_label
         if verdict.question:
             return self._delay_for_question(verdict.question, seen)
         if self.decided_by in (Decider.KERNEL, Decider.REPORT) and verdict.firm:
@@ -190,7 +194,7 @@ class Tracker:
         if self.status.state == "blocked":
             return TIMING.confirm_firm if prompted and verdict.state == "working" else TIMING.confirm_unblocked
         if verdict.state == "idle":
-            at_line_prompt = seen.scene.field and not seen.scene.has_input_box
+            at_line_prompt = verdict.input_line or (seen.scene.field and not seen.scene.has_input_box)
             return TIMING.confirm_line_prompt if at_line_prompt else TIMING.confirm_input_box
         return TIMING.confirm_firm if verdict.firm or prompted else TIMING.confirm_weak_work
 

@@ -128,7 +128,17 @@ def _failure(verdict: Verdict, seen: Observation) -> str | None:
     """Return the turn's error. A shell's commands print errors all day, so only an agent's screen is searched."""
     if verdict.error not in (None, UNNAMED_ERROR):
         return verdict.error
-    is_agent = seen.profile or seen.scene.has_input_box or verdict.error
+    front = seen.kernel.foreground if seen.kernel else ()
+    is_chat = (
+        seen.scene.has_agent_prompt and front and not any(each.is_repl or each.is_interactive_shell for each in front)
+    )
+    is_agent = (
+        seen.profile
+        or seen.scene.has_input_box
+        or verdict.error
+        or verdict.input_line
+        or (is_chat and not seen.is_relayed)
+    )
     return (find_failure(seen.scene, seen.profile, seen.resting_rows) if is_agent else None) or verdict.error
 
 

@@ -1,0 +1,104 @@
+"""A text field that belongs to a question: in a dialog, in a form, or alone under its heading."""
+
+import re
+
+from golemd.detect.detectors.chat import has_come_back
+from golemd.detect.detectors.context import with_dialog_context
+from golemd.detect.detectors.line_question import read_line
+from golemd.detect.detectors.lines import (
+    is_label,
+    is_question,
+    is_secret,
+    line_at_cursor,
+)
+from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import read_heading
+from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
+from golemd.detect.parse.offers import inline_offer, numbered_offer
+from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import pattern
+
+_CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
+_MAX_ROWS_BELOW_FIELD = 4
+
+
+def field_under_heading(seen: Observation) -> Verdict | None:
+    """Find a field that is empty but for a mark, under the line that asks for it."""
+    layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
+    if not layout.caret or len(line.strip()) > 1 or line.strip().isalnum() or seen.may_be_prose:
+        return None
+    row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
+    is_ruled = row.right_border or any(each.is_rule for each in layout.rows[max(start - 1, 0) : start + 2])
+    if is_ruled or not all(is_hint(text, layout.vocabulary) for text in below):
+        return None
+    is_asked = _asks_above_cursor(seen, start) if layout.frame.cursor_visible else _names_field(seen, start, below)
+    return Verdict("blocked", f"a field under its question, on row {start + 1}", read_line(seen)) if is_asked else None
+
+
+def _asks_above_cursor(seen: Observation, start: int) -> bool:
+    """Whether a line editor's bare prompt follows choices, or follows a question before any input was seen."""
+    scene, frame, anchor = seen.scene, seen.scene.frame, seen.anchor
+    is_editor = frame.bracketed_paste or (scene.has_agent_prompt and (seen.waits_for_keys or seen.is_relayed))
+    above = scene.layout.rows[start - 1].content if start else ""
+    was_answered = anchor and any(map(str.isalnum, anchor.start)) and above.startswith(anchor.start.strip())
+    if not is_editor or frame.alternate_screen or was_answered:
+        return False
+    if (offer := inline_offer(above, scene.vocabulary)) and offer.ends_line:
+        return True
+    is_listed = scene.has_agent_prompt and numbered_offer(scene.layout, start)
+    return not (seen.has_rested or seen.profile) and bool(is_listed or is_question(above, scene.vocabulary))
+
+
+def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
+    """Whether a drawn field is a form's, and not a chat's input under a greeting."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    heading = next((row.content for row in reversed(layout.rows[max(start - 2, 0) : start]) if row.content), "")
+    placeholder = layout.rows[start].content
+    if seen.has_rested or seen.profile or any(map(_CHATS(vocabulary).search, (placeholder, *hints))):
+        return False
+    is_named = is_question(heading, vocabulary) or is_label(heading, vocabulary)
+    is_named = is_named or is_secret(heading, vocabulary) or is_secret(placeholder, vocabulary)
+    return is_named or any(map(ENTER_SUBMITS(vocabulary).search, hints))
+
+
+def field_in_dialog(seen: Observation) -> Verdict | None:
+    """Find a text field that shares its border with a question. A program's own input box has one to itself."""
+    scene, field, rows = seen.scene, seen.scene.field, seen.scene.layout.rows
+    if not field or not field.has_caret or not (bars := rows[field.first_row].bars) or not field.first_row:
+        return None
+    if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:
+        return None  # a cursor left behind in a tool's output
+    above = rows[field.first_row - 1]
+    hangs_from_question = (
+        not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()
+    )
+    if not (len(bars) > 1 or hangs_from_question or (field.has_glyph and above.bars)):
+        return None
+    heading = read_heading(scene.layout, field.first_row, rows[field.first_row].indent)
+    inside = any(
+        rows[y].content and bars[0] in rows[y].bars for y in range(max(field.first_row - 4, 0), field.first_row)
+    )
+    hints = " ".join(rows[y].content for y in scene.layout.filled_below(field.last_row))
+    is_form = ENTER_SUBMITS(scene.vocabulary).search(hints) and not (seen.has_rested or seen.profile)
+    if not (inside or hangs_from_question) or not (heading.asks or len(bars) > 1 or hangs_from_question or is_form):
+        return None
+    if hangs_from_question and (
+        heading.question == seen.input_line or has_come_back(seen, heading.question, field.first_row)
+    ):
+        return None
+    secret = is_secret(heading.question, scene.vocabulary)
+    position = scene.frame.scrolled + field.first_row
+    question = Question(heading.question, heading.context, secret=secret, layout="field", position=position)
+    question = with_dialog_context(seen, question, heading, field.first_row, rows[field.first_row].indent)
+    return Verdict("blocked", f"a text field in a dialog on row {field.first_row + 1}", question)
+
+
+def form_field(scene: Scene) -> Verdict:
+    """Read the question of a box that has buttons, and the cursor in its text field."""
+    y = scene.frame.cursor_row
+    heading = read_heading(scene.layout, y, scene.layout.rows[y].bars[0])
+    label = scene.frame.before_cursor.rpartition(":")[0]  # it may stand on the field's own row
+    secret = is_secret(heading.question, scene.vocabulary) or is_secret(label, scene.vocabulary)
+    question = Question(heading.question, heading.context, secret=secret, layout="field")
+    return Verdict("blocked", f"a form with its cursor on row {y + 1}", question)

@@ -1,0 +1,84 @@
+"""Reading the words and options of a question that stands on the caret's line, or just above it."""
+
+from dataclasses import replace
+
+from golemd.detect.detectors.context import with_output_context
+from golemd.detect.detectors.lines import (
+    is_secret,
+    line_at_cursor,
+)
+from golemd.detect.detectors.verdict import Question
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
+from golemd.detect.parse.extent import printed_lines
+from golemd.detect.parse.offers import Offer, inline_offer, numbered_offer
+from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import pattern
+
+# A placeholder or a default, which goes when an answer is typed.
+_DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
+_CONTEXT_ROWS = 12
+_MAX_LINE_CHARACTERS = 400
+
+
+def asking_line(seen: Observation) -> tuple[int, str]:
+    """Return the caret's line, or the cursor's whole row where the cursor is hidden or parked at its start."""
+    (start, line), layout = line_at_cursor(seen), seen.scene.layout
+    frame = layout.frame
+    row = layout.rows[frame.cursor_row]
+    is_parked = not line and ASKING_MARK(layout.vocabulary).match(row.content)
+    if (is_parked or not layout.caret) and not seen.keyboard.line and len(row.raw) > len(frame.before_cursor):
+        return start, line + row.raw[len(frame.before_cursor) :]
+    return start, line
+
+
+def read_line(seen: Observation, *, secret: bool = False) -> Question:
+    """Read the question at the caret, or just above it where the caret's own line says nothing."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    start, line = line_at_cursor(seen)
+    line = "" if line == seen.keyboard.line else line
+    text, position = (
+        undecorated(line and asking_line(seen)[1] if seen.keyboard.line else asking_line(seen)[1]),
+        seen.scene.frame.scrolled + start,
+    )
+    wordless = not any(map(str.isalnum, text))
+    if listed := _listed_above(seen.scene, start):
+        heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
+        is_named_above = wordless or ASKING_MARK(vocabulary).match(heading.line)
+        context = heading.context if is_named_above else f"{heading.context}\n{heading.question}"
+        text = (heading.question or text) if is_named_above else text
+        question = Question(
+            text, context.strip(), listed.labels, secret, "line", None, listed.keys, position, line=line
+        )
+        return with_output_context(seen, replace(question, nearby=question.context), listed.first_row)
+    lines = _paragraph_above(seen.scene, start)
+    placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
+    if wordless:
+        text = undecorated(lines.pop()) if lines else placeholder or text
+    labels, keys, *_ = inline_offer(text, vocabulary) or Offer((), ())
+    if not labels and not (seen.kernel and seen.kernel.canonical):
+        secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
+    if not labels and len(line) < _MAX_LINE_CHARACTERS:
+        line = _DEFAULT_ANSWER(vocabulary).sub("", line)
+    question = Question(text or "Waiting for input", "", labels, secret, "line", None, keys, position, line=line)
+    return with_output_context(seen, replace(question, nearby="\n".join(lines)), start)
+
+
+def _listed_above(scene: Scene, start: int) -> Offer | None:
+    above = [y for y in scene.layout.filled_rows if y < start]
+    drawn = next((c for c in scene.choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
+    numbered = numbered_offer(scene.layout, start)
+    if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
+        return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
+    return numbered
+
+
+def _paragraph_above(scene: Scene, start: int) -> list[str]:
+    rows = scene.layout.rows
+    stop = start
+    while stop and not rows[stop - 1].raw and start - stop < 2:
+        stop -= 1
+    top = stop
+    while top and rows[top - 1].content and stop - top < _CONTEXT_ROWS:
+        top -= 1
+    return printed_lines(scene.layout, top, stop)

@@ -1,0 +1,93 @@
+"""What a line of text is, by its form: a question, a label, a secret's, or a word on work in progress."""
+
+import re
+
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.hints import LEAVING_HINT
+from golemd.detect.parse.offers import inline_offer
+from golemd.vocabulary import DEFAULT, Vocabulary, pattern
+
+_DEFAULT = r"[\[(][^\[\]()]{0,200}+[\])]"
+_ENDS_ASKING = pattern(
+    r"[^\s{question_marks}] ?[{question_marks}](?: ?"
+    + _DEFAULT
+    + r")?\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
+)
+_PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?{pressed_keys}\b", re.IGNORECASE)
+_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + _DEFAULT + " $")
+_SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
+_TELLS_OF_WORK = pattern(r"^\W{0,8}+{work_words}\b(?! (?:dir|fol|tree))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE)
+_WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
+_SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
+_MONITORS = re.compile(r"\d ?%|\d:[0-5]\d\b|[\u2588-\u258f]{3}")
+_SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
+_TAIL_CHARACTERS, _NEAR_ROWS = 400, 8
+
+
+def asks(line: str, vocabulary: Vocabulary = DEFAULT) -> bool:
+    """Whether the line is a question, offers options such as [y/N], or tells the user to press a key."""
+    return is_question(line, vocabulary) or bool(_PRESS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+
+
+def is_question(line: str, vocabulary: Vocabulary) -> bool:
+    is_marked = line.startswith(("? ", "[?] ")) and ASKING_MARK(vocabulary).sub("", line[:8]).strip()
+    return bool(
+        is_marked or _ENDS_ASKING(vocabulary).search(line[-_TAIL_CHARACTERS:]) or inline_offer(line, vocabulary)
+    )
+
+
+def is_label(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+
+
+def is_prompt_like(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line asks, or ends as a label or a prompt does."""
+    return asks(line, vocabulary) or is_label(line, vocabulary) or line.rstrip().endswith(vocabulary["agent_prompts"])
+
+
+def is_worded(line: str) -> bool:
+    """Whether the line is some words and then a blank, which leaves room for an answer."""
+    return bool(_WORDED.match(line))
+
+
+def is_secret(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_SECRET(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+
+
+def tells_of_work(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_TELLS_OF_WORK(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+
+
+def line_at_cursor(seen: Observation) -> tuple[int, str]:
+    """Return the first row of the caret's line, and its text without any answer typed so far."""
+    start, line = seen.scene.layout.caret_line()
+    return start, line.removesuffix(seen.keyboard.line) or line
+
+
+def has_spinner(seen: Observation, line: str) -> bool:
+    """Whether `line` may be the title of a spinner, which can sound like a question."""
+    return bool(_SPINNER.match(line) or seen.motion.animated_rows(seen.now))
+
+
+def is_serving(seen: Observation) -> bool:
+    """Whether the end of the text gives a local address and a key to leave by, as a development server does."""
+    rows = _last_rows(seen)
+    return any(map(_SERVES.search, rows)) and any(map(LEAVING_HINT(seen.scene.vocabulary).search, rows[-2:]))
+
+
+def only_accepts_keys(seen: Observation) -> bool:
+    """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing."""
+    vocabulary, layout, frame = seen.scene.vocabulary, seen.scene.layout, seen.scene.frame
+    if is_question(seen.scene.last_line, vocabulary):
+        return False
+    rows = [layout.rows[y].content for y in layout.filled_rows] if frame.alternate_screen else _last_rows(seen)
+    if any(_MONITORS.search(row) or _SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in rows):
+        return True
+    fills_page = frame.alternate_screen and any(frame.rows[:2]) and any(frame.rows[-2:])
+    return fills_page and not any(row.endswith(vocabulary["question_marks"]) for row in rows)
+
+
+def _last_rows(seen: Observation) -> list[str]:
+    layout = seen.scene.layout
+    return [layout.rows[y].content for y in layout.filled_rows[-_NEAR_ROWS:]]

@@ -1,0 +1,77 @@
+"""Whether a list of no known shape is a live menu. Output can look the same, so more than its look must say so."""
+
+from dataclasses import replace
+
+from golemd.detect.detectors.lines import only_accepts_keys
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.dialog import ASKING_MARK, Heading
+from golemd.detect.parse.hints import KEY_HINT
+from golemd.detect.parse.items import heading_marks
+from golemd.detect.parse.scene import Scene
+
+_NEAR_ROWS = 4
+
+
+def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn: Scene, *, has_hints: bool) -> bool:
+    """`has_hints` says that key hints stand under the list."""
+    vocabulary, hides_cursor = drawn.vocabulary, not drawn.frame.cursor_visible
+    is_library = bool(ASKING_MARK(vocabulary).match(heading.line))
+    if not _may_have_keyboard(seen, choices, drawn, is_library=is_library):
+        return False
+    near = drawn.layout.rows[max(choices.first_row - _NEAR_ROWS, 0) : choices.first_row]
+    is_asked = heading.asks and any(row.content and row.content in heading.line for row in near)
+    has_hints = has_hints or bool(KEY_HINT(vocabulary).search(heading.line))
+    if choices.highlighted is None:  # a list with no default highlights nothing until the first arrow key
+        return is_library and is_asked and seen.waits_for_keys and hides_cursor and not choices.marks
+    if choices.search_rows or (is_asked and (is_library or has_hints)):
+        return True
+    is_clear = _has_clear_highlight(choices, drawn)
+    if not seen.waits_for_keys:
+        return hides_cursor and is_clear and (is_asked or has_hints) and not only_accepts_keys(seen)
+    return (is_clear or hides_cursor) if is_asked else (is_clear or has_hints) and not only_accepts_keys(seen)
+
+
+def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_library: bool) -> bool:
+    """Whether keys could go to the list: the program is still and listens, and has no input elsewhere."""
+    field, front = drawn.field, seen.kernel.foreground[-1:] if seen.kernel else ()
+    if not (seen.waits_for_keys or seen.is_relayed) or seen.may_be_prose or seen.motion.animated_rows(seen.now):
+        return False
+    if any(process.is_editor_or_pager or process.is_interactive_shell for process in front):
+        return False
+    if choices.search_rows or not field:
+        return bool(choices.search_rows) or not (seen.keyboard.line and drawn.frame.cursor_visible)
+    is_in_list = choices.first_row <= field.first_row <= choices.last_row
+    return (is_in_list or is_library) and not (field.boxed and seen.has_rested)
+
+
+def _has_clear_highlight(choices: Choices, drawn: Scene) -> bool:
+    """Whether a glyph, a fill or an underline marks the highlight. A bullet and its second row do not count."""
+    if choices.marked:
+        return choices.styled or len(choices.labels) > 2 or not drawn.frame.cursor_visible
+    styles = (drawn.layout.main_style(y, choices.column) for y in range(choices.first_row, choices.last_row + 1))
+    return sum(bool(style.fill or style.underline) for style in styles) == 1
+
+
+def without_echo(seen: Observation, choices: Choices) -> Observation:
+    """Leave out what follows the keys and is no part of the question: a search field, and an echo of the highlight."""
+    layout, first = seen.scene.layout, choices.first_row
+    rows = {y: layout.rows[y].raw[: max(layout.rows[y].bars, default=-1) + 1] for y in choices.search_rows}
+    if choices.is_loose and not all(row.bars for row in layout.rows[first : choices.last_row + 1]):
+        rows |= {y: layout.rows[y].text for y in range(first, choices.last_row + 1) if layout.rows[y].bars}
+    if first and choices.highlighted is not None and not choices.across:
+        above, frame = layout.rows[first - 1].raw, layout.frame
+        label, key = choices.labels[choices.highlighted], "".join(choices.keys[choices.highlighted :][:1])
+        if above.removesuffix(" " + label).endswith((")", "]", *heading_marks(layout.vocabulary))):
+            rows[first - 1] = above.removesuffix(" " + label)
+        elif key and frame.cursor_row == first - 1 and frame.before_cursor == above:
+            rows[first - 1] = above.removesuffix(" " + key)
+    if not (rows := {y: text for y, text in rows.items() if text != layout.rows[y].raw}):
+        return seen
+
+    def with_history() -> Scene:
+        tall = seen.with_history()
+        shift = layout.frame.scrolled - tall.frame.scrolled
+        return tall.with_rows({y + shift: text for y, text in rows.items()})
+
+    return replace(seen, scene=seen.scene.with_rows(rows), with_history=with_history)

@@ -1,0 +1,35 @@
+"""The hints that tell which keys do what."""
+
+import re
+
+from golemd.vocabulary import Vocabulary, pattern
+
+KEY_NAME = r"(?:{modifiers}[+-]\S+|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]*)(?![^\W\d])"
+KEY_HINT = pattern(r"(?<![^\W\d])" + KEY_NAME + "|{key_phrases}", re.IGNORECASE)
+LEAVING_HINT = pattern(
+    r"(?<!\w)(?:[a-z?]|" + KEY_NAME + r")\W{1,3}(?:(?:{linking_words}|for) )?{leaving_words}\b", re.IGNORECASE
+)
+SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
+ENTER_SUBMITS = pattern(r"{enter_keys}\W{1,3}(?:{linking_words} )?{submit_words}\b", re.IGNORECASE)
+_SPACE_TICKS = pattern(
+    r"{space_key}(?:/\w{1,5})?\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})", re.IGNORECASE
+)
+_OTHER_KEY_TICKS = pattern(
+    r"(?<![\w+-])(tab|x)\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})\b(?! all)", re.IGNORECASE
+)
+
+
+def tick_key(hints: str, vocabulary: Vocabulary) -> str:
+    """Return the name of the key that ticks an option, if the hints name one other than Enter."""
+    if _SPACE_TICKS(vocabulary).search(hints):
+        return "space"
+    return found[1].lower() if (found := _OTHER_KEY_TICKS(vocabulary).search(hints)) else ""
+
+
+def is_hint(text: str, vocabulary: Vocabulary) -> bool:
+    return any(hint(vocabulary).search(text) for hint in (KEY_HINT, LEAVING_HINT, SCROLL_HINT))
+
+
+def is_instruction(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether `text` is a key hint in brackets, such as "(Use arrow keys)"."""
+    return text[0] + text[-1] in ("()", "[]") and bool(KEY_HINT(vocabulary).search(text))

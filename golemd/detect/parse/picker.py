@@ -1,0 +1,220 @@
+"""Finding a list of any look at the end of the text.
+
+Prompt libraries differ in every glyph and colour, but all draw their list last, with at most some hints under it.
+Its labels line up, a few glyphs may stand before each, and one row differs from the rest.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, tick_key
+from golemd.detect.parse.items import heading_marks, is_box, parse_item
+from golemd.detect.parse.layout import Layout
+from golemd.terminal.frame import Style, width
+from golemd.vocabulary import Vocabulary, pattern
+
+_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|\([\W xXo]\)|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
+_COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
+_SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
+_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION = 4, 4, 3
+
+Marks = Literal["", "round", "radio", "box"]
+
+
+class Picker(NamedTuple):
+    choices: Choices
+    is_plain_to_see: bool  # it has a search field or says how to tick, which a list of a known kind would miss
+
+
+class _Row(NamedTuple):
+    y: int
+    glyphs: tuple[tuple[int, str], ...]  # before the label, each with its index
+    start: int
+    text: str
+
+
+def find_picker(layout: Layout) -> Picker | None:
+    vocabulary, filled = layout.vocabulary, list(layout.filled_rows)
+    asides: list[int] = []
+    while filled and len(asides) < _MAX_ASIDES and _is_aside(layout, filled[-1]):
+        asides.append(filled.pop())
+    blocks = _blocks(layout, filled[-1]) if filled else []
+    rows = [block[0] for block in blocks]
+    if len(rows) < 2 or all(parse_item(0, row.text, vocabulary).key for row in rows):
+        return None
+    first, last = rows[0].y, blocks[-1][-1].y
+    above = [y for y in filled[-last + first - 5 :] if first - 4 <= y < first]
+    search_rows = tuple(y for y in (*above[-2:], *asides) if _is_search_row(layout, y))
+    hints = " ".join(layout.rows[y].content for y in (*above, *asides))
+    says_tick = bool(tick_key(hints, vocabulary))
+    pointed, marks = _read_glyphs(rows, vocabulary)
+    labels, _, notes = zip(*(row.text.partition("  ") for row in rows), strict=True)
+    styles = [
+        layout.main_style(row.y, row.start, row.start + len(label)) for row, label in zip(rows, labels, strict=True)
+    ]
+    ticked = tuple(n for n, (row, mark) in enumerate(zip(rows, marks, strict=True)) if _is_ticked(layout, row, mark))
+    styled = _stands_out(styles, ticked)
+    highlighted = styled if pointed is None else pointed
+    kind = _kind([glyph for _, glyph in marks], vocabulary, says_tick=says_tick)
+    if (
+        len(ticked) == 1
+        and pointed is None
+        and not says_tick
+        and (styled is None or (kind != "box" and styled in ticked))
+    ):
+        highlighted, kind = ticked[0], ""  # the mark is all that shows the highlight, or follows it
+    described = (
+        " ".join(filter(None, (note.strip(), *(row.text for row in block[1:]))))
+        for note, block in zip(notes, blocks, strict=True)
+    )
+    choices = Choices(
+        *(first, last, rows[0].start, labels, (), highlighted, styled is not None and styled == highlighted),
+        marked=pointed is not None or (highlighted is not None and any(glyph for _, glyph in marks)),
+        marks=kind,
+        ticked=ticked if kind else (),
+        notes=tuple(described),
+        is_loose=True,
+        search_rows=search_rows,
+    )
+    has_odd_boxes = says_tick and not any(
+        is_box(glyph, vocabulary) or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"]
+        for _, glyph in marks
+    )
+    return Picker(choices, bool(search_rows) or has_odd_boxes)
+
+
+@lru_cache(maxsize=2048)
+def _split(y: int, raw: str, vocabulary: Vocabulary) -> _Row:
+    glyphs: list[tuple[int, str]] = []
+    at = 0
+    while len(glyphs) < _MAX_GLYPHS and (found := _GLYPH.match(raw, at)):
+        if width(found["glyph"][0]) > 1 and found["glyph"][0] not in vocabulary["list_pointers"]:
+            break  # an emoji is part of the label
+        glyphs.append((found.start("glyph"), found["glyph"].rstrip("\ufe0f")))
+        at = found.end()
+    text = raw[at:].lstrip()
+    return _Row(y, tuple(glyphs), len(raw) - len(text), text)
+
+
+def _row(layout: Layout, y: int) -> _Row:
+    row = layout.rows[y]
+    return _split(y, row.raw[: len(row.text)], layout.vocabulary)
+
+
+def _column(layout: Layout, row: _Row) -> int:
+    return width(layout.rows[row.y].raw[: row.start])
+
+
+def _is_aside(layout: Layout, y: int) -> bool:
+    """Whether the row, under a list, tells how to work it and is none of its options."""
+    vocabulary, content, row = layout.vocabulary, layout.rows[y].content, _row(layout, y)
+    if not any(map(str.isalnum, content)) or _is_search_row(layout, y) or is_instruction(content, vocabulary):
+        return True
+    lines_up = y > 0 and layout.rows[y - 1].content and _row(layout, y - 1).start == row.start
+    return is_hint(content, vocabulary) and (not lines_up or len(KEY_HINT(vocabulary).findall(content)) > 1)
+
+
+def _is_search_row(layout: Layout, y: int) -> bool:
+    """Whether the row counts matches, or is a field with the caret that says nothing but what it is for."""
+    vocabulary, row, frame = layout.vocabulary, _row(layout, y), layout.frame
+    if _COUNT.match(row.text):
+        return True
+    caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
+    if not caret or caret[0] != y:
+        return False
+    has_count = any(_COUNT.match(_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows))
+    has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
+    return (has_count and has_prompt) or bool(_SEARCH(vocabulary).match(row.text) and (has_prompt or ":" in row.text))
+
+
+def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
+    """Return the rows of each option, the last of which ends on row `last`. Blank rows may stand between options."""
+    vocabulary, column = layout.vocabulary, _column(layout, _row(layout, last))
+    blocks: list[list[_Row]] = [[]]
+    for y in range(last, -1, -1):
+        row, content = _row(layout, y), layout.rows[y].content
+        if not (content or layout.rows[y].is_rule) and blocks[-1]:
+            blocks.append([])
+            continue
+        is_heading = content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content)
+        if not (content and row.text) or is_heading or _column(layout, row) != column or y - 1 in layout.frame.wrapped:
+            break
+        has_lost_mark = not row.glyphs and len(blocks[0]) > 1 and all(each.glyphs for each in blocks[0])
+        if _is_search_row(layout, y) or is_instruction(content, vocabulary) or (has_lost_mark and len(blocks) == 1):
+            break
+        blocks[-1].insert(0, row)
+    if not (size := len(blocks[0])):
+        return []
+    count = next((n for n, block in enumerate(blocks) if len(block) != size), len(blocks))
+    spaced = blocks[:count][::-1]
+    is_described = all(_look(layout, block[0]) != _look(layout, block[-1]) for block in spaced)
+    if count > 1 and size <= _MAX_ROWS_PER_OPTION and (size == 1 or is_described):
+        return spaced
+    return [[row] for row in blocks[0]]
+
+
+def _look(layout: Layout, row: _Row) -> Style:
+    return layout.main_style(row.y, row.start)
+
+
+def _read_glyphs(rows: Sequence[_Row], vocabulary: Vocabulary) -> tuple[int | None, list[tuple[int, str]]]:
+    """Return the row that a pointer marks, and each row's mark. A mark is in a column that every row has, or ticks."""
+    ignored = (*vocabulary["scroll_marks"], "v", "^")
+    bars = (*vocabulary["dividers"], *vocabulary["bars"], "|")
+    ticks = (*vocabulary["check_marks"], *vocabulary["ticked_marks"], *vocabulary["unchosen_marks"])
+    in_column = Counter(row.start - x for row in rows for x, _ in row.glyphs)
+    pointed, marks = [], []
+    for number, row in enumerate(rows):
+        mark = (0, "")
+        for x, glyph in row.glyphs:
+            is_in_all = in_column[row.start - x] == len(rows)
+            if (
+                glyph in ticks
+                or len(glyph) == 3
+                or (is_in_all and glyph not in (*bars, *ignored, *vocabulary["pointers"]))
+            ):
+                mark = (x, glyph)
+            elif not is_in_all and glyph not in ignored:
+                pointed.append(number)
+        marks.append(mark)
+    return pointed[0] if len(set(pointed)) == 1 else None, marks
+
+
+def _is_ticked(layout: Layout, row: _Row, mark: tuple[int, str]) -> bool:
+    (x, glyph), vocabulary = mark, layout.vocabulary
+    if len(glyph) == 3:
+        return glyph[1] != " "
+    if glyph in vocabulary["check_marks"]:  # some lists only dim the tick that is not set
+        style = layout.style_at(row.y, x)
+        return not (style.faint or style.foreground == "5;8")
+    return glyph in vocabulary["ticked_marks"] + vocabulary["chosen_marks"]
+
+
+def _kind(glyphs: Sequence[str], vocabulary: Vocabulary, *, says_tick: bool) -> Marks:
+    if any(glyph[:1] == "(" or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"] for glyph in glyphs):
+        return "box" if any(is_box(glyph, vocabulary) for glyph in glyphs) else "round"
+    has_boxes = all(glyphs) and any(is_box(glyph, vocabulary) or glyph in vocabulary["check_marks"] for glyph in glyphs)
+    return "box" if has_boxes or says_tick else ""
+
+
+def _stands_out(styles: Sequence[Style], ticked: Sequence[int]) -> int | None:
+    """Return the one label that is drawn unlike the others, leaving aside a style that goes with the ticks."""
+    emphasised = [n for n, style in enumerate(styles) if style.inverse or style.underline]
+    if len(emphasised) == 1:
+        return emphasised[0]
+    unticked = set(range(len(styles))).difference(ticked)
+    for group in (range(len(styles)), sorted(unticked), ticked):
+        counts = Counter(styles[n] for n in group)
+        odd = [n for n in group if counts[styles[n]] == 1] if len(counts) == 2 else []
+        if len(odd) == 2:
+            odd = [n for n in odd if styles[n] != Style() and not styles[n].faint] or [
+                n for n in odd if any(s.faint for s in styles) and not styles[n].faint
+            ]
+        if len(odd) == 1:
+            return odd[0]
+    return None
