@@ -6,7 +6,7 @@ from golemd.detect.snapshot import InputRows, Snapshot
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
-_COMPLETED_WORD = pattern(r"(?<![\w/])[{completion_marks}]\S*\Z")
+_COMPLETED_WORD = pattern(r"(?<![\w/])[{completion_marks}]\S*+\Z")
 _EMOJI_NAME = pattern(r"(?<!\S)[{emoji_marks}][\w+-]+\Z")
 _COMMAND = re.compile(r"/[^\s/]+")
 _ENTRY = re.compile(r"(?:[^\w\s/] +)?(\S+)")  # after any pointer

@@ -14,7 +14,7 @@ from golemd.vocabulary import pattern
 _GAP = re.compile(r"(?:[\s|\u2409\u2500-\u259f]|\^I)+")
 _UNCOMPARED = re.compile(r"[\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U0001f000-\U0001faff]|<(?:20|fe)\w\w>")
 _CONTINUATION = re.compile(r"\W*|\d+\W?|\w+>")  # before the second and later rows of an input
-_BRACKETED = re.compile(r"\[[^\[\]]*\w[^\[\]]*\]")
+_BRACKETED = re.compile(r"\[[^\[\]\w]*+\w[^\[\]]*+\]")
 _PASTE_WORD = pattern("{paste_words}", re.IGNORECASE)
 _MASKS = pattern(r"([{mask_marks}])\1*.?")  # the last character may show for a moment
 _REPEATS = re.compile(r"(\D)\1+.?")  # digits are rather a number at its limit

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 from golemd.protocol.model import Size
 
 _SGR = re.compile(r"\x1b\[([\d;:]*)m")
+_SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?:\x1b\[[\d;:]*+m)*+)")
 
 
 class Style(NamedTuple):
@@ -26,7 +29,6 @@ class Style(NamedTuple):
 
 
 PLAIN = Style()
-_FLAGS = {"1": "bold", "2": "faint", "7": "inverse", "4": "underline"}
 
 
 @dataclass(frozen=True)
@@ -46,19 +48,21 @@ class Frame:
     is_pane: bool = False  # a multiplexer draws it, and keeps its history
     blinked_caret: tuple[int, int] | None = None  # the row and index of a drawn caret that has just blinked off
 
-    def styles(self, y: int) -> tuple[Style, ...]:
-        """Return a style for each character of row `y`, and for the coloured blanks after it."""
+    def styles(self, y: int) -> "RowStyles":
         return row_styles(self.styled_rows[y])
 
 
 @lru_cache(maxsize=4096)
 def plain_row(styled: str) -> str:
-    return _SGR.sub("", styled).replace("\xa0", " ").rstrip()
+    return _SGR_RUN.sub("", styled).replace("\xa0", " ").rstrip()
 
 
 def width(text: str) -> int:
     """How many columns `text` takes."""
-    return len(text) if text.isascii() else sum(map(_character_width, text))
+    if text.isascii():
+        return len(text)
+    odd = [character for character in set(text) if _character_width(character) != 1]
+    return len(text) + sum((_character_width(character) - 1) * text.count(character) for character in odd)
 
 
 @lru_cache(maxsize=4096)
@@ -68,24 +72,42 @@ def _character_width(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-@lru_cache(maxsize=2048)
-def row_styles(styled: str) -> tuple[Style, ...]:
-    first, *rest = _SGR.split(styled)
-    style, styles = PLAIN, [PLAIN] * len(first)
-    for parameters, text in zip(rest[::2], rest[1::2], strict=True):
-        style = _apply(style, parameters)
-        styles += [style] * len(text)
-    return tuple(styles)
+class RowStyles:
+    """A style for each character of a row, and for the coloured blanks after it.
+
+    The emulator starts each run of text with a reset, so only the styles that are asked for need to be read.
+    """
+
+    def __init__(self, styled: str) -> None:
+        parts = _SGR_RUN.split(styled)
+        self._codes = tuple(chain.from_iterable(map(repeat, ["", *parts[1::2]], map(len, parts[::2]))))
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def at(self, x: int) -> Style:
+        return _style_of(self._codes[x]) if -len(self) <= x < len(self) else PLAIN
+
+    def inverse_cells(self) -> list[int]:
+        return [x for x, code in enumerate(self._codes) if "[7m" in code]
+
+    def backgrounds(self, most: int) -> list[str] | None:
+        """Return each cell's background, unless the row has more than `most` styles, as a picture does."""
+        return [_style_of(code).background for code in self._codes] if len(set(self._codes)) <= most else None
+
+    def most_common(self, text: str, start: int, stop: int | None) -> Style:
+        """Return the style of most of the visible characters in that part of `text`, which is the row's."""
+        counts = Counter(compress(self._codes[start:stop], map(" ".__ne__, text[start:stop])))
+        return _style_of(max(counts, key=counts.__getitem__)) if counts else PLAIN
+
+
+row_styles = lru_cache(maxsize=2048)(RowStyles)
 
 
 @lru_cache(maxsize=1024)
-def _apply(style: Style, parameters: str) -> Style:
-    """Return `style` changed by one SGR sequence. The emulator writes one attribute to a sequence."""
-    code, _, colour = parameters.replace(":", ";").partition(";")
-    if code == "38":
-        return style._replace(foreground=colour)
-    if code == "48":
-        return style._replace(background=colour)
-    if code in _FLAGS:
-        return style._replace(**{_FLAGS[code]: True})  # type: ignore[arg-type]
-    return PLAIN if code == "0" else style
+def _style_of(sequences: str) -> Style:
+    """Read the SGR sequences before a run of text. The emulator writes one attribute to a sequence."""
+    codes = dict(
+        each.replace(":", ";").partition(";")[::2] for each in _SGR.findall(sequences.rpartition("\x1b[0m")[2])
+    )
+    return Style(codes.get("38", ""), codes.get("48", ""), *(code in codes for code in ("1", "2", "7", "4")))

@@ -12,9 +12,9 @@ _INTERRUPT_HINT = pattern(KEY_NAME + r"(?: {repeat_words})?(?: {linking_words}|:
 _CANCEL_HINT = pattern(r"\b{cancel_keys}(?: {linking_words}|:)? {cancel_words}\b", re.IGNORECASE)
 _SPINNER_ROW = pattern(r"[{spinners}] \w")  # a program that is short of CPU does not turn it
 _FOOTER_ROWS = 6
-_BACKGROUND_WORK = pattern(r"\W*[1-9]\d* {background_words} \w+(?: {running_words})?", re.IGNORECASE)
+_BACKGROUND_WORK = pattern(r"\W*+[1-9]\d*+ {background_words} \w+(?: {running_words})?", re.IGNORECASE)
 _RUNNING_COUNT = pattern(
-    r"\W*[1-9]\d* (?:{task_adjectives} )?{task_words}e?s?(?: {still_words})?(?: {running_words})?", re.IGNORECASE
+    r"\W*+[1-9]\d*+ (?:{task_adjectives} )?{task_words}e?s?(?: {still_words})?(?: {running_words})?", re.IGNORECASE
 )
 _BETWEEN_PARTS = pattern(r" [{status_separators}] |, | {2,}")
 

@@ -18,13 +18,13 @@ from golemd.detect.parse.dialog import (
 from golemd.detect.parse.extent import Bounds, Extent, dialog_extent, output_extent, printed_lines
 from golemd.detect.parse.layout import Layout, Row
 from golemd.detect.parse.notes import Notes, read_notes
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _ELLIPSIS = pattern(r"{ellipses}\s*$", re.MULTILINE)
-_COUNTED_CUT = pattern(
-    r"\b\d+ (?:{hidden_words} {line_words}|{line_words} {hidden_words}|{hidden_words} ?[(\]])|\b{cut_words}\b"
-    r"|(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d+ (?:{line_words}|{hidden_words})\b"
-)
+_COUNT = pattern(r"\d (?:{line_words}|{hidden_words})")
+_COUNTED_CUT = pattern(r"\d (?:{hidden_words} {line_words}|{line_words} {hidden_words}|{hidden_words} ?[(\]])")
+_MARKED_CUT = pattern(r"(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d++ (?:{line_words}|{hidden_words})\b")
+_CUT_WORD = pattern(r"{cut_words}\b")
 _SCROLLED_TEXT = pattern(r"[{strokes}] ?\d\d?%[{strokes}]")  # in the border under a curses dialog's text
 _SUBJECT = pattern(r"\b{subject_words}\b", re.IGNORECASE)
 _ONLY_LINES = re.compile(r"[\s\u2500-\u259f]*")
@@ -45,7 +45,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
     is_cut = (
         _ELLIPSIS(vocabulary).search(f"{text}\n{context if heading.framed else heading.context}")
-        or _COUNTED_CUT(vocabulary).search(f"{text}\n{context}\n{'' if question.form.scrolls else below}")
+        or _admits_cut(f"{text}\n{context}\n{'' if question.form.scrolls else below}", vocabulary)
         or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))
         or (not extent.is_closed and (_may_go_on_above(layout) or any(map(_is_inside_a_dialog, rows[:1]))))
@@ -67,10 +67,18 @@ def with_output_context(seen: Observation, question: Question, first: int) -> Qu
     context = "\n".join(lines)
     is_cut = (
         _ELLIPSIS(vocabulary).search("\n".join(lines[-1:]))
-        or _COUNTED_CUT(vocabulary).search(context)
+        or _admits_cut(context, vocabulary)
         or (not extent.is_closed and _may_go_on_above(layout))
     )
     return replace(question, context=context, partial=bool(is_cut), drawing=Drawing(anchor=extent.anchor))
+
+
+def _admits_cut(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text says that some of it is left out, as in "12 more lines"."""
+    is_counted = _COUNT(vocabulary).search(text) and any(
+        cut(vocabulary).search(text) for cut in (_COUNTED_CUT, _MARKED_CUT)
+    )
+    return bool(is_counted or _CUT_WORD(vocabulary).search(text))
 
 
 def _find(seen: Observation, first: int, find: Callable[[Layout, int], Extent]) -> tuple[Layout, int, Extent]:

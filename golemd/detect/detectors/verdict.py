@@ -29,7 +29,7 @@ class Drawing(Struct, frozen=True):
 UNTITLED_MENU = "Choose an option"
 _MIN_WINDOW = 5
 _MIN_WINDOW_OF_TICKS = 2  # since a tick that is out of sight would be submitted too
-_GAUGE = re.compile(r"^\W*\d+\W*$", re.MULTILINE)
+_GAUGE = re.compile(r"^[^\w\n]*+\d++[^\w\n]*+$", re.MULTILINE)
 _PLAIN_DRAWING, _NO_FORM = Drawing(), Form()
 
 

@@ -15,7 +15,7 @@ _RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)
 _SPACED = re.compile(r"\S+(?: \S+)*")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
 _POINTED = pattern("[{pointers}] ")
-_MAX_LABEL_CHARACTERS = 32
+_MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
@@ -68,21 +68,25 @@ def _spaced_labels(text: str, vocabulary: Vocabulary) -> tuple[re.Match[str], ..
     """Return the short labels at the start of a row, if there are several with gaps between them."""
     labels: list[re.Match[str]] = []
     for part in _SPACED.finditer(text):
-        far = bool(labels) and part.start() - labels[-1].end() > 12
+        far = bool(labels) and part.start() - labels[-1].end() > _MAX_GAP
         if far or KEY_HINT(vocabulary).match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
             break
+        if len(labels) == _MAX_BUTTONS:
+            return ()  # a table
         labels.append(part)
     return tuple(labels) if len(labels) > 1 and all(re.search(r"[^\W\d]", label[0]) for label in labels) else ()
 
 
 def _spaced(layout: Layout, y: int) -> Choices | None:
     row = layout.rows[y]
-    if "  " not in row.content or not (buttons := _spaced_labels(row.text, layout.vocabulary)):
+    is_unstyled = "\x1b" not in layout.frame.styled_rows[y] and not _POINTED(layout.vocabulary).search(row.text)
+    if "  " not in row.content or is_unstyled or not (buttons := _spaced_labels(row.text, layout.vocabulary)):
         return None
     pointed = [index for index, button in enumerate(buttons) if _POINTED(layout.vocabulary).match(button[0])]
     fills = [layout.main_style(y, *button.span()).fill for button in buttons]
     gap = layout.style_at(y, (buttons[0].end() + buttons[1].start()) // 2).fill
-    highlighted = odd_one_out(fills, gap)
+    inverse = [index for index, fill in enumerate(fills) if fill.startswith("inverse")]
+    highlighted = inverse[0] if len(inverse) == 1 else odd_one_out(fills, gap)
     if highlighted is None and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
         highlighted = max((0, 1), key=lambda index: _colourfulness(fills[index]))
     styled = highlighted is not None

@@ -14,7 +14,7 @@ from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
 _TRAILING_HINT = pattern(
-    r"\s*(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
+    r"(?<!\s)\s*+(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
 )
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION = 8

@@ -9,7 +9,7 @@ from golemd.protocol.text import squeeze, tail_of
 from golemd.terminal.frame import Style
 
 _CLOSERS = ")]}\"'`"
-_FOLLOWING = re.compile(r"(?: *[^ ]+(?: [^ ]+)*)?")
+_FOLLOWING = re.compile(r"^(?: *+[^ ]++(?: [^ ]++)*+)?")
 _GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 

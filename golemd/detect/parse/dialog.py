@@ -7,19 +7,20 @@ from typing import NamedTuple
 from golemd.detect.parse.extent import enclosure_top
 from golemd.detect.parse.hints import KEY_HINT, KEY_NAME
 from golemd.detect.parse.layout import Layout
-from golemd.terminal.frame import width
 from golemd.vocabulary import Vocabulary, pattern
 
 ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries start a question
 _LOOSE_ROWS = 12
-_TITLE_CHARACTERS = 80
+_TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++[\u2500-\u259f]{3,}+$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
-_TRAILING_GROUP = pattern(r"(?:^| +)(?:[(\[](?:[^()\[\]]|\[\w+\])*[)\]]|[{hint_marks}…](?: [^{hint_marks}]*)?)$")
+_TRAILING_GROUP = pattern(
+    r"(?:^|(?<! ) ++)(?:[(\[](?:[^()\[\]]|\[\w++\])*+[)\]]|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
+)
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
 _AFTER_HINT_MARK = pattern(r" [{hint_marks}…] .*")
-_LAST_TAB = pattern(r"\w\W*  \W*{submit_words}\W*$", re.IGNORECASE)
+_LAST_TAB = pattern(r"\w(?=\W*?  )\W*+{submit_words}\W*+$", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -67,7 +68,10 @@ def without_ticks(line: str, vocabulary: Vocabulary) -> str:
 
 def without_hints(text: str, vocabulary: Vocabulary) -> str:
     """Remove instructions such as "(Use arrow keys)" from the end of `text`. Anything else there may be decided on."""
-    while group := _TRAILING_GROUP(vocabulary).search(text):
+    floor = max(len(text) - _HINT_CHARACTERS, 0)
+    if not text.endswith((")", "]")) and not any(mark in text for mark in ("…", *vocabulary["hint_marks"])):
+        return text  # most rows, and much faster than the search
+    while group := _TRAILING_GROUP(vocabulary).search(text, floor):
         is_bare_mark = len(group[0].strip()) == 1
         if not (is_bare_mark or (_INSTRUCTION(vocabulary).match(group[0]) and KEY_HINT(vocabulary).search(group[0]))):
             break
@@ -80,7 +84,7 @@ def has_doubtful_wrap(layout: Layout, top: int, stop: int) -> bool:
     return any(
         (joiner := layout.joiner(y)) is not None
         and y not in layout.frame.wrapped
-        and (not joiner or width(row.text) >= (row.right_border or layout.frame.size.cols) - 1)
+        and (not joiner or row.width >= (row.right_border or layout.frame.size.cols) - 1)
         for y, row in enumerate(layout.rows[top : stop - 1], top)
     )
 

@@ -10,7 +10,7 @@ _ANY_MARK = pattern("[{box_marks}](?: |$)")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
     r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
-    r"|\S+@\S+[^{shell_prompt_ends}]{0,200}[{shell_prompt_ends}]"  # user@host ~ %
+    r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}]{0,300}+[{shell_prompt_ends}]"  # user@host ~ %
     r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
     r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"
     r")(?: |$)"

@@ -10,7 +10,9 @@ from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
 _ENTER_TICKS = pattern(r"{enter_keys}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
-_SCROLL_ROW = pattern(r"\W*(?:[{scroll_marks}]|{ellipses})\W*(?:\d+ {hidden_words}\b.*|\d+%\W*|{hidden_words}\W*)?$")
+_SCROLL_ROW = pattern(
+    r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
+)
 _SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
 _NEAR_ROWS = 6
 

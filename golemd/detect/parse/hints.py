@@ -4,7 +4,7 @@ import re
 
 from golemd.vocabulary import Vocabulary, pattern
 
-KEY_NAME = r"(?:{modifiers}[+-]\S+|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]*)(?![^\W\d])"
+KEY_NAME = r"(?:{modifiers}[+-]\S{1,16}|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]{0,7}+)(?![^\W\d])"
 KEY_HINT = pattern(r"(?<![^\W\d])" + KEY_NAME + "|{key_phrases}", re.IGNORECASE)
 LEAVING_HINT = pattern(
     r"(?<!\w)(?:[a-z?]|" + KEY_NAME + r")\W{1,3}(?:(?:{linking_words}|for) )?{leaving_words}\b", re.IGNORECASE

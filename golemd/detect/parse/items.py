@@ -89,7 +89,7 @@ def has_caret(layout: Layout, item: Item) -> bool:
     frame = layout.frame
     if frame.cursor_visible:
         return frame.cursor_row == item.y and len(frame.before_cursor) >= item.label_start
-    return sum(style.inverse for style in frame.styles(item.y)[item.label_start :]) == 1
+    return sum(x >= item.label_start for x in frame.styles(item.y).inverse_cells()) == 1
 
 
 def without_aside(layout: Layout, item: Item, label: str) -> str:

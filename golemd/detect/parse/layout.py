@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -15,7 +14,6 @@ _BARS = "{dividers}{bars}"
 _CORNERS = "{top_left_corners}{top_right_corners}{bottom_left_corners}{left_joints}{other_corners}"
 _STROKES = "{strokes}{dashes}"
 _LEFT_BORDER = pattern(rf"(?:[ {{shades}}]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
-_RIGHT_BORDER = pattern(rf"(?: *[{_BARS}{{scroll_bars}}{{shades}}])+$")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
 _RULE = pattern(rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$")
 _DASHED = pattern("[{dashes}]{4}")
@@ -33,6 +31,7 @@ class Row:
     is_rule: bool  # a horizontal line
     is_dashed: bool  # a dashed rule
     content: str  # its text without the indent; empty for a rule
+    width: int  # of its text, in columns
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,7 @@ class Layout:
         return drawn if drawn and len(self.filled_below(drawn[0])) <= _MAX_ROWS_BELOW_CARET else None
 
     def style_at(self, y: int, x: int) -> Style:
-        styles = self.frame.styles(y)
-        return styles[x] if x < len(styles) else PLAIN
+        return self.frame.styles(y).at(x)
 
     def main_style(self, y: int, start: int, stop: int | None = None) -> Style:
         """Return the style of most of the visible characters in that part of the row."""
@@ -77,13 +75,13 @@ class Layout:
         following = self.rows[y + 1].content if y + 1 < len(self.rows) else ""
         if not following or not row.content:
             return None
-        used = width(row.text)
+        used = row.width
         if y in self.frame.wrapped:
             blanks = self.frame.size.cols - used + self.rows[y + 1].indent
             return " " * (blanks if blanks <= _WRAP_MARGIN else 1)  # more than a few are padding
         edge = row.right_border or self.frame.size.cols
         edge -= min(_WRAP_MARGIN, (edge - row.indent) // 8)
-        first_word, last_word = following.split()[0], row.content.split()[-1]
+        first_word, last_word = following.split(maxsplit=1)[0], row.content.rsplit(maxsplit=1)[-1]
         if width(first_word[0]) == 2:  # such scripts break anywhere
             return "" if used + 2 > edge else None
         if used + 1 + width(first_word) <= edge:
@@ -126,9 +124,12 @@ class Layout:
 
 @lru_cache(maxsize=1024)
 def _main_style(text: str, styled: str, start: int, stop: int | None) -> Style:
-    pairs = zip(text[start:stop], row_styles(styled)[start:stop], strict=False)
-    counts = Counter(style for character, style in pairs if character != " ")
-    return counts.most_common(1)[0][0] if counts else PLAIN
+    return row_styles(styled).most_common(text, start, stop)
+
+
+@lru_cache(maxsize=256)
+def _right_edge(vocabulary: Vocabulary) -> str:
+    return " " + "".join(glyph for key in ("dividers", "bars", "scroll_bars", "shades") for glyph in vocabulary[key])
 
 
 @lru_cache(maxsize=4096)
@@ -138,13 +139,12 @@ def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     left = _LEFT_BORDER(vocabulary).match(text)
     start = left.end() if left else 0
     bars = tuple(x for x in range(start) if text[x] in vocabulary["dividers"] + vocabulary["bars"])
-    right = _RIGHT_BORDER(vocabulary).search(text, start) if bars else None
     right_border = None
-    if right:
-        first_bar = len(text) - len(right[0].lstrip())
-        text, right_border = text[: right.start()], width(text[:first_bar])
+    if bars and (inner := text[start:].rstrip(_right_edge(vocabulary))) != text[start:].rstrip():
+        first_bar = len(text) - len(text[start + len(inner) :].lstrip())
+        text, right_border = text[: start + len(inner)], width(text[:first_bar])
     text = (" " * start + text[start:]).rstrip()
     is_rule = bool(_RULE(vocabulary).match(text))
     is_dashed = is_rule and bool(_DASHED(vocabulary).search(text))
     indent = len(text) - len(text.lstrip())
-    return Row(raw, text, indent, bars, right_border, is_rule, is_dashed, "" if is_rule else text[indent:])
+    return Row(raw, text, indent, bars, right_border, is_rule, is_dashed, "" if is_rule else text[indent:], width(text))

@@ -30,14 +30,14 @@ def pane_of(frame: Frame, *, is_multiplexer: bool) -> Frame:
 
 def _is_bar(frame: Frame, y: int) -> bool:
     styles = frame.styles(y)
-    return len(styles) >= frame.size.cols - 8 and bool(styles and styles[0].fill and styles[-1].fill)
+    return len(styles) >= frame.size.cols - 8 and bool(styles.at(0).fill and styles.at(-1).fill)
 
 
 def _is_page(frame: Frame, bottom: int) -> bool:
     """Whether a full-screen program has drawn it. Line by line, a screen fills from the top down to the cursor."""
     y = frame.cursor_row
     if y == bottom and frame.cursor_visible:
-        return frame.before_cursor in _PAGER_PROMPTS or any(style.inverse for style in frame.styles(y)[:1])
+        return frame.before_cursor in _PAGER_PROMPTS or frame.styles(y).at(0).inverse
     reaches_bottom = any(frame.rows[other] for other in (bottom - 1, bottom) if other > y)
     is_far = bottom - y > _MAX_FOOTER_ROWS or (frame.cursor_visible and not frame.before_cursor.endswith(" "))
     return (reaches_bottom and (is_far or _is_bar(frame, bottom - 1))) or (_is_bar(frame, 0) and _is_bar(frame, bottom))

@@ -1,12 +1,13 @@
 """Leaving out side panes and the page behind a floating dialog, whose text would read as part of its rows."""
 
 from functools import lru_cache
+from itertools import islice
 
 from golemd.terminal.frame import Frame, plain_row, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
-_TOP_EDGE = pattern("[{top_left_corners}].{10,}[{top_right_corners}]")
-_MIN_MARGIN = 4
+_TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
+_MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
 _SHARE_OF_ROWS = 0.85
 
@@ -20,19 +21,24 @@ def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
 def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | None:
     """Return the rows of a closed, centred box that covers a page, unless the cursor is out on that page."""
     top_edge, left_sides = _TOP_EDGE(vocabulary), vocabulary["dividers"] + vocabulary["left_joints"]
-    for top, row in enumerate(frame.rows):
-        if not (edge := top_edge.search(row)):
-            continue
-        left, right = width(row[: edge.start()]), width(row[: edge.end()])
+    edges = ((top, row, edge) for top, row in enumerate(frame.rows) if (edge := top_edge.match(row)))
+    for top, row, edge in islice(edges, _MAX_BOXES):
+        left, right = width(row[: edge.start(1)]), width(row[: edge.end()])
         if left < _MIN_MARGIN or abs(left - (frame.size.cols - right)) > _MIN_MARGIN:
             continue
-        parts = [line[_index(line, left) : _index(line, right)] for line in frame.rows]
-        bottom = next((y for y in range(top + 1, len(parts)) if not parts[y].startswith(left_sides)), top)
+        parts = {top: row[edge.start(1) : edge.end()]}
+        for bottom, line in enumerate(frame.rows[top + 1 :], top + 1):
+            parts[bottom] = line[_index(line, left) : _index(line, right)]
+            if not parts[bottom].startswith(left_sides):
+                break
+        bottom = max(parts)
         rows = range(top, bottom + 1)
         closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(vocabulary["bottom_left_corners"])
         covers_text = any(frame.rows[y].strip() != parts[y] for y in rows)
         if closed and covers_text and not (frame.cursor_visible and frame.cursor_row not in rows):
-            return tuple(" " * _index(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(parts)))
+            return tuple(
+                " " * _index(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
+            )
     return None
 
 
@@ -41,7 +47,7 @@ def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ..
     height, left_of_cursor = frame.size.rows, width(frame.before_cursor) if frame.cursor_visible else 0
     cols, styled_rows = frame.size.cols, frame.styled_rows
     middle, top, bottom = (_edges(styled_rows[y], cols, dividers) for y in (height // 2, 1 % height, height - 2))
-    for column in middle & (top | bottom):
+    for column in sorted(middle & (top | bottom))[:_MAX_EDGES]:
         in_rows = sum(_is_edge(styled, _index(plain_row(styled), column), dividers) for styled in styled_rows)
         if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * height:
             return tuple(row[: _index(row, column)].rstrip() for row in frame.rows)
@@ -62,8 +68,8 @@ def _is_edge(styled: str, x: int, dividers: tuple[str, ...]) -> bool:
         return True
     return (
         0 < x < len(styles)
-        and styles[x].background != styles[x - 1].background
-        and styles[x].background == styles[-1].background
+        and styles.at(x).background != styles.at(x - 1).background
+        and styles.at(x).background == styles.at(-1).background
     )
 
 
