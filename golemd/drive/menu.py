@@ -155,8 +155,12 @@ class Menu:
 
         before = await typist.write(key, await typist.look(), check)
         if typist.target.unread_bytes:  # a key that still waits when the menu changes would go to the next
-            target = typist.target
-            await typist.until_done(lambda seen: not (target.unread_bytes and self._recognise(seen)), TIMING.confirm)
+
+            def still_waits(seen: Snapshot) -> bool:
+                is_between_reads = _words(seen) == _words(before) and seen.now - before.now < TIMING.between_reads
+                return bool(typist.target.unread_bytes and (self._recognise(seen) or is_between_reads))
+
+            await typist.until_done(lambda seen: not still_waits(seen), TIMING.confirm)
             if typist.target.unread_bytes:
                 raise typist.withdraw()
         return before

@@ -5,6 +5,7 @@ That consumes nothing and sees through setuid programs. It is a detail of Linux 
 tested once; where it fails, /proc/PID/wchan stands in.
 """
 
+import math
 import os
 import termios
 import threading
@@ -27,7 +28,7 @@ class Probe:
         self._seen: object = None
         self._members: dict[int, Process] = {}
         self._waiters: dict[int, Waiter] = {}
-        self._is_first_job = False
+        self._is_first_job, self._deaf_since = False, math.inf
         self._group_since = self._listed_at = 0.0
         self._mode: tuple[bool, bool] | None = None
 
@@ -61,7 +62,17 @@ class Probe:
         watching = [pid for pid, wait in waits.items() if wait.startswith(EPOLL) and waiters[pid].watches_terminal()]
         selecting = [pid for pid, wait in waits.items() if wait.startswith(SELECT) and waiters[pid].has_terminal]
         reading = any(waiters[pid].has_terminal for pid in readers) if locked is None else locked
-        is_heard = canonical or reading or watching or selecting or not waiters
+        if (
+            canonical
+            or reading
+            or watching
+            or selecting
+            or not waiters
+            or any(w.may_listen() for w in waiters.values())
+        ):
+            self._deaf_since = math.inf
+        else:
+            self._deaf_since = min(self._deaf_since, now)
         return KernelView(
             canonical=canonical,
             echo=bool(modes & termios.ECHO),
@@ -71,7 +82,7 @@ class Probe:
             foreground=tuple(self._members.values()),
             sleeping=not reading and bool(waits) and all(wait.startswith(SLEEP) for wait in waits.values()),
             watching=bool(watching),
-            deaf=not (is_heard or any(waiter.may_listen() for waiter in waiters.values())),
+            deaf=now - self._deaf_since > TIMING.between_reads,  # a program that is busy with a key will be back
             is_first_job=self._is_first_job,
         )
 

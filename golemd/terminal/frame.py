@@ -12,6 +12,7 @@ from golemd.protocol.model import Size
 
 _SGR = re.compile(r"\x1b\[([\d;:]*)m")
 _SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?:\x1b\[[\d;:]*+m)*+)")
+_MAX_SEQUENCES = 240
 
 
 class Style(NamedTuple):
@@ -72,6 +73,11 @@ def _character_width(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+def is_picture(styled: str) -> bool:
+    """Whether the row changes its style so often that the styles are an image's, and say nothing of its text."""
+    return len(styled) > _MAX_SEQUENCES * 4 and styled.count("\x1b") > _MAX_SEQUENCES
+
+
 class RowStyles:
     """A style for each character of a row, and for the coloured blanks after it.
 
@@ -79,7 +85,7 @@ class RowStyles:
     """
 
     def __init__(self, styled: str) -> None:
-        parts = _SGR_RUN.split(styled)
+        parts = [""] if is_picture(styled) else _SGR_RUN.split(styled)
         self._codes = tuple(chain.from_iterable(map(repeat, ["", *parts[1::2]], map(len, parts[::2]))))
 
     def __len__(self) -> int:

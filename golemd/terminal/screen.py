@@ -31,6 +31,7 @@ _QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
 FULL_RESET = b"\x1bc"
 _MAX_REPEATS = 4096  # in one piece of output; beyond them, a repeat fills one row at most
 _MAX_REWRAP = 8
+_MAX_STYLED_CHARACTERS = 100_000
 _FLOOD_PIECE_BYTES, _FLOOD_BYTES = 512, 256 * 1024
 _MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
@@ -156,12 +157,15 @@ class Screen:
         styled = emulator.format_rows(-above, last, styled=True).decode(errors="replace")
         padding = [""] * (height - 1 - styled.count("\n"))
         rows = styled.split("\r\n")
+        plain = rows
+        if len(styled) > _MAX_STYLED_CHARACTERS:  # formatting again is then faster than taking the styles out
+            plain = emulator.format_rows(-above, last).decode(errors="replace").split("\n")
         x += emulator.wrap_is_pending
         before = emulator.format_cells(Cursor(0, y), Cursor(x - 1, y)).decode(errors="replace") if x else ""
         joined = emulator.format_rows(-above, last, unwrap=True).count(b"\n") + 1 < len(rows)
         return Frame(
             size=Size(size.cols, height) if above else size,
-            rows=(*map(plain_row, rows), *padding),
+            rows=(*map(plain_row, plain), *[""] * (height - len(plain))),
             styled_rows=(*rows, *padding),
             wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row - above)),
             cursor_row=y + above,

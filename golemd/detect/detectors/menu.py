@@ -59,7 +59,7 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene) -> Verdict | N
     shape = "buttons" if choices.across else "options"
     place = "none highlighted" if choices.highlighted is None else f"on number {choices.highlighted + 1}"
     evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, {place}"
-    is_doubtful = choices.is_loose and not (heading.asks and seen.waits_for_keys)
+    is_doubtful = choices.is_loose and not (heading.asks and seen.is_listening)
     return Verdict("blocked", evidence, question, firm, is_doubtful=is_doubtful)
 
 

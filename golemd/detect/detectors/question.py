@@ -71,7 +71,7 @@ def _at_caret(seen: Observation) -> Verdict | None:
     if tells_of_work(line, vocabulary) or len(line) > _MAX_LABEL_CHARACTERS or not any(map(str.isalpha, line)):
         return None
     if is_label(line, vocabulary) and (listens or (seen.is_relayed and caret)):
-        return Verdict("blocked", evidence, read_line(seen), firm=False, is_doubtful=not listens)
+        return Verdict("blocked", evidence, read_line(seen), firm=False, is_doubtful=not seen.is_listening)
     if listens and is_worded(line) and not (seen.keyboard.line or _is_replying(seen) or frame.alternate_screen):
         return Verdict(
             "blocked", f"words and a blank before the cursor on row {y + 1}", read_line(seen), False, is_doubtful=True

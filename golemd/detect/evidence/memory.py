@@ -196,7 +196,10 @@ class Memory:
         if not self._caret or frame.cursor_visible:
             return frame
         (y, x), row, seen_at = self._caret
-        is_off = now - seen_at < TIMING.caret_blink and frame.rows[y : y + 1] == (row,) and not find_drawn_caret(frame)
+        # A caret may also stay off, as when the window loses the focus.
+        is_untouched = max(self.keyboard.last_key, self.motion.last_new_text) <= seen_at
+        is_off = (is_untouched or now - seen_at < TIMING.caret_blink) and frame.rows[y : y + 1] == (row,)
+        is_off = is_off and not find_drawn_caret(frame)
         return dataclasses.replace(frame, blinked_caret=(y, x)) if is_off else frame
 
     def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:

@@ -51,6 +51,11 @@ class Observation:
         return self.kernel is not None and self.kernel.reading
 
     @property
+    def is_listening(self) -> bool:
+        """Whether the program itself is waiting for input at this very moment, in a read or a select."""
+        return self.kernel is not None and (self.kernel.reading or self.kernel.selecting) and not self.kernel.is_relay
+
+    @property
     def is_relayed(self) -> bool:
         """Whether the kernel says nothing of the program that draws the screen."""
         return self.kernel is None or self.kernel.is_relay

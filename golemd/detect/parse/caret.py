@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from golemd.terminal.frame import Frame, plain_row, row_styles
+from golemd.terminal.frame import Frame, row_styles
 
-_BLOCK_CARET = "█"
+BLOCK_CARET = "█"
 _MAX_STYLES, _MAX_FILLED_ROWS = 8, 60
 _MAX_PADDING = 3  # between the side of an empty field and its caret
 
@@ -15,26 +15,25 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
         return None
     rows = list(enumerate(frame.styled_rows))[::-1]
     for y, styled in rows:
-        if "\x1b[7m" in styled and (x := _inverse_cell(styled)) is not None:
+        if "\x1b[7m" in styled and (x := _inverse_cell(frame.rows[y], styled)) is not None:
             return y, x
     for y, styled in [(y, styled) for y, styled in rows if frame.rows[y]][:_MAX_FILLED_ROWS]:
-        x = _filled_cell(styled) if "\x1b[48" in styled else None
-        x = _block_cell(frame.rows[y]) if x is None and frame.rows[y].endswith(_BLOCK_CARET) else x
+        x = _filled_cell(frame.rows[y], styled) if "\x1b[48" in styled else None
+        x = _block_cell(frame.rows[y]) if x is None and frame.rows[y].endswith(BLOCK_CARET) else x
         if x is not None and not _is_part_of_bar(frame, y, x):
             return y, x
     return None
 
 
 @lru_cache(maxsize=1024)
-def _inverse_cell(styled: str) -> int | None:
-    row = plain_row(styled)
+def _inverse_cell(row: str, styled: str) -> int | None:
     cells = [x for x in row_styles(styled).inverse_cells() if not _is_drawing(row[x : x + 1])]
     return cells[0] if len(cells) == 1 else None
 
 
 @lru_cache(maxsize=1024)
-def _filled_cell(styled: str) -> int | None:
-    row, fills = plain_row(styled), [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
+def _filled_cell(row: str, styled: str) -> int | None:
+    fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
@@ -44,14 +43,14 @@ def _filled_cell(styled: str) -> int | None:
 def _block_cell(row: str) -> int | None:
     before = row[:-1]
     is_behind_text = any(map(str.isalnum, before)) or len(before.strip()) == 1
-    return len(before) if is_behind_text and _BLOCK_CARET not in before and not before.endswith("  ") else None
+    return len(before) if is_behind_text and BLOCK_CARET not in before and not before.endswith("  ") else None
 
 
 def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:
     """Whether the cell above or below looks the same, as in a scroll bar, a gutter or a shadow."""
-    cell = (frame.rows[y][x : x + 1] == _BLOCK_CARET, frame.styles(y).at(x))
+    cell = (frame.rows[y][x : x + 1] == BLOCK_CARET, frame.styles(y).at(x))
     beside = (other for other in (y - 1, y + 1) if 0 <= other < len(frame.rows))
-    return any((frame.rows[other][x : x + 1] == _BLOCK_CARET, frame.styles(other).at(x)) == cell for other in beside)
+    return any((frame.rows[other][x : x + 1] == BLOCK_CARET, frame.styles(other).at(x)) == cell for other in beside)
 
 
 def _is_drawing(character: str) -> bool:

@@ -73,7 +73,8 @@ def without_hints(text: str, vocabulary: Vocabulary) -> str:
         return text  # most rows, and much faster than the search
     while group := _TRAILING_GROUP(vocabulary).search(text, floor):
         is_bare_mark = len(group[0].strip()) == 1
-        if not (is_bare_mark or (_INSTRUCTION(vocabulary).match(group[0]) and KEY_HINT(vocabulary).search(group[0]))):
+        is_instruction = _INSTRUCTION(vocabulary).match(group[0]) and KEY_HINT(vocabulary).search(group[0])
+        if not (is_bare_mark or is_instruction or "".join(vocabulary["arrows"][:2]) in group[0]):
             break
         text = text[: group.start()]
     return text
@@ -82,8 +83,8 @@ def without_hints(text: str, vocabulary: Vocabulary) -> str:
 def has_doubtful_wrap(layout: Layout, top: int, stop: int) -> bool:
     """Whether the program broke a line at the very edge, so that a space may or may not have stood there."""
     return any(
-        (joiner := layout.joiner(y)) is not None
-        and y not in layout.frame.wrapped
+        y not in layout.frame.wrapped
+        and (joiner := layout.joiner(y)) is not None
         and (not joiner or row.width >= (row.right_border or layout.frame.size.cols) - 1)
         for y, row in enumerate(layout.rows[top : stop - 1], top)
     )

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from golemd.detect.parse.caret import find_drawn_caret
+from golemd.detect.parse.caret import BLOCK_CARET, find_drawn_caret
 from golemd.detect.parse.panes import main_pane_rows
 from golemd.terminal.frame import PLAIN, Frame, Style, row_styles, width
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
@@ -71,6 +71,15 @@ class Layout:
 
     def joiner(self, y: int) -> str | None:
         """Return what joins row `y` to the next: a space, "" inside a word, or None if the row was not wrapped."""
+        if y not in self._joiners:
+            self._joiners[y] = self._find_joiner(y)
+        return self._joiners[y]
+
+    @cached_property
+    def _joiners(self) -> dict[int, str | None]:
+        return {}
+
+    def _find_joiner(self, y: int) -> str | None:
         row = self.rows[y]
         following = self.rows[y + 1].content if y + 1 < len(self.rows) else ""
         if not following or not row.content:
@@ -140,7 +149,8 @@ def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     start = left.end() if left else 0
     bars = tuple(x for x in range(start) if text[x] in vocabulary["dividers"] + vocabulary["bars"])
     right_border = None
-    if bars and (inner := text[start:].rstrip(_right_edge(vocabulary))) != text[start:].rstrip():
+    inner = text[start:].rstrip(_right_edge(vocabulary))
+    if bars and text[start + len(inner) :].rstrip() not in ("", BLOCK_CARET, " " + BLOCK_CARET):
         first_bar = len(text) - len(text[start + len(inner) :].lstrip())
         text, right_border = text[: start + len(inner)], width(text[:first_bar])
     text = (" " * start + text[start:]).rstrip()

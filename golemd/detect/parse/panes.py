@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import islice
 
-from golemd.terminal.frame import Frame, plain_row, row_styles, width
+from golemd.terminal.frame import Frame, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
@@ -46,24 +46,28 @@ def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ..
     """Cut off a strip down the right that a fill or a line sets apart, unless the cursor is in it."""
     height, left_of_cursor = frame.size.rows, width(frame.before_cursor) if frame.cursor_visible else 0
     cols, styled_rows = frame.size.cols, frame.styled_rows
-    middle, top, bottom = (_edges(styled_rows[y], cols, dividers) for y in (height // 2, 1 % height, height - 2))
+    middle, top, bottom = (
+        _edges(frame.rows[y], styled_rows[y], cols, dividers) for y in (height // 2, 1 % height, height - 2)
+    )
     for column in sorted(middle & (top | bottom))[:_MAX_EDGES]:
-        in_rows = sum(_is_edge(styled, _index(plain_row(styled), column), dividers) for styled in styled_rows)
+        in_rows = sum(
+            _is_edge(row, styled, _index(row, column), dividers)
+            for row, styled in zip(frame.rows, styled_rows, strict=True)
+        )
         if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * height:
             return tuple(row[: _index(row, column)].rstrip() for row in frame.rows)
     return frame.rows
 
 
 @lru_cache(maxsize=512)
-def _edges(styled: str, cols: int, dividers: tuple[str, ...]) -> frozenset[int]:
-    row = plain_row(styled)
+def _edges(row: str, styled: str, cols: int, dividers: tuple[str, ...]) -> frozenset[int]:
     extra = width(row) - len(row)
     columns = range(cols * 3 // 5, cols - _MIN_PANE_COLUMNS)
-    return frozenset(column for column in columns if _is_edge(styled, column - extra, dividers))
+    return frozenset(column for column in columns if _is_edge(row, styled, column - extra, dividers))
 
 
-def _is_edge(styled: str, x: int, dividers: tuple[str, ...]) -> bool:
-    row, styles = plain_row(styled), row_styles(styled)
+def _is_edge(row: str, styled: str, x: int, dividers: tuple[str, ...]) -> bool:
+    styles = row_styles(styled)
     if 0 < x < len(row) and row[x] in dividers:
         return True
     return (

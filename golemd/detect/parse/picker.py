@@ -21,6 +21,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _GLYPH = re.compile(r" *+(?P<glyph>\[.\]|\([\W xXo]\)|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
+_SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
 _MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION = 4, 4, 3
 
 Marks = Literal["", "round", "radio", "box"]
@@ -29,6 +30,14 @@ Marks = Literal["", "round", "radio", "box"]
 class Picker(NamedTuple):
     choices: Choices
     is_plain_to_see: bool  # it has a search field or says how to tick, which a list of a known kind would miss
+    marked_rows: frozenset[int]  # those of its options that have a glyph
+
+    def goes_before(self, known: Choices) -> bool:
+        """Whether it is the better reading of rows that are also found as `known`, which may be only some of them."""
+        own = self.choices
+        others = {*range(own.first_row, known.first_row), *range(known.last_row + 1, own.last_row + 1)}
+        is_within = own.first_row <= known.first_row <= known.last_row <= own.last_row and not known.keys
+        return is_within and bool(others) and others <= self.marked_rows and own.highlighted is not None
 
 
 class _Row(NamedTuple):
@@ -75,6 +84,7 @@ def find_picker(layout: Layout) -> Picker | None:
     choices = Choices(
         *(first, last, rows[0].start, labels, (), highlighted, styled is not None and styled == highlighted),
         marked=pointed is not None or (highlighted is not None and any(glyph for _, glyph in marks)),
+        hot_keys=("",) * len(rows),
         marks=kind,
         ticked=ticked if kind else (),
         notes=tuple(described),
@@ -85,7 +95,7 @@ def find_picker(layout: Layout) -> Picker | None:
         is_box(glyph, vocabulary) or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"]
         for _, glyph in marks
     )
-    return Picker(choices, bool(search_rows) or has_odd_boxes)
+    return Picker(choices, bool(search_rows) or has_odd_boxes, frozenset(row.y for row in rows if row.glyphs))
 
 
 @lru_cache(maxsize=2048)
@@ -122,7 +132,7 @@ def _is_aside(layout: Layout, y: int) -> bool:
 def _is_search_row(layout: Layout, y: int) -> bool:
     """Whether the row counts matches, or is a field with the caret that says nothing but what it is for."""
     vocabulary, row, frame = layout.vocabulary, _row(layout, y), layout.frame
-    if _COUNT.match(row.text):
+    if _COUNT.match(row.text) or _SEARCH_LABEL(vocabulary).fullmatch(row.text):
         return True
     caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
     if not caret or caret[0] != y:

@@ -48,7 +48,8 @@ class Scene:
         known = (*islice(find_lists(layout), _MAX_CANDIDATES), *islice(find_buttons(layout), _MAX_CANDIDATES))
         if not (picker := find_picker(layout)):
             return known
-        return (picker.choices, *known) if picker.is_plain_to_see else (*known, picker.choices)
+        is_first = picker.is_plain_to_see or any(map(picker.goes_before, known))
+        return (picker.choices, *known) if is_first else (*known, picker.choices)
 
     def with_rows(self, rows: Mapping[int, str]) -> "Scene":
         """Return the scene with other text in those rows, in the styles that they had."""

@@ -36,7 +36,11 @@ class Aftermath:
         return ends
 
     def note(self, question: Question | None) -> None:
-        if question and self._answered and not question.has_heading_of(self._answered, TIMING.stray_watch):
+        if not (question and (answered := self._answered)) or question.has_heading_of(answered, TIMING.stray_watch):
+            return
+        # A dialog that is drawn once more as it closes may have lost its top.
+        is_rest = question.partial and set(question.context.splitlines()) < set(answered.context.splitlines())
+        if not (is_rest and question.text == answered.text):
             self._others.append(question)
 
     def has_strayed(self, shown: Question | None) -> bool:
