@@ -136,6 +136,19 @@ async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str
         typist.note.state(typist.origin, text)
         await _submit(typist, seen, text, is_private=is_private)
         await _see_it_close(typist, seen)
+        if question.layout == "field" and seen.scene.bracketed_buttons:
+            await _press_focused_button(typist, seen, question)
+
+
+async def _press_focused_button(typist: Typist, asked: Snapshot, question: Question) -> None:
+    """In some dialogs Enter only moves on from the field to the first button. Press that, if it is the same dialog."""
+    if typist.target.exit_error or not (seen := typist.target.snapshot).question:
+        return
+    now, buttons = seen.question, asked.scene.bracketed_buttons[0]
+    is_in_place = now.choices and now.choices.first_row == buttons.first_row and now.options == buttons.labels
+    has_kept_field = buttons.highlighted is None and question.text in "".join(seen.scene.frame.rows)
+    if is_in_place and has_kept_field and now.highlighted == 0 and now.text == question.text:
+        await Form(typist, seen, now, is_private=True, whole_labels=True).answer([0], None)
 
 
 async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool = False) -> None:

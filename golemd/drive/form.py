@@ -137,6 +137,11 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
+        if _may_hide_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
+            if await menu.decide(_SPACE) == "closed":
+                return text
+            if not await menu.move_to(option):
+                raise menu.stuck()
         # Enter takes the marked option, and not the highlighted one, unless Space cannot move the mark.
         marks = next(
             filter(None, (each.choices and each.choices.marks for each in (self._question, menu.question))), ""
@@ -162,16 +167,12 @@ class Form:
         return effect == "closed"
 
     async def _confirm(self, key: Key, fallback: Key | None = None) -> None:
-        buttons, ticked = self._menu.question.form.buttons, set(self._menu.ticked)
-        if buttons and buttons.highlighted:
+        buttons, choices = self._menu.question.form.buttons, self._menu.question.choices
+        # In a list of marks that has the focus, Enter may change a mark. Its first button always submits.
+        if buttons and (buttons.highlighted or (buttons.highlighted is None and choices and choices.marks)):
             await self._focus_button(0)
-        if await self._decide(key) or (fallback and await self._decide(fallback)):
-            return
-        if buttons and buttons.highlighted is None and self._menu.ticked == ticked:  # only its own button closes it
-            await self._focus_button(0)
-            if await self._decide(ENTER):
-                return
-        raise self._typist.failure("the prompt is still open")
+        if not (await self._decide(key) or (fallback and await self._decide(fallback))):
+            raise self._typist.failure("the prompt is still open")
 
     async def _submit_ticks(self, wanted: list[Option], field: Option | None, text: str) -> None:
         menu, form = self._menu, self._question.form
@@ -230,6 +231,12 @@ class Form:
                 return
             await menu.adjust(_TAB)
         raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
+
+
+def _may_hide_ticks(question: Question) -> bool:
+    """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
+    choices = question.choices
+    return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))
 
 
 def no_such_option(

@@ -108,6 +108,9 @@ class Menu:
             if _is_rejected(before, seen):
                 effect = "redrawn"
                 return waited > TIMING.key_ignored
+            if not question and seen.scene.frame == before.scene.frame and seen.is_listening and not seen.is_canonical:
+                effect = "none"  # however it reads now, nothing has happened to it
+                return waited > TIMING.key_ignored
             if not question or (_marks(question) == _marks(self.question) and _words(seen) != _words(before)):
                 effect = "closed"  # and perhaps another like it has opened
                 is_gone = _words(seen) != _words(before) or waited > TIMING.between_reads
@@ -141,7 +144,9 @@ class Menu:
 
     async def _step(self, forward: bool, patience: float) -> bool:
         names = ("left", "right") if self.question.layout == "buttons" else ("up", "down")
-        return await self.adjust(Key(names[forward]), patience, scrolls=True)
+        if await self.adjust(Key(names[forward]), patience, scrolls=True):
+            return True
+        return self.question.layout == "buttons" and await self.adjust(Key("tab", shift=not forward), patience)
 
     async def press(self, key: Key) -> Snapshot:
         """Press a key if the menu is as it was last seen, and return the look that showed so."""

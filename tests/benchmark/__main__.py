@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
+from tests.benchmark.looks import slowest_looks
 from tests.benchmark.subjects import Bare, Golemd, Tmux, helper
 from tests.support.desktop import BUS_CONFIG
 from tests.support.golem import GOLEMCTL, PROGRAMS
@@ -194,7 +195,15 @@ def scale():
             report(f"ls of {count} sessions", times, "ms", "imports")
 
 
-ROWS = {row.__name__: row for row in (flood, echo, quiet, agents, history, scale)}
+def looks():
+    few, many = slowest_looks(12), slowest_looks(120)
+    report("a look at ten times the rows, worst", {"golemd": max(many[name] / few[name] for name in few)}, "times")
+    largest = slowest_looks(125)
+    name = max(largest, key=largest.get)
+    report(f"the slowest look at 250x125 ({name})", {"golemd": 1000 * largest[name]}, "ms")
+
+
+ROWS = {row.__name__: row for row in (flood, echo, quiet, agents, history, scale, looks)}
 parser = argparse.ArgumentParser(prog="python -m tests.benchmark")
 parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
 parser.add_argument("--recordings", type=Path, default=Path(__file__).parents[1] / "recordings")

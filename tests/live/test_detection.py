@@ -141,7 +141,10 @@ async def test_a_recording_masks_typing_and_replays_to_the_same_states(golem):
     ("content", "complaint"),
     [
         ("", "line 1 is not an asciicast header"),
-        ('{"version": 3}', "version 3"),
+        ('{"version": 1}', "version 1"),
+        ('{"version": 2, "golemd": "1"}', "ends before its evidence"),
+        ('{"version": 2, "golemd": "1"}\n[0, "e", "{\\"version\\": 2}"]', "a newer golemd saved it"),
+        ('{"version": 2, "golemd": "1"}\n[0, "e", "[]"]', "line 2 does not hold a case's evidence"),
         ('{"version": 2}\n\n[1, "o"', "line 3 is not an event"),
         ('{"version": 2}\n[1, "r", "wide"]', "line 2 is not a valid 'r' event"),
     ],

@@ -1,7 +1,7 @@
 import json
 
 PROFILE = "profiles/mine.toml"
-MENU = "\x1b[?25lWhich one?\r\n⇒ Apple\r\n  Pear"
+MENU = "\x1b[?25lWhich one?\r\n@ Apple\r\n  Pear"
 # It draws its menu again after each key.
 PROGRAM = f"stty raw -echo; while printf '\\e[H%s' '{MENU}'; do read -rn1; done"
 
@@ -12,9 +12,9 @@ async def test_reload_gives_a_running_program_its_new_glyph(golem):
     await golem.shows("a", "Pear")
     assert "2 options" not in await golem.ctl("explain", "a")
 
-    golem.configure("[vocabulary]\npointers = '⇒ '", PROFILE)
+    golem.configure("[vocabulary]\npointers = '@ '", PROFILE)
     assert "mine.toml: vocabulary.pointers cannot hold ' '" in await golem.error("reload")
-    golem.configure("[vocabulary]\npointers = '⇒'", PROFILE)
+    golem.configure("[vocabulary]\npointers = '@'", PROFILE)
     await golem.ctl("reload")
     await golem.type("a", b"x")
     prompt = (await golem.reaches("a", "blocked")).prompt
@@ -22,7 +22,7 @@ async def test_reload_gives_a_running_program_its_new_glyph(golem):
 
 
 async def test_replay_uses_the_profiles_glyph(golem):
-    golem.configure("[vocabulary]\npointers = '⇒'", PROFILE)
+    golem.configure("[vocabulary]\npointers = '@'", PROFILE)
     events = [{"version": 2, "command": "mine"}, [0.1, "o", MENU]]
     (golem.home / "a.cast").write_text("\n".join(map(json.dumps, events)))
     assert "Which one? [Apple] [Pear]" in await golem.ctl("replay", "a.cast")

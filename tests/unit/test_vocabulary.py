@@ -12,7 +12,7 @@ from golemd.terminal.screen import Screen
 from golemd.vocabulary import DEFAULT, Additions, extended, pattern
 from tests.support.stage import BOX, Stage
 
-MENU = "Which one?\n⇒ Apple\n  Pear"
+MENU = "Which one?\n@ Apple\n  Pear"
 
 
 def profiles_with(folder, table):
@@ -23,7 +23,7 @@ def profiles_with(folder, table):
 @pytest.mark.parametrize(
     ("table", "screen", "state"),
     [
-        ("pointers = '⇒'", MENU, "blocked"),
+        ("pointers = '@'", MENU, "blocked"),
         ("linking_words = ['zum']\ninterrupt_words = ['unterbrechen']", f"{BOX}\nEsc zum Unterbrechen", "working"),
         ("press_words = ['drücke']\npressed_keys = ['Taste']", "Drücke eine Taste", "blocked"),
         ("yes_words = ['j']", "Weiter j/n ", "blocked"),
@@ -39,8 +39,8 @@ def test_a_profile_adds_for_its_own_program_only(tmp_path, table, screen, state)
 
 
 def test_the_built_in_entries_stay(tmp_path):
-    stage = Stage(command="mine", profiles=profiles_with(tmp_path, "pointers = '⇒'"))
-    assert stage.draw(MENU.replace("⇒", "❯")).prompt.options == ["Apple", "Pear"]
+    stage = Stage(command="mine", profiles=profiles_with(tmp_path, "pointers = '@'"))
+    assert stage.draw(MENU.replace("@", "❯")).prompt.options == ["Apple", "Pear"]
 
 
 def test_entries_are_literal_text():

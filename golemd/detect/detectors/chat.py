@@ -16,7 +16,7 @@ from golemd.detect.parse.offers import inline_offer, numbered_offer
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
-_CHAT_PROMPT = pattern(r"[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$", re.IGNORECASE)
+_CHAT_PROMPT = pattern(r"[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE)
 _REPLY_LABEL = pattern(r"\W{0,8}+{reply_speakers}[{colons}]", re.IGNORECASE)
 _ONE_WORD_LABEL = pattern(r"\W{0,8}+[\w.-]{1,32}+[{colons}]", re.IGNORECASE)
 _COMPLAINT = pattern(r"\b{complaint_words}\b", re.IGNORECASE)
@@ -61,6 +61,8 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     """Whether `prompt`, which is asked on row `start`, was asked last time too and got a message and a reply."""
     asked, layout, keyboard, vocabulary = seen.asked, seen.scene.layout, seen.keyboard, seen.scene.vocabulary
     if not asked or asked.line.rstrip() != prompt.rstrip() or asked.above == _checksum_above(seen, start):
+        return False
+    if is_secret(prompt, vocabulary):
         return False
     label = undecorated(prompt) or prompt.strip()
     above = [y for y in layout.filled_rows if y < start - (label not in layout.rows[start].content)]

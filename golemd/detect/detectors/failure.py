@@ -22,7 +22,7 @@ _LIMIT = pattern(
 )
 _RESET = pattern(r"\b{reset_words}\b[^\d.;·]{0,24}+\d[^;·]{0,60}+|\b{reset_words} (?:\w++ )?\w++", re.IGNORECASE)
 _REMEDY = pattern(r"\b(?:{reset_words}|{remedy_words})\b", re.IGNORECASE)
-_OWN_WORDS = pattern(r"\b{first_person_words}\b")
+_OWN_WORDS = pattern(r"\b{first_person_words}\b", re.IGNORECASE)
 _NEW_MESSAGE = pattern("[{message_marks}] ")
 _ROWS, _MAX_TRAILING_ROWS, _SHORT_NOTICE_WORDS = 14, 6, 8
 _MAX_CHARACTERS = 300
@@ -100,12 +100,12 @@ def _message(layout: Layout, y: int, later: list[int]) -> str:
 def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
     """Whether a notice of a usage limit starts on row `y`. It is short and impersonal, or says what to do."""
     vocabulary, content = layout.vocabulary, layout.rows[y].content
-    if not _LIMIT(vocabulary).match(content) or _DIFF_LINE.match(content):
+    if not (notice := _LIMIT(vocabulary).match(content)) or _DIFF_LINE.match(content):
         return False
     if _is_alarming(layout.main_style(y, 0)):
         return True
     rest = [layout.rows[other].content for other in later[:_MAX_TRAILING_ROWS]]
-    if _OWN_WORDS(vocabulary).search(content) or not _starts_message(layout, y):
+    if _OWN_WORDS(vocabulary).search(notice[0]) or not _starts_message(layout, y):
         return False
     is_short = len(content.split()) <= _SHORT_NOTICE_WORDS and not _NEW_MESSAGE(vocabulary).match(content)
     has_remedy = any(map(_REMEDY(vocabulary).search, (content, *rest)))

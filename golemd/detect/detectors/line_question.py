@@ -11,7 +11,7 @@ from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
 from golemd.detect.parse.extent import printed_lines
-from golemd.detect.parse.offers import Offer, inline_offer, numbered_offer
+from golemd.detect.parse.offers import Offer, inline_offer, numbered_below, numbered_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
@@ -55,7 +55,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
     if wordless:
         text = undecorated(lines.pop()) if lines else placeholder or text
-    labels, keys, *_ = inline_offer(text, vocabulary) or Offer((), ())
+    labels, keys, *_ = numbered_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:

@@ -17,11 +17,20 @@ _MAX_ROWS_BELOW = 8
 
 
 def judge(seen: Observation) -> Verdict | None:
-    for choices in seen.scene.choices:
+    for found in seen.scene.choices:
+        choices = _with_focus_kept(seen.scene, found)
         is_live = choices.is_loose or (choices.highlighted is not None and not _input_is_elsewhere(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
     return _review_page(seen)
+
+
+def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:
+    """A list of marks may lose its highlight when the focus goes to the buttons under it. It is still what is asked."""
+    if not choices.marks or choices.is_loose:
+        return choices
+    has_focus = any(row.first_row > choices.last_row and row.highlighted is not None for row in scene.bracketed_buttons)
+    return replace(choices, highlighted=choices.highlighted or 0, styled=True, marked=True) if has_focus else choices
 
 
 def _read_menu(seen: Observation, choices: Choices, drawn: Scene) -> Verdict | None:

@@ -40,7 +40,7 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
     if any(process.is_editor_or_pager or process.is_interactive_shell for process in front):
         return False
     if choices.search_rows or not field:
-        return bool(choices.search_rows) or not (seen.keyboard.line and drawn.frame.cursor_visible)
+        return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)
     is_in_list = choices.first_row <= field.first_row <= choices.last_row
     return (is_in_list or is_library) and not (field.boxed and seen.has_rested)
 
@@ -62,9 +62,9 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
     if first and choices.highlighted is not None and not choices.across:
         above, frame = layout.rows[first - 1].raw, layout.frame
         label, key = choices.labels[choices.highlighted], "".join(choices.keys[choices.highlighted :][:1])
-        if above.removesuffix(" " + label).endswith((")", "]", *heading_marks(layout.vocabulary))):
+        if above.endswith(tuple(f"{mark} {label}" for mark in (")", "]", *heading_marks(layout.vocabulary)))):
             rows[first - 1] = above.removesuffix(" " + label)
-        elif key and frame.cursor_row == first - 1 and frame.before_cursor == above:
+        elif key and frame.cursor_row == first - 1 and frame.before_cursor == above and above.endswith(" " + key):
             rows[first - 1] = above.removesuffix(" " + key)
     if not (rows := {y: text for y, text in rows.items() if text != layout.rows[y].raw}):
         return seen

@@ -1,4 +1,4 @@
-"""A question at the cursor, or a text field inside a dialog."""
+"""A question at the cursor, or a text field that belongs to one."""
 
 from golemd.detect.detectors.chat import input_line, is_reply_label
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
@@ -17,8 +17,9 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.offers import inline_offer
+from golemd.detect.parse.offers import inline_offer, numbered_below
 
+_MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS = 200
 
 
@@ -28,58 +29,63 @@ def judge(seen: Observation) -> Verdict | None:
         return None
     if field and field.boxed and not scene.bracketed_buttons:
         return field_in_dialog(seen) or field_under_heading(seen)
-    is_nested = field and field.boxed and len(scene.layout.rows[frame.cursor_row].bars) > 1
-    if (
-        scene.bracketed_buttons
-        and frame.cursor_visible
-        and (frame.alternate_screen or is_nested)
-        and scene.layout.rows[frame.cursor_row].bars
-    ):
+    bars = scene.layout.rows[frame.cursor_row].bars
+    is_nested = field and field.boxed and len(bars) > 1
+    if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested) and bars:
         return form_field(scene)
-    return _at_caret(seen) or field_under_heading(seen)
+    start, line = asking_line(seen)
+    return (_judge_line(seen, line) if _may_ask(seen, start, line) else None) or field_under_heading(seen)
 
 
-def _at_caret(seen: Observation) -> Verdict | None:
-    scene, frame, field, vocabulary = seen.scene, seen.scene.frame, seen.scene.field, seen.scene.vocabulary
-    (start, line), caret = asking_line(seen), scene.layout.caret
-    y = caret[0] if caret else frame.cursor_row
-    takes_keys = caret or seen.is_blocked_in_read or frame.bracketed_paste or seen.waits_for_keys
+def _may_ask(seen: Observation, start: int, line: str) -> bool:
+    """Whether the caret's line stands where a question would: last, with the keyboard, and not in a draft."""
+    layout, frame, field, vocabulary = seen.scene.layout, seen.scene.frame, seen.scene.field, seen.scene.vocabulary
+    takes_keys = layout.caret or seen.is_blocked_in_read or frame.bracketed_paste or seen.waits_for_keys
     if not line.strip() or not (takes_keys or ASKING_MARK(vocabulary).match(line)):
-        return None
-    if not caret and has_spinner(seen, line):
-        return None
-    offer = inline_offer(line, vocabulary)
-    is_recalled = seen.keyboard.is_composing and seen.resting_line and line.startswith(seen.resting_line)
-    if field and start == field.first_row and (not offer or is_recalled or (field.text and not offer.ends_line)):
-        return None
-    below = [
-        other for other in scene.layout.filled_below(y) if not is_hint(scene.layout.rows[other].content, vocabulary)
-    ]
-    editing = frame.bracketed_paste and not frame.alternate_screen
-    if len(below) > (0 if frame.alternate_screen else 2) or (editing and seen.keyboard.line):
-        return None
-    if (seen.may_be_prose and not editing) or (is_serving(seen) and not is_question(line, vocabulary)):
-        return None
-    evidence = f"a question before the cursor on row {y + 1}"
-    if asks(line, vocabulary) and (not offer or offer.ends_line or not _is_replying(seen) or editing):
-        return Verdict("blocked", evidence, read_line(seen), firm=editing)
+        return False
+    if field and start == field.first_row:  # it starts as a shell's prompt does
+        offer, resting = inline_offer(line, vocabulary), seen.resting_line
+        is_recalled = seen.keyboard.is_composing and resting and line.startswith(resting)
+        if not offer or is_recalled or (field.text and not offer.ends_line):
+            return False
+    y = layout.caret[0] if layout.caret else frame.cursor_row
+    below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
+    if below > (0 if frame.alternate_screen else _MAX_ROWS_BELOW) and not numbered_below(layout, y):
+        return False
+    if (not layout.caret and has_spinner(seen, line)) or (is_serving(seen) and not is_question(line, vocabulary)):
+        return False
+    return not (seen.keyboard.line if _is_line_editor(seen) else seen.may_be_prose)
+
+
+def _judge_line(seen: Observation, line: str) -> Verdict | None:
+    """The less a line sounds like a question, the more it takes to show that something waits at it."""
+    vocabulary, caret, is_edited = seen.scene.vocabulary, seen.scene.layout.caret, _is_line_editor(seen)
+    offer, is_labelled = inline_offer(line, vocabulary), is_label(line, vocabulary)
+    is_quoted = offer and not offer.ends_line and _is_replying(seen) and not is_edited
+    if asks(line, vocabulary) and not is_quoted:
+        return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)
     if is_reply_label(seen, line):
         return None
-    listens = editing or (seen.waits_for_keys and bool(caret) and line.endswith(" "))
-    if is_label(line, vocabulary) and (is_secret(line, vocabulary) or editing):
-        return Verdict("blocked", evidence, read_line(seen), firm=editing)
+    if is_labelled and (is_edited or is_secret(line, vocabulary)):
+        return Verdict("blocked", "a label before the cursor", read_line(seen), firm=is_edited)
     if tells_of_work(line, vocabulary) or len(line) > _MAX_LABEL_CHARACTERS or not any(map(str.isalpha, line)):
         return None
-    if is_label(line, vocabulary) and (listens or (seen.is_relayed and caret)):
-        return Verdict("blocked", evidence, read_line(seen), firm=False, is_doubtful=not seen.is_listening)
-    if listens and is_worded(line) and not (seen.keyboard.line or _is_replying(seen) or frame.alternate_screen):
+    listens = is_edited or (seen.waits_for_keys and bool(caret) and line.endswith(" "))
+    if is_labelled and (listens or (seen.is_relayed and caret)):
         return Verdict(
-            "blocked", f"words and a blank before the cursor on row {y + 1}", read_line(seen), False, is_doubtful=True
+            "blocked", "a label before the cursor", read_line(seen), False, is_doubtful=not seen.is_listening
         )
+    is_prose = seen.keyboard.line or _is_replying(seen) or seen.scene.frame.alternate_screen
+    if listens and is_worded(line) and not is_prose:
+        return Verdict("blocked", "words and a blank before the cursor", read_line(seen), False, is_doubtful=True)
     return None
+
+
+def _is_line_editor(seen: Observation) -> bool:
+    return seen.scene.frame.bracketed_paste and not seen.scene.frame.alternate_screen
 
 
 def _is_replying(seen: Observation) -> bool:
     """Whether a chat has been streaming text since its last message, so that a line may be half of a sentence."""
     since = seen.keyboard.last_submit
-    return bool(seen.input_line or seen.asked or seen.resting_line) and sum(at > since for at in seen.motion.growth) > 2
+    return bool(seen.input_line or seen.has_rested) and sum(at > since for at in seen.motion.growth) > 2

@@ -59,6 +59,10 @@ def _bracketed(layout: Layout, y: int) -> Choices | None:
     fills = [layout.style_at(y, button.end(button.lastindex or 0) - 1).fill for button in buttons]
     around = layout.style_at(y, max(row.indent - 2, 0)).fill
     highlighted = 0 if len(fills) == 1 and fills[0] != around else odd_one_out(fills, around)
+    if highlighted is None and row.right_border and frame.cursor_visible and frame.cursor_row == y:  # with no colours
+        highlighted = next(
+            (n for n, each in enumerate(buttons) if each.start() <= len(frame.before_cursor) < each.end()), None
+        )
     labels = tuple(button[1] or button[2] for button in buttons)
     return Choices(y, y, row.indent, labels, (), highlighted, highlighted is not None, False, across=True)
 

@@ -40,6 +40,7 @@ class Choices:
     notes: tuple[str, ...] = ()  # what stands beside and under each label
     lead: str = ""  # the question, where it shares its row with the options
     is_loose: bool = False  # it has no shape of a known kind, and is a list only by its place at the end of the text
+    is_bare: bool = False  # it is loose, with no glyphs and no hints, but with room before its labels
     search_rows: tuple[int, ...] = ()  # those of its search field and its count of matches
 
 
@@ -130,10 +131,16 @@ def _is_marked(layout: Layout, item: Item) -> bool:
 
 
 def _stands_out(layout: Layout, item: Item) -> bool:
-    if not (fill := layout.style_at(item.y, item.label_start).fill):
-        return False
-    neighbours = [y for y in (item.y - 1, item.y + 1) if 0 <= y < len(layout.rows)]
-    return all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
+    """Whether the row has a fill of its own. With no colours, a dialog is inverse and its highlight is not."""
+    fill, neighbours = _end_fill(layout, item), [y for y in (item.y - 1, item.y + 1) if 0 <= y < len(layout.rows)]
+    if not fill and layout.rows[item.y].right_border:
+        return all(layout.style_at(y, len(layout.rows[item.y].text) - 1).inverse for y in neighbours)
+    fill = layout.style_at(item.y, item.label_start).fill
+    return bool(fill) and all(layout.style_at(y, item.label_start).fill != fill for y in neighbours)
+
+
+def _end_fill(layout: Layout, item: Item) -> str:
+    return layout.style_at(item.y, len(layout.rows[item.y].text) - 1).fill
 
 
 def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
@@ -151,6 +158,8 @@ def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | 
     if len(pointed) == 1:
         return pointed[0], _is_distinct(layout, run[pointed[0]], styles.pop(pointed[0]), styles), True
     highlighted = odd_one_out([style.fill for style in styles], around)
+    if highlighted is None and around.startswith("inverse"):
+        highlighted = odd_one_out([_end_fill(layout, item) for item in run], around)
     if highlighted is None and (run[0].key or run[0].mark):
         highlighted = odd_one_out(styles, next((style for style in styles if style.faint), Style(background=around)))
     return highlighted, highlighted is not None, False

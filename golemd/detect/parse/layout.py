@@ -15,6 +15,7 @@ _CORNERS = "{top_left_corners}{top_right_corners}{bottom_left_corners}{left_join
 _STROKES = "{strokes}{dashes}"
 _LEFT_BORDER = pattern(rf"(?:[ {{shades}}]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
+_INNER_ASCII_BORDERS = re.compile(r" \|( .* )\| ")
 _RULE = pattern(rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$")
 _DASHED = pattern("[{dashes}]{4}")
 _MAX_ROWS_BELOW_CARET = 4
@@ -144,15 +145,16 @@ def _right_edge(vocabulary: Vocabulary) -> str:
 @lru_cache(maxsize=4096)
 def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     boxed = _ASCII_BORDERS.fullmatch(raw)
-    text = f"{boxed[1]}│{boxed[2]}│" if boxed else raw
+    inner = boxed and _INNER_ASCII_BORDERS.fullmatch(boxed[2])
+    text = f"{boxed[1]}│ │{inner[1]}│ │" if boxed and inner else f"{boxed[1]}│{boxed[2]}│" if boxed else raw
     left = _LEFT_BORDER(vocabulary).match(text)
     start = left.end() if left else 0
     bars = tuple(x for x in range(start) if text[x] in vocabulary["dividers"] + vocabulary["bars"])
     right_border = None
-    inner = text[start:].rstrip(_right_edge(vocabulary))
-    if bars and text[start + len(inner) :].rstrip() not in ("", BLOCK_CARET, " " + BLOCK_CARET):
-        first_bar = len(text) - len(text[start + len(inner) :].lstrip())
-        text, right_border = text[: start + len(inner)], width(text[:first_bar])
+    inside = text[start:].rstrip(_right_edge(vocabulary))
+    if bars and text[start + len(inside) :].rstrip() not in ("", BLOCK_CARET, " " + BLOCK_CARET):
+        first_bar = len(text) - len(text[start + len(inside) :].lstrip())
+        text, right_border = text[: start + len(inside)], width(text[:first_bar])
     text = (" " * start + text[start:]).rstrip()
     is_rule = bool(_RULE(vocabulary).match(text))
     is_dashed = is_rule and bool(_DASHED(vocabulary).search(text))

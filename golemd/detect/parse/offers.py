@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -45,6 +46,13 @@ def _are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     lower = {key.casefold() for key in keys}
     has_yes_and_no = not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
     return has_yes_and_no or (len(keys) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys))
+
+
+def numbered_below(layout: Layout, y: int) -> Offer | None:
+    """Return the options that are numbered from just under row `y` to the end of the text, or to its last hint."""
+    rows = [other for other in layout.filled_below(y) if not is_hint(layout.rows[other].content, layout.vocabulary)]
+    offer = numbered_offer(layout, rows[-1] + 1) if rows else None
+    return offer if offer and offer.first_row == y + 1 else None
 
 
 def numbered_offer(layout: Layout, stop: int) -> Offer | None:

@@ -7,6 +7,7 @@ Its labels line up, a few glyphs may stand before each, and one row differs from
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -15,10 +16,10 @@ from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, tick_key
 from golemd.detect.parse.items import heading_marks, is_box, parse_item
 from golemd.detect.parse.layout import Layout
-from golemd.terminal.frame import Style, width
+from golemd.terminal.frame import PLAIN, Style, width
 from golemd.vocabulary import Vocabulary, pattern
 
-_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|\([\W xXo]\)|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
+_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
@@ -56,46 +57,44 @@ def find_picker(layout: Layout) -> Picker | None:
     rows = [block[0] for block in blocks]
     if len(rows) < 2 or all(parse_item(0, row.text, vocabulary).key for row in rows):
         return None
-    first, last = rows[0].y, blocks[-1][-1].y
-    above = [y for y in filled[-last + first - 5 :] if first - 4 <= y < first]
-    search_rows = tuple(y for y in (*above[-2:], *asides) if _is_search_row(layout, y))
-    hints = " ".join(layout.rows[y].content for y in (*above, *asides))
-    says_tick = bool(tick_key(hints, vocabulary))
-    pointed, marks = _read_glyphs(rows, vocabulary)
-    labels, _, notes = zip(*(row.text.partition("  ") for row in rows), strict=True)
-    styles = [
-        layout.main_style(row.y, row.start, row.start + len(label)) for row, label in zip(rows, labels, strict=True)
-    ]
-    ticked = tuple(n for n, (row, mark) in enumerate(zip(rows, marks, strict=True)) if _is_ticked(layout, row, mark))
-    styled = _stands_out(styles, ticked)
-    highlighted = styled if pointed is None else pointed
-    kind = _kind([glyph for _, glyph in marks], vocabulary, says_tick=says_tick)
-    if (
-        len(ticked) == 1
-        and pointed is None
-        and not says_tick
-        and (styled is None or (kind != "box" and styled in ticked))
-    ):
-        highlighted, kind = ticked[0], ""  # the mark is all that shows the highlight, or follows it
-    described = (
-        " ".join(filter(None, (note.strip(), *(row.text for row in block[1:]))))
-        for note, block in zip(notes, blocks, strict=True)
+    above = [y for y in range(max(rows[0].y - _MAX_ASIDES, 0), rows[0].y) if layout.rows[y].content]
+    says_tick = bool(tick_key(" ".join(layout.rows[y].content for y in (*above, *asides)), vocabulary))
+    choices = replace(
+        _read_options(layout, blocks, says_tick=says_tick),
+        is_bare=not (asides or any(row.glyphs for row in rows)) and rows[0].start > 0,
+        search_rows=tuple(y for y in (*above[-2:], *asides) if _is_search_row(layout, y)),
     )
-    choices = Choices(
-        *(first, last, rows[0].start, labels, (), highlighted, styled is not None and styled == highlighted),
+    known = (*vocabulary["unchosen_marks"], *vocabulary["chosen_marks"])
+    has_known_marks = any(glyph in known or is_box(glyph, vocabulary) for row in rows for _, glyph in row.glyphs)
+    is_plain_to_see = bool(choices.search_rows) or (says_tick and not has_known_marks)
+    return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
+
+
+def _read_options(layout: Layout, blocks: list[list[_Row]], *, says_tick: bool) -> Choices:
+    rows = [block[0] for block in blocks]
+    labels = tuple(row.text.partition("  ")[0] for row in rows)
+    pointed, marks = _read_glyphs(rows, layout.vocabulary)
+    ticked = tuple(n for n, row in enumerate(rows) if _is_ticked(layout, row, marks[n]))
+    styles = [layout.main_style(row.y, row.start, row.start + len(labels[n])) for n, row in enumerate(rows)]
+    styled = _stands_out(styles, ticked)
+    if styled is None and not ticked and all(row.glyphs for row in rows):
+        styled = _stands_out([layout.style_at(row.y, row.glyphs[-1][0]) for row in rows], ())
+    highlighted = styled if pointed is None else pointed
+    kind = _kind([glyph for _, glyph in marks], layout.vocabulary, says_tick=says_tick)
+    follows_tick = styled is None or (kind != "box" and styled in ticked)
+    if len(ticked) == 1 and pointed is None and follows_tick and not says_tick:
+        highlighted, kind = ticked[0], ""  # the mark is all that shows the highlight, or goes with it
+    notes = (" ".join(row.text for row in block).removeprefix(labels[n]).strip() for n, block in enumerate(blocks))
+    return Choices(
+        *(rows[0].y, blocks[-1][-1].y, rows[0].start, labels, (), highlighted),
+        styled=styled is not None and styled == highlighted,
         marked=pointed is not None or (highlighted is not None and any(glyph for _, glyph in marks)),
         hot_keys=("",) * len(rows),
         marks=kind,
         ticked=ticked if kind else (),
-        notes=tuple(described),
+        notes=tuple(notes),
         is_loose=True,
-        search_rows=search_rows,
     )
-    has_odd_boxes = says_tick and not any(
-        is_box(glyph, vocabulary) or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"]
-        for _, glyph in marks
-    )
-    return Picker(choices, bool(search_rows) or has_odd_boxes, frozenset(row.y for row in rows if row.glyphs))
 
 
 @lru_cache(maxsize=2048)
@@ -175,7 +174,7 @@ def _look(layout: Layout, row: _Row) -> Style:
 def _read_glyphs(rows: Sequence[_Row], vocabulary: Vocabulary) -> tuple[int | None, list[tuple[int, str]]]:
     """Return the row that a pointer marks, and each row's mark. A mark is in a column that every row has, or ticks."""
     ignored = (*vocabulary["scroll_marks"], "v", "^")
-    bars = (*vocabulary["dividers"], *vocabulary["bars"], "|")
+    never_marks = (*vocabulary["dividers"], *vocabulary["bars"], "|", *ignored, *vocabulary["pointers"])
     ticks = (*vocabulary["check_marks"], *vocabulary["ticked_marks"], *vocabulary["unchosen_marks"])
     in_column = Counter(row.start - x for row in rows for x, _ in row.glyphs)
     pointed, marks = [], []
@@ -183,13 +182,10 @@ def _read_glyphs(rows: Sequence[_Row], vocabulary: Vocabulary) -> tuple[int | No
         mark = (0, "")
         for x, glyph in row.glyphs:
             is_in_all = in_column[row.start - x] == len(rows)
-            if (
-                glyph in ticks
-                or len(glyph) == 3
-                or (is_in_all and glyph not in (*bars, *ignored, *vocabulary["pointers"]))
-            ):
+            is_mark = glyph in ticks or len(glyph) == 3 or (is_in_all and glyph not in never_marks)
+            if is_mark:
                 mark = (x, glyph)
-            elif not is_in_all and glyph not in ignored:
+            if glyph[0] == "{" or not (is_mark or is_in_all or glyph in ignored):  # braces stand out among parentheses
                 pointed.append(number)
         marks.append(mark)
     return pointed[0] if len(set(pointed)) == 1 else None, marks
@@ -206,7 +202,10 @@ def _is_ticked(layout: Layout, row: _Row, mark: tuple[int, str]) -> bool:
 
 
 def _kind(glyphs: Sequence[str], vocabulary: Vocabulary, *, says_tick: bool) -> Marks:
-    if any(glyph[:1] == "(" or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"] for glyph in glyphs):
+    if any(
+        glyph[:1] in ("(", "{") or glyph in vocabulary["unchosen_marks"] + vocabulary["chosen_marks"]
+        for glyph in glyphs
+    ):
         return "box" if any(is_box(glyph, vocabulary) for glyph in glyphs) else "round"
     has_boxes = all(glyphs) and any(is_box(glyph, vocabulary) or glyph in vocabulary["check_marks"] for glyph in glyphs)
     return "box" if has_boxes or says_tick else ""
@@ -221,10 +220,9 @@ def _stands_out(styles: Sequence[Style], ticked: Sequence[int]) -> int | None:
     for group in (range(len(styles)), sorted(unticked), ticked):
         counts = Counter(styles[n] for n in group)
         odd = [n for n in group if counts[styles[n]] == 1] if len(counts) == 2 else []
-        if len(odd) == 2:
-            odd = [n for n in odd if styles[n] != Style() and not styles[n].faint] or [
-                n for n in odd if any(s.faint for s in styles) and not styles[n].faint
-            ]
+        if len(odd) == 2:  # of two, the highlight is the one that is not faint, or else the one that is not plain
+            odd = [n for n in odd if not styles[n].faint]
+            odd = [n for n in odd if styles[n] != PLAIN or len(odd) == 1]
         if len(odd) == 1:
             return odd[0]
     return None

@@ -38,11 +38,16 @@ class Aftermath:
     def note(self, question: Question | None) -> None:
         if not (question and (answered := self._answered)) or question.has_heading_of(answered, TIMING.stray_watch):
             return
-        # A dialog that is drawn once more as it closes may have lost its top.
-        is_rest = question.partial and set(question.context.splitlines()) < set(answered.context.splitlines())
-        if not (is_rest and question.text == answered.text):
+        # A dialog that is being erased, or drawn once more as it closes, reads as a part of itself.
+        is_rest = (question.partial or question.options != answered.options) and _words(question) <= _words(answered)
+        if not is_rest:
             self._others.append(question)
 
     def has_strayed(self, shown: Question | None) -> bool:
         """Whether a dialog other than the answered one was drawn, and is not the one that is `shown` now."""
         return any(not (shown and shown.has_heading_of(other, TIMING.confirm)) for other in self._others)
+
+
+def _words(question: Question) -> set[str]:
+    buttons = question.form.buttons.labels if question.form.buttons else ()
+    return set(re.findall(r"\w\w+|\d", " ".join((question.text, question.context, *question.options, *buttons))))
