@@ -54,6 +54,10 @@ class Process(Struct, frozen=True, dict=True):
         return self.executable in DEFAULT["launchers"] and all(map(_is_option, self.argv[1:]))
 
     @cached_property
+    def is_multiplexer(self) -> bool:
+        return self.executable in DEFAULT["multiplexers"]
+
+    @cached_property
     def is_editor_or_pager(self) -> bool:
         return self.name in DEFAULT["editors"] + DEFAULT["pagers"]
 
@@ -81,11 +85,7 @@ class KernelView(Struct, frozen=True):
     @property
     def is_relay(self) -> bool:
         """Whether the foreground only passes keys on to another terminal, so that how it waits says nothing."""
-        return any(process.executable.rstrip(":") in DEFAULT["relays"] for process in self.foreground)
-
-    @property
-    def is_multiplexer(self) -> bool:
-        return any(process.executable.rstrip(":") in DEFAULT["multiplexers"] for process in self.foreground)
+        return any(process.executable in DEFAULT["relays"] for process in self.foreground)
 
     def without_arguments(self) -> "KernelView":
         return replace(self, foreground=tuple(process.without_arguments() for process in self.foreground))
@@ -101,7 +101,7 @@ def _runs_command_string(word: str) -> bool:
 
 def _stem(path: str) -> str:
     """Return a program's bare name: python for python3.12, cli for cli.js, claude for .claude-unwrapped."""
-    name = re.split(r"[.@]", path.rstrip("/").rpartition("/")[2].lstrip("."))[0].rstrip("_")
+    name = re.split(r"[.@:]", path.rstrip("/").rpartition("/")[2].lstrip("."))[0].rstrip("_")
     while (parts := name.rpartition("-"))[0] and parts[2] in DEFAULT["wrapped_suffixes"]:
         name = parts[0].rstrip("_")
     return re.sub(r"(?<=[a-z])\d$", "", name)

@@ -10,7 +10,8 @@ import zlib
 
 from golemd.detect.detectors.lines import is_question, is_secret, line_at_cursor
 from golemd.detect.detectors.verdict import Question
-from golemd.detect.evidence.observation import Asked, Observation
+from golemd.detect.evidence.habits import Asked
+from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
 from golemd.detect.parse.offers import inline_offer, numbered_offer
 from golemd.protocol.text import squeeze
@@ -28,7 +29,7 @@ def input_line(seen: Observation) -> str:
     (start, line), vocabulary, kernel = line_at_cursor(seen), seen.scene.vocabulary, seen.kernel
     if not line.strip() or not seen.scene.layout.caret or (kernel and kernel.canonical and not kernel.echo):
         return ""
-    known = seen.input_line
+    known = seen.habits.input_line
     has_draft = known.strip() and line.startswith(known) and (seen.keyboard.is_composing or seen.kernel is None)
     if not (has_draft and seen.keyboard.is_composing) and _offers_choices(seen, start, line):
         return ""
@@ -42,8 +43,8 @@ def is_reply_label(seen: Observation, line: str) -> bool:
     vocabulary = seen.scene.vocabulary
     if seen.is_blocked_in_read and not (seen.kernel and seen.kernel.on_the_side):
         return False
-    in_chat = seen.input_line or seen.asked or seen.resting_line
-    is_any_name = seen.input_line and _ONE_WORD_LABEL(vocabulary).fullmatch(line.rstrip())
+    in_chat = seen.habits.input_line or seen.habits.asked or seen.resting_line
+    is_any_name = seen.habits.input_line and _ONE_WORD_LABEL(vocabulary).fullmatch(line.rstrip())
     return bool(in_chat and _REPLY_LABEL(vocabulary).match(line)) or bool(
         is_any_name and not is_secret(line, vocabulary)
     )
@@ -59,7 +60,7 @@ def asked_by(question: Question, seen: Observation, since: float) -> Asked | Non
 
 def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     """Whether `prompt`, which is asked on row `start`, was asked last time too and got a message and a reply."""
-    asked, layout, keyboard, vocabulary = seen.asked, seen.scene.layout, seen.keyboard, seen.scene.vocabulary
+    asked, layout, keyboard, vocabulary = seen.habits.asked, seen.scene.layout, seen.keyboard, seen.scene.vocabulary
     if not asked or asked.line.rstrip() != prompt.rstrip() or asked.above == _checksum_above(seen, start):
         return False
     if is_secret(prompt, vocabulary):
@@ -93,7 +94,7 @@ def _offers_choices(seen: Observation, start: int, line: str) -> bool:
     if not start or any(map(str.isalnum, line)):
         return False
     above = inline_offer(layout.rows[start - 1].content, vocabulary)
-    return bool(above and above.ends_line) or bool(not seen.input_line and numbered_offer(layout, start))
+    return bool(above and above.ends_line) or bool(not seen.habits.input_line and numbered_offer(layout, start))
 
 
 def _checksum_above(seen: Observation, start: int) -> int:

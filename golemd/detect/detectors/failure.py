@@ -2,11 +2,11 @@
 
 import re
 
+from golemd.detect.parse.colours import is_alarming, is_plain
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.scene import Scene
 from golemd.detect.profiles.profile import Profile, matches
 from golemd.protocol.text import one_line
-from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
 _LEAD = re.compile(r"[^\w\[{]*")
@@ -50,16 +50,14 @@ def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int
         if _ECHO(layout.vocabulary).match(content):
             break
         is_limit = _states_limit(layout, y, later)
+        is_reply = _NEW_MESSAGE(layout.vocabulary).match(content) and _is_reply(layout, y)
         if is_limit or _states_error(layout, y, profile, later):
             own = later[:_MAX_TRAILING_ROWS] if is_limit else _hanging(layout, y, later)
-            if any(
-                _is_reply(layout, other) for other in later if other not in own and (found is None or other < found)
-            ):
+            between = (other for other in later[len(own) :] if found is None or other < found)
+            if any(_is_reply(layout, other) for other in between):
                 break
             found = y
-        elif (found is not None and layout.joiner(y) is None) or (
-            _NEW_MESSAGE(layout.vocabulary).match(content) and _is_reply(layout, y)
-        ):
+        elif is_reply or (found is not None and layout.joiner(y) is None):
             break
         later.insert(0, y)
     return found
@@ -71,7 +69,7 @@ def _hanging(layout: Layout, y: int, later: list[int]) -> list[int]:
     text_start = len(row.text) - len(_LEAD.sub("", row.content, count=1))
     for other in later:
         is_set_in = layout.rows[other].indent >= max(text_start, row.indent + 1)
-        is_alike = _is_alarming(layout.main_style(other, 0)) or (row.bars and layout.rows[other].bars == row.bars)
+        is_alike = is_alarming(layout.main_style(other, 0)) or (row.bars and layout.rows[other].bars == row.bars)
         if other != y + len(own) + 1 or not (is_set_in or is_alike or layout.joiner(other - 1) is not None):
             break
         own.append(other)
@@ -102,7 +100,7 @@ def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
     vocabulary, content = layout.vocabulary, layout.rows[y].content
     if not (notice := _LIMIT(vocabulary).match(content)) or _DIFF_LINE.match(content):
         return False
-    if _is_alarming(layout.main_style(y, 0)):
+    if is_alarming(layout.main_style(y, 0)):
         return True
     rest = [layout.rows[other].content for other in later[:_MAX_TRAILING_ROWS]]
     if _OWN_WORDS(vocabulary).search(notice[0]) or not _starts_message(layout, y):
@@ -128,44 +126,18 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
     if _DIFF_LINE.match(row.content):
         return False
     text = _LEAD.sub("", row.content, count=1)
-    if _is_alarming(layout.main_style(y, 0)) or (row.bars and _is_alarming(layout.style_at(y, row.bars[0]))):
+    if is_alarming(layout.main_style(y, 0)) or (row.bars and is_alarming(layout.style_at(y, row.bars[0]))):
         return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))
     if not _LABELLED(layout.vocabulary).match(text) or (y and layout.joiner(y - 1) is not None):
         return False
     rest = later[len(_hanging(layout, y, later)) :]
     return not later or (
         _starts_message(layout, y)
-        and all(layout.rows[other].indent == 0 and not _is_plain(layout.main_style(other, 0)) for other in rest)
+        and all(layout.rows[other].indent == 0 and not is_plain(layout.main_style(other, 0)) for other in rest)
     )
 
 
 def _is_reply(layout: Layout, y: int) -> bool:
     """Whether the row is ordinary reply text. If that follows an error, the turn did not end in the error."""
     text, ends = layout.rows[y].content, layout.vocabulary["sentence_ends"]
-    return _is_plain(layout.main_style(y, 0)) and (text.endswith(ends) or len(text.split()) > 5)
-
-
-def _rgb(style: Style) -> tuple[int, ...] | None:
-    kind, *values = style.foreground.split(";")
-    numbers = tuple(int(value) for value in values if value.isdigit())
-    if kind == "2" and len(numbers) == 3:
-        return numbers
-    if kind != "5" or not numbers:
-        return None
-    index = numbers[0]
-    if index < 16:
-        return (128, 128, 128) if index == 8 else tuple(230 * (index >> bit & 1) for bit in range(3))
-    if index >= 232:
-        return (8 + 10 * (index - 232),) * 3
-    return tuple(level and 55 + 40 * level for level in ((index - 16) // 36, (index - 16) // 6 % 6, (index - 16) % 6))
-
-
-def _is_alarming(style: Style) -> bool:
-    """Whether the text is red, orange or yellow."""
-    red, green, blue = _rgb(style) or (0, 0, 0)
-    return red >= 150 and red >= green and red - min(green, blue) >= 70
-
-
-def _is_plain(style: Style) -> bool:
-    rgb = _rgb(style)
-    return not style.faint and (rgb is None or min(rgb) > 200 or max(rgb) < 50)
+    return is_plain(layout.main_style(y, 0)) and (text.endswith(ends) or len(text.split()) > 5)

@@ -47,7 +47,7 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     if (offer := inline_offer(above, scene.vocabulary)) and offer.ends_line:
         return True
     is_listed = scene.has_agent_prompt and numbered_offer(scene.layout, start)
-    return not (seen.has_rested or seen.profile) and bool(is_listed or is_question(above, scene.vocabulary))
+    return not (seen.habits.has_rested or seen.profile) and bool(is_listed or is_question(above, scene.vocabulary))
 
 
 def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
@@ -55,7 +55,7 @@ def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     heading = next((row.content for row in reversed(layout.rows[max(start - 2, 0) : start]) if row.content), "")
     placeholder = layout.rows[start].content
-    if seen.has_rested or seen.profile or any(map(_CHATS(vocabulary).search, (placeholder, *hints))):
+    if seen.habits.has_rested or seen.profile or any(map(_CHATS(vocabulary).search, (placeholder, *hints))):
         return False
     is_named = is_question(heading, vocabulary) or is_label(heading, vocabulary)
     is_named = is_named or is_secret(heading, vocabulary) or is_secret(placeholder, vocabulary)
@@ -80,11 +80,11 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
         rows[y].content and bars[0] in rows[y].bars for y in range(max(field.first_row - 4, 0), field.first_row)
     )
     hints = " ".join(rows[y].content for y in scene.layout.filled_below(field.last_row))
-    is_form = ENTER_SUBMITS(scene.vocabulary).search(hints) and not (seen.has_rested or seen.profile)
+    is_form = ENTER_SUBMITS(scene.vocabulary).search(hints) and not (seen.habits.has_rested or seen.profile)
     if not (inside or hangs_from_question) or not (heading.asks or len(bars) > 1 or hangs_from_question or is_form):
         return None
     if hangs_from_question and (
-        heading.question == seen.input_line or has_come_back(seen, heading.question, field.first_row)
+        heading.question == seen.habits.input_line or has_come_back(seen, heading.question, field.first_row)
     ):
         return None
     secret = is_secret(heading.question, scene.vocabulary)

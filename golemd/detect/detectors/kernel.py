@@ -63,8 +63,10 @@ def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: 
     if kernel.watching and kernel.echo and _is_at_prompt(seen, kernel, start, line) and not asks(line, vocabulary):
         return Verdict("idle", "a REPL is waiting for its next line")
     is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo)
-    is_worded_label = kernel.watching and is_worded(line) and not (seen.input_line or seen.may_be_prose)
-    asks_above = kernel.watching and not line and is_question(seen.scene.last_line, vocabulary) and not seen.input_line
+    is_worded_label = kernel.watching and is_worded(line) and not (seen.habits.input_line or seen.may_be_prose)
+    asks_above = (
+        kernel.watching and not line and is_question(seen.scene.last_line, vocabulary) and not seen.habits.input_line
+    )
     asks_above = asks_above and seen.motion.last_growth > seen.keyboard.last_submit
     if asks(line, vocabulary) or asks_above or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):
         question = read_line(seen, secret=not kernel.echo)
@@ -102,7 +104,7 @@ def _listening_for_a_key(seen: Observation, line: str) -> Verdict | None:
     last_line, vocabulary = seen.scene.last_line, seen.scene.vocabulary
     if line.strip() or not seen.waits_for_keys or seen.may_be_prose or has_spinner(seen, last_line):
         return None
-    if seen.scene.frame.cursor_visible and (seen.has_rested or seen.asked):
+    if seen.scene.frame.cursor_visible and (seen.habits.has_rested or seen.habits.asked):
         return None  # the end of a reply, or the echo of a message
     if is_question(last_line, vocabulary) or (asks(last_line, vocabulary) and not only_accepts_keys(seen)):
         return Verdict("blocked", "it takes keys under a question", read_line(seen), False, is_doubtful=True)

@@ -42,7 +42,7 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
     if choices.search_rows or not field:
         return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)
     is_in_list = choices.first_row <= field.first_row <= choices.last_row
-    return (is_in_list or is_library) and not (field.boxed and seen.has_rested)
+    return (is_in_list or is_library) and not (field.boxed and seen.habits.has_rested)
 
 
 def _has_clear_highlight(choices: Choices, drawn: Scene) -> bool:

@@ -56,14 +56,13 @@ def _judge(seen: Observation) -> tuple[Verdict | None, list[str]]:
 
 
 def _prompt_line(seen: Observation) -> str:
-    """Return the cursor's line, or the last line where that is empty and has not just been entered."""
-    line, frame = line_at_cursor(seen)[1], seen.scene.frame
+    """Return the caret's line, or the last line where that is empty and the last is not a line that was entered."""
+    line, last_line, habits = line_at_cursor(seen)[1], seen.scene.last_line, seen.habits
     if line.strip() and line != seen.keyboard.line:
         return line
-    was_entered = frame.cursor_visible and seen.asked and seen.keyboard.last_submit > seen.asked.at
-    was_entered = was_entered and seen.asked and seen.scene.last_line.startswith(seen.asked.line.strip() or "\n")
-    at_rest = seen.resting_line and seen.scene.last_line.startswith(seen.resting_line.strip() or "\n")
-    return "" if was_entered or (at_rest and frame.cursor_visible) else seen.scene.last_line
+    answered = habits.asked.line if habits.asked and seen.keyboard.last_submit > habits.asked.at else ""
+    prompts = tuple(filter(None, map(str.strip, (answered, habits.input_line))))
+    return "" if seen.scene.frame.cursor_visible and last_line.startswith(prompts) else last_line
 
 
 def _lapse(seen: Observation, place: str) -> float:

@@ -88,4 +88,4 @@ def _is_line_editor(seen: Observation) -> bool:
 def _is_replying(seen: Observation) -> bool:
     """Whether a chat has been streaming text since its last message, so that a line may be half of a sentence."""
     since = seen.keyboard.last_submit
-    return bool(seen.input_line or seen.has_rested) and sum(at > since for at in seen.motion.growth) > 2
+    return bool(seen.habits.input_line or seen.habits.has_rested) and sum(at > since for at in seen.motion.growth) > 2

@@ -20,9 +20,9 @@ class Browsing(Struct, frozen=True):
         """`keyboard` has these keys already, and `scene` is the last that was seen before them."""
         now, field = keyboard.last_key, scene.field
         if in_own_menu:
-            return cls(now, "key")
+            return cls(now, "slash command" if keyboard.last_submit == now else "key")  # Enter may open a submenu
         if keyboard.last_submit < now:
-            is_text = not keys or keys[-1].isprintable()
+            is_text = not keys or keys[-1].isprintable() or keys[-1] in "\b\x7f"
             opens_list = keyboard.line.rpartition(" ")[2].startswith(scene.vocabulary["completion_marks"])
             return cls(now, "key") if opens_list or not is_text else cls()
         text = field.text if field and field.text else keyboard.submitted_line

@@ -5,9 +5,9 @@ import math
 from msgspec import Struct, field
 
 from golemd.detect.evidence.browsing import Browsing
+from golemd.detect.evidence.habits import Habits
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
-from golemd.detect.evidence.observation import Asked
 from golemd.detect.evidence.signals import Signals
 from golemd.detect.process import KernelView, Process
 
@@ -22,9 +22,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     signals: Signals = field(default_factory=Signals)
     motion: Motion = field(default_factory=Motion)
     browsed: Browsing = Browsing()
-    asked: Asked | None = None
-    input_line: str = ""
-    has_rested: bool = False
+    habits: Habits = Habits()
     caret: tuple[int, int] | None = None  # if it had blinked off
     last_output: float = -math.inf
     talks_while_reading: bool = False

@@ -1,19 +1,19 @@
 """What has happened in a session so far, as far as detectors need it."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from golemd.config import DetectionSettings
+from golemd.detect.evidence.blink import Blink
 from golemd.detect.evidence.browsing import Browsing
 from golemd.detect.evidence.evidence import Evidence
+from golemd.detect.evidence.habits import Habits
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
-from golemd.detect.evidence.observation import Asked, Observation
+from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import Signals
-from golemd.detect.parse.caret import find_drawn_caret
 from golemd.detect.parse.extent import Anchor
 from golemd.detect.parse.multiplexer import pane_of
 from golemd.detect.parse.scene import Scene
@@ -38,10 +38,7 @@ class Memory:
         self.anchor: Anchor | None = None
         self.entered_row = math.inf  # of the last Enter, counted from the top of history, if that is known
         self.prompted_at = -math.inf  # when the program last showed an empty prompt
-        self.asked: Asked | None = None
-        self.input_line, self.has_rested = "", False
-        self.browsed = Browsing()
-        self._caret: tuple[tuple[int, int], str, float] | None = None  # the last drawn one, its row's text, and when
+        self.habits, self.browsed, self._blink = Habits(), Browsing(), Blink()
         self._resting_line: str | None = None
         self._rested_leader: Process | None = None
         self._boxed_leader: Process | None = None
@@ -100,14 +97,16 @@ class Memory:
     def note_resize(self, now: float) -> None:
         self.resized_at, self.repainted_at = now, math.inf
 
-    def note_rest(self, frame: Frame) -> None:
+    def note_rest(self, frame: Frame, input_line: str = "", *, is_confirmed: bool = True) -> None:
+        habits = self.habits
+        self.habits = Habits(habits.asked, input_line or habits.input_line, habits.has_rested or is_confirmed)
         self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
         if self.seen and (field := self.seen.scene.field):
             self._boxed_leader = self._rested_leader if field.boxed else None
             if not field.text:
                 self.prompted_at = self.seen.now
             if not field.boxed and not self.seen.scene.has_agent_prompt:  # a shell, perhaps behind a relay
-                self._forget_program()
+                self.habits = Habits()
         if not self.keyboard.is_composing:
             self._resting_line = frame.before_cursor
 
@@ -115,8 +114,9 @@ class Memory:
         self, now: float, frame: Frame, kernel: KernelView | None, state: State, with_history: Callable[[], Scene]
     ) -> Observation:
         before, front = self.seen, self._foreground(kernel)
-        is_multiplexer = kernel.is_multiplexer if kernel else self.command.executable in DEFAULT["multiplexers"]
-        frame = self._with_blinked_caret(pane_of(frame, is_multiplexer=is_multiplexer), now)
+        frame = self._blink.restore(
+            self._pane(frame, kernel), now, max(self.keyboard.last_key, self.motion.last_new_text)
+        )
         if before:
             self._compare(before, frame, kernel, state)
         elif state == "idle" and self._resting_line is None:  # an earlier daemon found it so
@@ -128,9 +128,9 @@ class Memory:
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         scene = before.scene if before and before.scene == scene else scene
         if not frame.blinked_caret and (caret := scene.layout.drawn_caret):
-            self._caret = (caret, frame.rows[caret[0]], now)
+            self._blink.note(caret, frame, now)
         if not before and state == "idle" and not scene.field and not self.keyboard.is_composing:
-            self.input_line = self.input_line or scene.layout.caret_line()[1]
+            self.habits = replace(self.habits, input_line=self.habits.input_line or scene.layout.caret_line()[1])
         self.seen = Observation(
             now,
             scene,
@@ -141,13 +141,11 @@ class Memory:
             profile,
             self.settings,
             self.last_output,
-            self.has_rested,
             self._talks_while_reading,
             self._resting_line,
             self._resting_rows,
             self.anchor,
-            self.asked,
-            self.input_line,
+            self.habits,
             with_history,
         )
         return self.seen
@@ -160,7 +158,7 @@ class Memory:
         def if_shown(text: str) -> str:
             return text if squeeze(text) in shown else "*" * len(text)
 
-        keys = self.keyboard
+        keys, asked = self.keyboard, self.habits.asked
         return Evidence(
             now=seen.now,
             command=self.command.without_arguments(),
@@ -169,9 +167,11 @@ class Memory:
             signals=self.signals,
             motion=self.motion.without_text_of_the_past(),
             browsed=self.browsed,
-            asked=self.asked and replace(self.asked, line=if_shown(self.asked.line)),
-            has_rested=self.has_rested,
-            input_line=if_shown(self.input_line),
+            habits=replace(
+                self.habits,
+                asked=asked and replace(asked, line=if_shown(asked.line)),
+                input_line=if_shown(self.habits.input_line),
+            ),
             caret=seen.scene.frame.blinked_caret,
             last_output=self.last_output,
             talks_while_reading=self._talks_while_reading,
@@ -182,25 +182,15 @@ class Memory:
     def take_up(self, evidence: Evidence, frame: Frame) -> None:
         """Continue from `evidence`, which was exported at this frame."""
         self.keyboard, self.signals, self.motion = evidence.keyboard, evidence.signals, evidence.motion
-        self.browsed, self.asked, self.last_output = evidence.browsed, evidence.asked, evidence.last_output
+        self.browsed, self.habits, self.last_output = evidence.browsed, evidence.habits, evidence.last_output
         self._resting_line, self._resting_rows = evidence.resting_line, evidence.resting_rows
         self._talks_while_reading = evidence.talks_while_reading
-        self.input_line, self.has_rested = evidence.input_line, evidence.has_rested
-        self._caret = evidence.caret and (evidence.caret, frame.rows[evidence.caret[0]], evidence.now)
-        self.motion.start_from(pane_of(frame, is_multiplexer=bool(evidence.kernel and evidence.kernel.is_multiplexer)))
+        self.motion.start_from(frame := self._pane(frame, evidence.kernel))
+        if evidence.caret:
+            self._blink.note(evidence.caret, frame, evidence.now)
 
-    def _forget_program(self) -> None:
-        self.asked, self.input_line, self.has_rested = None, "", False
-
-    def _with_blinked_caret(self, frame: Frame, now: float) -> Frame:
-        if not self._caret or frame.cursor_visible:
-            return frame
-        (y, x), row, seen_at = self._caret
-        # A caret may also stay off, as when the window loses the focus.
-        is_untouched = max(self.keyboard.last_key, self.motion.last_new_text) <= seen_at
-        is_off = (is_untouched or now - seen_at < TIMING.caret_blink) and frame.rows[y : y + 1] == (row,)
-        is_off = is_off and not find_drawn_caret(frame)
-        return dataclasses.replace(frame, blinked_caret=(y, x)) if is_off else frame
+    def _pane(self, frame: Frame, kernel: KernelView | None) -> Frame:
+        return pane_of(frame, is_multiplexer=any(process.is_multiplexer for process in self._foreground(kernel)))
 
     def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:
         """A launcher may have put a program of any name in its own place, so the command that was started counts."""
@@ -214,7 +204,7 @@ class Memory:
         leader = self._foreground(kernel)[0]
         replaced = leader != self._foreground(before.kernel)[0]
         if replaced:
-            self._forget_program()
+            self.habits = Habits()
         if replaced and leader.is_interactive_shell:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):

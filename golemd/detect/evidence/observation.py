@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from msgspec import Struct
-
 from golemd.config import DetectionSettings
+from golemd.detect.evidence.habits import Habits
 from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
 from golemd.detect.evidence.signals import Signals
@@ -15,14 +14,6 @@ from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
 from golemd.detect.profiles.profile import Profile, matches
 from golemd.timing import TIMING
-
-
-class Asked(Struct, frozen=True):
-    """The last line at which the program in the foreground asked for text."""
-
-    line: str
-    at: float
-    above: int  # a checksum of the text that stood just above it
 
 
 @dataclass(frozen=True)
@@ -36,13 +27,11 @@ class Observation:
     profile: Profile | None
     settings: DetectionSettings
     last_output: float
-    has_rested: bool  # the program in the foreground has been idle, so that it has an input of its own
     talks_while_reading: bool  # it has printed by itself while it waited for a line, as a server with hot keys does
     resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
     resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
     anchor: Anchor | None
-    asked: Asked | None
-    input_line: str  # the prompt at which it takes its messages, if that has come back
+    habits: Habits
     with_history: Callable[[], Scene]  # the scene with the end of the history above it; call it only during the look
 
     @property

@@ -75,9 +75,7 @@ class Tracker:
         if self.status.state == self.verdict.state == "working" and self.decided_by in SIGNS_OF_WORK:
             self._turn.shown_work += seen.now - self._last_look
         if self.verdict.state == "idle":
-            self._memory.has_rested |= self.status.state == "idle"
-            self._memory.input_line = self.verdict.input_line or self._memory.input_line
-            self._memory.note_rest(seen.scene.frame)
+            self._memory.note_rest(seen.scene.frame, self.verdict.input_line, is_confirmed=self.status.state == "idle")
         self._last_look = seen.now
         if change := self._obey(declared, seen) if declared else self._settle(self.verdict, seen):
             self.status = change.status
@@ -115,7 +113,8 @@ class Tracker:
 
     def _note_question(self, change: Change, question: Question, seen: Observation) -> Change:
         memory, status = self._memory, change.status
-        memory.asked = chat.asked_by(question, seen, status.since) or memory.asked
+        if asked := chat.asked_by(question, seen, status.since):
+            memory.habits = replace(memory.habits, asked=asked)
         is_own = is_own_menu(question, memory.browsed, status.since, seen.scene.vocabulary)
         is_own = is_own and (self.status.state != "blocked" or self.status.is_own_menu)
         return replace(change, status=replace(status, is_own_menu=is_own))

@@ -1,0 +1,17 @@
+"""What the program in the foreground has shown of how it takes input. It is forgotten when another takes over."""
+
+from msgspec import Struct
+
+
+class Asked(Struct, frozen=True):
+    """A line at which it asked for text."""
+
+    line: str
+    at: float
+    above: int  # a checksum of the text that stood just above it
+
+
+class Habits(Struct, frozen=True):
+    asked: Asked | None = None  # the last
+    input_line: str = ""  # the prompt at which it takes its messages
+    has_rested: bool = False  # it has been idle, so it has an input of its own
