@@ -96,6 +96,11 @@ def test_choices_are_a_question_whatever_follows_and_however_they_wrap(line, opt
     assert (stage.states, stage.prompt.options) == (["idle", "blocked"], options)
 
 
+def test_an_option_that_is_cut_off_at_the_edge_does_not_swallow_the_next():
+    stage = under(KEYS).print(f"{HIDE}? Which\n » one\n   {('two ' * 20)[:57]}\n   three\n")
+    assert stage.prompt.options[::2] == ["one", "three"]
+
+
 def test_numbers_in_columns_are_all_options():
     stage = under(LINE).print("1) red     3) blue\n2) green   4) dark grey\n#? ")
     assert stage.prompt.options == ["red", "green", "blue", "dark grey"]

@@ -112,7 +112,15 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
                 break
             y += step
     run.sort(key=lambda item: item.y)
-    return [item for item in run if item is anchor or item is run[0] or item.mark or not _continues(layout, item.y - 1)]
+    return [
+        item for item in run if item is anchor or item is run[0] or item.mark or not _is_rest_of_label(layout, item.y)
+    ]
+
+
+def _is_rest_of_label(layout: Layout, y: int) -> bool:
+    """Whether row `y` goes on from the one above. A row that fills the very last column was rather cut off there."""
+    is_clipped = layout.rows[y - 1].width >= layout.frame.size.cols and y - 1 not in layout.frame.wrapped
+    return not is_clipped and _continues(layout, y - 1)
 
 
 def _continues(layout: Layout, y: int) -> bool:
