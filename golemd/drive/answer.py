@@ -190,7 +190,8 @@ def _find_option(
 
 
 def _key_of(question: Question, index: int) -> str:
-    """Return what to type for an option at a line prompt. A capital there only marks the default."""
+    """Return what to type for an option at a line prompt. The one capital of [y/N] only marks the default."""
     keys = question.keys or question.options
-    key = keys[index]
-    return key.lower() if len(key) == 1 and [other.lower() for other in keys].count(key.lower()) == 1 else key
+    key, is_bare = keys[index], keys[index] == question.options[index]
+    is_default = is_bare and "," not in question.line.rpartition("[")[2]
+    return key.lower() if is_default and len(key) == 1 and key.lower() not in keys else key

@@ -16,6 +16,7 @@ from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RED, Stage
 
 LINE = KernelView(canonical=True, echo=True, reading=True)
 KEYS = KernelView(canonical=False, echo=False, reading=False, selecting=True, watching=True)
+KEY = KernelView(canonical=False, echo=False, reading=True)
 DEAF = KernelView(canonical=False, echo=False, reading=False, deaf=True)
 SSH = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("ssh", "h")),))
 HIDE, EDITOR = "\x1b[?25l", "\x1b[?2004h"
@@ -64,13 +65,55 @@ def test_a_list_of_any_look_is_read(kernel, rows):
         (SSH, f"{HIDE}Copying\n███░░░ 40%"),
         (SSH, f"{HIDE}Local: http://localhost:5173/\npress h + enter to show help\n"),
         (SSH, f"{HIDE}\x1b[?25hstep one is done\n"),
-        (SSH, "Compiling main: "),
+        (SSH, "Compiling: "),
+        (KEY, "one\ntwo\n--More--(45%)"),
         (KEYS, f"{HIDE}{EDITOR}⣾ Ready to deploy?\r"),
         (LINE, "Serving on http://127.0.0.1:8000\nPress Enter to stop"),
     ],
 )
 def test_what_only_shows_things_stays_quiet(kernel, text):
     assert under(kernel).print(text, wait=60).states == []
+
+
+@pytest.mark.parametrize(
+    ("kernel", "text"),
+    [
+        (LINE, "Open http://localhost:8080/auth (Ctrl+C to quit)\nPaste the code here: "),
+        (KEY, "Press Enter to continue or q to quit\n"),
+        (KEY, "Copied 100%\nInsert the next disk and press Enter\n"),
+        (KEYS, f"{HIDE}12:30:01 the disk is 95% full\nd delete them  k keep them\n"),
+        (KEYS, f"\x1b[?1049h{HIDE}Copied 100%\n\nType YES to go on."),
+        (SSH, "Testing framework: "),
+    ],
+)
+def test_a_figure_or_a_hint_nearby_does_not_silence_a_prompt(kernel, text):
+    assert under(kernel).print(text, wait=12).state == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("line", "keys"),
+    [
+        ("Delete these files (a.txt, b.txt)? ", ()),
+        ("Tags (comma-separated, optional): ", ()),
+        ("Born (DD/MM/YYYY): ", ()),
+        ("Pick file(s), folder(s): ", ()),
+        ("Region [us-east/eu-west]: ", ("us-east", "eu-west")),
+        ("replace a? [y]es, [n]o, [A]ll, [N]one, [r]ename: ", ("y", "n", "A", "N", "r")),
+        ("Stage it [y,n,J,/,?]? ", ("y", "n", "J", "/", "?")),
+    ],
+)
+def test_only_choices_are_options_and_their_keys_keep_their_case(line, keys):
+    assert under(LINE).print(line).snapshot.question.keys == keys
+
+
+def test_a_question_about_one_thing_after_another_stays_a_question():
+    stage = under(LINE).print("Found alpha, which conflicts with yours\nWhat to do: ").press("keep mine\r")
+    assert stage.print("keep mine\nFound beta, which conflicts with yours\nWhat to do: ").state == "blocked"
+
+
+def test_replies_that_sound_like_complaints_are_still_a_chat():
+    stage = under(LINE).print("Ask: ").press("why\r").print("why\nThat is not known.\nAsk: ").press("how\r")
+    assert stage.print("how\nSorry, nobody can say.\nAsk: ").states == ["blocked", "blocked", "idle"]
 
 
 @pytest.mark.parametrize("kernel", [KEYS, None])
@@ -87,6 +130,7 @@ def test_the_stall_rule_stays_where_something_listens(kernel, sequence):
         ("Run it [y/n/a] > ", ["y", "n", "a"]),
         ("Run it? (y/n) Enter means no ", ["y", "n"]),
         ("Run it? [y/n/e]\n> ", ["y", "n", "e"]),
+        ("Shall I run it? [y/N]\nYou: ", ["y", "N"]),
         ("[E]xecute, [D]escribe, [A]bort: ", ["[E]xecute", "[D]escribe", "[A]bort"]),
         *((f"{'x' * n} now? (Y)es/(N)o [Yes]: ", ["(Y)es", "(N)o"]) for n in range(34, 50, 2)),
     ],
@@ -118,6 +162,7 @@ def test_numbers_in_columns_are_all_options():
         ("Age: ", "500", "Hm.\n", "blocked"),
         ("Allow it? ", "yes", "Ran it.\nNext: rm -r build\n", "blocked"),
         ("Go on [y/n]: ", "maybe later", "Hm.\n", "blocked"),
+        ("Type drop it to confirm: ", "drop it", "Dropped.\nNext is b.\n", "blocked"),
         ("Password: ", "open sesame", "Hm.\n", "blocked"),
     ],
 )
@@ -132,8 +177,9 @@ def test_the_same_question_of_a_later_command_is_a_question_again():
     assert stage.press("./greet\r").print("./greet\nName: ", wait=15).states == ["blocked", "idle", "blocked"]
 
 
-def test_the_label_before_a_reply_is_no_question():
-    stage = under(KEYS).print("You: ").press("hi\r").print("hi\nEliza: ", wait=30)
+@pytest.mark.parametrize(("name", "seconds"), [("Assistant", 60), ("Eliza", 8)])
+def test_the_label_before_a_reply_is_no_question(name, seconds):
+    stage = under(KEYS).print("You: ").press("hi\r").print(f"hi\n{name}: ", wait=seconds)
     assert stage.print("Hello.\nYou: ").states == ["idle", "working", "idle"]
 
 
@@ -169,6 +215,8 @@ def test_an_own_menu_is_no_turn_and_what_follows_it_rings():
     assert (stage.states, stage.changes[-1].turn_work) == (["idle", "blocked", "idle"], None)
     approval = f"Run it?\n{CYAN}❯ 1. Yes{PLAIN}\n  2. No"
     assert not stage.press("/commit\r").draw(approval).snapshot.status.is_own_menu
+    stage.press("\r").draw(BOX, wait=2).press("/deploy\r").draw(approval.replace("Yes", "Run").replace("No", "Skip"))
+    assert not stage.snapshot.status.is_own_menu
     stage.press("\r").draw(BOX, wait=2).press("/plan\r").animate(SPINNER, 4)
     assert not stage.draw(PICKER).snapshot.status.is_own_menu
 
@@ -220,6 +268,13 @@ def test_kittys_notification_calls_for_attention(pieces, question):
         ("Insufficient balance", "Insufficient balance"),
         (f"{RED}■ Usage limit reached.{' Much more is said.' * 17} Try again in 4h.{PLAIN}", "… Try again in 4h"),
         ('⎿ API Error: 500\n  {"type": "error", "message": "it broke down today"}', "it broke down today"),
+        ("Sorry, you have no credits left. Come back tomorrow at 09:00.", "tomorrow at 09:00"),
+        ("The function hit the recursion limit.", None),
+        ("The + operator is overloaded.", None),
+        ("Done. No more messages in the queue.", None),
+        ("Bot: Too many requests usually means you should retry with backoff.", None),
+        ("Rate limited clients should retry after 30 seconds.", None),
+        ("401 Unauthorized\n402 Payment Required\n403 Forbidden", None),
         ("● The rate limit was exceeded in the test, so it retries.", None),
         ("● If you hit your usage limit, it resets at 5pm.", None),
         ("● The log says:\n  Error: no such file\n    at the start of the main function", None),

@@ -16,10 +16,12 @@ _ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _WORDS = r"(?:[\w'’-]{1,24}+ )"
 _LIMIT = pattern(
-    rf"\W{{0,8}}+(?:[\w'’-]{{1,24}}+\W{{1,4}}+){{0,6}}?(?:{{exhausted_words}} {_WORDS}{{0,4}}{{allowance_words}}"
-    rf"|{{allowance_words}}[ _]{_WORDS}{{0,3}}{{exhausted_words}}|{{limit_phrases}})\b",
+    rf"\W{{0,8}}+(?:[\w'’-]{{1,24}}+[^\w.]{{1,4}}+){{0,6}}?(?:{{exhausted_words}} {_WORDS}{{0,4}}{{allowance_words}}"
+    rf"|{{allowance_words}}[ _]{_WORDS}{{0,3}}{{exhausted_words}}|{{limit_phrases}})"
+    r"(?= ?[^\w\s]|$| {limit_qualifiers}\b|  )",  # and is not the subject of a sentence that goes on
     re.IGNORECASE,
 )
+_ARTICLE = pattern(r"\W{0,8}+(?:\w{1,24}+[{colons}] )?{articles}\b", re.IGNORECASE)
 _RESET = pattern(r"\b{reset_words}\b[^\d.;·]{0,24}+\d[^;·]{0,60}+|\b{reset_words} (?:\w++ )?\w++", re.IGNORECASE)
 _REMEDY = pattern(r"\b(?:{reset_words}|{remedy_words})\b", re.IGNORECASE)
 _OWN_WORDS = pattern(r"\b{first_person_words}\b", re.IGNORECASE)
@@ -105,7 +107,8 @@ def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
     rest = [layout.rows[other].content for other in later[:_MAX_TRAILING_ROWS]]
     if _OWN_WORDS(vocabulary).search(notice[0]) or not _starts_message(layout, y):
         return False
-    is_short = len(content.split()) <= _SHORT_NOTICE_WORDS and not _NEW_MESSAGE(vocabulary).match(content)
+    is_alone = not (rest and later[0] == y + 1 and not _hanging(layout, y, later))
+    is_short = len(content.split()) <= _SHORT_NOTICE_WORDS and is_alone and not _ARTICLE(vocabulary).match(content)
     has_remedy = any(map(_REMEDY(vocabulary).search, (content, *rest)))
     is_reply = _NEW_MESSAGE(vocabulary).match(content) and not any(map(_RESET(vocabulary).search, (content, *rest[:1])))
     return (is_short or has_remedy) and not is_reply

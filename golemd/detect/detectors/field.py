@@ -2,7 +2,7 @@
 
 import re
 
-from golemd.detect.detectors.chat import has_come_back
+from golemd.detect.detectors.chat import has_come_back, offer_above
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -15,7 +15,7 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import read_heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
-from golemd.detect.parse.offers import inline_offer, numbered_offer
+from golemd.detect.parse.offers import numbered_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
@@ -44,7 +44,7 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     was_answered = anchor and any(map(str.isalnum, anchor.start)) and above.startswith(anchor.start.strip())
     if not is_editor or frame.alternate_screen or was_answered:
         return False
-    if (offer := inline_offer(above, scene.vocabulary)) and offer.ends_line:
+    if offer_above(seen, start):
         return True
     is_listed = scene.has_agent_prompt and numbered_offer(scene.layout, start)
     return not (seen.habits.has_rested or seen.profile) and bool(is_listed or is_question(above, scene.vocabulary))

@@ -50,7 +50,7 @@ def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
     may_be_busy = seen.talks_while_reading or kernel.on_the_side
     if may_be_busy and not line.strip() and not is_prompt_like(seen.scene.last_line, vocabulary):
         return Verdict("working", "it listens for input while it runs, and has asked nothing")
-    if is_serving(seen) and not is_question(seen.scene.last_line, vocabulary):
+    if is_serving(seen):
         return Verdict("working", "it serves, and listens only for the key that stops it")
     return Verdict("blocked", "a line is being read from the terminal", read_line(seen, secret=not kernel.echo))
 
@@ -89,7 +89,8 @@ def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
 
 def _reading_a_key(seen: Observation, kernel: KernelView, line: str) -> Verdict | None:
     frame, last_line = seen.scene.frame, seen.scene.last_line
-    if not line.strip() and (only_accepts_keys(seen) or has_spinner(seen, last_line)):
+    is_status = not line.strip() or tells_of_work(line, seen.scene.vocabulary) or not any(map(str.isalnum, line[:1]))
+    if (is_status and only_accepts_keys(seen)) or (not line.strip() and has_spinner(seen, last_line)):
         return None
     is_plain = frame.cursor_visible and not (frame.bracketed_paste or kernel.on_the_side or seen.talks_while_reading)
     is_listed = any(choices.keys and 0 < frame.cursor_row - choices.last_row <= 2 for choices in seen.scene.choices)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
     is_secret,
@@ -11,6 +12,7 @@ from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
 from golemd.detect.parse.extent import printed_lines
+from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.offers import Offer, inline_offer, numbered_below, numbered_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
@@ -41,10 +43,11 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         undecorated(line and asking_line(seen)[1] if seen.keyboard.line else asking_line(seen)[1]),
         seen.scene.frame.scrolled + start,
     )
-    wordless = not any(map(str.isalnum, text))
+    wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
     if listed := _listed_above(seen.scene, start):
         heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
-        is_named_above = wordless or ASKING_MARK(vocabulary).match(heading.line)
+        is_command = LINE_PROMPT(vocabulary).match(heading.line)  # the user's own, which printed the list
+        is_named_above = (wordless and not is_command) or ASKING_MARK(vocabulary).match(heading.line)
         context = heading.context if is_named_above else f"{heading.context}\n{heading.question}"
         text = (heading.question or text) if is_named_above else text
         question = Question(

@@ -17,10 +17,15 @@ _ENDS_ASKING = pattern(
 _PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?{pressed_keys}\b", re.IGNORECASE)
 _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + _DEFAULT + " $")
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
-_TELLS_OF_WORK = pattern(r"^\W{0,8}+{work_words}\b(?! (?:dir|fol|tree))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE)
+_TELLS_OF_WORK = pattern(
+    r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
+)
 _WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
 _SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
-_MONITORS = re.compile(r"\d ?%|\d:[0-5]\d\b|[\u2588-\u258f]{3}")
+_GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
+_BAR = re.compile(r"[\u2588-\u258f]{3}")
+_CLOCK = re.compile(r"\d:[0-5]\d\b")
+_PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
 _SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
 _TAIL_CHARACTERS, _NEAR_ROWS = 400, 8
 
@@ -71,21 +76,35 @@ def has_spinner(seen: Observation, line: str) -> bool:
 
 
 def is_serving(seen: Observation) -> bool:
-    """Whether the end of the text gives a local address and a key to leave by, as a development server does."""
-    rows = _last_rows(seen)
-    return any(map(_SERVES.search, rows)) and any(map(LEAVING_HINT(seen.scene.vocabulary).search, rows[-2:]))
+    """Whether the text gives a local address and ends with a key to leave by, as a development server's does."""
+    rows, vocabulary = _last_rows(seen), seen.scene.vocabulary
+    ending = rows[-1:] if seen.scene.layout.caret_line()[1].strip() else rows[-2:]
+    has_hint = any(map(LEAVING_HINT(vocabulary).search, ending))
+    return has_hint and any(map(_SERVES.search, rows)) and not _wants_more(rows[-1:], vocabulary)
 
 
 def only_accepts_keys(seen: Observation) -> bool:
     """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing."""
     vocabulary, layout, frame = seen.scene.vocabulary, seen.scene.layout, seen.scene.frame
-    if is_question(seen.scene.last_line, vocabulary):
+    fills_page = any(frame.rows[:2]) and any(frame.rows[-2:])
+    is_page = frame.alternate_screen or (fills_page and not frame.cursor_visible and not frame.scrolled)
+    rows = [layout.rows[y].content for y in layout.filled_rows] if is_page else _last_rows(seen)
+    if _wants_more(rows[-1:], vocabulary) or any(
+        map(_PROCEEDS(vocabulary).search, rows[-_NEAR_ROWS if is_page else -2 :])
+    ):
         return False
-    rows = [layout.rows[y].content for y in layout.filled_rows] if frame.alternate_screen else _last_rows(seen)
-    if any(_MONITORS.search(row) or _SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in rows):
+    if any(_SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in rows):
         return True
-    fills_page = frame.alternate_screen and any(frame.rows[:2]) and any(frame.rows[-2:])
-    return fills_page and not any(row.endswith(vocabulary["question_marks"]) for row in rows)
+    if not is_page:  # earlier lines are only a log
+        return any(map(_GAUGE.search, rows[-1:])) or any(map(_BAR.search, rows[-3:]))
+    has_figures = any(mark.search(row) for row in rows for mark in (_GAUGE, _BAR, _CLOCK))
+    return has_figures or (fills_page and not any(row.endswith(vocabulary["question_marks"]) for row in rows))
+
+
+def _wants_more(rows: list[str], vocabulary: Vocabulary) -> bool:
+    """Whether one of the rows asks, is a label, or tells how to go on."""
+    is_named = (any(map(str.isalpha, row)) and is_label(row, vocabulary) for row in rows)
+    return any(is_named) or any(is_question(row, vocabulary) or _PROCEEDS(vocabulary).search(row) for row in rows)
 
 
 def _last_rows(seen: Observation) -> list[str]:

@@ -7,7 +7,6 @@ from golemd.detect.detectors.lines import (
     asks,
     has_spinner,
     is_label,
-    is_question,
     is_secret,
     is_serving,
     is_worded,
@@ -52,7 +51,7 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
     if below > (0 if frame.alternate_screen else _MAX_ROWS_BELOW) and not numbered_below(layout, y):
         return False
-    if (not layout.caret and has_spinner(seen, line)) or (is_serving(seen) and not is_question(line, vocabulary)):
+    if (not layout.caret and has_spinner(seen, line)) or is_serving(seen):
         return False
     return not (seen.keyboard.line if _is_line_editor(seen) else seen.may_be_prose)
 

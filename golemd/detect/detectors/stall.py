@@ -1,7 +1,13 @@
 """The last resort: a program that looked interactive and then fell silent is taken to be waiting."""
 
-from golemd.detect.detectors.chat import is_reply_label
-from golemd.detect.detectors.lines import has_spinner, is_prompt_like, is_question, only_accepts_keys, tells_of_work
+from golemd.detect.detectors.chat import names_replier
+from golemd.detect.detectors.lines import (
+    asks,
+    has_spinner,
+    is_prompt_like,
+    only_accepts_keys,
+    tells_of_work,
+)
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 
@@ -14,12 +20,12 @@ def judge(seen: Observation) -> Verdict | None:
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
     if not (silent and unattended and (_looks_interactive(seen) or is_prompt_like(last_line, vocabulary))):
         return None
-    is_busy = tells_of_work(last_line, vocabulary) and not is_question(last_line, vocabulary)
+    is_busy = tells_of_work(last_line, vocabulary) and not asks(last_line, vocabulary)
     # An agent's footer has gauges and hints too, and a dialog of its that was not read must still ring.
     if (
         is_busy
         or has_spinner(seen, last_line)
-        or is_reply_label(seen, last_line)
+        or names_replier(seen, last_line)
         or (not seen.profile and only_accepts_keys(seen))
     ):
         return None

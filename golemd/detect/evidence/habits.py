@@ -9,6 +9,8 @@ class Asked(Struct, frozen=True):
     line: str
     at: float
     above: int  # a checksum of the text that stood just above it
+    lead: frozenset[int] = frozenset()  # a checksum of each word in the last line of that
+    is_repeat: bool = False  # it was asked the time before too
 
 
 class Habits(Struct, frozen=True):

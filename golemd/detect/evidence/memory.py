@@ -156,7 +156,7 @@ class Memory:
         shown = squeeze("".join(rows))
 
         def if_shown(text: str) -> str:
-            return text if squeeze(text) in shown else "*" * len(text)
+            return text if squeeze(text) in shown else "***"
 
         keys, asked = self.keyboard, self.habits.asked
         return Evidence(

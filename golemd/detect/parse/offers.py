@@ -7,8 +7,9 @@ from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
-_WORD = r"(?:[\w?'.-]{1,16}+|\[\w{1,16}+\]|\w{0,8}+[(\[]\w[)\]][\w']{0,16}+)"
+_WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|[\w?'.-]{1,16}+|\[\w{1,16}+\])"
 _BRACKETED = re.compile(rf"[\[(] ?({_WORD}(?: ?[/,|] ?{_WORD}){{1,24}}+) ?[\])]")
+_CHARACTERS = re.compile(r"\[((?:[^\s,\[\]],){2,24}+[^\s,\[\]])\]")  # as git has them, with / among them
 _LETTER = r"[\w']{0,16}+[(\[]\w[)\]](?:[\w']{1,16}+| (?=[\w']{1,16}+(?![(\[]\w[)\]]))){0,12}+"
 _LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or ){_LETTER}){{1,12}}+)")
 _BARE_YES_NO = pattern(r"(?<![\w/.])({yes_words}/{no_words})(?![\w/.])", re.IGNORECASE)
@@ -29,23 +30,40 @@ class Offer(NamedTuple):
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
     line = line[-_TAIL_CHARACTERS:]
-    for form in (_LETTERED, _BRACKETED, _BARE_YES_NO(vocabulary)):
+    forms = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_BARE_YES_NO(vocabulary), "/"))
+    for form, separator in forms:
         for found in reversed(list(form.finditer(line))):
-            parts = _LETTERED_GAP.split(found[1]) if form is _LETTERED else re.split(r"[/,|]", found[1])
-            labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in map(str.strip, parts))
-            keys = tuple(key[1].lower() if (key := _KEY.search(label)) else label for label in labels)
-            is_count = len(labels) == 2 and all(map(str.isdigit, labels)) and labels != ("1", "2")
-            ends_line = bool(_END(vocabulary).match(line, found.end() + (line[found.end() :][:1] in "])")))
-            are_plurals = form is _LETTERED and len(set(keys)) < len(keys)  # as in "file(s), folder(s)"
-            if not (is_count or are_plurals) and (ends_line or _are_answers(keys, vocabulary)):
+            parts = map(str.strip, re.split(separator, found[1]))
+            labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
+            keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
+            ends_line = bool(_END(vocabulary).match(rest))
+            if are_answers(keys, vocabulary) or (ends_line and not _is_remark(found[0], keys, rest, vocabulary)):
                 return Offer(labels, keys, ends_line)
     return None
 
 
-def _are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+def are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+    """Whether these can only be choices: yes and no, or several single keys."""
     lower = {key.casefold() for key in keys}
     has_yes_and_no = not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
-    return has_yes_and_no or (len(keys) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys))
+    return has_yes_and_no or (len(set(keys)) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys))
+
+
+def _keys(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """Return what to type for each label. Marked letters that are all capitals are so only for the eye."""
+    marked = [_KEY.search(label) for label in labels]
+    are_capitals = all(key[1].isupper() for key in marked if key)
+    letters = (key and (key[1].lower() if are_capitals else key[1]) for key in marked)
+    return tuple(letter or label for letter, label in zip(letters, labels, strict=True))
+
+
+def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabulary) -> bool:
+    """Whether a group at the end of a line is something else: a count, a date's format, plurals, or a list of names."""
+    is_count = len(keys) == 2 and all(map(str.isdigit, keys)) and keys != ("1", "2")
+    is_format = all(len(key) > 1 and len(set(key)) == 1 for key in keys)
+    is_listing = "," in group and rest.lstrip().startswith(vocabulary["question_marks"])
+    has_names = any(mark in group for mark in ".-") and not (group[0] == "[" and "," not in group)
+    return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names
 
 
 def numbered_below(layout: Layout, y: int) -> Offer | None:
