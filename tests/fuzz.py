@@ -31,7 +31,7 @@ with atheris.instrument_imports(include=["golemd", "golemctl"]):
 # Regular expressions give the fuzzer no coverage to follow, so bytes from 0x80 up stand for whole tokens.
 _TOKENS = (
     "\x1b[|\x1b[?|\x1b]|\x1b\\|\x1bP|\x1b_G|\x1b[>|\x1b[<|\x1b[=|\x1b[200~|\x1b[201~|\x1bPtmux;|\x1bc|7501;|state=|"
-    "blocked|9;4;|777;notify;|1049h|1049l|2026h|2026l|2004h|25l|7m|44m|0m|6n|$p|$y|92;5u|27;5;92~|rgb:|11;?|4;1;|8;;|"
+    "blocked|9;4;|99;|777;notify;|1049h|1049l|2026h|2026l|2004h|25l|7m|44m|0m|6n|$p|$y|92;5u|27;5;92~|rgb:|11;?|4;1;|8;;|"
     "52;c;?|65535|99999999999999999999|\r\n|❯ |1. Yes|2. No|Proceed? |[y/N] |──────────────|│ |╭─|╰─|┃|● |<Ok>|漢|"
     "\u0301|⠋ |²|   |---\n|name: |tools: |sandbox:|workers: |\n  root: |[alerts]\n|command = |--env|--offset|ctrl-|"
     "<<: |&a |*a|!!set "

@@ -62,7 +62,7 @@ def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: 
         return None
     if kernel.watching and kernel.echo and _is_at_prompt(seen, kernel, start, line) and not asks(line, vocabulary):
         return Verdict("idle", "a REPL is waiting for its next line")
-    is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo)
+    is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo or bool(seen.habits.input_line))
     is_worded_label = kernel.watching and is_worded(line) and not (seen.habits.input_line or seen.may_be_prose)
     asks_above = (
         kernel.watching and not line and is_question(seen.scene.last_line, vocabulary) and not seen.habits.input_line
