@@ -33,6 +33,7 @@ class ConfigError(Exception):
 class AlertSettings(Struct, frozen=True):
     desktop: bool = True
     bell: bool = True
+    show_text: bool = True
     min_turn_seconds: Seconds = 10
     typing_seconds: Seconds = 5
     max_defer_seconds: Seconds = 30

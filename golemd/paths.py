@@ -76,6 +76,10 @@ class Locations:
         own = "default" if self.is_default else hashlib.sha256(bytes(self.socket)).hexdigest()[:16]
         return state_home() / own
 
+    @property
+    def baselines(self) -> Path:
+        return self.state / "baselines"
+
     def conversation(self, session_id: str) -> Path:
         return self.state / "conversations" / f"{session_id}.json"
 

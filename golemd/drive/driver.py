@@ -31,9 +31,9 @@ class Driver:
         self._exchanges: list[Exchange] = []
 
     @property
-    def is_awaited(self) -> bool:
-        """Whether a program is waiting for this turn, so that its end is no news to the user."""
-        return any(exchange.is_awaited for exchange in self._exchanges[-1:])
+    def last_exchange(self) -> Exchange | None:
+        """The latest message that waits for its reply."""
+        return self._exchanges[-1] if self._exchanges else None
 
     @property
     def is_at_rest(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from golemd.detect.snapshot import Composer, Decider, Question, Submission, normalized
 from golemd.drive.target import Target
+from golemd.protocol.model import LastReply
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
@@ -34,7 +35,7 @@ class Reply:
         self.collect()
         seen = self._target.snapshot
         if seen.state == "idle" and not self._target.exit_error:
-            self.text += _unended_output(seen.scene.layout.cursor_line()[1], self._prompt)
+            self.text += unended_output(seen.scene.layout.cursor_line()[1], self._prompt)
         lines = self._without_echo(self.text.splitlines())
         lines = _without_dialog(lines, seen.question, is_declared=seen.decided_by is Decider.WORKER)
         self.text = "\n".join(lines).strip("\n")
@@ -78,7 +79,7 @@ def _without_dialog(lines: list[str], question: Question | None, *, is_declared:
     return lines[:start]
 
 
-def _unended_output(line: str, prompt: str) -> str:
+def unended_output(line: str, prompt: str) -> str:
     """Return output that has no newline at its end, and so shares `line` with the next prompt."""
     for end in range(len(line) - len(prompt), 0, -1) if prompt and squeeze(line).endswith(prompt) else ():
         if squeeze(line[end:]) == prompt:
@@ -93,7 +94,9 @@ class Exchange:
     submission: Submission
     reply: Reply | None
     is_awaited: bool = False  # by a program, so the user need not hear of its end
+    is_printed: bool = False  # by `send --wait`
     is_over: bool = False
+    last_reply: LastReply | None = None  # as the session has worked it out, if the turn ended with the exchange
 
     def collect(self) -> None:
         if self.reply:

@@ -31,6 +31,7 @@ class Sender:
     collect: bool = False  # keep what it prints
     scripted: bool = False  # the sender follows the session's questions, and may answer a menu
     deadline: float = math.inf
+    queued: bool = False  # refuse rather than wait, and never answer a prompt or erase a draft
 
     def __post_init__(self) -> None:
         self.text, self._target = inert(self.text), self.driver.target
@@ -69,6 +70,8 @@ class Sender:
     def _may_begin(self, seen: Snapshot) -> bool:
         if error := self._target.exit_error:
             raise error
+        if self.queued and (obstacle := obstacle_to_queued(seen)):
+            raise SessionError(obstacle, "refused")
         return seen.readiness is not Readiness.BUSY or (self.now and not seen.question)
 
     async def _deliver(self, typist: Typist, seen: Snapshot) -> None:
@@ -82,8 +85,9 @@ class Sender:
             typist.note.state(self.origin, self.text)
         if self._target.shares_draft_with(self.origin):
             seen = await self._clear_the_way(typist, seen)
-        if self.collect or _is_conversation(seen):
+        if self.collect or is_conversation(seen):
             self._reply = Reply(self._target, self.text, seen.composer)
+        typist.message = self.text
         if await typist.deliver(Message(self.text), seen):
             self._begin_exchange(typist, seen, owes_reply=False)
             return
@@ -147,7 +151,7 @@ class Sender:
             if line.before.boxed:
                 self._target.expect_echo(text)
             if is_last:
-                self._begin_exchange(typist, at_enter, owes_reply=bool(self.text.strip()) and _is_conversation(seen))
+                self._begin_exchange(typist, at_enter, owes_reply=bool(self.text.strip()) and is_conversation(seen))
 
         is_bare = not (line.before.has_prompt or seen.question or seen.is_canonical)
         await line.submit(on_enter, in_one_go=is_blind and is_bare and line.is_followed)
@@ -181,6 +185,17 @@ class Sender:
         raise typist.failure(f"the program was not ready for line {number} in time")
 
 
+def obstacle_to_queued(seen: Snapshot) -> str | None:
+    """Say what keeps a queued message back, if anything does."""
+    if seen.question or seen.prompt:
+        return "a prompt is open"
+    if seen.readiness is not Readiness.READY:
+        return "it is working"
+    if seen.draft:
+        return "it has a half-typed draft"
+    return "it shows no place to type" if seen.is_input_covered else None
+
+
 async def send_after_refusal(driver: Driver, origin: Origin, text: str) -> Exchange | None:
     """Send `text` to the agent whose request has just been refused. Any failure is `unconfirmed`."""
     target, deadline = driver.target, trio.current_time() + TIMING.after_refusal
@@ -189,7 +204,7 @@ async def send_after_refusal(driver: Driver, origin: Origin, text: str) -> Excha
             while not driver.is_at_rest:
                 await target.next_look()
         seen = target.snapshot
-        if not (seen.profile or seen.decided_by is Decider.WORKER or _is_conversation(seen)) or seen.question:
+        if not (seen.profile or seen.decided_by is Decider.WORKER or is_conversation(seen)) or seen.question:
             raise SessionError("no agent was waiting for it")  # a shell would run it as a command
         return await Sender(driver, origin, text, deadline=deadline).send(trio.lowlevel.checkpoint)
     except SessionError as error:
@@ -209,7 +224,7 @@ async def _erase(typist: Typist, seen: Snapshot, lines: int) -> Snapshot:
     return seen
 
 
-def _is_conversation(seen: Snapshot) -> bool:
+def is_conversation(seen: Snapshot) -> bool:
     """Whether the program is an agent, which replies to every message. A shell or a REPL may well say nothing."""
     is_repl = seen.decided_by is Decider.KERNEL or (seen.kernel and any(p.is_repl for p in seen.kernel.foreground))
     here, prompts = seen.composer, seen.scene.vocabulary["agent_prompts"]

@@ -28,6 +28,7 @@ class Typist:
     def __init__(self, target: Target, origin: Origin, note: AnswerNote) -> None:
         self.target, self.origin, self.note, self.name = target, origin, note, target.access.name
         self.prompt = target.snapshot.prompt  # the one that was open when it began
+        self.message = ""  # that it is typing
         self.exchange: Exchange | None = None  # of the message that it has submitted
         self.left_behind: Leftover | None = None  # by this typist or an earlier one
         self.has_typed = self.is_interrupting = False

@@ -66,6 +66,28 @@ class Worktree(Struct, frozen=True):
     branch_is_new: bool
 
 
+class Changes(Struct, frozen=True):
+    """How a work tree differs from what it held when the session started."""
+
+    files: int
+    insertions: int
+    deletions: int
+
+
+class Queued(Struct, frozen=True, omit_defaults=True):
+    """A message that waits to be delivered."""
+
+    id: str
+    text: str
+    problem: str | None = None  # why it will not be delivered; it holds the later ones back until it is cancelled
+
+
+class LastReply(Struct, frozen=True):
+    text: str
+    source: str  # chat_log, worker or screen
+    incomplete: bool = False  # some of it may be missing
+
+
 class SessionInfo(Struct, frozen=True):
     name: str
     state: State
@@ -86,6 +108,16 @@ class SessionInfo(Struct, frozen=True):
     worktree: Worktree | None = None
     host: str | None = None  # set by a client that lists several machines
     fault: str | None = None  # what golemd itself fails to do for this session at present
+    task: str | None = None  # the last message, or else the program's own title
+    reply: str | None = None  # the end of the last reply
+    conversation: str | None = None  # the agent's id for it
+    changes: Changes | None = None  # as counted when the last turn ended
+    shares_work_tree: bool = False  # another session has run in it meanwhile, so the changes may be that one's
+    queued: list[Queued] = []
+
+    @property
+    def queue_problem(self) -> str | None:
+        return next((message.problem for message in self.queued if message.problem), None)
 
 
 class Actor(Struct, frozen=True):
@@ -130,6 +162,9 @@ class AlertEvent(Event, frozen=True, tag="alert"):
     cwd: str
     prompt: Prompt | None = None
     exit_code: int | None = None
+    task: str | None = None
+    reply: str | None = None
+    changes: Changes | None = None
 
 
 class RenamedEvent(Event, frozen=True, tag="renamed"):

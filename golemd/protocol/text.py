@@ -17,6 +17,19 @@ def plain_lines(text: str, limit: int | None = None) -> str:
     return "\n".join(map(one_line, text.split("\n")))
 
 
+def printable(text: str) -> str:
+    """Return `text` with its line breaks and tabs, and with a sign for each character that a terminal would act on."""
+    return re.sub(r"[\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", inert(text))
+
+
+def end_of(text: str, limit: int) -> str:
+    """Return the last `limit` characters of `text`, from the start of a word and after an ellipsis if it is cut."""
+    if len(text := text.strip()) <= limit:
+        return text
+    end = text[len(text) - limit + 1 :]
+    return "…" + re.sub(r"^\S{0,20}\s+(?=\S)", "", end)
+
+
 def inert(text: str) -> str:
     """Replace each control character by its picture, so that nothing in `text` acts as a key or ends a paste."""
 

@@ -4,13 +4,16 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from golemd.detect.process import Process
 from golemd.sessions.probe import describe_process
+from golemd.sessions.waits import read_proc
 
 _MAX_ANCESTORS = 64
+_MAX_COMMAND_BYTES = 256 * 1024
 _PF_FORKNOEXEC = 0x40
 _INPUT_TIME_STEP = 8  # seconds; the kernel notes a terminal's input no more finely, to hide the rhythm of typing
 
@@ -23,6 +26,11 @@ class Ancestor(NamedTuple):
     in_foreground: bool  # of its terminal
     is_fork: bool  # it still runs its parent's program, as a subshell does
     process: Process
+
+    @property
+    def started_at(self) -> float:
+        """The time of day at which it started, or a moment earlier."""
+        return time.time() - (ticks_now() + 1 - self.started) / os.sysconf("SC_CLK_TCK")
 
     @property
     def is_shell_at_terminal(self) -> bool:
@@ -52,6 +60,29 @@ def ancestors(pid: int) -> Iterator[Ancestor]:
         except (OSError, IndexError, ValueError):
             return
         pid = parent
+
+
+def foreground_of(master: int) -> Iterator[Ancestor]:
+    """Yield the processes in a terminal's foreground, parents first."""
+    with contextlib.suppress(OSError):
+        waiting = [os.tcgetpgrp(master)]
+        for pid in islice(waiting, _MAX_ANCESTORS):
+            if (process := next(ancestors(pid), None)) and process.in_foreground:
+                yield process
+                waiting += map(int, read_proc(pid, f"task/{pid}/children").split())
+
+
+def command_line(pid: int) -> list[bytes]:
+    """Return all of a process's arguments, or none if it has ended."""
+    raw = read_proc(pid, "cmdline", _MAX_COMMAND_BYTES).rstrip(b"\0")
+    return raw.split(b"\0") if raw else []
+
+
+def working_folder(pid: int) -> bytes:
+    try:
+        return bytes(Path(f"/proc/{pid}/cwd").readlink())
+    except OSError:
+        return b""
 
 
 def open_terminals(pid: int) -> set[int]:

@@ -95,7 +95,7 @@ class Transcript:
         was_cleared, (scrolled, carried) = self._bookmark.is_lost, self._bookmark.read()
         self._bookmark.advance()
         past = _lines(scrolled, now)
-        rows = _page(scene, carried)
+        rows = lines_above_input(scene, carried)
         lines = past + _lines([""] * _trailing_blanks(scrolled) + rows, now)
         gone = self._pages[frame.alternate_screen].turn_to(lines, len(past), now, repainted=was_cleared)
         if self.awaited_echo:
@@ -112,7 +112,7 @@ class Transcript:
 
     def tell_open_line(self, scene: Scene) -> None:
         """Add the prompt or question that the cursor stands behind. Its end follows when it has one."""
-        line = scene.layout.cursor_line()[1] if _has_open_line(scene) else ""
+        line = scene.layout.cursor_line()[1] if has_open_line(scene) else ""
         if line.strip() and line.rstrip() != self._open_line.rstrip():
             self._text.append(self._continuation(line))
             self._open_line = line
@@ -151,12 +151,12 @@ class Transcript:
         return "\n" + text
 
 
-def _has_open_line(scene: Scene) -> bool:
+def has_open_line(scene: Scene) -> bool:
     frame = scene.frame
     return not (frame.alternate_screen or scene.has_input_box or scene.layout.filled_below(frame.cursor_row))
 
 
-def _page(scene: Scene, carried: str) -> list[str]:
+def lines_above_input(scene: Scene, carried: str) -> list[str]:
     """Return the screen's lines, down to where the user types."""
     frame, layout, field = scene.frame, scene.layout, scene.field
     stop = len(layout.rows)
@@ -164,7 +164,7 @@ def _page(scene: Scene, carried: str) -> list[str]:
         stop = field.first_row
         while stop and (not (row := layout.rows[stop - 1]).content or row.indent > frame.size.cols // 2):
             stop -= 1  # hints are set flush right above the box
-    elif _has_open_line(scene) and (frame.before_cursor.strip() or frame.rows[frame.cursor_row]):
+    elif has_open_line(scene) and (frame.before_cursor.strip() or frame.rows[frame.cursor_row]):
         stop = layout.cursor_line()[0]
     rows = [row.raw for row in layout.rows] if frame.alternate_screen else frame.rows
     lines, line = [], carried

@@ -1,4 +1,4 @@
-"""What outlasts a reboot: enough of each session to list it and start it again. No environment and no output."""
+"""What outlasts a reboot: enough of each session to list it and start it again. No environment, output or message."""
 
 import contextlib
 import math
@@ -12,8 +12,8 @@ import trio
 
 from golemd import storage
 from golemd.logs import log, warn_unstored
-from golemd.protocol.model import Size, Worktree, is_valid_name
-from golemd.store.record import SessionRecord
+from golemd.protocol.model import Actor, Changes, Size, Worktree, is_valid_name
+from golemd.store.record import Baseline, ConversationNote, QueuedMessage, ResumeReport, SessionRecord
 from golemd.threads import Writer
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
@@ -38,19 +38,30 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
     exited_at: float | None = None
     exit_code: int | None = None
     lost: str | None = None
+    conversation: ConversationNote | None = None
+    resume_report: ResumeReport | None = None
+    variables: dict[str, str] | None = None
+    baseline: Baseline | str | None = None
+    changes: Changes | None = None
+    shares_work_tree: bool = False
+    queued: int = 0  # messages, whose text is not stored
 
     def as_record(self, session_id: str, now: float) -> SessionRecord:
         """Return the record of a session that no keeper holds any more."""
         same_boot = self.boot == boot_id()
         cause = "ended with the keeper, as at a logout or reboot" if same_boot else "ended by a reboot"
         lost, since = self.lost if self.exited_at else cause, self.exited_at or now
-        return SessionRecord(**lasting_fields(self), id=session_id, since=since, exit_noted=True, lost=lost)
+        record = SessionRecord(**lasting_fields(self), id=session_id, since=since, exit_noted=True, lost=lost)
+        gone = "it was not delivered, and its text went with the keeper; queue it again"
+        record.queue = [QueuedMessage(f"lost{n}", "", Actor("queue"), problem=gone) for n in range(1, self.queued + 1)]
+        return record
 
 
 def lasting_fields(session: StoredSession | SessionRecord) -> dict[str, Any]:
     """Return the fields that a record and a stored session have in common, whatever became of the program."""
     names = ("name", "argv", "cwd", "size", "started", "worker", "worktree", "started_by")
-    return {name: getattr(session, name) for name in names}
+    of_its_work = ("conversation", "resume_report", "variables", "baseline", "changes", "shares_work_tree")
+    return {name: getattr(session, name) for name in names + of_its_work}
 
 
 def boot_id() -> str:
@@ -84,7 +95,7 @@ class Archive:
 
     def note(self, record: SessionRecord, *, exited: bool, exit_code: int | None) -> None:
         end: dict[str, Any] = {"exited_at": record.since if exited else None, "exit_code": exit_code}
-        stored = StoredSession(**lasting_fields(record), **end, boot=self._boot, lost=record.lost)
+        stored = StoredSession(**lasting_fields(record), **end, boot=self._boot, lost=record.lost, queued=len(record.queue))
         doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from golemd.detect.snapshot import Status, StatusReport
-from golemd.protocol.model import AlertKind, Size, TerminalFacts, Worktree
+from golemd.protocol.model import Actor, AlertKind, Changes, Size, TerminalFacts, Worktree
 
 FORMAT_VERSION = 1
 
@@ -29,6 +29,64 @@ class AgentSpan(Struct, frozen=True):
 
     def covers(self, tick: int) -> bool:
         return self.start <= tick and (self.end is None or tick < self.end)
+
+
+class ConversationNote(Struct, frozen=True):
+    """Which conversation the session's agent is in. It outlasts a reboot, so it holds nothing that was said."""
+
+    program: str  # the agent's profile
+    home: bytes  # where the agent keeps its files
+    folder: bytes  # that it runs in
+    pid: int = 0
+    started: int = 0  # that process, in clock ticks since the boot
+    id: str | None = None
+    is_blank: bool = False  # it is new, and has had no message
+    is_switching: bool = False  # the user may be choosing another, and no message has shown which
+
+
+class ResumeReport(Struct, frozen=True):
+    """The command that a program has named, by OSC 7577, for bringing it back."""
+
+    argv: list[bytes]
+    cwd: bytes | None
+    pid: int
+    started: int
+    time: int
+    obstacle: str = ""  # why that command may give it more rights than it had
+
+
+class Baseline(Struct, frozen=True):
+    """Where to find what a work tree held when the session started."""
+
+    top: bytes  # of the work tree
+    folder: bytes  # our own git folder for it
+    objects: bytes  # the repository's
+    excluded: bytes = b""  # the state folder, if that is inside the work tree
+
+
+class OpenTurn(Struct, frozen=True):
+    started: float
+    is_asked: bool = False  # a message or a command line began it
+    had_prompt: bool = False
+    worked: float = 0
+    was_stopped: bool = False  # by the user
+
+
+class LastInput(Struct, frozen=True):
+    at: float
+    echoes: list[str]  # by which it can be found on the screen
+    to_agent: bool
+
+
+class QueuedMessage(Struct, frozen=True):
+    id: str
+    text: str
+    actor: Actor
+    agent: str | None = None  # these three are of the sender's origin
+    why: str = ""
+    home: str | None = None
+    is_being_typed: bool = False
+    problem: str | None = None
 
 
 class SessionRecord(Struct, kw_only=True):
@@ -58,6 +116,18 @@ class SessionRecord(Struct, kw_only=True):
     lost: str | None = None  # why it ended, if that was not the program's doing or the user's
     killed: bool = False
     exit_noted: bool = False
+    conversation: ConversationNote | None = None
+    resume_token: str = ""  # OSC7577_TOKEN
+    resume_report: ResumeReport | None = None
+    variables: dict[str, str] | None = None  # digests of those that bear on an agent's rights
+    baseline: Baseline | str | None = None  # or why there is none
+    changes: Changes | None = None
+    shares_work_tree: bool = False
+    turn: OpenTurn | None = None
+    last_input: LastInput | None = None
+    task: str | None = None
+    reply: str | None = None
+    queue: list[QueuedMessage] = []
 
 
 class _AnyVersion(Struct):

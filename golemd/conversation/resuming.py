@@ -1,0 +1,116 @@
+"""The command that continues a session's own conversation, or the reason why there is none."""
+
+import hashlib
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from golemd.conversation.chat_logs import ChatLogs
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.profiles.resume import CommandLine, read_command_line
+from golemd.errors import SessionError
+from golemd.protocol.text import readable
+from golemd.store.record import ConversationNote, ResumeReport, SessionRecord
+
+
+class Plan(NamedTuple):
+    argv: list[bytes]
+    cwd: bytes
+    notice: str = ""  # how this differs from continuing a known conversation
+    conversation: ConversationNote | None = None
+
+
+def digest_variables(record: SessionRecord, profile: Profile | None, env: Mapping[bytes, bytes]) -> dict[str, str]:
+    """Return a digest of each variable that bears on the agent's rights. The values may hold keys."""
+    values = {name: (env | record.extra_env).get(name.encode()) for name in profile.variables} if profile else {}
+    return {name: hashlib.sha256(record.id.encode() + value).hexdigest() for name, value in values.items() if value}
+
+
+def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[str], env: Mapping[bytes, bytes]) -> Plan:
+    """Plan for a session whose command is the agent itself. Raises SessionError.
+
+    `neighbours` name the other sessions of that agent in that folder. `env` is the environment that it would get.
+    """
+    rules, line = profile.conversation, read_command_line(record.argv, profile)
+    note = record.conversation or new_note(profile, record.cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()})
+    logs = ChatLogs(profile, note)
+    conversation = logs.id_of_process(note.pid, note.started) or note.id
+    is_empty = note.is_blank and not (logs.find(conversation) if conversation else note.is_switching)
+    if is_empty and note.home and Path(os.fsdecode(note.home)).is_dir():
+        plan = Plan(line.with_arguments([]), record.cwd, "its conversation was empty, so it begins a new one")
+    elif conversation and rules.resume:
+        known = replace(note, id=conversation, pid=0, is_switching=False)
+        plan = Plan(line.with_arguments(rules.resume, conversation), record.cwd, "", known)
+    else:
+        plan = _plan_without_id(record, profile, line, _doubt(record, note, logs, neighbours))
+    now = digest_variables(record, profile, env)
+    changed = [name for name in profile.variables if now.get(name) != (record.variables or {}).get(name)]
+    if line.obstacle:
+        raise refusal(record, line.obstacle, plan)
+    if changed and record.variables is not None:
+        reason = f"{changed[0]} is not as it was when it started, and bears on what it may do; set it as it was"
+        raise refusal(record, reason, plan)
+    return plan
+
+
+def plan_reported(record: SessionRecord, report: ResumeReport) -> Plan:
+    """Plan for a program that has named its own command. Raises SessionError."""
+    plan = Plan(report.argv, report.cwd or record.cwd)
+    if report.obstacle:
+        raise refusal(record, report.obstacle, plan)
+    return plan
+
+
+def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profile) -> SessionError:
+    """Return the error for an agent that a shell or a script started, and may have confined."""
+    rules = profile.conversation
+    arguments = rules.resume if note.id else rules.picker
+    argv = CommandLine([(profile.commands or [profile.name])[0]]).with_arguments(arguments, note.id or "")
+    reason = f"{profile.name} was started by another program, whose arguments golemd cannot place; add its options"
+    return refusal(record, reason, Plan(argv, note.folder))
+
+
+def refusal(record: SessionRecord, reason: str, plan: Plan) -> SessionError:
+    command = shlex.join(["golemctl", "run", "--cwd", readable(plan.cwd), "--", *map(readable, plan.argv)])
+    return SessionError(f"{record.name} was not resumed: {reason}. To continue it, run: {command}", "refused")
+
+
+def new_note(profile: Profile, folder: bytes, env: Mapping[str, str]) -> ConversationNote:
+    """Return the note for an agent that runs in `folder` with `env`, of whose conversation nothing is known yet."""
+    for place in profile.conversation.home:
+        first, slash, rest = place.partition("/")
+        start = env.get(first[1:]) if first.startswith("$") else first
+        if start or place.startswith("/"):
+            home = Path(os.fsdecode(folder), f"{start}{slash}{rest}")
+            return ConversationNote(profile.name, bytes(home), folder)
+    return ConversationNote(profile.name, b"", folder)
+
+
+def _doubt(record: SessionRecord, note: ConversationNote, logs: ChatLogs, neighbours: Sequence[str]) -> str:
+    """Say why the latest conversation in the folder may not be this session's, if it may not."""
+    if neighbours:
+        return f"the latest one in its folder could be that of {' or '.join(neighbours[:3])}"
+    latest = list(islice((log for log in logs.changed_since(0) if log.may_be_of(note.folder)), 2))
+    is_its_own = [log.changed >= record.started for log in latest] in ([], [True], [True, False])
+    return "" if is_its_own and not (latest and note.is_switching) else "the latest one in its folder could be another"
+
+
+def _plan_without_id(record: SessionRecord, profile: Profile, line: CommandLine, doubt: str) -> Plan:
+    unknown, picker = "its conversation is not known", profile.conversation.picker
+    if not (profile.resume or picker):
+        return Plan(line.with_arguments([]), record.cwd, "its profile says nothing of resuming, so it starts anew")
+    if profile.resume and not doubt:
+        notice = f"{unknown}, so it continues the latest in its folder, which no other session uses"
+        return Plan(line.with_arguments(profile.resume), record.cwd, notice)
+    if picker:
+        reason = f"{unknown}, and {doubt}" if doubt else unknown
+        notice = f"{reason}; choose one in its picker with `golemctl attach {record.name}`"
+        return Plan(line.with_arguments(picker), record.cwd, notice)
+    arguments = [] if profile.conversation.switch_commands else profile.resume
+    how = f"; choose one with {profile.conversation.switch_commands[0]}" if not arguments else ""
+    raise refusal(record, f"{unknown}, and {doubt}{how}", Plan(line.with_arguments(arguments), record.cwd))

@@ -1,0 +1,170 @@
+"""The messages that wait for a session to be ready. Each is typed at most once.
+
+Before its first key a message is stored as being typed, so a daemon that finds that mark knows that it may have
+arrived. Such a message, like one that was refused or that the program's exit left over, has a `problem`: it stays in
+the queue and holds the later ones back until someone cancels it.
+"""
+
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+
+import trio
+from msgspec.structs import replace
+
+from golemd.drive.driver import Driver
+from golemd.drive.origin import Origin
+from golemd.drive.send import Sender, obstacle_to_queued
+from golemd.errors import SessionError
+from golemd.protocol.model import Queued
+from golemd.protocol.text import inert, one_line
+from golemd.sessions.surroundings import Surroundings
+from golemd.store.record import QueuedMessage
+from golemd.timing import TIMING
+
+MAX_MESSAGES, MAX_BYTES = 100, 1024 * 1024
+_MAX_REFUSALS = 3
+_INTERRUPTED = "the daemon ended while it was being typed, so it is unconfirmed and will not be repeated"
+_LEFT_OVER = "the program exited before it was delivered"
+
+
+class MessageQueue:
+    def __init__(
+        self,
+        messages: Sequence[QueuedMessage],
+        driver: Driver,
+        around: Surroundings,
+        *,
+        is_between_turns: Callable[[], Awaitable[bool]],
+        flush: Callable[[], Awaitable[None]],
+        on_held: Callable[[], None],
+    ) -> None:
+        """`flush` returns once the keeper has been sent the record. `on_held` is told of each new problem."""
+        self.messages = list(messages)
+        self._driver, self._target, self._around = driver, driver.target, around
+        self._is_between_turns, self._flush, self._on_held = is_between_turns, flush, on_held
+        self._is_delivering = False
+
+    @property
+    def listed(self) -> list[Queued]:
+        return [Queued(message.id, message.text, message.problem) for message in self.messages]
+
+    @property
+    def is_held(self) -> bool:
+        return any(message.problem for message in self.messages)
+
+    @property
+    def obstacle(self) -> str | None:
+        """What the next message waits for."""
+        return obstacle_to_queued(self._target.snapshot)
+
+    @property
+    def is_about_to_deliver(self) -> bool:
+        return bool(self.messages) and not (self.messages[0].problem or self.obstacle)
+
+    def resume(self) -> None:
+        """Go on where an earlier daemon stopped."""
+        if self.messages and self.messages[0].is_being_typed:
+            self._hold(self.messages[0].id, _INTERRUPTED)
+        self._deliver_soon()
+
+    def add(self, text: str, origin: Origin) -> Queued:
+        """Raises SessionError."""
+        if error := self._target.exit_error:
+            raise error
+        origin.check_may_type(self._target.access)
+        name, text = self._target.access.name, inert(text)
+        if len(self.messages) >= MAX_MESSAGES:
+            raise SessionError(f"{name} has {MAX_MESSAGES} messages queued, the most there can be; wait, or cancel some")
+        if sum(len(each.encode()) for each in (text, *(message.text for message in self.messages))) > MAX_BYTES:
+            raise SessionError(f"the queue of {name} holds {MAX_BYTES // 2**20} MB; put long text in a file, and name it")
+        message = QueuedMessage(secrets.token_hex(3), text, origin.actor, origin.agent, origin.why, origin.home)
+        self.messages.append(message)
+        self._around.changed()
+        self._deliver_soon()
+        return Queued(message.id, text)
+
+    def cancel(self, message_id: str | None, origin: Origin) -> list[Queued]:
+        """Drop one message, or with None all but one that is being typed, and return them. Raises SessionError."""
+        name = self._target.access.name
+        chosen = [each for each in self.messages if message_id in (each.id, None)]
+        if message_id is not None and not chosen:
+            hint = f"it may have been delivered, and `golemctl queue {name}` lists the rest"
+            raise SessionError(f"{name} has no queued message {one_line(message_id, 40)!r}; {hint}", "not_found")
+        if message_id is not None and chosen[0].is_being_typed:
+            raise SessionError(f"that message is being typed; `golemctl interrupt {name}` stops its turn", "refused")
+        if origin.agent and any(each.agent != origin.agent for each in chosen):
+            raise SessionError("an agent cancels only the messages that it queued; name one of those", "refused")
+        dropped = {each.id for each in chosen if not each.is_being_typed}
+        listed = [each for each in self.listed if each.id in dropped]
+        self.messages = [each for each in self.messages if each.id not in dropped]
+        self._around.changed()
+        self._deliver_soon()
+        return listed
+
+    def note_exit(self) -> None:
+        self.messages = [
+            each if each.problem or each.is_being_typed else replace(each, problem=_LEFT_OVER) for each in self.messages
+        ]
+
+    def _deliver_soon(self) -> None:
+        if self._next() and not self._is_delivering:
+            self._is_delivering = True
+            self._around.start("delivering the queue", self._deliver_all)
+
+    def _next(self) -> QueuedMessage | None:
+        is_open = self.messages and not (self.messages[0].problem or self._target.exit_error)
+        return self.messages[0] if is_open else None
+
+    async def _deliver_all(self) -> None:
+        refusals = 0
+        try:
+            while self._next():
+                is_free = await self._is_between_turns() and not self.obstacle
+                if not (message := self._next()):
+                    break
+                if not is_free:
+                    await self._target.next_look()
+                elif (refusal := await self._deliver(message)) is None or self.obstacle:
+                    refusals = 0
+                elif (refusals := refusals + 1) < _MAX_REFUSALS:
+                    await trio.sleep(TIMING.queue_retry)
+                else:
+                    self._hold(message.id, f"it was refused: {refusal}")
+        finally:
+            self._is_delivering = False
+
+    async def _deliver(self, message: QueuedMessage) -> str | None:
+        """Try once. If nothing was typed and it may be tried again, return the reason."""
+
+        async def mark() -> None:
+            if all(each.id != message.id for each in self.messages):
+                raise SessionError("it was cancelled", "refused")
+            self._update(message.id, is_being_typed=True)
+            await self._flush()
+
+        origin = Origin(message.actor, message.agent, message.why, message.home)
+        try:
+            await Sender(self._driver, origin, message.text, queued=True).send(mark)
+        except SessionError as error:
+            if error.code == "unconfirmed":
+                self._hold(message.id, f"it will not be repeated, because {error}")
+                return None
+            self._update(message.id, is_being_typed=False, problem=_LEFT_OVER if self._target.exit_error else None)
+            return str(error)
+        except Exception:
+            self._hold(message.id, "golemd failed while typing it, so it is unconfirmed and will not be repeated")
+            raise
+        self.messages = [each for each in self.messages if each.id != message.id]
+        self._around.changed()
+        return None
+
+    def _hold(self, message_id: str, problem: str) -> None:
+        if self._update(message_id, is_being_typed=False, problem=problem):
+            self._on_held()
+
+    def _update(self, message_id: str, **changes: object) -> bool:
+        before = self.messages
+        self.messages = [replace(each, **changes) if each.id == message_id else each for each in before]
+        if self.messages != before:
+            self._around.changed()
+        return self.messages != before

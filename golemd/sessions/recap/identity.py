@@ -1,0 +1,270 @@
+"""Which conversation a session's agent is in, from its start through every /clear and resume.
+
+The id comes from the agent's file for its process, or else from its command line and then from `matching`. Input
+that may change the conversation withdraws the id at once, so that a crash leaves none rather than a wrong one.
+The agent's files are read a few times after such input, and when a turn ends.
+"""
+
+import contextlib
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import trio
+from msgspec.structs import replace
+
+from golemd.conversation.chat_logs import ChatLog, ChatLogs, is_id
+from golemd.conversation.entries import Tail
+from golemd.conversation.matching import Peer, Submitted, best_shown, receivers, sole_receiver
+from golemd.conversation.resuming import new_note
+from golemd.detect.process import Process
+from golemd.detect.profiles.profile import Profile, compile_pattern
+from golemd.detect.profiles.resume import read_command_line
+from golemd.detect.snapshot import Snapshot
+from golemd.protocol.keys import parse_key
+from golemd.protocol.text import readable
+from golemd.sessions.lineage import Ancestor, command_line, environment, foreground_of, working_folder
+from golemd.sessions.surroundings import Surroundings
+from golemd.sessions.terminal import Terminal
+from golemd.store.record import ConversationNote, SessionRecord
+from golemd.threads import in_thread
+from golemd.timing import TIMING
+
+_MAX_SUBMITTED, _MAX_CANDIDATES = 8, 200
+_CANDIDATE_BYTES = 1024 * 1024
+_SHOWN_HISTORY_ROWS, _FAREWELL_ROWS = 200, 8
+
+
+class _Survey(NamedTuple):
+    """What the agent's files say."""
+
+    stated: str | None  # by its file for the process
+    logs: dict[str, ChatLog]
+    recent: dict[str, Tail]  # of the logs that have changed since something was submitted
+    shown: list[str]  # the conversations that the screen may be showing
+
+
+class Identity:
+    def __init__(
+        self,
+        record: SessionRecord,
+        terminal: Terminal,
+        around: Surroundings,
+        others: Callable[[], Iterable["Identity"]],
+    ) -> None:
+        """`others` are those of all live sessions."""
+        self.note = record.conversation
+        self.profiles: Sequence[Profile] = ()
+        self._terminal, self._around, self._others = terminal, around, others
+        self._argv, self._started, self._is_watched_from_start = record.argv, record.started, record.status is None
+        self._pids: list[int] = []  # the agent's processes, parents first
+        self._submitted: list[Submitted] = []  # and not yet found in a log
+        self._log: ChatLog | None = None
+        self._alike: list[ChatLog] = []  # several that got the same message at the same time
+        self._switched_at, self._inputs = record.started, 0
+        self._checks: list[float] = []
+        self._lock = trio.Lock()
+
+    @property
+    def profile(self) -> Profile | None:
+        return next((each for each in self.profiles if self.note and each.name == self.note.program), None)
+
+    def find_agent(self, seen: Snapshot) -> None:
+        """Take note of the agent in the foreground, and start afresh if it is a new process."""
+        if not (profile := seen.profile) or not (pty := self._terminal.pty):
+            return
+        if not (found := [each for each in foreground_of(pty.master) if profile.describes(each.process)]):
+            return
+        self._pids = [each.pid for each in found]
+        if not self.note or (self.note.pid, self.note.started) != (found[0].pid, found[0].started):
+            self._begin(profile, found[0])
+            self._check_soon()
+
+    def forget_if_gone(self) -> None:
+        """Forget an agent that has ended and left the session to another program, such as a shell."""
+        if self.note and self.note.pid and not command_line(self.note.pid):
+            self._submitted = []
+            self._change(None)
+
+    def note_keys(self, keys: Sequence[str]) -> None:
+        if not (self.note and (profile := self.profile)):
+            return
+        switching = (self._plain(name) for name in profile.conversation.switch_keys)
+        if not set(keys).isdisjoint(switching):
+            self._doubt(self.note)
+        elif self.note.is_switching and not all(map(str.isprintable, keys)):
+            self._check_soon()
+
+    def note_enter(self, at: float, forms: Sequence[str], before: Snapshot) -> bool:
+        """Note an Enter, with the text that it submitted if any. Return whether that starts a new conversation."""
+        self.find_agent(before)
+        if not ((note := self.note) and (profile := self.profile) and before.profile):
+            return False
+        rules, word = profile.conversation, next((text.split()[0] for text in forms if text.strip()), "")
+        if word:
+            self._submitted = [*self._submitted[1 - _MAX_SUBMITTED :], Submitted(at, at + TIMING.reply_start, (*forms,))]
+        is_new = word in rules.new_commands and before.state == "idle"
+        may_switch = word.startswith("/") and any(
+            _abbreviates(word, command) for command in rules.new_commands + rules.switch_commands
+        )
+        if word and not word.startswith("/"):
+            note = replace(note, is_blank=False)
+        if is_new:
+            self._change(replace(note, id=None, is_blank=True, is_switching=False))
+        elif may_switch or note.is_switching or (before.is_input_covered and not before.prompt):
+            self._doubt(note)
+        else:
+            self._change(note)
+        self._inputs += 1
+        self._check_soon()
+        return is_new
+
+    def note_exit(self, exit_code: int | None) -> None:
+        """Take the id that the agent has printed in parting. One that was cut off may only be quoting a command."""
+        self._pids, self._checks = [], self._checks[:1]
+        if not (self.note and (profile := self.profile) and profile.conversation.on_exit and exit_code == 0):
+            return
+        rules, text = profile.conversation, self._terminal.screen.text(history=True, history_rows=0)
+        for line in reversed([line for line in text.split("\n") if line.strip()][-_FAREWELL_ROWS:]):
+            found = compile_pattern(rules.on_exit).search(line)
+            if found and is_id(conversation := found.group(found.re.groups and 1), rules.id):
+                self._inputs += 1
+                self._submitted = []
+                self._change(replace(self.note, id=conversation, is_switching=False))
+                return
+
+    async def read(self, since: float | None) -> Tail | None:
+        """Bring the id up to date, and return the end of the conversation if its chat log can be read."""
+        await self._check()
+        if not ((note := self.note) and (profile := self.profile) and (note.id or self._alike)):
+            return None
+        logs, known, alike = ChatLogs(profile, note), self._log, self._alike
+
+        def read_log() -> tuple[ChatLog | None, Tail | None]:
+            if not note.id:  # whichever of them it is, the reply is known if they agree
+                tails = [logs.tail(log, since) for log in alike]
+                return None, tails[0] if len({tail.reply for tail in tails}) == 1 else None
+            log = known if known and known.id == note.id and known.path.exists() else logs.find(note.id)
+            return log, log and logs.tail(log, since)
+
+        with contextlib.suppress(OSError):
+            self._log, tail = await in_thread(read_log)
+            return tail
+        return None
+
+    def _begin(self, profile: Profile, agent: Ancestor) -> None:
+        is_command = profile.describes(Process(tuple(map(readable, self._argv))))
+        is_first = not (self.note and self.note.pid)
+        line = read_command_line(self._argv if is_command and is_first else command_line(agent.pid) or [b""], profile)
+        note = new_note(profile, working_folder(agent.pid), dict(os.environ) | environment(agent.pid))
+        prompt = " ".join(line.prompt)
+        if is_first and not self._is_watched_from_start:  # an earlier daemon kept no track
+            note = replace(note, is_switching=True)
+        elif conversation := line.named_conversation(profile):
+            note = replace(note, id=conversation, is_blank="--session-id" in line.selectors and not prompt)
+        else:
+            is_choosing = bool(line.selectors) or prompt.startswith("/")
+            note = replace(note, is_switching=is_choosing, is_blank=not (is_choosing or prompt))
+        self._switched_at, self._inputs = time.time(), self._inputs + 1
+        self._submitted = [Submitted(agent.started_at, math.inf, (prompt,))] if prompt else []
+        self._change(replace(note, pid=agent.pid, started=agent.started))
+
+    def _doubt(self, note: ConversationNote) -> None:
+        self._switched_at, self._inputs = time.time(), self._inputs + 1
+        self._change(replace(note, id=None, is_switching=True))
+        self._check_soon()
+
+    def _change(self, note: ConversationNote | None) -> None:
+        if note != self.note:
+            self.note, self._alike = note, []
+            self._around.changed()
+
+    def _plain(self, name: str) -> str:
+        return parse_key(name).plain
+
+    def _check_soon(self) -> None:
+        was_checking, now = bool(self._checks), trio.current_time()
+        self._checks = [now + delay for delay in TIMING.conversation_checks]
+        if not was_checking:
+            self._around.start("following the conversation", self._check_when_due)
+
+    async def _check_when_due(self) -> None:
+        try:
+            while self._checks:
+                await trio.sleep_until(min(self._checks[0], trio.current_time() + TIMING.conversation_checks[0]))
+                if self._checks[0] <= trio.current_time():
+                    checks = self._checks
+                    await self._check()
+                    is_settled = not (self._submitted or (self.note and self.note.is_switching))
+                    if checks is self._checks:
+                        self._checks = checks[1:2] * (len(checks) > 3) if is_settled else checks[1:]
+        finally:
+            self._checks = []
+
+    async def _check(self) -> None:
+        async with self._lock:
+            if not ((note := self.note) and (profile := self.profile) and profile.conversation.id):
+                return
+            inputs, submitted, screen = self._inputs, list(self._submitted), ""
+            if note.is_switching and self._terminal.pty:
+                screen = self._terminal.screen.text(history=True, history_rows=_SHOWN_HISTORY_ROWS)
+            with contextlib.suppress(OSError):
+                survey = await in_thread(self._survey, ChatLogs(profile, note), note, submitted, screen)
+                if inputs == self._inputs and self.note:
+                    self._conclude(self.note, survey)
+
+    def _survey(self, logs: ChatLogs, note: ConversationNote, submitted: list[Submitted], screen: str) -> _Survey:
+        """Runs on a thread."""
+        stated = logs.id_of_process(note.pid, note.started)
+        if stated or not (submitted or screen):
+            return _Survey(stated, {}, {}, [])
+        since = min((each.at for each in submitted), default=math.inf)
+        if (own := self._log) and own.id == note.id and receivers(recent := {own.id: logs.tail(own, since)}, submitted):
+            return _Survey(None, {own.id: own}, recent, [])
+        listed = logs.changed_since(0 if screen else since - TIMING.file_times)
+        found = {log.id: log for log in reversed(list(islice(listed, _MAX_CANDIDATES)))}
+        recent = {key: logs.tail(log, since) for key, log in found.items() if log.changed >= since - TIMING.file_times}
+        here = (log for log in found.values() if screen and log.may_be_of(note.folder))
+        ends = {log.id: logs.tail(log, None, _CANDIDATE_BYTES) for log in here}
+        return _Survey(None, found, recent, best_shown(ends, screen))
+
+    def _conclude(self, note: ConversationNote, survey: _Survey) -> None:
+        peers = [other for other in self._others() if other is not self and other._shares_logs_with(note)]
+        claims = [Peer(peer.note and peer.note.id, peer._submitted) for peer in peers]
+        got, taken = receivers(survey.recent, self._submitted), {claim.conversation for claim in claims}
+        nearby = {key: survey.recent[key] for key in got if survey.logs[key].may_be_of(note.folder)}
+        receiver = note.id if note.id in got else sole_receiver(nearby or survey.recent, self._submitted, claims)
+        if survey.stated:
+            self._submitted = []
+            self._change(replace(note, id=survey.stated, is_switching=False))
+        elif receiver:
+            self._submitted, self._log = [], survey.logs[receiver]
+            self._change(replace(note, id=receiver, is_blank=False, is_switching=False))
+            for peer in peers:
+                if peer._submitted:  # this may have been what it could not tell from its own
+                    peer._check_soon()
+        elif alike := [survey.logs[key] for key in got if key not in taken]:
+            self._change(replace(note, id=None))
+            self._alike = alike
+        else:
+            self._submitted = [each for each in self._submitted if each.until > time.time()]
+            if survey.shown and note.id not in survey.shown:
+                self._change(replace(note, id=self._tell_apart([survey.logs[key] for key in survey.shown], taken)))
+
+    def _tell_apart(self, shown: list[ChatLog], taken: set[str | None]) -> str | None:
+        """Return the conversation that is shown. Of several that end alike, it is one that was touched just now."""
+        if len(shown) > 1:
+            shown = [log for log in shown if log.changed >= self._switched_at and log.id not in taken]
+        return shown[0].id if len(shown) == 1 else None
+
+    def _shares_logs_with(self, note: ConversationNote) -> bool:
+        return self.note is not None and (self.note.program, self.note.home) == (note.program, note.home)
+
+
+def _abbreviates(word: str, command: str) -> bool:
+    """Whether a list of completions may offer `command` for `word`: its letters are all there, in order."""
+    rest = iter(command)
+    return all(letter in rest for letter in word.lower())

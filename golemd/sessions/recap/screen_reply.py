@@ -1,0 +1,102 @@
+"""A program's last reply, read off its screen and history: what stands between the echo of the input and the prompt."""
+
+import re
+from collections.abc import Sequence
+
+from golemd.detect.profiles.profile import matches
+from golemd.detect.snapshot import Composer, Scene, Snapshot
+from golemd.drive.reply import unended_output
+from golemd.protocol.model import LastReply
+from golemd.protocol.text import squeeze
+from golemd.sessions.transcript import has_open_line, lines_above_input
+from golemd.terminal.bookmark import Bookmark
+from golemd.terminal.screen import Screen
+from golemd.vocabulary import pattern
+
+_ECHO_CHARACTERS, _ECHO_ROWS = 40, 4
+_LEAD = pattern(r"[^\w{message_marks}]*(?:{speakers}\W)?", re.IGNORECASE)  # before an agent's echo of a message
+
+
+def echoes_of(composer: Composer, typed: str) -> list[str]:
+    """Return the ends of the forms in which submitted text may stand on the screen later, the most telling first."""
+    shown = composer.typed if composer.boxed else composer.line
+    is_behind = bool(typed) and squeeze(typed).startswith(squeeze(composer.typed)) and not composer.ends_with(typed)
+    forms = (squeeze(text)[-_ECHO_CHARACTERS:] for text in ("" if is_behind else shown, typed))
+    return list(dict.fromkeys(filter(None, forms)))
+
+
+class ScreenReply:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._bookmark: Bookmark | None = None
+        self._above: tuple[int, str] | None = None  # how many lines stood above the input, and the last of them
+        self._prompt = ""
+
+    def mark(self, scene: Scene, typed: str) -> None:
+        """Note where the screen stands at an Enter."""
+        self.close()
+        here = Composer.of(scene)
+        if not (here.boxed or scene.frame.alternate_screen):  # those are redrawn at will
+            self._bookmark = self._screen.bookmark()
+            lines = self._lines(scene, self._bookmark)
+            cursor_is_on_blank_line = not scene.frame.rows[scene.frame.cursor_row].strip()
+            if cursor_is_on_blank_line:
+                del lines[max(len(lines) - (len(scene.frame.rows) - scene.frame.cursor_row), 0) :]
+            self._above = len(lines), "".join(lines[-1:])
+            self._prompt = here.content.removesuffix(squeeze(here.typed or typed))
+
+    def read(self, seen: Snapshot, scene: Scene, echoes: Sequence[str] | None, *, has_exited: bool) -> LastReply:
+        """Return what follows the last input, which had these `echoes`. With None there has been no input."""
+        bookmark = self._bookmark or self._screen.bookmark()
+        if not self._bookmark:
+            bookmark.close()  # so that all of the history is unread
+        lines, start = self._lines(scene, bookmark), None
+        if self._above and not (bookmark.is_lost or scene.frame.alternate_screen):
+            count, last = self._above
+            start = count if "".join(lines[count - 1 : count] if count else ()) == last else None
+        after = _after_echo(lines, echoes or (), start, scene)
+        if after is None and start is not None:
+            after = start + (start < len(lines) and squeeze(lines[start]).startswith(self._prompt) and bool(self._prompt))
+        reply = lines[after or 0 :]
+        if has_open_line(scene):
+            line = scene.layout.cursor_line()[1]
+            is_at_prompt = seen.state == "idle" and not has_exited
+            while reply and not reply[-1].strip():
+                reply.pop()
+            reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
+        is_whole = after is not None or (echoes is None and not scene.frame.alternate_screen and self._screen.has_all)
+        return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
+
+    def close(self) -> None:
+        if self._bookmark:
+            self._bookmark.close()
+        self._bookmark, self._above, self._prompt = None, None, ""
+
+    def _lines(self, scene: Scene, bookmark: Bookmark) -> list[str]:
+        scrolled, carried = bookmark.read()
+        return scrolled + lines_above_input(scene, carried)
+
+
+def without_trailer(text: str, seen: Snapshot) -> str:
+    """Drop the blank lines around a reply, and what the agent prints after each one, such as its duration."""
+    lines, trailer = text.split("\n"), seen.profile.conversation.trailer if seen.profile else ""
+    for part in (lines, lines):
+        while part and (not squeeze(part[-1]) or matches(trailer, part[-1])):
+            part.pop()
+        part.reverse()
+        trailer = ""
+    return "\n".join(lines)
+
+
+def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scene: Scene) -> int | None:
+    """Return the index of the line after the echo: the first one from `start` on, or else the last of all."""
+    for echo in echoes:
+        for index in range(len(lines) - 1, -1, -1) if start is None else range(start, len(lines)):
+            if not (line := squeeze(lines[index])) or line[-1] != echo[-1]:
+                continue
+            if not squeeze("".join(lines[max(index + 1 - _ECHO_ROWS, 0) : index + 1])).endswith(echo):
+                continue
+            is_quoted = len(echo) < _ECHO_CHARACTERS and not _LEAD(scene.vocabulary).fullmatch(line[: -len(echo)])
+            if not (scene.has_input_box and is_quoted):
+                return index + 1
+    return None

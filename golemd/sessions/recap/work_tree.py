@@ -1,0 +1,96 @@
+"""A session's baseline and the count of its changes, with git kept off the event loop."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from golemd.changes.baseline import count_changes, show_changes, take_baseline
+from golemd.changes.git import GitError, too_slow
+from golemd.errors import SessionError
+from golemd.sessions.surroundings import Surroundings
+from golemd.store.record import Baseline, SessionRecord
+from golemd.threads import in_thread
+from golemd.timing import TIMING
+
+_NOT_NOTED = "an earlier version of golemd started it, and did not note what its folder held"
+_COUNTING: trio.lowlevel.RunVar[trio.CapacityLimiter] = trio.lowlevel.RunVar("counting")
+_COUNTS_AT_ONCE = 4
+
+
+async def new_baseline(cwd: bytes, baselines: Path) -> Baseline | str:
+    """Return a baseline in a new folder under `baselines`, or the reason why there is none."""
+    try:
+        work = partial(take_baseline, cwd, baselines / secrets.token_hex(8), TIMING.baseline)
+        return await in_thread(work, seconds=TIMING.baseline + TIMING.git_exit)
+    except TimeoutError:
+        return str(too_slow(TIMING.baseline))
+    except GitError as error:
+        return str(error)
+
+
+async def discard_baseline(baseline: Baseline | str | None) -> None:
+    if isinstance(baseline, Baseline):
+        with contextlib.suppress(OSError):
+            await in_thread(shutil.rmtree, os.fsdecode(baseline.folder))
+
+
+class WorkTree:
+    def __init__(self, record: SessionRecord, baselines: Path, around: Surroundings) -> None:
+        self.baseline, self.changes = record.baseline, record.changes
+        self._baselines, self._around, self._tried = baselines, around, record.cwd
+        self._counting, self._requests = trio.StrictFIFOLock(), 0
+
+    @property
+    def top(self) -> bytes | None:
+        return self.baseline.top if isinstance(self.baseline, Baseline) else None
+
+    def follow_agent(self, folder: bytes) -> None:
+        """Take a baseline where an agent has started, if the session itself began outside any repository."""
+
+        async def take() -> None:
+            if isinstance(baseline := await new_baseline(folder, self._baselines), Baseline):
+                self.baseline = baseline
+                self._around.changed()
+
+        if isinstance(self.baseline, str) and folder and folder != self._tried:
+            self._tried = folder
+            self._around.start("noting the work tree", take)
+
+    async def count(self) -> None:
+        """Bring `changes` up to date. Of several counts that wait for their turn, only the last is made."""
+        number = self._requests = self._requests + 1
+        async with self._counting:
+            if not isinstance(self.baseline, Baseline) or number != self._requests:
+                return
+            async with _counting_limit():
+                try:
+                    seconds = TIMING.changes + TIMING.git_exit
+                    changes = await in_thread(count_changes, self.baseline, TIMING.changes, seconds=seconds)
+                except (GitError, TimeoutError):
+                    changes = None
+            if changes != self.changes:
+                self.changes = changes
+                self._around.changed()
+
+    async def diff(self, name: str, stat_columns: int | None, colours: Mapping[str, str] | None) -> tuple[bytes, bool]:
+        """Return the patch or its summary, and whether that is whole. Raises SessionError."""
+        try:
+            if not isinstance(self.baseline, Baseline):
+                raise GitError(self.baseline or _NOT_NOTED)
+            work = partial(show_changes, self.baseline, TIMING.changes, stat_columns=stat_columns, colours=colours)
+            return await in_thread(work, seconds=TIMING.changes + TIMING.git_exit)
+        except (GitError, TimeoutError) as error:
+            reason = too_slow(TIMING.changes) if isinstance(error, TimeoutError) else error
+            raise SessionError(f"what {name} has changed is not known: {reason}") from None
+
+
+def _counting_limit() -> trio.CapacityLimiter:
+    if (limit := _COUNTING.get(None)) is None:
+        _COUNTING.set(limit := trio.CapacityLimiter(_COUNTS_AT_ONCE))
+    return limit
