@@ -6,16 +6,19 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from golemctl.output import print_json, table, warn
+from golemctl.output import print_json, table, terminal_columns, warn
 from golemd import paths
 from golemd.client import NotRunningError
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.model import SessionInfo
-from golemd.protocol.text import duration
+from golemd.protocol.text import counted, duration, end_of, one_line
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
+
+OPTIONAL_HEADINGS = ("QUEUED", "CHANGES", "TASK")  # of columns that are left out while they are empty
+_TASK_CHARACTERS, _REPLY_CHARACTERS = 40, 120
 
 
 def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[SessionInfo], dict[str, str]]:
@@ -65,11 +68,14 @@ def list_sessions(host: "Host | None", *, json: bool) -> None:
         print("No sessions. Start one with `golemctl run -- CMD`.", file=sys.stderr)
         return
     now, on_terminal = time.time(), sys.stdout.isatty()
-    rows = [(s.name, describe_state(s), duration(now - s.since), describe_work(s)) for s in sessions]
-    rows += [(f"{name}:", "down", "", problem) for name, problem in down.items()]
-    heading, *lines = table(
-        [("NAME", "STATE", "FOR", "WHAT"), *rows], os.get_terminal_size().columns if on_terminal else None
-    )
+    width = terminal_columns()
+    rows = [["NAME", "STATE", "FOR", *OPTIONAL_HEADINGS]]
+    rows += ([s.name, describe_state(s), duration(now - s.since), *optional_cells(s, width)] for s in sessions)
+    rows += ([f"{name}:", "down", "", *("" for _ in OPTIONAL_HEADINGS)] for name in down)
+    columns = [column for at, column in enumerate(zip(*rows, strict=True)) if at < 3 or any(column[1:])]
+    room = width and max(width - sum(max(map(len, column)) + 2 for column in columns), 20)
+    columns.append(("WHAT", *(describe_work(session, room) for session in sessions), *down.values()))
+    heading, *lines = table(list(zip(*columns, strict=True)), width)
     emphasise = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     shown = (
         f"\x1b[1m{line}\x1b[0m" if emphasise and s.needs_you else line for s, line in zip(sessions, lines, strict=False)
@@ -82,15 +88,29 @@ def describe_state(session: SessionInfo) -> str:
     return session.state + status + ("*" if session.needs_you and session.state != "blocked" else "")
 
 
-def describe_work(session: SessionInfo) -> str:
+def optional_cells(session: SessionInfo, width: int | None) -> list[str]:
+    """Return the cells under OPTIONAL_HEADINGS, for a window of that width."""
+    changes = f"{session.changes}{' shared' * session.shares_work_tree}" if session.changes and session.changes.files else ""
+    task = one_line(session.task or "", min(width // 6, _TASK_CHARACTERS) if width else _TASK_CHARACTERS)
+    return [str(len(session.queued) or ""), changes, task]
+
+
+def describe_work(session: SessionInfo, room: int | None = None) -> str:
+    """Say what matters most about a session. A reply is cut at its start to fit `room`."""
     if session.fault:
         return f"golemd fails at {session.fault}; see its log" + (
             f". {session.prompt.question}" if session.prompt else ""
         )
     if session.prompt:
         return session.prompt.question
+    if session.queue_problem:
+        return f"{counted(len(session.queued), 'queued message')} not delivered; see `golemctl queue {session.name}`"
     if session.exit_reason:
         return f"{session.exit_reason.capitalize()}; `golemctl restart {session.name}` starts it again"
-    if session.needs_you and session.state == "idle":
-        return f"Stopped on an error: {session.error}" if session.error else "Finished; not seen yet"
+    if session.state == "idle" and session.needs_you and session.error:
+        return f"Stopped on an error: {session.error}"
+    if session.state == "idle" and session.reply:
+        return end_of(" ".join(one_line(session.reply).split()), room or _REPLY_CHARACTERS)
+    if session.state == "idle" and session.needs_you:
+        return "Finished; not seen yet"
     return f"worker: {session.program}" if session.worker else shlex.join(session.command)

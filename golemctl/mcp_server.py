@@ -30,9 +30,10 @@ _INSTRUCTIONS = (
 def serve(host: Host | None) -> None:
     server = MCPServer("golemd", version=__version__, log_level="WARNING", instructions=_INSTRUCTIONS)
     tools = _Tools(host)
-    for tool in (tools.run, tools.list_sessions, tools.screen, tools.send, tools.wait, tools.answer, tools.interrupt):
+    reading = (tools.list_sessions, tools.screen, tools.last, tools.diff, tools.wait)
+    for tool in (tools.run, *reading, tools.send, tools.queue, tools.answer, tools.interrupt):
         name = tool.__name__.removesuffix("_sessions")
-        annotations = _READ_ONLY if name in ("list", "screen", "wait") else None
+        annotations = _READ_ONLY if tool in reading else None
         server.add_tool(tool, name, description=inspect.getdoc(tool), annotations=annotations)
     trio.run(server.run_stdio_async)
 
@@ -46,18 +47,40 @@ class _Tools:
         return _plain(await self._call(lambda golem: golem.run(command, name=name, cwd=cwd)))
 
     async def list_sessions(self) -> dict[str, Any]:
-        """List the sessions with their states and open prompts, those that need attention first."""
+        """List the sessions with their states, prompts, tasks and the ends of their replies, those that need attention first."""
         return _plain({"sessions": await self._call(lambda golem: golem.ls())})
 
     async def screen(self, name: str, history: bool = False) -> str:
         """Read a session's screen as text. With `history`, what has scrolled off comes first."""
         return _end_of(await self._call(lambda golem: golem.screen(name, history=history)))
 
-    async def send(self, name: str, text: str, wait: bool = False, timeout: float = _WAIT_SECONDS) -> dict[str, Any]:
+    async def last(self, name: str) -> dict[str, Any]:
+        """Read a session's last reply. If it is `incomplete`, some of it may be missing."""
+        reply = await self._call(lambda golem: golem.last(name))
+        is_cut = len(reply.text) > _MAX_TEXT_CHARACTERS
+        return _plain(reply) | {"text": _end_of(reply.text), "incomplete": reply.incomplete or is_cut}
+
+    async def diff(self, name: str, stat: bool = False) -> dict[str, Any]:
+        """Read what has changed in a session's repository since it started. With `stat`, only a line for each file."""
+        patch = await self._call(lambda golem: golem.diff(name, stat=stat))
+        return {"text": _end_of(patch.text.decode(errors="replace")), "shared_with": patch.shared_with}
+
+    async def queue(self, name: str, cancel: str | None = None) -> dict[str, Any]:
+        """List the messages that wait for a session, or drop the one of your own whose id is `cancel`."""
+        return _plain({"messages": await self._call(lambda golem: golem.queue(name, cancel=cancel))})
+
+    async def send(
+        self, name: str, text: str, wait: bool = False, timeout: float = _WAIT_SECONDS, queue: bool = False
+    ) -> dict[str, Any]:
         """Submit one message to a session once it is ready. With `wait`, wait for its turn and return the output.
 
-        If the turn stops at a prompt, the result's state is `blocked` and its prompt says what is asked.
+        If the turn stops at a prompt, the result's state is `blocked` and its prompt says what is asked. With
+        `queue`, return at once with the message's id; it is delivered when the session is next ready.
         """
+        if queue and wait:
+            raise ToolError("queue returns at once, so it cannot wait; give one of them")
+        if queue:
+            return _plain(await self._call(lambda golem: golem.enqueue(name, text)))
         return _result(await self._call(lambda golem: golem.send(name, text, wait=wait, timeout=timeout)))
 
     async def wait(
@@ -100,7 +123,8 @@ class _Tools:
 
 
 def _result(outcome: Outcome) -> dict[str, Any]:
-    return _plain(outcome.session) | ({"output": _end_of(outcome.output)} if outcome.output else {})
+    output = {"output": _end_of(outcome.output), "incomplete": outcome.incomplete} if outcome.output else {}
+    return _plain(outcome.session) | output
 
 
 def _plain(value: object) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What commands print, and how they fail."""
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from golemd.protocol.text import one_line, plain_lines
 
 FAILED, WRONG_USAGE, REFUSED, UNCONFIRMED, TIMED_OUT = 1, 2, 3, 4, 124
 PARTIAL = "(This may not be all that is being decided; `golemctl attach` shows the session.)"
+INCOMPLETE = "this reply may be incomplete; `golemctl attach {name}` shows the session"
 
 
 class CommandError(Exception):
@@ -39,6 +41,10 @@ def describe_prompt(prompt: Prompt) -> str:
     lines = [*filter(None, [plain_lines(prompt.context)]), one_line(prompt.question)]
     lines += (f"  {line}" for line in describe_options(prompt))
     return "\n".join(lines + [PARTIAL] * prompt.partial)
+
+
+def terminal_columns() -> int | None:
+    return os.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def table(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:

@@ -87,6 +87,8 @@ def _describe(event: AnyEvent) -> str:
             what = f"{event.state}: {prompt.question}"
         case StateEvent():
             what = event.state if event.exit_code is None else f"{event.state} ({event.exit_code})"
+        case AlertEvent(prompt=None):
+            what = f"alert: {event.summary}: " + event.body.replace("\n", " | ")
         case AlertEvent():
             what = f"alert: {event.summary}: " + event.body.partition("\n")[0]
         case RenamedEvent():

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, as_text, host_of
 from golemctl.choices import HOW_TO_TICK, read_choices
-from golemctl.output import PARTIAL, REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
+from golemctl.output import INCOMPLETE, PARTIAL, REFUSED, WRONG_USAGE, CommandError, describe_prompt, print_json, warn
 from golemctl.standard_input import read_message
 from golemd.client import Golem, Prompt
 from golemd.protocol.keys import parse_key
@@ -23,21 +23,37 @@ def send(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The message, or - to read it from standard input.")],
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the turn to end, and print its output.")] = False,
     now: Annotated[bool, typer.Option("--now", help="Type it even while the session is working.")] = False,
+    queue: Annotated[bool, typer.Option("--queue", help="Return at once; it is typed when the session is ready.")] = False,
     timeout: TimeoutOption = None,
     json: JsonFlag = False,
 ) -> None:
     """Submit one message, and confirm that the program took it."""
+    if queue and (wait or now or timeout is not None):
+        raise CommandError("--queue returns at once, so give no --wait, --now or --timeout with it", WRONG_USAGE)
     message = read_message() if text == "-" else text
+    if queue:
+        _enqueue(Golem(host=host_of(context)), name, message, json=json)
+        return
     outcome = Golem(host=host_of(context)).send(name, message, wait=wait, now=now, timeout=timeout)
     if json:
-        print_json({"session": outcome.session, "output": outcome.output})
+        print_json({"session": outcome.session, "output": outcome.output, "incomplete": outcome.incomplete})
     elif wait:
         if prompt := outcome.session.prompt:
             prompt = replace(prompt, context=_untold_context(prompt.context, message, outcome.output))
         if shown := "\n\n".join(filter(None, (outcome.output, describe_prompt(prompt) if prompt else ""))):
-            print(shown)
+            print(shown, flush=True)
+        if outcome.incomplete:
+            warn(INCOMPLETE.format(name=outcome.session.name))
         if outcome.session.error and outcome.session.state == "idle":
             warn(f"the turn ended in an error: {outcome.session.error}")
+
+
+def _enqueue(golem: Golem, name: str, message: str, *, json: bool) -> None:
+    queued = golem.enqueue(name, message)
+    session = golem.session(name)
+    print_json({"session": session, "output": "", "id": queued.id}) if json else print(queued.id, flush=True)
+    if session.queue_problem:
+        warn(f"the queue is on hold, so this waits too; see `golemctl queue {session.name}`")
 
 
 def _untold_context(context: str, message: str, output: str) -> str:

@@ -4,13 +4,13 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from golemd.alerts.body import LINE_BREAK, fits, fitted
+from golemd.alerts.body import LINE_BREAK, fits, fitted, with_end_of
 from golemd.alerts.buttons import buttons_for, offer_for
 from golemd.approval import Offer, refuses
 from golemd.protocol.model import AlertEvent, AlertKind, Prompt, SessionInfo
-from golemd.protocol.text import duration, one_line
+from golemd.protocol.text import counted, duration, end_of, one_line
 
-_LINE_CHARACTERS = 300
+_LINE_CHARACTERS, _TASK_CHARACTERS = 300, 60
 _FOLDED_LINES, _FOLDED_LINE_CHARACTERS = 8, 100
 
 
@@ -27,7 +27,14 @@ class Alert:
         return self.kind == "blocked"
 
     @property
+    def is_about_queue(self) -> bool:
+        """Whether what has failed is a queued message. It has no kind of its own, which older clients would reject."""
+        return self.kind == "failed" and self.session.queue_problem is not None
+
+    @property
     def summary(self) -> str:
+        if self.is_about_queue:
+            return f"{self.session.name} has a queued message on hold"
         verb = {"blocked": "needs you", "finished": "finished", "failed": "stopped on an error", "exited": "exited"}
         return f"{self.session.name} {verb[self.kind]}"
 
@@ -36,14 +43,19 @@ class Alert:
         session = self.session
         if self.kind == "blocked" and session.prompt:
             return one_line(session.prompt.question, _LINE_CHARACTERS)
+        if self.is_about_queue:
+            return f"It may not have arrived, and will not be repeated; see `golemctl queue {session.name}`"
         if self.kind == "failed":
             return one_line(session.error or "", _LINE_CHARACTERS)
-        return f"Worked for {duration(self.worked)}" if self.kind == "finished" else _exit_words(session.exit_code)
+        if self.kind == "exited":
+            return _exit_words(session.exit_code)
+        changes = f"; {session.changes}" if session.changes and session.changes.files else ""
+        return f"Worked for {duration(self.worked)}{changes}{' in a shared work tree' * bool(changes and session.shares_work_tree)}"
 
     @property
     def body(self) -> str:
         if not (prompt := self.session.prompt):
-            return fitted(self.headline)
+            return self._report()
         offered = _offer(prompt)
         may_approve = any(not refuses(prompt.options[index]) for index in offered.options)
         needs_note = prompt.options and offered.reason and not may_approve
@@ -56,7 +68,18 @@ class Alert:
 
     def event(self, time: float) -> AlertEvent:
         session, words = self.session, (self.kind, self.summary, self.body)
-        return AlertEvent(time, session.name, session.id, *words, session.cwd, session.prompt, session.exit_code)
+        facts = (session.cwd, session.prompt, session.exit_code, session.task, session.reply, session.changes)
+        return AlertEvent(time, session.name, session.id, *words, *facts)
+
+    def _report(self) -> str:
+        """Return the body of an alert that asks nothing. That of a finished turn ends as its reply does."""
+        session, undelivered = self.session, ""
+        if session.queue_problem and not self.is_about_queue:
+            undelivered = f"{counted(len(session.queued), 'queued message')} not delivered; see `golemctl queue`"
+        if self.kind != "finished":
+            return fitted(self.headline, undelivered)
+        task = session.task and f"Task: {one_line(session.task, _TASK_CHARACTERS)}"
+        return with_end_of("\n".join(filter(None, (self.headline, undelivered, task))), session.reply or "")
 
 
 @dataclass(frozen=True)
@@ -97,12 +120,17 @@ def _offer(prompt: Prompt) -> Offer:
 def _folded(alerts: Sequence[Alert]) -> str:
     """Return a line for as many alerts as fit, and one that counts the rest."""
     for count in range(_FOLDED_LINES, 0, -1):
-        lines = [f"{alert.session.name}: {alert.headline}" for alert in alerts[:count]]
+        lines = [f"{alert.session.name}: {_gist(alert)}" for alert in alerts[:count]]
         if rest := alerts[count:]:
             lines.append(f"and {len(rest)} more: {', '.join(alert.session.name for alert in rest)}")
         if fits(body := "\n".join(one_line(line, _FOLDED_LINE_CHARACTERS) for line in lines)):
             break
     return fitted(body)
+
+
+def _gist(alert: Alert) -> str:
+    reply = alert.session.reply if alert.kind == "finished" else None
+    return end_of(" ".join(reply.split()), _TASK_CHARACTERS) if reply else alert.headline
 
 
 def _exit_words(exit_code: int | None) -> str:

@@ -4,6 +4,8 @@ import math
 import textwrap
 import unicodedata
 
+from golemd.protocol.text import end_of, one_line
+
 _COLUMNS = 280  # in GNOME's list
 _ROWS, _ROW_COLUMNS = 6, 50  # in its banner
 _LINES = 9  # for the servers that keep line breaks
@@ -28,3 +30,10 @@ def fitted(text: str, note: str = "") -> str:
     while text and not fits(f"{text}…{ending}"):
         text = text[:-8]
     return f"{text}…{ending}"
+
+
+def with_end_of(head: str, text: str) -> str:
+    """Return `head`, and on a line after it as much of the end of `text` as fits."""
+    line = " ".join(one_line(text).split())
+    bodies = (f"{head}\n{end_of(line, room)}" for room in range(_COLUMNS, 8, -8) if line)
+    return next(filter(fits, bodies), None) or fitted(head)

@@ -10,17 +10,21 @@ from golemd.client.errors import (
     UnconfirmedError,
 )
 from golemd.client.golem import Golem
-from golemd.protocol.messages import Outcome
-from golemd.protocol.model import HistoryEntry, Prompt, SessionInfo
+from golemd.protocol.messages import Outcome, Patch
+from golemd.protocol.model import Changes, HistoryEntry, LastReply, Prompt, Queued, SessionInfo
 
 __all__ = [
+    "Changes",
     "ClientError",
     "DisconnectedError",
     "Golem",
     "HistoryEntry",
+    "LastReply",
     "NotRunningError",
     "Outcome",
+    "Patch",
     "Prompt",
+    "Queued",
     "RefusedError",
     "RequestError",
     "SessionInfo",

@@ -14,12 +14,13 @@ from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.messages import Outcome
-from golemd.protocol.model import HistoryEntry, SessionInfo, Size, State
+from golemd.protocol.model import HistoryEntry, LastReply, Queued, SessionInfo, Size, State
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
 
 LONGEST_GRACE_SECONDS = 60
+_SLOW_DISK_SECONDS = 30
 _MAX_TEXT_BYTES = messages.MAX_REQUEST_BYTES // 2
 
 Result = TypeVar("Result")
@@ -101,6 +102,24 @@ class Golem:
     def history(self, session: str | None = None, *, limit: int | None = None) -> list[HistoryEntry]:
         return self._request(messages.ReadHistory(session, limit), messages.History).entries
 
+    def last(self, session: str) -> LastReply:
+        """Return the whole last reply, and whether some of it may be missing."""
+        return self._request(messages.ReadLast(session), messages.Last, _SLOW_DISK_SECONDS).reply
+
+    def diff(self, session: str, *, stat: bool = False) -> messages.Patch:
+        """Return what has changed in the session's repository since it started. The patch's `text` is bytes."""
+        return self._request(messages.ReadDiff(session, 80 if stat else None), messages.Patch, _SLOW_DISK_SECONDS)
+
+    def enqueue(self, session: str, text: str) -> Queued:
+        """Do what `send --queue` does: leave a message for the daemon to deliver when the session is next ready."""
+        return self._request(messages.Enqueue(session, _checked(text)), messages.Queue).messages[0]
+
+    def queue(self, session: str, *, cancel: str | None = None, clear: bool = False) -> list[Queued]:
+        """Return the messages that wait; with `cancel` or `clear`, those that were dropped."""
+        drops = clear or cancel is not None
+        request = messages.CancelQueued(session, cancel) if drops else messages.ReadQueue(session)
+        return self._request(request, messages.Queue).messages
+
     def kill(self, session: str) -> None:
         self._request(messages.Kill(session), messages.Done, LONGEST_GRACE_SECONDS)
 
@@ -129,7 +148,11 @@ class Golem:
             if taken:  # the daemon that knew the turn's output is gone
                 client.send(messages.Wait(taken.session.id, at_rest=True, timeout=remaining()))
                 ended = errors.expect(client.receive(), Outcome).session
-                return Outcome(ended, client.request(messages.ReadScreen(ended.id), messages.ScreenText).text)
+                if ended.prompt or ended.reply is None:  # a daemon of an earlier version knows no reply
+                    screen = client.request(messages.ReadScreen(ended.id), messages.ScreenText).text
+                    return Outcome(ended, screen, incomplete=True)
+                reply = client.request(messages.ReadLast(ended.id), messages.Last).reply
+                return Outcome(ended, reply.text, incomplete=reply.incomplete)
             taken = self._type(client, messages.Send(session, text, wait, now, scripted, remaining()))
             return errors.expect(client.receive(), Outcome) if wait else taken
 

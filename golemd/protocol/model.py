@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from golemd.protocol.text import counted
+
 State = Literal["working", "blocked", "idle", "exited"]
 ReportedState = Literal["working", "blocked", "idle", "done", "error", "clear"]
 AlertKind = Literal["blocked", "finished", "failed", "exited"]
@@ -73,6 +75,9 @@ class Changes(Struct, frozen=True):
     insertions: int
     deletions: int
 
+    def __str__(self) -> str:
+        return f"{counted(self.files, 'file')} +{self.insertions} -{self.deletions}"
+
 
 class Queued(Struct, frozen=True, omit_defaults=True):
     """A message that waits to be delivered."""
@@ -123,7 +128,7 @@ class SessionInfo(Struct, frozen=True):
 class Actor(Struct, frozen=True):
     """Who typed something."""
 
-    via: str  # terminal, button, answer, send, keys, interrupt, drive, mcp, top or web
+    via: str  # terminal, button, answer, send, keys, interrupt, drive, queue, mcp, top or web
     origin: Literal["person", "agent"] = "person"
     pid: int | None = None
     process: str = ""

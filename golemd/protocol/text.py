@@ -61,3 +61,7 @@ def duration(seconds: float) -> str:
         if whole >= big:
             return f"{whole // big}{big_unit}{whole % big // small:02}{small_unit}"
     return f"{whole}s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

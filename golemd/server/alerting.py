@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 import trio
+from msgspec.structs import replace
 
 from golemd.alerts.alert import Alert, Card
 from golemd.alerts.desktop import DesktopChannel
@@ -23,6 +24,7 @@ class AlertBridge:
     ) -> None:
         self.notifier = Notifier(settings, desktop, self._on_fire, self._on_command, self._ring)
         self._policy, self._bus, self._sessions = self.notifier.policy, bus, sessions
+        self._untold_holds: set[str] = set()  # the sessions whose queue was held while a prompt had the alert
 
     def listen(self, event: events.Event) -> None:
         policy, now = self._policy, trio.current_time()
@@ -31,33 +33,53 @@ class AlertBridge:
                 self._on_attention(event, now)
                 return
             case events.Appeared(session, alert=AlertNote(fired=True) as note):
-                alert = _alert(note.kind, session, note.worked)
+                alert = self._alert(note.kind, session, note.worked)
                 policy.restore(alert, now - (time.time() - note.raised), now, command_ran=note.command_ran)
             case events.Appeared(session, alert=note):
                 self._raise(note.kind, session, note.worked) if note else self._withdraw(session.id)
-            case events.Changed(session) if kind := self._kind_of(event):
-                self._raise(kind, session, event.turn_work or 0)
+            case events.Changed():
+                self._on_change(event)
+            case events.TurnEnded(session, worked, wants_user):
+                if wants_user or worked >= policy.settings.min_turn_seconds:
+                    self._raise("finished", session, worked)
+            case events.QueueHeld(session):
+                self._on_queue_held(session)
             case events.Exited(session, is_expected=False):
                 self._raise("exited", session, 0)
-            case events.Changed(session) | events.Exited(session):
+            case events.Exited(session):
                 self._withdraw(session.id)
             case events.FocusChanged(session_id, focused):
                 policy.note_focus(session_id, focused)
-            case events.Renamed(session) | events.Redrawn(session) if shown := policy.alert_of(session.id):
-                shown.session = _alert(shown.kind, session, shown.worked).session
+            case events.Renamed(session) | events.Redrawn(session) | events.Updated(session):
+                self._reword(session)
             case events.Removed(session):
                 policy.forget(session.id)
+                self._untold_holds.discard(session.id)
         self.notifier.wake()
 
-    def _kind_of(self, change: events.Changed) -> AlertKind | None:
-        if change.session.state == "blocked":
-            return "blocked" if change.session.needs_you else None
-        if change.turn_work is None:
-            return None
-        if change.session.error:
-            return "failed"
-        is_news = change.turn_work >= self._policy.settings.min_turn_seconds and not change.is_awaited
-        return "finished" if is_news else None
+    def _on_change(self, change: events.Changed) -> None:
+        session, shown = change.session, self._policy.alert_of(change.session.id)
+        if session.state == "blocked" and self._sessions[session.id].is_asking:
+            self._raise("blocked", session, 0)
+        elif (change.ends_turn and session.error) or (session.id in self._untold_holds and session.queue_problem):
+            self._untold_holds.discard(session.id)
+            self._raise("failed", session, 0)
+        elif not (shown and shown.is_about_queue):
+            self._withdraw(session.id)
+
+    def _on_queue_held(self, session: SessionInfo) -> None:
+        if (shown := self._policy.alert_of(session.id)) and shown.kind == "blocked":
+            self._untold_holds.add(session.id)
+        else:
+            self._raise("exited" if session.state == "exited" else "failed", session, 0)
+
+    def _reword(self, session: SessionInfo) -> None:
+        if not (shown := self._policy.alert_of(session.id)):
+            return
+        if shown.is_about_queue and not session.queue_problem:
+            self._withdraw(session.id)
+        else:
+            shown.session = self._alert(shown.kind, session, shown.worked).session
 
     def _on_attention(self, event: events.Attended, now: float) -> None:
         if event.answering:
@@ -70,7 +92,7 @@ class AlertBridge:
             self.notifier.wake()
 
     def _raise(self, kind: AlertKind, session: SessionInfo, worked: float) -> None:
-        self._policy.raise_alert(_alert(kind, session, worked), trio.current_time())
+        self._policy.raise_alert(self._alert(kind, session, worked), trio.current_time())
         self._sessions[session.id].set_alert(AlertNote(kind, time.time(), worked))
 
     def _withdraw(self, session_id: str) -> None:
@@ -92,8 +114,7 @@ class AlertBridge:
                 session.terminal.audience.ring()
         self._bus.deliver(messages.Bell(), {alert.session.id for alert in alerts})
 
-
-def _alert(kind: AlertKind, session: SessionInfo, worked: float) -> Alert:
-    alert = Alert(kind, session, worked)
-    Card.of([alert])  # a fault in its wording shows here, behind that session's barrier, and not among all the cards
-    return alert
+    def _alert(self, kind: AlertKind, session: SessionInfo, worked: float) -> Alert:
+        alert = Alert(kind, session if self._policy.settings.show_text else replace(session, task=None, reply=None), worked)
+        Card.of([alert])  # a fault in its wording shows here, behind that session's barrier, not among all the cards
+        return alert

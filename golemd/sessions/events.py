@@ -17,8 +17,25 @@ class Appeared(Struct, frozen=True):
 class Changed(Struct, frozen=True):
     session: SessionInfo
     is_new_state: bool  # or else only its error is new
-    turn_work: float | None  # if a turn ended by itself, the seconds of work in it
-    is_awaited: bool  # a program was waiting for that turn
+    ends_turn: bool  # a turn ended by itself
+
+
+class TurnEnded(Struct, frozen=True):
+    """A turn ended without an error, and its reply is known. No program was waiting for it."""
+
+    session: SessionInfo
+    worked: float
+    wants_user: bool  # however short it was: nobody watched it, and it had a prompt or ends in a question
+
+
+class Updated(Struct, frozen=True):
+    """Its task, reply, conversation, changes, queue or unseen mark is new."""
+
+    session: SessionInfo
+
+
+class QueueHeld(Struct, frozen=True):
+    session: SessionInfo
 
 
 class Redrawn(Struct, frozen=True):
@@ -59,5 +76,6 @@ class FocusChanged(Struct, frozen=True):
     focused: bool
 
 
-Event = Appeared | Changed | Redrawn | Exited | Renamed | Removed | PromptClosed | Attended | FocusChanged
+_OfWork = Changed | Redrawn | TurnEnded | Updated | QueueHeld | PromptClosed
+Event = _OfWork | Appeared | Exited | Renamed | Removed | Attended | FocusChanged
 Listener = Callable[[Event], None]  # it must not block

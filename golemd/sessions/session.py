@@ -2,15 +2,17 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import trio
 from msgspec.structs import replace
 
 from golemd.barrier import Barrier
 from golemd.config import Config
+from golemd.conversation.program_resume import named_conversation
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile
@@ -23,6 +25,11 @@ from golemd.sessions import events
 from golemd.sessions.attach.controls import Controls
 from golemd.sessions.authors import Authors
 from golemd.sessions.pty import Pty
+from golemd.sessions.queue import MessageQueue
+from golemd.sessions.recap.identity import Identity
+from golemd.sessions.recap.recap import Ending, Recap
+from golemd.sessions.recap.resume_reports import ResumeReports
+from golemd.sessions.recap.work_tree import WorkTree
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_target import WorkerTarget
@@ -30,6 +37,17 @@ from golemd.store.output_store import OutputStore
 from golemd.store.record import AlertNote, SessionRecord
 from golemd.store.recorder import Recorder
 from golemd.terminal.screen import Screen
+
+
+class Services(NamedTuple):
+    """What the daemon does for every session."""
+
+    listeners: Mapping[str, events.Listener]  # named for the fault barrier
+    store: Callable[[SessionRecord], None]  # is given the record after each change
+    flush: Callable[[], Awaitable[None]]  # returns once the keeper has been sent what was stored
+    start_soon: Callable[[Callable[[], Awaitable[None]]], None]
+    sessions: Mapping[str, "Session"]  # by id
+    baselines: Path
 
 
 class Session:
@@ -41,17 +59,15 @@ class Session:
         *,
         journal: Path,
         history_lines: int,
-        listeners: Mapping[str, events.Listener],
-        store: Callable[[SessionRecord], None],
+        services: Services,
     ) -> None:
-        """`listeners` are named for the fault barrier. `store` is given the record after each change."""
         self.record, self.pid = record, pid
         self.command = Process(tuple(map(readable, record.argv)))
         self.exit_code: int | None = None
         self.has_exited = False
         self.ended = trio.Event()  # set once its last output has been read
         self.barrier = Barrier(lambda: record.name)
-        self._config, self._listeners, self._store = Config(), listeners, store
+        self._config, self._services = Config(), services
         now, screen = trio.current_time(), Screen(record.size, history_lines)
         status = record.status and replace(record.status, since=now - max(time.time() - record.since, 0.001))
         self._monitor = Monitor(screen, self.command, lambda: secrets.token_hex(6), now, status, self.barrier)
@@ -69,6 +85,21 @@ class Session:
         self.worker = WorkerTarget(terminal, self) if record.worker else None
         self.driver = Driver(self.worker or TerminalTarget(terminal, self))
         self.controls = Controls(terminal, self.driver, self)
+        self.identity = Identity(record, terminal, self, self._live_identities)
+        self.work_tree = WorkTree(record, services.baselines, self, self._note_sharers)
+        self.recap = Recap(record, terminal, self.driver, (self.identity, self.work_tree), self, self._on_ending)
+        if self.worker:
+            self.recap.declared_reply = self.worker.link.last_reply
+        self._resume_reports = ResumeReports(record, pid, self)
+        terminal.on_signal = self._resume_reports.note_signal
+        self.queue = MessageQueue(
+            record.queue,
+            self.driver,
+            self,
+            is_between_turns=self.recap.is_between_turns,
+            flush=services.flush,
+            on_held=self._on_queue_held,
+        )
 
     @property
     def id(self) -> str:
@@ -91,8 +122,12 @@ class Session:
         return None if self.has_exited else self.snapshot.prompt
 
     @property
+    def is_asking(self) -> bool:
+        return self.state == "blocked" and not self.snapshot.status.is_own_menu
+
+    @property
     def needs_you(self) -> bool:
-        return (self.state == "blocked" and not self.snapshot.status.is_own_menu) or self.record.unseen
+        return self.is_asking or self.record.unseen or (self.queue.is_held and not self.has_exited)
 
     @property
     def access(self) -> Access:
@@ -104,10 +139,12 @@ class Session:
     def info(self) -> SessionInfo:
         """Describe the session. This never raises, because one listing describes them all."""
         record, seen, terminal = self.record, self.snapshot, self.terminal
-        cwd, size, program, fault = "", record.size, "", None
+        cwd, size, program, fault, task, conversation = "", record.size, "", None, None, None
         with self.barrier("describing"):
             cwd, size, program = readable(record.cwd), terminal.screen.size, record.worker or seen.program
             fault = terminal.recorder.failure if terminal.recorder else None
+            task, note, report = self.recap.task or self.recap.title, self.identity.note, self._resume_reports.report
+            conversation = (report and named_conversation(report.argv)) or (note.id if note else None)
         return SessionInfo(
             name=record.name,
             state=self.state,
@@ -127,14 +164,39 @@ class Session:
             worktree=record.worktree,
             error=seen.status.error,
             fault=self.barrier.fault or fault,
+            task=task,
+            reply=self.recap.reply,
+            conversation=conversation,
+            changes=self.work_tree.changes,
+            shares_work_tree=record.shares_work_tree,
+            queued=self.queue.listed,
         )
 
+    def sharers(self) -> list["Session"]:
+        """Return the other sessions that have run in this one's work tree while it has."""
+        top = self.work_tree.top
+        return [
+            other
+            for other in (self._services.sessions.values() if top else ())
+            if other is not self
+            and other.work_tree.top == top
+            and not any(a.has_exited and a.record.since <= b.record.started for a, b in ((self, other), (other, self)))
+        ]
+
+    def begin(self, *, is_adopted: bool) -> None:
+        """Take up the work that is no reaction to anything. Call this once the session has appeared."""
+        if is_adopted:
+            self.recap.recall()
+            self.queue.resume()
+        else:
+            self._note_sharers()
+
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
-        self._config = config
+        self._config, self.identity.profiles = config, profiles
         self._monitor.configure(config.detection, profiles)
 
     def emit(self, event: events.Event) -> None:
-        for name, listener in self._listeners.items():
+        for name, listener in self._services.listeners.items():
             with self.barrier(name):
                 listener(event)
 
@@ -148,7 +210,24 @@ class Session:
             )
             record.size, record.terminal = self.terminal.screen.size, self.terminal.facts
             record.agent_typed, record.agent_spans = self.authors.agent_typed, self.authors.spans
-            self._store(record)
+            record.conversation, record.resume_report = self.identity.note, self._resume_reports.report
+            record.baseline, record.changes = self.work_tree.baseline, self.work_tree.changes
+            recap, record.queue = self.recap, self.queue.messages
+            record.turn, record.last_input = recap.untold_turn, recap.last_input
+            record.task, record.reply = recap.task, recap.reply
+            self._services.store(record)
+
+    def changed(self) -> None:
+        self.save()
+        if self._is_listed:
+            self.emit(events.Updated(self.info()))
+
+    def start(self, stage: str, work: Callable[[], Awaitable[object]]) -> None:
+        async def guarded() -> None:
+            with self.barrier(stage):
+                await work()
+
+        self._services.start_soon(guarded)
 
     def rename(self, name: str) -> None:
         previous, self.record.name = self.name, name
@@ -173,8 +252,11 @@ class Session:
 
     def note_focus(self) -> None:
         self.emit(events.FocusChanged(self.id, self.terminal.audience.is_focused))
+        if self.record.unseen and self.terminal.audience.is_focused and not self.record.alert:
+            self.note_attention()
 
     def note_attention(self, *, typed: bool = False, answering: bool = False) -> None:
+        self.recap.note_attention()
         if was_unseen := self.record.unseen:
             self.record.unseen = False
             self.save()
@@ -184,13 +266,15 @@ class Session:
         """Write keys or a paste, and note whose they were. `typed` says that they come from an attached terminal."""
         if self.has_exited:
             return
-        before, record = self.snapshot, self.record
+        before, record, at = self.snapshot, self.record, time.time()
         if self.authors.note(origin.agent, data):
             self.save()
         keys = self.terminal.write(data, paste_open=paste_open)
         keyboard = self.snapshot.keyboard
         with self.barrier("noting the answer"):
             self.driver.note.note_keys(origin, keys, before, keyboard)
+        with self.barrier("noting the message"):
+            self.recap.note_keys(keys, before, at)
         self.note_attention(typed=typed, answering=before.prompt is not None)
         if record.composing != keyboard.is_composing:
             self.save()
@@ -199,6 +283,8 @@ class Session:
     def delivering(self, origin: Origin, answer: str) -> Iterator[None]:
         """Note input that reaches the program without keys, in the block."""
         self.note_attention(answering=True)
+        if self.driver.typist and self.driver.typist.message:
+            self.recap.note_message(self.driver.typist.message)
         with self.driver.note.given(origin, answer):
             yield
 
@@ -219,12 +305,17 @@ class Session:
         with self.barrier("noting the author"):
             self.authors.end_span()
         if is_news:
+            self.queue.note_exit()
+            with self.barrier("noting the last reply"):
+                self.identity.note_exit(exit_code)
+                self._resume_reports.note_exit(by_itself=not record.killed and exit_code is not None and exit_code <= 128)
+                self.recap.note_exit()
             record.exit_noted, record.unseen = True, False
             self.save()
             is_watched = False
             with self.barrier("showing"):
                 is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
-            self.emit(events.Exited(self.info(), is_expected=record.killed or is_watched))
+            self.emit(events.Exited(self.info(), is_expected=(record.killed or is_watched) and not self.queue.is_held))
         with self.barrier("replies"):
             self.driver.follow_replies()
         with self.barrier("showing"):
@@ -243,9 +334,42 @@ class Session:
             if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):
                 self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
-            self.emit(events.Changed(self.info(), is_new_state, seen.turn_work, self.driver.is_awaited))
+            self.emit(events.Changed(self.info(), is_new_state, seen.turn_work is not None))
+        with self.barrier("following the turn"):
+            self.recap.follow(seen)
+            self._resume_reports.forget_if_gone()
         with self.barrier("replies"):
             self.driver.follow_replies()
+
+    def _on_ending(self, ending: Ending) -> None:
+        """Mark a turn that nobody watched as unseen, and tell of it. The next queued message makes it old news."""
+        if ending.is_awaited or self.queue.is_about_to_deliver or self.snapshot.status.error:
+            return
+        is_missed = ending.is_agents and not self.terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
+        if is_missed and not ending.was_printed:
+            self.record.unseen = True
+            self.changed()
+        wants_user = is_missed and (ending.turn.had_prompt or ending.asks)
+        self.emit(events.TurnEnded(self.info(), ending.turn.worked, wants_user))
+
+    def _on_queue_held(self) -> None:
+        if self._is_listed:
+            self.emit(events.QueueHeld(self.info()))
+
+    @property
+    def _is_listed(self) -> bool:
+        """Whether it has been neither removed nor restarted. A task of its own may outlast that."""
+        return self._services.sessions.get(self.id) is self
+
+    def _live_identities(self) -> list[Identity]:
+        return [other.identity for other in self._services.sessions.values() if not other.has_exited]
+
+    def _note_sharers(self) -> None:
+        sharers = self.sharers()
+        for session in [self, *sharers] if sharers else ():
+            if not session.record.shares_work_tree:
+                session.record.shares_work_tree = True
+                session.changed()
 
     def _close_prompt(self, prompt: Prompt | None) -> None:
         note, screen = self.driver.note, self.terminal.screen

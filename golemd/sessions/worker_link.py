@@ -10,7 +10,7 @@ import trio
 from golemd.detect.snapshot import Declaration, Question
 from golemd.protocol import messages, ui
 from golemd.protocol.backlog import Backlog
-from golemd.protocol.text import one_line, plain_lines
+from golemd.protocol.text import one_line, plain_lines, printable
 
 _CONTEXT_CHARACTERS = 20_000
 _MAX_UNREAD_EVENTS = 5000
@@ -35,6 +35,12 @@ class WorkerLink:
     @property
     def is_connected(self) -> bool:
         return self._outbox is not None
+
+    def last_reply(self) -> str:
+        """Return what the worker's model has said since the last message."""
+        said = (event for event in reversed(self._backlog.events) if isinstance(event, ui.ChatMessage))
+        pieces = [each.text for each in itertools.takewhile(lambda each: each.role != "user", said) if each.role == "assistant"]
+        return printable("\n\n".join(reversed(pieces))).strip("\n")
 
     @contextmanager
     def watching(self) -> Iterator[trio.MemoryReceiveChannel[ui.ToUser]]:

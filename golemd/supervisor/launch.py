@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from golemd.conversation.program_resume import TOKEN_VARIABLE
 from golemd.errors import SessionError
 from golemd.keeper.messages import Spawn
 from golemd.protocol.model import Caller
@@ -73,6 +74,7 @@ def _environment(record: SessionRecord, caller: Caller, socket: Path) -> dict[by
         b"GOLEMD_SOCKET": bytes(socket),
         b"GOLEMD_SESSION": record.name.encode(),
         b"GOLEMD_SESSION_ID": record.id.encode(),
+        TOKEN_VARIABLE: record.resume_token.encode(),
     }
     return env | record.extra_env | ours
 

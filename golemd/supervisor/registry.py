@@ -9,11 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import trio
+from msgspec.structs import replace
 
 from golemd.config import Config
+from golemd.conversation.resuming import digest_variables
 from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile, find_profile
-from golemd.detect.profiles.resume import resume_command
 from golemd.errors import SessionError
 from golemd.keeper import messages as keeper
 from golemd.keeper.limits import has_spare_descriptors
@@ -23,13 +24,14 @@ from golemd.protocol.messages import Run
 from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller
 from golemd.protocol.text import readable
 from golemd.sessions import events
-from golemd.sessions.lineage import ticks_now
-from golemd.sessions.session import Session
-from golemd.store.archive import Archive, StoredSession, lasting_fields
-from golemd.store.record import AgentSpan, SessionRecord, decode_record, encode_record
+from golemd.sessions.recap.work_tree import discard_baseline, new_baseline
+from golemd.sessions.session import Services, Session
+from golemd.store.archive import Archive, StoredSession
+from golemd.store.record import Baseline, SessionRecord, decode_record, encode_record
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
 from golemd.supervisor.launch import prepare_spawn
+from golemd.supervisor.restarts import next_record, plan_restart
 from golemd.threads import in_thread
 from golemd.timing import TIMING
 
@@ -136,23 +138,16 @@ class Registry:
         )
         return await self._spawn(record, run.caller, on_start)
 
-    async def restart(self, session: Session, caller: Caller, agent: str | None) -> Session:
-        """Run the command again. An `agent` that asks gains no rights by it, and counts as having typed it."""
-        if not session.has_exited or session.id in self._starting:
-            raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
-        old, now, profile = session.record, time.time(), self._profile_of(session)
-        argv = resume_command(old.argv, profile) if old.lost and profile else old.argv
-        record = SessionRecord(**lasting_fields(old), id=old.id, since=now, agent_typed=old.agent_typed)
-        record.argv, record.started, record.started_by = argv, now, agent and old.started_by
-        record.agent_spans = old.agent_spans  # what an agent started may have outlived the program
-        if agent:
-            record.agent_typed, record.agent_spans = True, [*old.agent_spans, AgentSpan(agent, ticks_now())]
-        record.extra_env, record.terminal = old.extra_env, caller.terminal or old.terminal
-        return await self._spawn(record, caller, None)
-
-    def resumable(self) -> list[Session]:
-        """Return the agents and workers that were live when a reboot or a logout ended them."""
-        return [s for s in self.by_urgency() if s.record.lost and (s.worker or self._profile_of(s))]
+    async def restart(self, session: Session, caller: Caller, agent: str | None, *, resume: bool) -> tuple[Session, str]:
+        """Run the command again, or continue its conversation. Return the session, and anything to tell the user."""
+        self._check_exited(session)
+        await session.recap.until_told()
+        plan = await plan_restart(session, self.sessions.values(), self.profiles, caller) if resume else None
+        self._check_exited(session)
+        restarted = await self._spawn(next_record(session.record, plan, caller, agent), caller, None)
+        if restarted.record.baseline != session.work_tree.baseline:
+            await discard_baseline(session.work_tree.baseline)
+        return restarted, plan.notice if plan else ""
 
     async def kill(self, session: Session) -> None:
         """Hang up, and after the grace kill. Does nothing to a session that has exited."""
@@ -176,8 +171,7 @@ class Registry:
         raise SessionError(f"{session.name} (pid {session.pid}) outlasted SIGKILL; it may run as another user")
 
     async def remove(self, session: Session) -> None:
-        if not session.has_exited or session.id in self._starting:
-            raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
+        self._check_exited(session)
         del self.sessions[session.id]
         session.terminal.store.discard()
         self._archive.forget(session.id)
@@ -185,6 +179,7 @@ class Registry:
         session.emit(events.Removed(session.info()))
         with contextlib.suppress(OSError):
             await in_thread(self._locations.conversation(session.id).unlink)
+        await discard_baseline(session.work_tree.baseline)
 
     def rename(self, session: Session, name: str) -> None:
         if name != session.name:
@@ -205,12 +200,16 @@ class Registry:
 
     async def flush(self) -> None:
         """Wait until every change so far has been sent to the keeper and stored."""
-        if self._link:
-            await self._link.flush()
+        await self.flush_keeper()
         await self._archive.flush()
 
-    def _profile_of(self, session: Session) -> Profile | None:
-        return find_profile(self.profiles, [session.command])
+    async def flush_keeper(self) -> None:
+        if self._link:
+            await self._link.flush()
+
+    def _check_exited(self, session: Session) -> None:
+        if not session.has_exited or session.id in self._starting or self.find(session.id) is not session:
+            raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
 
     def _names(self) -> set[str]:
         return {s.name for s in self.sessions.values()} | {starting.record.name for starting in self._starting.values()}
@@ -226,8 +225,14 @@ class Registry:
         if not has_spare_descriptors():
             raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
         starting = self._starting[record.id] = _Starting(record, on_start)
+        profile = find_profile(self.profiles, [Process(tuple(map(readable, record.argv)))])
+        record.resume_token, record.variables = secrets.token_urlsafe(24), digest_variables(record, profile, caller.env)
+        taken = None
         try:
             request = await prepare_spawn(record, caller, self._locations.socket)
+            if not isinstance(record.baseline, Baseline):
+                taken = record.baseline = await new_baseline(record.cwd, self._locations.baselines)
+                request = replace(request, blob=encode_record(record))
             with trio.move_on_after(TIMING.spawn):
                 while not self._link:
                     await trio.sleep(TIMING.poll)
@@ -237,6 +242,7 @@ class Registry:
         finally:
             del self._starting[record.id]
         if isinstance(starting.outcome, str):
+            await discard_baseline(taken)
             raise SessionError(f"cannot start {readable(record.argv[0])}: {starting.outcome}")
         return starting.outcome
 
@@ -315,6 +321,7 @@ class Registry:
         with session.barrier("appearing"):
             session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
             self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
+            session.begin(is_adopted=starting is None)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
@@ -323,8 +330,10 @@ class Registry:
             master,
             journal=self._locations.output / held.id,
             history_lines=self._config.sessions.history_lines,
-            listeners=self.listeners,
-            store=self._store,
+            services=Services(
+                *(self.listeners, self._store, self.flush_keeper, self._tasks.start_soon),
+                *(self.sessions, self._locations.baselines),
+            ),
         )
         session.configure(self._config, self.profiles)
         with session.barrier("restoring"):

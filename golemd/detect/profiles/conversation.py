@@ -1,8 +1,8 @@
 """The tables of a profile that say where an agent keeps its conversations, and how one is continued."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Role = Literal["message", "reply", "step"]  # a step, such as a tool call, means that the reply goes on
 
@@ -19,7 +19,7 @@ class ConversationRules(Struct, frozen=True):
     on_exit: str = ""
     new_commands: list[str] = []
     switch_commands: list[str] = []
-    switch_keys: list[str] = []
+    switch_keys: list[Annotated[str, Meta(pattern=r"^ctrl-[a-z]$")]] = []
     trailer: str = ""
 
 

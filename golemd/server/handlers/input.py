@@ -11,6 +11,7 @@ from golemd.drive.send import Sender, send_after_refusal
 from golemd.errors import SessionError, deadline_after, time_limit
 from golemd.protocol import messages
 from golemd.protocol.keys import parse_key
+from golemd.protocol.model import LastReply
 from golemd.server.context import Context
 
 Request = TypeVar("Request", messages.Send, messages.Choose, messages.PressKeys, messages.Interrupt)
@@ -44,6 +45,7 @@ async def send(context: Context, request: messages.Send) -> messages.Outcome:
     exchange = await context.connection.while_connected(lambda: sender.send(_announcer(context)))
     if exchange:
         exchange.is_awaited = request.scripted or (request.wait and origin.agent is not None)
+        exchange.is_printed = request.wait
     if not request.wait:
         return messages.Outcome(session.info())
     await context.connection.send(messages.Outcome(session.info()))
@@ -57,8 +59,9 @@ async def send(context: Context, request: messages.Send) -> messages.Outcome:
         await context.connection.while_connected(await_turn)
     finally:
         if exchange:
-            exchange.is_awaited = False
-    return messages.Outcome(session.info(), exchange.reply.text if exchange and exchange.reply else "")
+            exchange.is_awaited = exchange.is_printed = False
+    reply = await session.recap.reply_to(exchange) if exchange else LastReply("", "screen")
+    return messages.Outcome(session.info(), reply.text, incomplete=reply.incomplete)
 
 
 async def answer(context: Context, request: messages.Answer) -> messages.Outcome:

@@ -1,9 +1,15 @@
 """The requests that start, end and rename sessions."""
 
+from msgspec.structs import replace
+
 from golemd.errors import SessionError
 from golemd.protocol import messages
+from golemd.protocol.model import Caller
+from golemd.protocol.text import counted
 from golemd.server.context import Context
 from golemd.server.handlers.attach import Viewing
+from golemd.sessions.session import Session
+from golemd.supervisor.restarts import can_resume, why_not_resumed
 
 
 async def run(context: Context, request: messages.Run) -> messages.Sessions | None:
@@ -34,17 +40,36 @@ async def rename(context: Context, request: messages.Rename) -> messages.Done:
 
 async def restart(context: Context, request: messages.Restart) -> messages.Sessions:
     old = context.registry.find(request.session)
-    agent = context.origin("restart").agent
-    session = await context.registry.restart(old, request.caller, agent)
-    return messages.Sessions([session.info()])
+    resumes = bool(old.record.lost) and can_resume(old, context.registry.profiles)
+    restarted = await _restart(context, old, request.caller, resume=resumes)
+    is_left_out = old.record.lost and not resumes and old.identity.profile
+    return replace(restarted, notices=restarted.notices + [str(why_not_resumed(old))] * bool(is_left_out))
+
+
+async def resume(context: Context, request: messages.Resume) -> messages.Sessions:
+    return await _restart(context, context.registry.find(request.session), request.caller, resume=True)
 
 
 async def restart_all(context: Context, request: messages.RestartAll) -> messages.Sessions:
-    agent = context.origin("restart").agent
-    started, failures = [], []
-    for old in context.registry.resumable():
+    started, failures, notices = [], [], []
+    for old in [session for session in context.registry.by_urgency() if session.record.lost]:
+        if not can_resume(old, context.registry.profiles):
+            notices += [str(why_not_resumed(old))] if old.identity.profile else []
+            continue
         try:
-            started.append(await context.registry.restart(old, request.caller, agent))
+            restarted = await _restart(context, old, request.caller, resume=True)
         except SessionError as error:
-            failures.append(f"{old.name}: {error}")
-    return messages.Sessions([session.info() for session in started], "; ".join(failures) or None)
+            failures.append(str(error) if error.code == "refused" else f"{old.name}: {error}")
+        else:
+            started += restarted.sessions
+            notices += restarted.notices
+    return messages.Sessions(started, "\n".join(failures) or None, notices)
+
+
+async def _restart(context: Context, old: Session, caller: Caller, *, resume: bool) -> messages.Sessions:
+    session, notice = await context.registry.restart(old, caller, context.origin("restart").agent, resume=resume)
+    notices = [f"{session.name}: {notice}"] if notice else []
+    if left := session.queue.messages:
+        undelivered = counted(len(left), "queued message")
+        notices.append(f"{session.name} still holds {undelivered} from before; see `golemctl queue {session.name}`")
+    return messages.Sessions([session.info()], notices=notices)

@@ -24,7 +24,6 @@ from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile, compile_pattern
 from golemd.detect.profiles.resume import read_command_line
 from golemd.detect.snapshot import Snapshot
-from golemd.protocol.keys import parse_key
 from golemd.protocol.text import readable
 from golemd.sessions.lineage import Ancestor, command_line, environment, foreground_of, working_folder
 from golemd.sessions.surroundings import Surroundings
@@ -60,7 +59,7 @@ class Identity:
         self.profiles: Sequence[Profile] = ()
         self._terminal, self._around, self._others = terminal, around, others
         self._argv, self._started, self._is_watched_from_start = record.argv, record.started, record.status is None
-        self._pids: list[int] = []  # the agent's processes, parents first
+        self._processes: list[tuple[int, int]] = []  # the agent's, with their starts; the first may be a launcher
         self._submitted: list[Submitted] = []  # and not yet found in a log
         self._log: ChatLog | None = None
         self._alike: list[ChatLog] = []  # several that got the same message at the same time
@@ -76,10 +75,9 @@ class Identity:
         """Take note of the agent in the foreground, and start afresh if it is a new process."""
         if not (profile := seen.profile) or not (pty := self._terminal.pty):
             return
-        if not (found := [each for each in foreground_of(pty.master) if profile.describes(each.process)]):
-            return
-        self._pids = [each.pid for each in found]
-        if not self.note or (self.note.pid, self.note.started) != (found[0].pid, found[0].started):
+        found = [each for each in foreground_of(pty.master) if profile.describes(each.process)]
+        self._processes = [(each.pid, each.started) for each in found] or self._processes
+        if found and (not self.note or (self.note.pid, self.note.started) not in self._processes):
             self._begin(profile, found[0])
             self._check_soon()
 
@@ -92,7 +90,7 @@ class Identity:
     def note_keys(self, keys: Sequence[str]) -> None:
         if not (self.note and (profile := self.profile)):
             return
-        switching = (self._plain(name) for name in profile.conversation.switch_keys)
+        switching = (chr(ord(name[-1]) & 0x1F) for name in profile.conversation.switch_keys)
         if not set(keys).isdisjoint(switching):
             self._doubt(self.note)
         elif self.note.is_switching and not all(map(str.isprintable, keys)):
@@ -124,7 +122,7 @@ class Identity:
 
     def note_exit(self, exit_code: int | None) -> None:
         """Take the id that the agent has printed in parting. One that was cut off may only be quoting a command."""
-        self._pids, self._checks = [], self._checks[:1]
+        self._processes, self._checks = [], self._checks[:1]
         if not (self.note and (profile := self.profile) and profile.conversation.on_exit and exit_code == 0):
             return
         rules, text = profile.conversation, self._terminal.screen.text(history=True, history_rows=0)
@@ -182,9 +180,6 @@ class Identity:
             self.note, self._alike = note, []
             self._around.changed()
 
-    def _plain(self, name: str) -> str:
-        return parse_key(name).plain
-
     def _check_soon(self) -> None:
         was_checking, now = bool(self._checks), trio.current_time()
         self._checks = [now + delay for delay in TIMING.conversation_checks]
@@ -218,7 +213,7 @@ class Identity:
 
     def _survey(self, logs: ChatLogs, note: ConversationNote, submitted: list[Submitted], screen: str) -> _Survey:
         """Runs on a thread."""
-        stated = logs.id_of_process(note.pid, note.started)
+        stated = next(filter(None, (logs.id_of_process(*process) for process in self._processes)), None)
         if stated or not (submitted or screen):
             return _Survey(stated, {}, {}, [])
         since = min((each.at for each in submitted), default=math.inf)

@@ -1,5 +1,6 @@
 """A session's task and last reply, and the word that a turn has ended."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -64,6 +65,12 @@ class Recap:
     @property
     def untold_turn(self) -> OpenTurn | None:
         return self._turns.turn or next(reversed(self._closing), None)
+
+    @property
+    def title(self) -> str | None:
+        """The program's own title for its window, without a spinner or a mark before it."""
+        title = one_line(self._terminal.monitor.snapshot.scene.frame.title, TASK_CHARACTERS)
+        return re.sub(r"^[^\w\s~/] +", "", title).strip() or None
 
     def note_keys(self, keys: Sequence[str], before: Snapshot, at: float) -> None:
         """Note keys that were written at the time of day `at`, after the look `before`."""
@@ -153,6 +160,11 @@ class Recap:
         while self._closing:
             await self._closed.park()
 
+    async def is_between_turns(self) -> bool:
+        """Whether an idle program is done with its last input. It may look idle for a moment after Enter."""
+        await self.until_told()
+        return self._turns.turn is None or self._terminal.monitor.snapshot.state != "idle"
+
     async def last(self) -> LastReply:
         """Return the last reply. While a turn is open that is an agent's reply before it, if there was one."""
         await self.until_told()
@@ -174,12 +186,12 @@ class Recap:
         shown = self._read_screen(seen, has_exited=has_exited)
         return LastReply(shown.text, "screen", shown.incomplete or is_open or (is_agent and not self.last_input))
 
-    async def reply_to(self, exchange: Exchange, sent_at: float) -> LastReply:
-        """Return the reply to a message that was sent at the time of day `sent_at`, once its exchange is over."""
+    async def reply_to(self, exchange: Exchange) -> LastReply:
+        """Return the reply to a message that was sent, once its exchange is over: at a prompt, the reply so far."""
         await self.until_told()
         printed, seen = exchange.reply.text if exchange.reply else "", self._terminal.monitor.snapshot
-        last = exchange.last_reply
-        if not last and seen.prompt and seen.profile and (tail := await self._identity.read(sent_at)) and tail.reply:
+        last, turn = exchange.last_reply, self._turns.turn
+        if turn and seen.prompt and not last and (tail := await self._identity.read(turn.started)) and tail.reply:
             return LastReply(tail.reply, "chat_log")
         if last and last.source == "chat_log":
             return last

@@ -46,3 +46,7 @@ class ResumeReports:
         if (report := self.report) and report.pid not in (0, self._leader) and not command_line(report.pid):
             self.report = None
             self._around.changed()
+
+    def note_exit(self, *, by_itself: bool) -> None:
+        if by_itself:
+            self.report = None

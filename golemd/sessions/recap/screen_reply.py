@@ -14,6 +14,7 @@ from golemd.terminal.screen import Screen
 from golemd.vocabulary import pattern
 
 _ECHO_CHARACTERS, _ECHO_ROWS = 40, 4
+_SURELY_KEPT_LINES = 2500  # a longer history may have lost its start
 _LEAD = pattern(r"[^\w{message_marks}]*(?:{speakers}\W)?", re.IGNORECASE)  # before an agent's echo of a message
 
 
@@ -64,7 +65,7 @@ class ScreenReply:
             while reply and not reply[-1].strip():
                 reply.pop()
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
-        is_whole = after is not None or (echoes is None and not scene.frame.alternate_screen and self._screen.has_all)
+        is_whole = after is not None or (echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES)
         return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -41,9 +41,10 @@ async def discard_baseline(baseline: Baseline | str | None) -> None:
 
 
 class WorkTree:
-    def __init__(self, record: SessionRecord, baselines: Path, around: Surroundings) -> None:
+    def __init__(self, record: SessionRecord, baselines: Path, around: Surroundings, on_new: Callable[[], None]) -> None:
+        """`on_new` is told of a baseline that is taken while the session runs."""
         self.baseline, self.changes = record.baseline, record.changes
-        self._baselines, self._around, self._tried = baselines, around, record.cwd
+        self._baselines, self._around, self._on_new, self._tried = baselines, around, on_new, record.cwd
         self._counting, self._requests = trio.StrictFIFOLock(), 0
 
     @property
@@ -56,6 +57,7 @@ class WorkTree:
         async def take() -> None:
             if isinstance(baseline := await new_baseline(folder, self._baselines), Baseline):
                 self.baseline = baseline
+                self._on_new()
                 self._around.changed()
 
         if isinstance(self.baseline, str) and folder and folder != self._tried:

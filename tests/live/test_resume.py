@@ -1,0 +1,118 @@
+"""Each agent comes back in its own conversation, with the rights that it had."""
+
+import sys
+
+import pytest
+import trio
+
+from golemd.protocol import messages
+from tests.support.chat_logs import AGENTS
+from tests.support.golem import GOLEMCTL
+from tests.support.talkers import listed, say, start_talker
+
+RESTRICTIONS = {
+    "claude": ["--tools", "Read", "Grep", "--not-yet-invented=1"],
+    "codex": ["-s", "read-only"],
+    "gemini": ["--policy", "strict.toml"],
+    "opencode": ["--pure"],
+}
+REPORTER = """
+import base64, hashlib, os, sys, time
+argv = ",".join(base64.b64encode(word.encode()).decode() for word in [sys.executable, sys.argv[0], "--session", "a b;c"])
+def report(fields, token=os.environ["OSC7577_TOKEN"]):
+    body = f"pid={os.getpid()}:time={int(time.time())}:{fields}"
+    print(f"\\x1b]7577;{body}:mac={hashlib.sha256(f'{body}:{token}'.encode()).hexdigest()}\\x1b\\\\", end="")
+report(f"argv={argv}")
+report("clear=1", token="forged")
+print("given", sys.argv[1:], flush=True)
+input()
+"""
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+async def test_two_in_one_folder_each_resume_their_own_also_after_a_clear(golem, agent):
+    await golem.status()
+    await start_talker(golem, "a", agent, *RESTRICTIONS[agent])
+    await start_talker(golem, "b", agent)
+    async with trio.open_nursery() as both:
+        both.start_soon(say, golem, "a", "key-one")
+        both.start_soon(say, golem, "b", "key-two")
+    await golem.type("a", b"/clear\r")
+    await listed(golem, "a", lambda session: session.reply is None)
+    await golem.type("a", b"key-three\r")
+    await listed(golem, "a", lambda session: session.reply)
+    _, of_b, of_a = golem.heard("entered")
+    assert {name: s.conversation for name, s in (await golem.sessions()).items()} == {"a": of_a, "b": of_b}
+
+    await golem.reboot()
+    assert not any(b"key-" in path.read_bytes() for path in (golem.home / ".local/state").rglob("*.json*"))
+    done = await golem.execute(GOLEMCTL, "restart", "--all")
+    assert (done.stdout, done.stderr) == ("a\nb\n", "")
+    a, b = [await listed(golem, name, lambda s: s.state == "idle" and s.task) for name in "ab"]
+    assert (a.command[-len(RESTRICTIONS[agent]) - 1 :], b.command[-1]) == ([of_a, *RESTRICTIONS[agent]], of_b)
+    assert (a.task, b.task, a.needs_you) == ("key-three", "key-two", False)
+
+
+async def test_a_resume_inside_the_agent_is_followed_and_an_unknown_conversation_is_never_guessed(golem):
+    await start_talker(golem, "a", "opencode")
+    await say(golem, "a", "first")
+    await golem.type("a", b"/clear\r")
+    await listed(golem, "a", lambda session: session.conversation is None)
+    await say(golem, "a", "other")
+    first, _ = golem.heard("entered")
+    await golem.type("a", f"/resume {first}\r".encode())
+    await listed(golem, "a", lambda session: (session.conversation, session.task) == (first, "first"))
+    await golem.type("a", b"/resume ses_elsewhere\r")
+    await golem.request(messages.Kill("a"))
+    refusal = await golem.error("restart", "a", "--resume", status=3)
+    assert "its conversation is not known" in refusal and "choose one with /sessions" in refusal
+
+
+async def test_without_an_id_the_picker_opens_and_the_parting_words_give_one(golem):
+    await golem.status()
+    for name in "ab":
+        await start_talker(golem, name, "codex", "-m", "small", "the first prompt", log="missing")
+    await golem.type("b", b"/exit\r")
+    assert (await golem.reaches("b", "exited")).conversation == (of_b := golem.heard("entered")[1])
+    await golem.request(messages.Kill("a"))
+    assert "could be that of b; choose one in its picker" in (
+        (await golem.execute(GOLEMCTL, "restart", "a", "--resume")).stderr
+    )
+    await golem.ctl("restart", "b", "--resume")
+    assert {name: s.command[1:] for name, s in (await golem.sessions()).items()} == {
+        "a": ["resume", "-m", "small"],
+        "b": ["resume", of_b, "-m", "small"],
+    }
+
+
+async def test_what_could_give_it_more_rights_is_refused_with_the_command_to_run(golem):
+    await start_talker(golem, "word", "claude", "--unheard-of", "strict")
+    golem.env["CLAUDE_CONFIG_DIR"] = str(golem.home / ".claude")
+    await start_talker(golem, "variable", "claude")
+    del golem.env["CLAUDE_CONFIG_DIR"]
+    await golem.start("wrapped", "./claude; true")
+    await golem.reaches("wrapped", "idle")
+    for name in ("word", "wrapped"):
+        await golem.type(name, b"hello\r")
+    word, wrapped = [await listed(golem, name, lambda session: session.reply) for name in ("word", "wrapped")]
+    await golem.reboot()
+    done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
+    lines = {line.split()[1]: line for line in done.stderr.splitlines()}
+    assert lines["word"].endswith(f"claude --resume {word.conversation} --unheard-of strict")
+    assert "CLAUDE_CONFIG_DIR is not as it was" in lines["variable"]
+    assert lines["wrapped"].endswith(f"-- claude --resume {wrapped.conversation}")
+    assert {session.state for session in (await golem.sessions()).values()} == {"exited"}
+
+
+async def test_a_program_that_names_its_own_resume_command_gets_it_back(golem):
+    (golem.home / "reporter.py").write_text(REPORTER)
+    for name, options in (("plain", []), ("confined", ["--no-tools"]), ("done", [])):
+        await golem.start(name, [sys.executable, "reporter.py", *options])
+        await listed(golem, name, lambda session: session.conversation == "a b;c")
+    await golem.type("done", b"\r")
+    await golem.reaches("done", "exited")
+    await golem.reboot()
+    done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
+    assert done.stdout == "plain\n" and "leaves out `--no-tools`" in done.stderr
+    await golem.shows("plain", "given ['--session', 'a b;c']")
+    assert "has no conversation" in await golem.error("restart", "done", "--resume", status=3)
