@@ -15,7 +15,13 @@ from golemd.suggestions import suggest
 # The headings of --help. Each command has the module of golemctl.commands with a function or a Typer of its name.
 _GROUPS = {
     "Every day": {"run": "run", "ls": "ls", "top": "dashboards", "attach": "attach", "web": "dashboards"},
-    "Type into a session": {"send": "input", "answer": "input", "interrupt": "input", "keys": "input", "queue": "queue"},
+    "Type into a session": {
+        "send": "input",
+        "answer": "input",
+        "interrupt": "input",
+        "keys": "input",
+        "queue": "queue",
+    },
     "Look at a session": {"last": "last", "diff": "diff", "screen": "screen", "history": "history", "events": "events"},
     "Manage sessions": {"kill": "lifecycle", "rm": "lifecycle", "rename": "lifecycle", "restart": "lifecycle"},
     "Scripts and agents": {"wait": "wait", "drive": "drive", "report": "report", "mcp": "mcp"},

@@ -90,7 +90,9 @@ def describe_state(session: SessionInfo) -> str:
 
 def optional_cells(session: SessionInfo, width: int | None) -> list[str]:
     """Return the cells under OPTIONAL_HEADINGS, for a window of that width."""
-    changes = f"{session.changes}{' shared' * session.shares_work_tree}" if session.changes and session.changes.files else ""
+    changes = (
+        f"{session.changes}{' shared' * session.shares_work_tree}" if session.changes and session.changes.files else ""
+    )
     task = one_line(session.task or "", min(width // 6, _TASK_CHARACTERS) if width else _TASK_CHARACTERS)
     return [str(len(session.queued) or ""), changes, task]
 

@@ -47,7 +47,7 @@ class _Tools:
         return _plain(await self._call(lambda golem: golem.run(command, name=name, cwd=cwd)))
 
     async def list_sessions(self) -> dict[str, Any]:
-        """List the sessions with their states, prompts, tasks and the ends of their replies, those that need attention first."""
+        """List the sessions with their states, prompts, tasks and replies, those that need attention first."""
         return _plain({"sessions": await self._call(lambda golem: golem.ls())})
 
     async def screen(self, name: str, history: bool = False) -> str:

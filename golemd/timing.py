@@ -63,6 +63,17 @@ class Timing(Struct, frozen=True):
     silent_ready: float = 2.0  # silence after which a program that is never idle takes input
     asleep_ready: float = 10.0  # the same for one that sleeps, and so is probably starting
 
+    # Conversations and changes.
+    conversation_checks: tuple[float, ...] = (0.25, 0.8, 2, 4, 8, 16)  # of an agent's files, after input
+    chat_log_lag: float = 1.5  # at most, for a reply on the screen to be in the chat log
+    file_times: float = 2.0  # a file's time may lag the clock by this much
+    baseline: float = 3.0  # at most, for a work tree to be noted; the session's start waits for it
+    changes: float = 10.0  # at most, for it to be compared
+    changes_awaited: float = 2.0  # at most, for that count before an alert goes without it
+    git_exit: float = 1.0  # for a git that has run out of time to end
+    listing_recap: float = 0.3  # at most, for a listing to have the reply of a turn that has just ended
+    queue_retry: float = 0.5  # before a queued message that was refused is tried again
+
     # Typing.
     confirm: float = 10.0  # at most, for input to show its effect
     output_paused: float = 0.03  # silence before a look that input depends on

@@ -16,7 +16,9 @@ from golemd.client.blocking import connect
 from golemd.protocol import messages
 
 # All that a terminal would act on, but for tabs, line ends and colours.
-_CONTROL = re.compile(rb"\x1b(?!\[[\d;:]*m)|\r(?!\n|\x1b\[m\n)|[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]|\xc2[\x80-\x9f]")
+_CONTROL = re.compile(
+    rb"\x1b(?!\[[\d;:]*m)|\r(?!\n|\x1b\[m\n)|[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]|\xc2[\x80-\x9f]"
+)
 _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 

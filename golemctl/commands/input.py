@@ -23,7 +23,9 @@ def send(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The message, or - to read it from standard input.")],
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the turn to end, and print its output.")] = False,
     now: Annotated[bool, typer.Option("--now", help="Type it even while the session is working.")] = False,
-    queue: Annotated[bool, typer.Option("--queue", help="Return at once; it is typed when the session is ready.")] = False,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="Return at once; it is typed when the session is ready.")
+    ] = False,
     timeout: TimeoutOption = None,
     json: JsonFlag = False,
 ) -> None:

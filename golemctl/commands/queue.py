@@ -23,7 +23,9 @@ def queue(
         raise CommandError("--cancel and --clear exclude each other; give one", WRONG_USAGE)
     drops = clear or cancel is not None
     with connect(host=host_of(context)) as client:
-        found = client.request(messages.CancelQueued(name, cancel) if drops else messages.ReadQueue(name), messages.Queue)
+        found = client.request(
+            messages.CancelQueued(name, cancel) if drops else messages.ReadQueue(name), messages.Queue
+        )
     session = found.session
     if json:
         print_json(found.messages)

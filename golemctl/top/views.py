@@ -13,7 +13,14 @@ from golemd.protocol.text import duration, one_line
 
 KEYS = "1-9 answer  ⏎ attach  s send  i stop  t tool  n new  k kill  / filter  q quit"
 _STATE_STYLES = {"blocked": "bold red", "working": "cyan", "idle": "green", "exited": "dim"}
-_COLUMNS = (("NAME", 12, 24), ("STATE", 8, 12), ("FOR", 6, 6), ("FOLDER", 9, 26), ("BRANCH", 7, 18), *zip(OPTIONAL_HEADINGS, (6, 12, 10), (6, 26, 30), strict=True))
+_COLUMNS = (
+    ("NAME", 12, 24),
+    ("STATE", 8, 12),
+    ("FOR", 6, 6),
+    ("FOLDER", 9, 26),
+    ("BRANCH", 7, 18),
+    *zip(OPTIONAL_HEADINGS, (6, 12, 10), (6, 26, 30), strict=True),
+)
 _FIRST_OPTIONAL = len(_COLUMNS) - len(OPTIONAL_HEADINGS)
 
 
@@ -32,7 +39,15 @@ def cells(session: SessionInfo, branch: str) -> list[str]:
         "~" + session.cwd[len(home) :] if f"{session.cwd}/".startswith(f"{home}/") and not session.host else session.cwd
     )
     waited = duration(time.time() - session.since)
-    return [session.name, describe_state(session), waited, folder, branch, *optional_cells(session, None), describe_work(session)]
+    return [
+        session.name,
+        describe_state(session),
+        waited,
+        folder,
+        branch,
+        *optional_cells(session, None),
+        describe_work(session),
+    ]
 
 
 def column_widths(rows: list[list[str]], total: int) -> list[int]:

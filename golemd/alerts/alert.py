@@ -49,8 +49,9 @@ class Alert:
             return one_line(session.error or "", _LINE_CHARACTERS)
         if self.kind == "exited":
             return _exit_words(session.exit_code)
-        changes = f"; {session.changes}" if session.changes and session.changes.files else ""
-        return f"Worked for {duration(self.worked)}{changes}{' in a shared work tree' * bool(changes and session.shares_work_tree)}"
+        if not (session.changes and session.changes.files):
+            return f"Worked for {duration(self.worked)}"
+        return f"Worked for {duration(self.worked)}; {session.changes}{' (shared)' * session.shares_work_tree}"
 
     @property
     def body(self) -> str:
@@ -67,9 +68,14 @@ class Alert:
         return buttons_for(self.session.id, prompt, _offer(prompt)) if prompt else ()
 
     def event(self, time: float) -> AlertEvent:
-        session, words = self.session, (self.kind, self.summary, self.body)
-        facts = (session.cwd, session.prompt, session.exit_code, session.task, session.reply, session.changes)
-        return AlertEvent(time, session.name, session.id, *words, *facts)
+        session = self.session
+        return AlertEvent(
+            *(time, session.name, session.id, self.kind, self.summary, self.body, session.cwd, session.prompt),
+            exit_code=session.exit_code,
+            task=session.task,
+            reply=session.reply,
+            changes=session.changes,
+        )
 
     def _report(self) -> str:
         """Return the body of an alert that asks nothing. That of a finished turn ends as its reply does."""

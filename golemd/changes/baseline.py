@@ -45,7 +45,7 @@ def take_baseline(cwd: bytes, folder: Path, seconds: float) -> Baseline:
 def count_changes(baseline: Baseline, seconds: float) -> Changes:
     """Raises GitError."""
     with _with_new_files(baseline, seconds) as (git, _):
-        summary = git.run(*_DIFF, "--shortstat", **_lending(baseline))
+        summary = git.run(*_DIFF, "--shortstat", env=_lending(baseline))
     counts = (re.search(rb"(\d+) " + word, summary) for word in (b"file", b"insertion", b"deletion"))
     return Changes(*(int(found[1]) if found else 0 for found in counts))
 
@@ -58,7 +58,7 @@ def show_changes(
     arguments = [word for setting in settings for word in ("-c", setting.replace("\0", ""))] + list(_DIFF)
     arguments += ["--color"] * (colours is not None) + [f"--stat={stat_columns}"] * (stat_columns is not None)
     with _with_new_files(baseline, seconds) as (git, scratch), (scratch / "patch").open("w+b") as patch:
-        git.run(*arguments, stdout=patch, **_lending(baseline))
+        git.run(*arguments, stdout=patch, env=_lending(baseline))
         patch.seek(0)
         return patch.read(MAX_PATCH_BYTES), not patch.read(1)
 
@@ -82,7 +82,7 @@ def _take(here: Path, folder: Path, seconds: float) -> Baseline:
     baseline = Baseline(bytes(top), bytes(folder), bytes(objects), excluded)
     git = _git_on(baseline, seconds)
     if index.exists() and (shared or "index.sparse" in config):
-        git.run("update-index", "--no-split-index", "--force-write-index", **_lending(baseline))
+        git.run("update-index", "--no-split-index", "--force-write-index", env=_lending(baseline))
     unstaged = _list_files(git, baseline, "--modified", "--others")
     if sum(_size(top / os.fsdecode(name)) for name in unstaged) > _MAX_COPIED_BYTES:
         megabytes = _MAX_COPIED_BYTES // 2**20
@@ -139,7 +139,7 @@ def _mark_new_files(git: Git, baseline: Baseline) -> None:
 
 def _list_files(git: Git, baseline: Baseline, *kinds: str) -> list[bytes]:
     """List files that are not ignored. A repository inside the work tree, which ends in a slash, is left out."""
-    names = git.run("ls-files", "-z", "--exclude-standard", *kinds, **_lending(baseline)).split(b"\0")
+    names = git.run("ls-files", "-z", "--exclude-standard", *kinds, env=_lending(baseline)).split(b"\0")
     return [
         name
         for name in dict.fromkeys(names)

@@ -20,7 +20,9 @@ class Git:
         self._folder, self._env = folder, {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", **env}
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
 
-    def run(self, *arguments: str, stdin: bytes = b"", stdout: IO[bytes] | None = None, **env: str) -> bytes:
+    def run(
+        self, *arguments: str, stdin: bytes = b"", stdout: IO[bytes] | None = None, env: Mapping[str, str] | None = None
+    ) -> bytes:
         """Return what git prints, unless that goes to `stdout`. Raises GitError."""
         try:
             done = subprocess.run(
@@ -28,7 +30,7 @@ class Git:
                 input=stdin,
                 stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env=self._env | env,
+                env={**self._env, **(env or {})},
                 timeout=max(self._deadline - time.monotonic(), 0),
                 check=False,
             )

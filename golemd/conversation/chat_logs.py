@@ -76,7 +76,7 @@ class ChatLogs:
             yield from (log for log in self._list_database() if log.changed >= since)
             return
         files = []
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError):
             for path in self._home.glob(self._rules.files) if self._rules.files else ():
                 with contextlib.suppress(OSError):
                     if id_start in path.name and (changed := path.stat().st_mtime) >= since:

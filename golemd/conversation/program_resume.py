@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from golemd.detect.process import Process
@@ -51,7 +52,7 @@ def read_report(sequence: bytes, token: str, now: float) -> Report | None:
 def named_conversation(argv: Sequence[bytes]) -> str | None:
     """Return the value of the option that names a conversation in a reported command."""
     words = [part for word in map(readable, argv) for part in (word.split("=", 1) if word[:1] == "-" else [word])]
-    values = (value for option, value in zip(words[1:], words[2:], strict=False) if option in _NAMING)
+    values = (value for option, value in pairwise(words[1:]) if option in _NAMING)
     return next((one_line(value) for value in values if not value.startswith("-")), None)
 
 
@@ -65,7 +66,9 @@ def find_obstacle(argv: Sequence[bytes], started_as: Sequence[Process], wrappers
         if not wrapper.is_shell and wrapper.name not in DEFAULT["launchers"]:
             return f"it ran inside `{one_line(wrapper.name, 40)}`, and the command that it gave for resuming does not"
     for process in started_as:
-        has_own_options = process.target in process.argv and process.name not in DEFAULT["shells"] + DEFAULT["launchers"]
+        has_own_options = (
+            process.target in process.argv and process.name not in DEFAULT["shells"] + DEFAULT["launchers"]
+        )
         for word in process.argv[process.argv.index(process.target) + 1 :] if has_own_options else ():
             option = word.partition("=")[0]
             if re.fullmatch(r"--?\w[\w.-]*", option) and option not in reported and option not in _REPLACED:

@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 
 def digest_variables(record: SessionRecord, profile: Profile | None, env: Mapping[bytes, bytes]) -> dict[str, str]:
     """Return a digest of each variable that bears on the agent's rights. The values may hold keys."""
-    values = {name: (env | record.extra_env).get(name.encode()) for name in profile.variables} if profile else {}
+    values = {name: {**env, **record.extra_env}.get(name.encode()) for name in profile.variables} if profile else {}
     return {name: hashlib.sha256(record.id.encode() + value).hexdigest() for name, value in values.items() if value}
 
 
@@ -37,7 +37,9 @@ def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[st
     `neighbours` name the other sessions of that agent in that folder. `env` is the environment that it would get.
     """
     rules, line = profile.conversation, read_command_line(record.argv, profile)
-    note = record.conversation or new_note(profile, record.cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()})
+    note = record.conversation or new_note(
+        profile, record.cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}
+    )
     logs = ChatLogs(profile, note)
     conversation = logs.id_of_process(note.pid, note.started) or note.id
     is_empty = note.is_blank and not (logs.find(conversation) if conversation else note.is_switching)

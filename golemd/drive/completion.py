@@ -24,7 +24,10 @@ def needs_space(text: str, before: Snapshot, seen: Snapshot) -> bool:
     if not before.accepts_paste:
         return False
     if _COMMAND.fullmatch(text):
-        offer, synonyms = first_offer(text, before, seen), seen.profile.conversation.new_commands if seen.profile else []
+        offer, synonyms = (
+            first_offer(text, before, seen),
+            seen.profile.conversation.new_commands if seen.profile else [],
+        )
         return offer not in (None, text) and not (text in synonyms and offer in synonyms)
     end, vocabulary = text[-_LONGEST_WORD:], seen.scene.vocabulary
     is_completed = bool(_COMPLETED_WORD(vocabulary).search(end))

@@ -16,6 +16,8 @@ from golemd.protocol.model import (
     Caller,
     Finding,
     HistoryEntry,
+    LastReply,
+    Queued,
     ReportedState,
     SessionInfo,
     Size,
@@ -104,6 +106,7 @@ class List(Message, frozen=True):
 class Sessions(Message, frozen=True):
     sessions: list[SessionInfo]
     warning: str | None = None
+    notices: list[str] = []  # after a restart: what the user should know, though nothing failed
 
 
 class ReadScreen(Message, frozen=True):
@@ -116,6 +119,32 @@ class ReadScreen(Message, frozen=True):
 
 class ScreenText(Message, frozen=True):
     text: str
+
+
+class ReadLast(Message, frozen=True):
+    """Replied to with Last."""
+
+    session: str
+
+
+class Last(Message, frozen=True):
+    session: SessionInfo
+    reply: LastReply
+
+
+class ReadDiff(Message, frozen=True):
+    """Replied to with Patch."""
+
+    session: str
+    stat_columns: Annotated[int, Meta(ge=1, le=100_000)] | None = None  # only a summary, so wide
+    colours: dict[str, str] | None = None  # colour it, with these color.diff settings of git
+
+
+class Patch(Message, frozen=True):
+    session: SessionInfo
+    text: bytes
+    is_cut: bool
+    shared_with: list[str]  # the other sessions that have run in its work tree meanwhile
 
 
 class Follow(Message, frozen=True):
@@ -150,6 +179,32 @@ class Send(Message, frozen=True):
     now: bool = False  # do not wait for the program to be ready
     scripted: bool = False  # as `drive` does: the text may answer any prompt but a secret one
     timeout: Timeout = None
+
+
+class Enqueue(Message, frozen=True):
+    """Leave a message to be delivered when the session is next ready. Replied to with Queue, which has that one."""
+
+    session: str
+    text: str
+
+
+class ReadQueue(Message, frozen=True):
+    """Replied to with Queue."""
+
+    session: str
+
+
+class CancelQueued(Message, frozen=True):
+    """Replied to with Queue, which has the messages that were dropped."""
+
+    session: str
+    id: str | None = None  # all, if none is given
+
+
+class Queue(Message, frozen=True):
+    session: SessionInfo
+    messages: list[Queued]
+    obstacle: str | None = None  # what the next message waits for
 
 
 class Answer(Message, frozen=True):
@@ -193,6 +248,7 @@ class Outcome(Message, frozen=True):
     output: str = ""  # what the program printed in the turn that was waited for
     acted: bool = True  # false if there was nothing to interrupt
     ready: bool = False  # after Wait: it wants a message, and asks nothing in particular
+    incomplete: bool = False  # some of the output may be missing
 
 
 class WatchInbox(Message, frozen=True):
@@ -297,8 +353,15 @@ class Restart(Message, frozen=True):
     caller: Caller
 
 
+class Resume(Message, frozen=True):
+    """Restart a session in its own conversation, however it ended. Replied to with Sessions."""
+
+    session: str
+    caller: Caller
+
+
 class RestartAll(Message, frozen=True):
-    """Restart the profiled agents and workers that a reboot or a logout ended. Replied to with Sessions."""
+    """Resume the agents and workers that a reboot or a logout ended. Replied to with Sessions."""
 
     caller: Caller
 
@@ -450,9 +513,14 @@ Request = (
     Run
     | List
     | ReadScreen
+    | ReadLast
+    | ReadDiff
     | Follow
     | Wait
     | Send
+    | Enqueue
+    | ReadQueue
+    | CancelQueued
     | Answer
     | Choose
     | PressKeys
@@ -468,6 +536,7 @@ Request = (
     | Remove
     | Rename
     | Restart
+    | Resume
     | RestartAll
     | Explain
     | Report
@@ -486,6 +555,9 @@ DaemonMessage = (
     | Closing
     | Sessions
     | ScreenText
+    | Last
+    | Patch
+    | Queue
     | Sight
     | Typing
     | Outcome

@@ -115,6 +115,8 @@ class AlertBridge:
         self._bus.deliver(messages.Bell(), {alert.session.id for alert in alerts})
 
     def _alert(self, kind: AlertKind, session: SessionInfo, worked: float) -> Alert:
-        alert = Alert(kind, session if self._policy.settings.show_text else replace(session, task=None, reply=None), worked)
+        alert = Alert(
+            kind, session if self._policy.settings.show_text else replace(session, task=None, reply=None), worked
+        )
         Card.of([alert])  # a fault in its wording shows here, behind that session's barrier, not among all the cards
         return alert

@@ -13,7 +13,19 @@ from golemd.protocol.framing import ProtocolError
 from golemd.protocol.text import one_line
 from golemd.server.connection import Connection
 from golemd.server.context import Context
-from golemd.server.handlers import attach, events, inbox, input, lifecycle, queue, recap, service, state, waiting, workers
+from golemd.server.handlers import (
+    attach,
+    events,
+    inbox,
+    input,
+    lifecycle,
+    queue,
+    recap,
+    service,
+    state,
+    waiting,
+    workers,
+)
 from golemd.timing import TIMING
 
 Handler = Callable[[Context, Any], Awaitable[messages.DaemonMessage | None]]

@@ -74,9 +74,13 @@ class MessageQueue:
         origin.check_may_type(self._target.access)
         name, text = self._target.access.name, inert(text)
         if len(self.messages) >= MAX_MESSAGES:
-            raise SessionError(f"{name} has {MAX_MESSAGES} messages queued, the most there can be; wait, or cancel some")
+            raise SessionError(
+                f"{name} has {MAX_MESSAGES} messages queued, the most there can be; wait, or cancel some"
+            )
         if sum(len(each.encode()) for each in (text, *(message.text for message in self.messages))) > MAX_BYTES:
-            raise SessionError(f"the queue of {name} holds {MAX_BYTES // 2**20} MB; put long text in a file, and name it")
+            raise SessionError(
+                f"the queue of {name} holds {MAX_BYTES // 2**20} MB; put long text in a file, and name it"
+            )
         message = QueuedMessage(secrets.token_hex(3), text, origin.actor, origin.agent, origin.why, origin.home)
         self.messages.append(message)
         self._around.changed()

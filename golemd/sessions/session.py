@@ -29,7 +29,7 @@ from golemd.sessions.queue import MessageQueue
 from golemd.sessions.recap.identity import Identity
 from golemd.sessions.recap.recap import Ending, Recap
 from golemd.sessions.recap.resume_reports import ResumeReports
-from golemd.sessions.recap.work_tree import WorkTree
+from golemd.sessions.recap.work_tree import Baselines, WorkTree
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_target import WorkerTarget
@@ -47,7 +47,7 @@ class Services(NamedTuple):
     flush: Callable[[], Awaitable[None]]  # returns once the keeper has been sent what was stored
     start_soon: Callable[[Callable[[], Awaitable[None]]], None]
     sessions: Mapping[str, "Session"]  # by id
-    baselines: Path
+    baselines: Baselines
 
 
 class Session:
@@ -308,7 +308,9 @@ class Session:
             self.queue.note_exit()
             with self.barrier("noting the last reply"):
                 self.identity.note_exit(exit_code)
-                self._resume_reports.note_exit(by_itself=not record.killed and exit_code is not None and exit_code <= 128)
+                self._resume_reports.note_exit(
+                    by_itself=not record.killed and exit_code is not None and exit_code <= 128
+                )
                 self.recap.note_exit()
             record.exit_noted, record.unseen = True, False
             self.save()

@@ -40,6 +40,7 @@ class Terminal:
         self.pty = pty  # None once the program has exited
         self.screen, self.monitor, self.store, self.recorder = screen, monitor, store, recorder
         self.facts: TerminalFacts | None = None  # of the user's real terminal
+        self.on_signal: Callable[[bytes], None] = lambda sequence: None  # is given each of Effects.signals
         self.audience = Audience()
         self.transcripts: list[Transcript] = []
         self.schedule = Schedule(monitor, self.transcripts)
@@ -178,6 +179,9 @@ class Terminal:
             effects = self.monitor.output(data, now)
         if effects and self.pty:
             self.pty.reply(effects.replies)
+            for sequence in effects.signals:
+                with self._barrier("reading a report"):
+                    self.on_signal(sequence)
         for transcript in self.transcripts:
             with self._barrier("the transcript"):
                 if transcript.is_due:

@@ -39,7 +39,11 @@ class WorkerLink:
     def last_reply(self) -> str:
         """Return what the worker's model has said since the last message."""
         said = (event for event in reversed(self._backlog.events) if isinstance(event, ui.ChatMessage))
-        pieces = [each.text for each in itertools.takewhile(lambda each: each.role != "user", said) if each.role == "assistant"]
+        pieces = [
+            each.text
+            for each in itertools.takewhile(lambda each: each.role != "user", said)
+            if each.role == "assistant"
+        ]
         return printable("\n\n".join(reversed(pieces))).strip("\n")
 
     @contextmanager

@@ -95,7 +95,9 @@ class Archive:
 
     def note(self, record: SessionRecord, *, exited: bool, exit_code: int | None) -> None:
         end: dict[str, Any] = {"exited_at": record.since if exited else None, "exit_code": exit_code}
-        stored = StoredSession(**lasting_fields(record), **end, boot=self._boot, lost=record.lost, queued=len(record.queue))
+        stored = StoredSession(
+            **lasting_fields(record), **end, boot=self._boot, lost=record.lost, queued=len(record.queue)
+        )
         doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored

@@ -24,7 +24,7 @@ from golemd.protocol.messages import Run
 from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller
 from golemd.protocol.text import readable
 from golemd.sessions import events
-from golemd.sessions.recap.work_tree import discard_baseline, new_baseline
+from golemd.sessions.recap.work_tree import Baselines
 from golemd.sessions.session import Services, Session
 from golemd.store.archive import Archive, StoredSession
 from golemd.store.record import Baseline, SessionRecord, decode_record, encode_record
@@ -54,6 +54,7 @@ class Registry:
         self._config, self.profiles = config, profiles
         self._starting: dict[str, _Starting] = {}
         self._archive = Archive(locations.state / "sessions")
+        self._baselines = Baselines(locations.baselines)
         self._link: KeeperLink | None = None
         self._tasks: trio.Nursery
 
@@ -138,7 +139,9 @@ class Registry:
         )
         return await self._spawn(record, run.caller, on_start)
 
-    async def restart(self, session: Session, caller: Caller, agent: str | None, *, resume: bool) -> tuple[Session, str]:
+    async def restart(
+        self, session: Session, caller: Caller, agent: str | None, *, resume: bool
+    ) -> tuple[Session, str]:
         """Run the command again, or continue its conversation. Return the session, and anything to tell the user."""
         self._check_exited(session)
         await session.recap.until_told()
@@ -146,7 +149,7 @@ class Registry:
         self._check_exited(session)
         restarted = await self._spawn(next_record(session.record, plan, caller, agent), caller, None)
         if restarted.record.baseline != session.work_tree.baseline:
-            await discard_baseline(session.work_tree.baseline)
+            await self._baselines.discard(session.work_tree.baseline)
         return restarted, plan.notice if plan else ""
 
     async def kill(self, session: Session) -> None:
@@ -179,7 +182,7 @@ class Registry:
         session.emit(events.Removed(session.info()))
         with contextlib.suppress(OSError):
             await in_thread(self._locations.conversation(session.id).unlink)
-        await discard_baseline(session.work_tree.baseline)
+        await self._baselines.discard(session.work_tree.baseline)
 
     def rename(self, session: Session, name: str) -> None:
         if name != session.name:
@@ -231,7 +234,7 @@ class Registry:
         try:
             request = await prepare_spawn(record, caller, self._locations.socket)
             if not isinstance(record.baseline, Baseline):
-                taken = record.baseline = await new_baseline(record.cwd, self._locations.baselines)
+                taken = record.baseline = await self._baselines.take(record.cwd)
                 request = replace(request, blob=encode_record(record))
             with trio.move_on_after(TIMING.spawn):
                 while not self._link:
@@ -242,7 +245,7 @@ class Registry:
         finally:
             del self._starting[record.id]
         if isinstance(starting.outcome, str):
-            await discard_baseline(taken)
+            await self._baselines.discard(taken)
             raise SessionError(f"cannot start {readable(record.argv[0])}: {starting.outcome}")
         return starting.outcome
 
@@ -332,7 +335,7 @@ class Registry:
             history_lines=self._config.sessions.history_lines,
             services=Services(
                 *(self.listeners, self._store, self.flush_keeper, self._tasks.start_soon),
-                *(self.sessions, self._locations.baselines),
+                *(self.sessions, self._baselines),
             ),
         )
         session.configure(self._config, self.profiles)

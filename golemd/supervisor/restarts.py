@@ -30,7 +30,9 @@ def why_not_resumed(session: Session) -> SessionError:
     return SessionError(f"{session.name} has no conversation that golemd knows how to continue; {again}", "refused")
 
 
-async def plan_restart(session: Session, others: Iterable[Session], profiles: Sequence[Profile], caller: Caller) -> Plan:
+async def plan_restart(
+    session: Session, others: Iterable[Session], profiles: Sequence[Profile], caller: Caller
+) -> Plan:
     """Plan to continue the session's conversation. Raises SessionError."""
     record, profile, report = session.record, find_profile(profiles, [session.command]), session.record.resume_report
     if session.worker:  # it finds its conversation by the session's id

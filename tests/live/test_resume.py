@@ -18,7 +18,8 @@ RESTRICTIONS = {
 }
 REPORTER = """
 import base64, hashlib, os, sys, time
-argv = ",".join(base64.b64encode(word.encode()).decode() for word in [sys.executable, sys.argv[0], "--session", "a b;c"])
+words = [sys.executable, sys.argv[0], "--session", "a b;c"]
+argv = ",".join(base64.b64encode(word.encode()).decode() for word in words)
 def report(fields, token=os.environ["OSC7577_TOKEN"]):
     body = f"pid={os.getpid()}:time={int(time.time())}:{fields}"
     print(f"\\x1b]7577;{body}:mac={hashlib.sha256(f'{body}:{token}'.encode()).hexdigest()}\\x1b\\\\", end="")

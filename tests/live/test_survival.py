@@ -60,7 +60,7 @@ async def test_after_a_reboot_agents_resume_and_other_programs_wait_to_be_asked(
     (golem.home / "project").mkdir()
     (golem.home / "claude").write_text(f"#!/bin/sh\n{TELL}")
     (golem.home / "claude").chmod(0o755)
-    agent = ("--", str(golem.home / "claude"), "--model", "opus", "--unknown", "the first prompt")
+    agent = ("--", str(golem.home / "claude"), "--model", "opus", "the first prompt", "--unknown")
     await golem.ctl(
         "run", "-d", "-n", "agent", "--cwd", "project", "-e", "TOKEN=secret-1", *agent, env={"MARK": "secret-2"}
     )
@@ -77,7 +77,7 @@ async def test_after_a_reboot_agents_resume_and_other_programs_wait_to_be_asked(
     assert listed == {"ended": ("exited", 129, False)} | dict.fromkeys(("agent", "w", "script"), ("exited", None, True))
     assert "reboot; `golemctl restart script`" in await golem.ctl("ls")
     assert await golem.ctl("restart", "--all", env={"MARK": "new"}) == "agent\nw\n"
-    await golem.shows("agent", f"args: --continue --model opus, in {golem.home}/project, mark new")
+    await golem.shows("agent", f"args: --continue --model opus --unknown, in {golem.home}/project, mark new")
     assert await golem.ctl("restart", "--all") == ""
     await golem.ctl("restart", "script")
     await golem.ctl("shutdown", "--all")

@@ -1,4 +1,4 @@
-"""Writes chat logs as claude, codex, gemini and opencode do. It runs in the stand-in too, so it imports nothing else."""
+"""Writes chat logs as claude, codex, gemini and opencode do. The stand-in uses it, without site-packages."""
 
 import hashlib
 import json

@@ -32,6 +32,7 @@ def _load(path: Path, base: dict[str, Any]) -> Profile:
             table[key] = value | own
     profile = convert_table(table, Profile, path)
     _check_detection(profile, path)
+    _check_conversation(profile, path)
     try:
         list(map(parse_key, profile.interrupt))
     except ValueError as error:
@@ -49,10 +50,27 @@ def _check_detection(profile: Profile, path: Path) -> None:
         values |= {f"{table}.{key}": value for key, value in asdict(getattr(profile, table)).items()}
     for key, value in values.items():
         if isinstance(value, str):
-            try:
-                compile_pattern(value)
-            except ValueError as error:
-                raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None
+            _check_pattern(value, key, path)
         elif unknown := [name for name in value if name not in (*GENERIC_DETECTORS, "all")]:
             names = ", ".join(map(repr, GENERIC_DETECTORS))
             raise ConfigError(f"{path}: {key}: no detector is called {unknown[0]!r}; choose from {names} or 'all'")
+
+
+def _check_conversation(profile: Profile, path: Path) -> None:
+    rules = profile.conversation
+    for key in ("id", "on_exit", "trailer"):
+        _check_pattern(getattr(rules, key), f"conversation.{key}", path)
+    for rule in profile.chat_log.entries:
+        for key, pattern in (*rule.when.items(), *rule.unless.items()):
+            _check_pattern(pattern, f"{key} in chat_log.entries", path)
+    if rules.resume and not (rules.id and "{id}" in "".join(rules.resume)):
+        raise ConfigError(f"{path}: conversation.resume needs {{id}} among its words, and a pattern in conversation.id")
+    if profile.chat_log.files.startswith("/"):
+        raise ConfigError(f"{path}: chat_log.files starts with a slash; give it from the folder in conversation.home")
+
+
+def _check_pattern(pattern: str, key: str, path: Path) -> None:
+    try:
+        compile_pattern(pattern)
+    except ValueError as error:
+        raise ConfigError(f"{path}: {key} is not an RE2 pattern: {error}; see golemd.toml(5)") from None

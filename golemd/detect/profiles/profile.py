@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import re2
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from golemd.detect.process import Process
+from golemd.detect.profiles.conversation import ChatLogRules, ConversationRules
 from golemd.vocabulary import Additions
 
 GENERIC_DETECTORS = ("report", "kernel", "menu", "question", "activity", "input box", "attention", "handover", "stall")
+# It ends in = if it takes a value, in =? if it may, and in =* if it takes all up to the next option.
+Option = Annotated[str, Meta(pattern=r"^[^=]+(=[?*]?)?$")]
 
 
 class Rules(Struct, frozen=True):
@@ -38,7 +41,12 @@ class Profile(Struct, frozen=True):
     paths: list[str] = []
     interrupt: list[str] = []
     resume: list[str] = []
-    kept_options: list[str] = []  # when resuming; one that takes a value ends in =
+    kept_options: list[Option] = []  # when resuming
+    prompt_options: list[Option] = []
+    conversation_options: list[Option] = []
+    refused_words: list[str] = []
+    keeps_operands: bool = False  # they are files or folders, and no first prompt
+    variables: list[str] = []
     error: str = ""
     clips_at_rows: int = 0  # a dialog of so many rows may be cut short without a mark
     working: Rules = Rules()
@@ -47,6 +55,8 @@ class Profile(Struct, frozen=True):
     lines: Lines = Lines()
     disabled: list[str] = []  # the detectors that always abstain
     vocabulary: Additions = Additions()
+    conversation: ConversationRules = ConversationRules()
+    chat_log: ChatLogRules = ChatLogRules()
 
     def describes(self, process: Process) -> bool:
         return process.name in (self.commands or [self.name]) or any(part in process.target for part in self.paths)

@@ -38,12 +38,15 @@ def read_command_line(argv: Sequence[bytes], profile: Profile) -> CommandLine:
     target = Process(tuple(words)).target
     start = words.index(target) + 1 if target in words else 1
     line, rest = CommandLine(words[:start]), words[start:]
+    resuming = [
+        words[0] + _OPTIONAL * (len(words) > 1) for words in (profile.resume, profile.conversation.resume) if words
+    ]
     places = {
         name: (equals + kind, place)
         for place, options in (
             (line.kept, profile.kept_options),
             (line.prompt, profile.prompt_options),
-            (line.selectors, profile.conversation_options),
+            (line.selectors, resuming + profile.conversation_options),
         )
         for name, equals, kind in (option.partition("=") for option in options)
     }

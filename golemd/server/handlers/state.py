@@ -7,12 +7,16 @@ from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.text import one_line, plain_lines
 from golemd.server.context import Context
+from golemd.timing import TIMING
 
 _MAX_REPORT_CHARACTERS = 4000
 _MAX_REPORT_OPTIONS = 50
 
 
 async def list_sessions(context: Context, request: messages.List) -> messages.Sessions:
+    with trio.move_on_after(TIMING.listing_recap):
+        for session in list(context.registry.sessions.values()):
+            await session.recap.until_told()
     return messages.Sessions([session.info() for session in context.registry.by_urgency()], context.service.warning)
 
 

@@ -23,7 +23,8 @@ async def wait(context: Context, request: messages.Wait) -> messages.Outcome:
     if not _has_reached(session, request):
         with time_limit(deadline_after(request.timeout), f"{session.name} did not get there in time"):
             await context.connection.while_connected(watch)
-    await session.recap.until_told()
+    if "working" not in request.states:  # so that the reply is that of the turn that was waited for
+        await session.recap.until_told()
     return messages.Outcome(session.info(), ready=_wants_message(session))
 
 

@@ -103,7 +103,10 @@ class Identity:
             return False
         rules, word = profile.conversation, next((text.split()[0] for text in forms if text.strip()), "")
         if word:
-            self._submitted = [*self._submitted[1 - _MAX_SUBMITTED :], Submitted(at, at + TIMING.reply_start, (*forms,))]
+            self._submitted = [
+                *self._submitted[1 - _MAX_SUBMITTED :],
+                Submitted(at, at + TIMING.reply_start, (*forms,)),
+            ]
         is_new = word in rules.new_commands and before.state == "idle"
         may_switch = word.startswith("/") and any(
             _abbreviates(word, command) for command in rules.new_commands + rules.switch_commands
@@ -228,7 +231,7 @@ class Identity:
 
     def _conclude(self, note: ConversationNote, survey: _Survey) -> None:
         peers = [other for other in self._others() if other is not self and other._shares_logs_with(note)]
-        claims = [Peer(peer.note and peer.note.id, peer._submitted) for peer in peers]
+        claims = [Peer(peer.note.id if peer.note else None, peer._submitted) for peer in peers]
         got, taken = receivers(survey.recent, self._submitted), {claim.conversation for claim in claims}
         nearby = {key: survey.recent[key] for key in got if survey.logs[key].may_be_of(note.folder)}
         receiver = note.id if note.id in got else sole_receiver(nearby or survey.recent, self._submitted, claims)

@@ -18,9 +18,9 @@ from golemd.protocol.model import LastReply
 from golemd.protocol.text import end_of, one_line, squeeze, tail_of
 from golemd.sessions.recap.identity import Identity
 from golemd.sessions.recap.screen_reply import ScreenReply, echoes_of, without_trailer
-from golemd.sessions.surroundings import Surroundings
 from golemd.sessions.recap.turns import Turns
 from golemd.sessions.recap.work_tree import WorkTree
+from golemd.sessions.surroundings import Surroundings
 from golemd.sessions.terminal import Terminal
 from golemd.store.record import LastInput, OpenTurn, SessionRecord
 from golemd.timing import TIMING

@@ -57,7 +57,9 @@ class ScreenReply:
             start = count if "".join(lines[count - 1 : count] if count else ()) == last else None
         after = _after_echo(lines, echoes or (), start, scene)
         if after is None and start is not None:
-            after = start + (start < len(lines) and squeeze(lines[start]).startswith(self._prompt) and bool(self._prompt))
+            after = start + (
+                start < len(lines) and squeeze(lines[start]).startswith(self._prompt) and bool(self._prompt)
+            )
         reply = lines[after or 0 :]
         if has_open_line(scene):
             line = scene.layout.cursor_line()[1]
@@ -65,7 +67,9 @@ class ScreenReply:
             while reply and not reply[-1].strip():
                 reply.pop()
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
-        is_whole = after is not None or (echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES)
+        is_whole = after is not None or (
+            echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
+        )
         return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
 
     def close(self) -> None:

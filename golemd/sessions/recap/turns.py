@@ -28,7 +28,9 @@ class Turns:
         self.turn = replace(turn, is_asked=turn.is_asked or is_message)
         self._submitted, self._is_due = max(seen.now, seen.keyboard.last_submit), False
 
-    def follow(self, seen: Snapshot, at: float, *, is_typing: bool, awaits_reply: Callable[[], bool]) -> OpenTurn | None:
+    def follow(
+        self, seen: Snapshot, at: float, *, is_typing: bool, awaits_reply: Callable[[], bool]
+    ) -> OpenTurn | None:
         """Move on after a look, and return the turn if it is over."""
         came_to_rest, self._state = self._state != "idle" == seen.state, seen.state
         if not (turn := self.turn or (OpenTurn(self._rested_at) if seen.state != "idle" else None)):

@@ -19,29 +19,36 @@ from golemd.threads import in_thread
 from golemd.timing import TIMING
 
 _NOT_NOTED = "an earlier version of golemd started it, and did not note what its folder held"
-_COUNTING: trio.lowlevel.RunVar[trio.CapacityLimiter] = trio.lowlevel.RunVar("counting")
 _COUNTS_AT_ONCE = 4
 
 
-async def new_baseline(cwd: bytes, baselines: Path) -> Baseline | str:
-    """Return a baseline in a new folder under `baselines`, or the reason why there is none."""
-    try:
-        work = partial(take_baseline, cwd, baselines / secrets.token_hex(8), TIMING.baseline)
-        return await in_thread(work, seconds=TIMING.baseline + TIMING.git_exit)
-    except TimeoutError:
-        return str(too_slow(TIMING.baseline))
-    except GitError as error:
-        return str(error)
+class Baselines:
+    """Those of all sessions, each in a folder of its own."""
 
+    def __init__(self, folder: Path) -> None:
+        self.counting = trio.CapacityLimiter(_COUNTS_AT_ONCE)
+        self._folder = folder
 
-async def discard_baseline(baseline: Baseline | str | None) -> None:
-    if isinstance(baseline, Baseline):
-        with contextlib.suppress(OSError):
-            await in_thread(shutil.rmtree, os.fsdecode(baseline.folder))
+    async def take(self, cwd: bytes) -> Baseline | str:
+        """Return a new baseline, or the reason why there is none."""
+        try:
+            work = partial(take_baseline, cwd, self._folder / secrets.token_hex(8), TIMING.baseline)
+            return await in_thread(work, seconds=TIMING.baseline + TIMING.git_exit)
+        except TimeoutError:
+            return str(too_slow(TIMING.baseline))
+        except GitError as error:
+            return str(error)
+
+    async def discard(self, baseline: Baseline | str | None) -> None:
+        if isinstance(baseline, Baseline):
+            with contextlib.suppress(OSError):  # the record gives only the name, so no other folder can be meant
+                await in_thread(shutil.rmtree, self._folder / Path(os.fsdecode(baseline.folder)).name)
 
 
 class WorkTree:
-    def __init__(self, record: SessionRecord, baselines: Path, around: Surroundings, on_new: Callable[[], None]) -> None:
+    def __init__(
+        self, record: SessionRecord, baselines: Baselines, around: Surroundings, on_new: Callable[[], None]
+    ) -> None:
         """`on_new` is told of a baseline that is taken while the session runs."""
         self.baseline, self.changes = record.baseline, record.changes
         self._baselines, self._around, self._on_new, self._tried = baselines, around, on_new, record.cwd
@@ -55,7 +62,7 @@ class WorkTree:
         """Take a baseline where an agent has started, if the session itself began outside any repository."""
 
         async def take() -> None:
-            if isinstance(baseline := await new_baseline(folder, self._baselines), Baseline):
+            if isinstance(baseline := await self._baselines.take(folder), Baseline):
                 self.baseline = baseline
                 self._on_new()
                 self._around.changed()
@@ -70,7 +77,7 @@ class WorkTree:
         async with self._counting:
             if not isinstance(self.baseline, Baseline) or number != self._requests:
                 return
-            async with _counting_limit():
+            async with self._baselines.counting:
                 try:
                     seconds = TIMING.changes + TIMING.git_exit
                     changes = await in_thread(count_changes, self.baseline, TIMING.changes, seconds=seconds)
@@ -90,9 +97,3 @@ class WorkTree:
         except (GitError, TimeoutError) as error:
             reason = too_slow(TIMING.changes) if isinstance(error, TimeoutError) else error
             raise SessionError(f"what {name} has changed is not known: {reason}") from None
-
-
-def _counting_limit() -> trio.CapacityLimiter:
-    if (limit := _COUNTING.get(None)) is None:
-        _COUNTING.set(limit := trio.CapacityLimiter(_COUNTS_AT_ONCE))
-    return limit

@@ -1,7 +1,7 @@
 """A stand-in for the agent whose name it is run under. It keeps that agent's files, and shows only its last rows.
 
 Messages: `treatise` gets 80 lines, `quickq` a question, `ask` a dialog, `write FILE` writes three lines, and `mute`
-stops the reading of keys. `/clear`, `/resume ID` and `/exit` do what they do in an agent, and the resume leaves no trace.
+stops the reading of keys. `/clear`, `/resume ID` and `/exit` work as in an agent; the resume leaves no trace.
 With the variable LOG, the chat log is `missing`, `cut` short or of an `unknown` format.
 What it was told goes to the file `heard`, as JSON lines.
 """
