@@ -65,6 +65,7 @@ class Timing(Struct, frozen=True):
 
     # Conversations and changes.
     conversation_checks: tuple[float, ...] = (0.25, 0.8, 2, 4, 8, 16)  # of an agent's files, after input
+    twin_message: float = 4.0  # at most, for a first message to be logged before another session gets the same
     chat_log_lag: float = 1.5  # at most, for a reply on the screen to be in the chat log
     file_times: float = 2.0  # a file's time may lag the clock by this much
     baseline: float = 3.0  # at most, for a work tree to be noted; the session's start waits for it

@@ -23,6 +23,7 @@ class Driver:
         self.target = target
         self.note = AnswerNote(target.snapshot)
         self.senders = trio.StrictFIFOLock()  # held from before a send waits for the program until it has typed
+        self.before_message: Callable[[str], Awaitable[None]] | None = None  # may delay it, before the last look
         self.typist: Typist | None = None
         self.last_message = ""  # until a person types
         self._left_behind: Leftover | None = None

@@ -51,6 +51,8 @@ class Sender:
                 with self._in_time():
                     while not self._may_begin(self._target.snapshot):
                         await self._target.next_look()
+                    if self.driver.before_message:
+                        await self.driver.before_message(self.text)
                 async with self.driver.take_over(self.origin, announce) as typist:
                     seen = await typist.until(lambda now: not now.is_input_covered, TIMING.wrong_echo)
                     if self._may_begin(seen := seen or await typist.look()):

@@ -61,6 +61,13 @@ class MessageQueue:
     def is_about_to_deliver(self) -> bool:
         return bool(self.messages) and not (self.messages[0].problem or self.obstacle)
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether the next message waits for nothing but the program, unlike one behind a draft or a prompt."""
+        seen = self._target.snapshot
+        message = self._next()
+        return bool(message and (message.is_being_typed or not (seen.prompt or seen.draft or seen.is_input_covered)))
+
     def resume(self) -> None:
         """Go on where an earlier daemon stopped."""
         if self.messages and self.messages[0].is_being_typed:

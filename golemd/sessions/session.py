@@ -86,6 +86,7 @@ class Session:
         self.driver = Driver(self.worker or TerminalTarget(terminal, self))
         self.controls = Controls(terminal, self.driver, self)
         self.identity = Identity(record, terminal, self, self._live_identities)
+        self.driver.before_message = self.identity.let_twins_pass
         self.work_tree = WorkTree(record, services.baselines, self, self._note_sharers)
         self.recap = Recap(record, terminal, self.driver, (self.identity, self.work_tree), self, self._on_ending)
         if self.worker:

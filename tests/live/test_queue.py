@@ -47,7 +47,7 @@ async def test_one_that_is_unconfirmed_is_not_repeated_and_what_is_left_is_repor
     assert f"{held} is held" in done.stderr and "unconfirmed" in done.stderr
     async with golem.events("a") as events:
         await golem.request(messages.Kill("a"))
-        assert "2 queued messages not delivered" in (await events.next(AlertEvent, kind="exited")).body
+        assert "2 queued messages not delivered" in (await events.next(AlertEvent, summary="a exited")).body
     assert (await golem.execute(GOLEMCTL, "rm", "a")).stderr.endswith(": later\n")
     assert golem.heard("message") in ([], ["mute"])
 
@@ -65,6 +65,7 @@ async def test_one_that_is_refused_alerts_and_cancelling_it_lets_the_rest_go(gol
 
 
 async def test_an_agents_message_stays_an_agents(golem):
+    golem.configure("", "profiles/agent.toml")
     await golem.start_agent("lead")
     await golem.start("shell", ["bash", "--norc", "-i"])
     await golem.start("asks", "read -p 'Go on? [y/N] '")

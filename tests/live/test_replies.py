@@ -38,6 +38,7 @@ async def test_the_screen_stands_in_for_a_chat_log_that_is_of_no_use(golem, log)
 
 
 async def test_a_short_turn_is_marked_and_alerts_only_with_a_question_or_a_prompt(golem):
+    golem.configure("[alerts]\ntyping_seconds = 0")
     await start_talker(golem, "a", "gemini")
     await golem.start("shell", ["bash", "--norc", "-i"])
     await golem.reaches("shell", "idle")
@@ -50,7 +51,7 @@ async def test_a_short_turn_is_marked_and_alerts_only_with_a_question_or_a_promp
         assert (alert.session, alert.kind, alert.task) == ("a", "finished", "quickq")
         assert alert.body.endswith(alert.reply) and alert.reply == "Do you mean the v1 or the v2 API?"
 
-        golem.configure("[alerts]\nshow_text = false")
+        golem.configure("[alerts]\ntyping_seconds = 0\nshow_text = false")
         await golem.type("a", b"ask\r")
         assert (await events.next(AlertEvent)).kind == "blocked"
         await golem.type("a", b"1")

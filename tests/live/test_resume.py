@@ -36,7 +36,7 @@ async def test_two_in_one_folder_each_resume_their_own_also_after_a_clear(golem,
     await start_talker(golem, "a", agent, *RESTRICTIONS[agent])
     await start_talker(golem, "b", agent)
     async with trio.open_nursery() as both:
-        both.start_soon(say, golem, "a", "key-one")
+        both.start_soon(say, golem, "a", "key-two")
         both.start_soon(say, golem, "b", "key-two")
     await golem.type("a", b"/clear\r")
     await listed(golem, "a", lambda session: session.reply is None)

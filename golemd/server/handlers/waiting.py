@@ -39,7 +39,7 @@ def _has_reached(session: Session, request: messages.Wait) -> bool:
         return False
     if request.at_rest:
         return session.driver.is_at_rest
-    state = session.driver.state
+    state = "working" if session.queue.is_moving else session.driver.state
     return state in request.states if request.states else state != "working"
 
 

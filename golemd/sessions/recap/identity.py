@@ -10,6 +10,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from golemd.conversation.resuming import new_note
 from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile, compile_pattern
 from golemd.detect.profiles.resume import read_command_line
-from golemd.detect.snapshot import Snapshot
+from golemd.detect.snapshot import Readiness, Snapshot
 from golemd.protocol.text import readable
 from golemd.sessions.lineage import Ancestor, command_line, environment, foreground_of, working_folder
 from golemd.sessions.surroundings import Surroundings
@@ -46,6 +47,14 @@ class _Survey(NamedTuple):
     shown: list[str]  # the conversations that the screen may be showing
 
 
+@dataclass
+class _Expected:
+    """A message that is about to be typed, and until when it keeps the same one from being typed elsewhere."""
+
+    text: str
+    until: float
+
+
 class Identity:
     def __init__(
         self,
@@ -61,6 +70,7 @@ class Identity:
         self._argv, self._started, self._is_watched_from_start = record.argv, record.started, record.status is None
         self._processes: list[tuple[int, int]] = []  # the agent's, with their starts; the first may be a launcher
         self._submitted: list[Submitted] = []  # and not yet found in a log
+        self._expected = _Expected("", -math.inf)
         self._log: ChatLog | None = None
         self._alike: list[ChatLog] = []  # several that got the same message at the same time
         self._switched_at, self._inputs = record.started, 0
@@ -137,6 +147,18 @@ class Identity:
                 self._change(replace(self.note, id=conversation, is_switching=False))
                 return
 
+    async def let_twins_pass(self, text: str) -> None:
+        """Wait, before `text` is typed, for the peers that are being sent the same, if their logs could be confused."""
+        if not (self.note and self.profile and self.profile.conversation.id) or self.note.id or text.startswith("/"):
+            return
+        twins = [(peer, peer._expected) for peer in self._peers() if peer._expected.text == text]
+        own = self._expected = _Expected(text, math.inf)
+        try:
+            while any(trio.current_time() < its.until and peer.note and not peer.note.id for peer, its in twins):
+                await trio.sleep(TIMING.poll)
+        finally:
+            own.until = trio.current_time() + TIMING.twin_message
+
     async def read(self, since: float | None) -> Tail | None:
         """Bring the id up to date, and return the end of the conversation if its chat log can be read."""
         await self._check()
@@ -207,7 +229,8 @@ class Identity:
             if not ((note := self.note) and (profile := self.profile) and profile.conversation.id):
                 return
             inputs, submitted, screen = self._inputs, list(self._submitted), ""
-            if note.is_switching and self._terminal.pty:
+            has_replied = self._terminal.monitor.snapshot.readiness is Readiness.READY
+            if self._terminal.pty and (note.is_switching or (submitted and has_replied and not note.id)):
                 screen = self._terminal.screen.text(history=True, history_rows=_SHOWN_HISTORY_ROWS)
             with contextlib.suppress(OSError):
                 survey = await in_thread(self._survey, ChatLogs(profile, note), note, submitted, screen)
@@ -222,7 +245,7 @@ class Identity:
         since = min((each.at for each in submitted), default=math.inf)
         if (own := self._log) and own.id == note.id and receivers(recent := {own.id: logs.tail(own, since)}, submitted):
             return _Survey(None, {own.id: own}, recent, [])
-        listed = logs.changed_since(0 if screen else since - TIMING.file_times)
+        listed = logs.changed_since(0 if note.is_switching else since - TIMING.file_times)
         found = {log.id: log for log in reversed(list(islice(listed, _MAX_CANDIDATES)))}
         recent = {key: logs.tail(log, since) for key, log in found.items() if log.changed >= since - TIMING.file_times}
         here = (log for log in found.values() if screen and log.may_be_of(note.folder))
@@ -230,11 +253,13 @@ class Identity:
         return _Survey(None, found, recent, best_shown(ends, screen))
 
     def _conclude(self, note: ConversationNote, survey: _Survey) -> None:
-        peers = [other for other in self._others() if other is not self and other._shares_logs_with(note)]
+        peers = self._peers()
         claims = [Peer(peer.note.id if peer.note else None, peer._submitted) for peer in peers]
         got, taken = receivers(survey.recent, self._submitted), {claim.conversation for claim in claims}
         nearby = {key: survey.recent[key] for key in got if survey.logs[key].may_be_of(note.folder)}
         receiver = note.id if note.id in got else sole_receiver(nearby or survey.recent, self._submitted, claims)
+        if not receiver and len(got) > 1 and len(survey.shown) == 1 and survey.shown[0] in set(got) - taken:
+            receiver = survey.shown[0]  # several got the message, and their replies differ
         if survey.stated:
             self._submitted = []
             self._change(replace(note, id=survey.stated, is_switching=False))
@@ -249,7 +274,7 @@ class Identity:
             self._alike = alike
         else:
             self._submitted = [each for each in self._submitted if each.until > time.time()]
-            if survey.shown and note.id not in survey.shown:
+            if note.is_switching and survey.shown and note.id not in survey.shown:
                 self._change(replace(note, id=self._tell_apart([survey.logs[key] for key in survey.shown], taken)))
 
     def _tell_apart(self, shown: list[ChatLog], taken: set[str | None]) -> str | None:
@@ -258,8 +283,10 @@ class Identity:
             shown = [log for log in shown if log.changed >= self._switched_at and log.id not in taken]
         return shown[0].id if len(shown) == 1 else None
 
-    def _shares_logs_with(self, note: ConversationNote) -> bool:
-        return self.note is not None and (self.note.program, self.note.home) == (note.program, note.home)
+    def _peers(self) -> list["Identity"]:
+        """Return those of the other live sessions whose agents keep their logs in the same place."""
+        place = self.note and (self.note.program, self.note.home)
+        return [o for o in self._others() if o is not self and o.note and (o.note.program, o.note.home) == place]
 
 
 def _abbreviates(word: str, command: str) -> bool:

@@ -167,6 +167,8 @@ class Recap:
 
     async def last(self) -> LastReply:
         """Return the last reply. While a turn is open that is an agent's reply before it, if there was one."""
+        self._terminal.drain()
+        self._terminal.look()
         await self.until_told()
         seen, last, is_open = self._terminal.monitor.snapshot, self._last, self._turns.turn is not None
         has_exited = not self._terminal.pty
@@ -182,7 +184,6 @@ class Recap:
             return last
         if self._identity.note and self._identity.note.is_blank and seen.profile:
             return _NO_REPLY
-        self._terminal.drain()
         shown = self._read_screen(seen, has_exited=has_exited)
         return LastReply(shown.text, "screen", shown.incomplete or is_open or (is_agent and not self.last_input))
 
