@@ -73,8 +73,9 @@ def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profi
     rules = profile.conversation
     arguments = rules.resume if note.id else rules.picker
     argv = CommandLine([(profile.commands or [profile.name])[0]]).with_arguments(arguments, note.id or "")
-    reason = f"{profile.name} was started by another program, whose arguments golemd cannot place; add its options"
-    return refusal(record, reason, Plan(argv, note.folder))
+    reason = f"{profile.name} was started by another program, which may have set it up or confined it"
+    reason += "; add the options that it had" * (note.options is None)
+    return refusal(record, reason, Plan(argv + (note.options or []), note.folder))
 
 
 def refusal(record: SessionRecord, reason: str, plan: Plan) -> SessionError:

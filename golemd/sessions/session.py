@@ -333,7 +333,7 @@ class Session:
             self.emit(events.Redrawn(self.info()))
         elif seen.status is not before:
             if seen.prompt != before.prompt:
-                self._close_prompt(before.prompt)
+                self._close_prompt(before.prompt, is_own_menu=before.is_own_menu)
             if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):
                 self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
@@ -374,10 +374,10 @@ class Session:
                 session.record.shares_work_tree = True
                 session.changed()
 
-    def _close_prompt(self, prompt: Prompt | None) -> None:
+    def _close_prompt(self, prompt: Prompt | None, *, is_own_menu: bool = False) -> None:
         note, screen = self.driver.note, self.terminal.screen
         with self.barrier("noting the answer"):
-            if prompt:
+            if prompt and not (is_own_menu and self.identity.may_be_choosing):  # such a list quotes messages
                 entry = note.entry(prompt, self.record.since, (self.name, self.id), screen.text())
                 self.emit(events.PromptClosed(entry))
                 if entry.by and entry.answer is None:  # a masked field may have shown each character for a moment

@@ -91,7 +91,7 @@ async def test_what_could_give_it_more_rights_is_refused_with_the_command_to_run
     golem.env["CLAUDE_CONFIG_DIR"] = str(golem.home / ".claude")
     await start_talker(golem, "variable", "claude")
     del golem.env["CLAUDE_CONFIG_DIR"]
-    await golem.start("wrapped", "./claude; true")
+    await golem.start("wrapped", "./claude --restricted; true")
     await golem.reaches("wrapped", "idle")
     for name in ("word", "wrapped"):
         await golem.type(name, b"hello\r")
@@ -101,7 +101,7 @@ async def test_what_could_give_it_more_rights_is_refused_with_the_command_to_run
     lines = {line.split()[1]: line for line in done.stderr.splitlines()}
     assert lines["word"].endswith(f"claude --resume {word.conversation} --unheard-of strict")
     assert "CLAUDE_CONFIG_DIR is not as it was" in lines["variable"]
-    assert lines["wrapped"].endswith(f"-- claude --resume {wrapped.conversation}")
+    assert lines["wrapped"].endswith(f"-- claude --resume {wrapped.conversation} --restricted")
     assert {session.state for session in (await golem.sessions()).values()} == {"exited"}
 
 

@@ -65,6 +65,8 @@ class Identity:
     ) -> None:
         """`others` are those of all live sessions."""
         self.note = record.conversation
+        self.on_found: Callable[[], None] = lambda: None  # is told when the id has become known, or another
+        self.may_be_choosing = False  # no message has followed what may have opened a list of conversations
         self.profiles: Sequence[Profile] = ()
         self._terminal, self._around, self._others = terminal, around, others
         self._argv, self._started, self._is_watched_from_start = record.argv, record.started, record.status is None
@@ -80,6 +82,11 @@ class Identity:
     @property
     def profile(self) -> Profile | None:
         return next((each for each in self.profiles if self.note and each.name == self.note.program), None)
+
+    @property
+    def leaves_it_to_the_log(self) -> bool:
+        """Whether an Enter may well go to a list of conversations, and the chat log will tell if it did not."""
+        return self.may_be_choosing and self._log is not None
 
     def find_agent(self, seen: Snapshot) -> None:
         """Take note of the agent in the foreground, and start afresh if it is a new process."""
@@ -175,6 +182,8 @@ class Identity:
 
         with contextlib.suppress(OSError):
             self._log, tail = await in_thread(read_log)
+            if tail and tail.messages and tail.messages[-1].time >= self._switched_at:
+                self.may_be_choosing = False
             return tail
         return None
 
@@ -184,6 +193,8 @@ class Identity:
         line = read_command_line(self._argv if is_command and is_first else command_line(agent.pid) or [b""], profile)
         note = new_note(profile, working_folder(agent.pid), dict(os.environ) | environment(agent.pid))
         prompt = " ".join(line.prompt)
+        if not (is_command or line.obstacle):
+            note = replace(note, options=list(map(os.fsencode, line.kept)))
         if is_first and not self._is_watched_from_start:  # an earlier daemon kept no track
             note = replace(note, is_switching=True)
         elif conversation := line.named_conversation(profile):
@@ -197,13 +208,16 @@ class Identity:
 
     def _doubt(self, note: ConversationNote) -> None:
         self._switched_at, self._inputs = time.time(), self._inputs + 1
+        self.may_be_choosing = True
         self._change(replace(note, id=None, is_switching=True))
         self._check_soon()
 
     def _change(self, note: ConversationNote | None) -> None:
         if note != self.note:
-            self.note, self._alike = note, []
+            was, self.note, self._alike = self.note, note, []
             self._around.changed()
+            if note and note.id and note.id != (was.id if was else None):
+                self.on_found()
 
     def _check_soon(self) -> None:
         was_checking, now = bool(self._checks), trio.current_time()
@@ -264,7 +278,7 @@ class Identity:
             self._submitted = []
             self._change(replace(note, id=survey.stated, is_switching=False))
         elif receiver:
-            self._submitted, self._log = [], survey.logs[receiver]
+            self._submitted, self._log, self.may_be_choosing = [], survey.logs[receiver], False
             self._change(replace(note, id=receiver, is_blank=False, is_switching=False))
             for peer in peers:
                 if peer._submitted:  # this may have been what it could not tell from its own

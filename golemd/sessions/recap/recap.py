@@ -56,6 +56,7 @@ class Recap:
         seen = terminal.monitor.snapshot
         self._turns = Turns(record.turn, seen, record.started if record.status is None else time.time())
         self._screen = ScreenReply(terminal.screen)
+        self._identity.on_found = self.recall
         self._last: LastReply | None = None
         self._closing: list[OpenTurn] = []  # over, and not yet told
         self._closed = trio.lowlevel.ParkingLot()
@@ -89,7 +90,9 @@ class Recap:
             return
         is_screen_behind = squeeze(typed).startswith(squeeze(here.typed))
         text = (typist.message if typist else "") or (typed if is_screen_behind else here.typed)
+        is_choice = not (typist and typist.message) and self._identity.leaves_it_to_the_log
         starts_anew = self._identity.note_enter(at, (text, typed, here.typed), before)
+        is_message = not (is_agent and (text.startswith("/") or is_choice))
         if not text.strip() and (is_agent or self._turns.turn):
             return
         joins = self._turns.turn is not None and (before.state != "idle" or (bool(typist) and typist is self._typist))
@@ -97,10 +100,10 @@ class Recap:
             self._screen.mark(scene, typed)
             self.last_input = LastInput(at, echoes_of(here, typed), is_agent)
         self._typist = typist
-        self._submit(at, text, monitor.snapshot, is_agent=is_agent, joins=joins)
+        self._submit(at, monitor.snapshot, is_message=is_message, joins=joins)
         if starts_anew:
             self.task = self.reply = self._last = None
-        if is_agent and text.startswith("/"):
+        if not is_message:
             self.last_input = None
         elif here.typed and (typist or not is_screen_behind):
             self._set_task(text)
@@ -113,7 +116,7 @@ class Recap:
         seen = self._terminal.monitor.snapshot
         if not seen.prompt:
             self.last_input = LastInput(time.time(), echoes_of(seen.composer, text)[-1:], to_agent=True)
-            self._submit(time.time(), text, seen, is_agent=True, joins=seen.state != "idle")
+            self._submit(time.time(), seen, is_message=True, joins=seen.state != "idle")
             if not text.startswith("/"):
                 self._set_task(text)
 
@@ -145,14 +148,15 @@ class Recap:
         self._screen.close()
 
     def recall(self) -> None:
-        """Read the task and the reply again from the chat log, since they do not outlast a reboot."""
+        """Read the task and the reply from the chat log, after a reboot or a change of conversation."""
 
         async def read() -> None:
-            if (tail := await self._identity.read(None)) and not self._last:
+            inputs = self._inputs
+            if (tail := await self._identity.read(None)) and inputs == self._inputs and not self._closing:
                 self._take_tail(tail)
                 self._around.changed()
 
-        if self._identity.note and self._identity.note.id and not self.reply:
+        if self._identity.note and self._identity.note.id and not self._asked_since() and not self._is_asked:
             self._around.start("reading the chat log", read)
 
     async def until_told(self) -> None:
@@ -198,12 +202,16 @@ class Recap:
             return last
         return LastReply(printed, "screen", bool(last and last.incomplete and exchange.submission.owes_reply))
 
-    def _submit(self, at: float, text: str, seen: Snapshot, *, is_agent: bool, joins: bool) -> None:
-        self._turns.submit(at, seen, is_message=not (is_agent and text.startswith("/")), joins=joins)
+    def _submit(self, at: float, seen: Snapshot, *, is_message: bool, joins: bool) -> None:
+        self._turns.submit(at, seen, is_message=is_message, joins=joins)
         self._around.start("storing", self._store_soon)
 
     async def _store_soon(self) -> None:
         self._around.changed()  # not in the path of the Enter, whose echo the user waits for
+
+    @property
+    def _is_asked(self) -> bool:
+        return self._turns.turn is not None and self._turns.turn.is_asked
 
     def _asked_since(self) -> float | None:
         """Return when the last turn began, if a chat log's earlier reply would not be the last."""
@@ -299,7 +307,7 @@ class Recap:
     def _take_tail(self, tail: Tail) -> None:
         if tail.reply:
             self._keep(LastReply(tail.reply, "chat_log", not tail.is_complete))
-        if tail.messages and not (self._turns.turn or tail.messages[-1].text.startswith("<")):  # the agent's own notes
+        if tail.messages and not (self._is_asked or tail.messages[-1].text.startswith("<")):  # the agent's own notes
             self._set_task(tail.messages[-1].text)
 
     def _keep(self, reply: LastReply) -> None:
