@@ -30,8 +30,11 @@ _INSTRUCTIONS = (
 def serve(host: Host | None) -> None:
     server = MCPServer("golemd", version=__version__, log_level="WARNING", instructions=_INSTRUCTIONS)
     tools = _Tools(host)
-    reading = (tools.list_sessions, tools.screen, tools.last, tools.diff, tools.wait)
-    for tool in (tools.run, *reading, tools.send, tools.queue, tools.answer, tools.interrupt):
+    reading = (tools.list_sessions, tools.screen, tools.wait, tools.last, tools.diff)
+    for tool in (
+        *(tools.run, tools.list_sessions, tools.screen, tools.send, tools.wait, tools.answer, tools.interrupt),
+        *(tools.last, tools.diff, tools.queue),
+    ):
         name = tool.__name__.removesuffix("_sessions")
         annotations = _READ_ONLY if tool in reading else None
         server.add_tool(tool, name, description=inspect.getdoc(tool), annotations=annotations)

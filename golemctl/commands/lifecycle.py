@@ -27,7 +27,7 @@ def rm(context: typer.Context, name: SessionName) -> None:
     """Forget a session that has exited."""
     golem = Golem(host=host_of(context))
     session = next((s for s in golem.ls() if name in (s.name, s.id)), None)
-    for message in session.queued if session and session.state == "exited" else ():
+    for message in golem.queue(name) if session and session.queued and session.state == "exited" else ():
         warn(f"this was queued and is not known to have arrived: {message.text or '(its text is lost)'}")
     if not (worktree := session and session.worktree):
         golem.rm(name)

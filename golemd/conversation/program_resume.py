@@ -33,8 +33,10 @@ def read_report(sequence: bytes, token: str, now: float) -> Report | None:
     """Return the report in a whole OSC sequence, or None unless it is well formed, signed with `token` and recent."""
     signed = sequence.removeprefix(INTRODUCER).removesuffix(b"\x07").removesuffix(b"\x1b\\")
     body, _, mac = signed.rpartition(b":mac=")
+    if not token or len(body) > _MAX_BYTES:
+        return None
     expected = hashlib.sha256(body + b":" + token.encode()).hexdigest().encode()
-    if not token or len(body) > _MAX_BYTES or not hmac.compare_digest(mac.lower(), expected):
+    if not hmac.compare_digest(mac.lower(), expected):
         return None
     fields = dict(pair.partition(b"=")[::2] for pair in body.split(b":"))
     try:

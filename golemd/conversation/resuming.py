@@ -99,8 +99,12 @@ def _doubt(record: SessionRecord, note: ConversationNote, logs: ChatLogs, neighb
     if neighbours:
         return f"the latest one in its folder could be that of {' or '.join(neighbours[:3])}"
     latest = list(islice((log for log in logs.changed_since(0) if log.may_be_of(note.folder)), 2))
-    is_its_own = [log.changed >= record.started for log in latest] in ([], [True], [True, False])
-    return "" if is_its_own and not (latest and note.is_switching) else "the latest one in its folder could be another"
+    # A log that golemd has seen and has not found to be the session's is probably another's.
+    is_plain = record.conversation is None and [log.changed >= record.started for log in latest] in (
+        [True],
+        [True, False],
+    )
+    return "" if is_plain or not latest else "the latest one in its folder could be another's"
 
 
 def _plan_without_id(record: SessionRecord, profile: Profile, line: CommandLine, doubt: str) -> Plan:

@@ -22,7 +22,7 @@ from golemd.store.record import QueuedMessage
 from golemd.timing import TIMING
 
 MAX_MESSAGES, MAX_BYTES = 100, 1024 * 1024
-_MAX_REFUSALS = 3
+_MAX_REFUSALS, _SUMMARY_CHARACTERS = 3, 1000
 _INTERRUPTED = "the daemon ended while it was being typed, so it is unconfirmed and will not be repeated"
 _LEFT_OVER = "the program exited before it was delivered"
 
@@ -47,6 +47,11 @@ class MessageQueue:
     @property
     def listed(self) -> list[Queued]:
         return [Queued(message.id, message.text, message.problem) for message in self.messages]
+
+    @property
+    def summaries(self) -> list[Queued]:
+        """The messages for a listing of all sessions, which must fit into one frame."""
+        return [replace(each, text=_shortened(each.text)) for each in self.listed]
 
     @property
     def is_held(self) -> bool:
@@ -179,3 +184,7 @@ class MessageQueue:
         if self.messages != before:
             self._around.changed()
         return self.messages != before
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _SUMMARY_CHARACTERS else text[: _SUMMARY_CHARACTERS - 1] + "…"

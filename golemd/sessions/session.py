@@ -48,6 +48,7 @@ class Services(NamedTuple):
     start_soon: Callable[[Callable[[], Awaitable[None]]], None]
     sessions: Mapping[str, "Session"]  # by id
     baselines: Baselines
+    on_baseline: Callable[["Session"], None]  # is told of one that was taken while the session ran
 
 
 class Session:
@@ -87,10 +88,10 @@ class Session:
         self.controls = Controls(terminal, self.driver, self)
         self.identity = Identity(record, terminal, self, self._live_identities)
         self.driver.before_message = self.identity.let_twins_pass
-        self.work_tree = WorkTree(record, services.baselines, self, self._note_sharers)
-        self.recap = Recap(record, terminal, self.driver, (self.identity, self.work_tree), self, self._on_ending)
+        self.work_tree = WorkTree(record, services.baselines, self, lambda: services.on_baseline(self))
+        self.recap = Recap(record, terminal, self.driver, self.identity, self.work_tree, self, self._on_ending)
         if self.worker:
-            self.recap.declared_reply = self.worker.link.last_reply
+            self.recap.replies.declared = self.worker.link.last_reply
         self._resume_reports = ResumeReports(record, pid, self)
         terminal.on_signal = self._resume_reports.note_signal
         self.queue = MessageQueue(
@@ -166,31 +167,17 @@ class Session:
             error=seen.status.error,
             fault=self.barrier.fault or fault,
             task=task,
-            reply=self.recap.reply,
+            reply=self.recap.replies.end,
             conversation=conversation,
             changes=self.work_tree.changes,
             shares_work_tree=record.shares_work_tree,
-            queued=self.queue.listed,
+            queued=self.queue.summaries,
         )
 
-    def sharers(self) -> list["Session"]:
-        """Return the other sessions that have run in this one's work tree while it has."""
-        top = self.work_tree.top
-        return [
-            other
-            for other in (self._services.sessions.values() if top else ())
-            if other is not self
-            and other.work_tree.top == top
-            and not any(a.has_exited and a.record.since <= b.record.started for a, b in ((self, other), (other, self)))
-        ]
-
-    def begin(self, *, is_adopted: bool) -> None:
-        """Take up the work that is no reaction to anything. Call this once the session has appeared."""
-        if is_adopted:
-            self.recap.recall()
-            self.queue.resume()
-        else:
-            self._note_sharers()
+    def go_on(self) -> None:
+        """Take up what an earlier daemon left. Call this once an adopted session has appeared."""
+        self.recap.recall()
+        self.queue.resume()
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
         self._config, self.identity.profiles = config, profiles
@@ -214,8 +201,8 @@ class Session:
             record.conversation, record.resume_report = self.identity.note, self._resume_reports.report
             record.baseline, record.changes = self.work_tree.baseline, self.work_tree.changes
             recap, record.queue = self.recap, self.queue.messages
-            record.turn, record.last_input = recap.untold_turn, recap.last_input
-            record.task, record.reply = recap.task, recap.reply
+            record.turn, record.last_input = recap.untold_turn, recap.replies.last_input
+            record.task, record.reply = recap.task, recap.replies.end
             self._services.store(record)
 
     def changed(self) -> None:
@@ -238,6 +225,11 @@ class Session:
     def note_kill(self) -> None:
         self.record.killed = True
         self.save()
+
+    def note_shared_work_tree(self) -> None:
+        if not self.record.shares_work_tree:
+            self.record.shares_work_tree = True
+            self.changed()
 
     def note_alert(self, **changes: bool) -> None:
         """Remember how far the open alert has got. One that has fired marks the session as unseen."""
@@ -348,7 +340,9 @@ class Session:
         """Mark a turn that nobody watched as unseen, and tell of it. The next queued message makes it old news."""
         if ending.is_awaited or self.queue.is_about_to_deliver or self.snapshot.status.error:
             return
-        is_missed = ending.is_agents and not self.terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
+        is_missed = ending.has_agents_reply and not self.terminal.audience.is_watched(
+            self._config.alerts.min_turn_seconds
+        )
         if is_missed and not ending.was_printed:
             self.record.unseen = True
             self.changed()
@@ -366,13 +360,6 @@ class Session:
 
     def _live_identities(self) -> list[Identity]:
         return [other.identity for other in self._services.sessions.values() if not other.has_exited]
-
-    def _note_sharers(self) -> None:
-        sharers = self.sharers()
-        for session in [self, *sharers] if sharers else ():
-            if not session.record.shares_work_tree:
-                session.record.shares_work_tree = True
-                session.changed()
 
     def _close_prompt(self, prompt: Prompt | None, *, is_own_menu: bool = False) -> None:
         note, screen = self.driver.note, self.terminal.screen

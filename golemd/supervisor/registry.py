@@ -32,6 +32,7 @@ from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
 from golemd.supervisor.launch import prepare_spawn
 from golemd.supervisor.restarts import next_record, plan_restart
+from golemd.supervisor.sharing import note_sharers
 from golemd.threads import in_thread
 from golemd.timing import TIMING
 
@@ -324,7 +325,7 @@ class Registry:
         with session.barrier("appearing"):
             session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
             self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
-            session.begin(is_adopted=starting is None)
+            self._note_sharers(session) if starting else session.go_on()
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
@@ -335,7 +336,7 @@ class Registry:
             history_lines=self._config.sessions.history_lines,
             services=Services(
                 *(self.listeners, self._store, self.flush_keeper, self._tasks.start_soon),
-                *(self.sessions, self._baselines),
+                *(self.sessions, self._baselines, self._note_sharers),
             ),
         )
         session.configure(self._config, self.profiles)
@@ -345,6 +346,9 @@ class Registry:
         if master is not None:
             session.terminal.store.checkpoint()
         return session
+
+    def _note_sharers(self, session: Session) -> None:
+        note_sharers(session, self.sessions.values())
 
     def _store(self, record: SessionRecord) -> None:
         current = self.sessions.get(record.id)

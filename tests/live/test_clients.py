@@ -61,7 +61,18 @@ async def test_the_mcp_server_acts_as_an_agent(golem):
     )
     await client.notify("notifications/initialized")
     tools = (await client.request("tools/list"))["tools"]
-    assert [tool["name"] for tool in tools] == ["run", "list", "screen", "send", "wait", "answer", "interrupt"]
+    assert [tool["name"] for tool in tools] == [
+        "run",
+        "list",
+        "screen",
+        "send",
+        "wait",
+        "answer",
+        "interrupt",
+        "last",
+        "diff",
+        "queue",
+    ]
     assert "only in sessions that it started" in await client.call("answer", name="theirs", choice="y")
     await client.call("run", command=["bash", "--norc", "-i"], name="own")
     asked = await client.call("send", name="own", text="echo $((6*7)); read -p 'Go? [y/N] '; sleep 60", wait=True)

@@ -174,7 +174,9 @@ async def test_a_terminal_refuses_a_write_once_the_program_has_printed(tmp_path,
     master, program = os.openpty()
     tty.setraw(program)
     record = SessionRecord(id="a", name="a", argv=[b"a"], cwd=b"/", size=DEFAULT_SIZE, started=0, since=0)
-    services = Services({}, lambda _: None, trio.lowlevel.checkpoint, nursery.start_soon, {}, Baselines(tmp_path))
+    services = Services(
+        {}, lambda _: None, trio.lowlevel.checkpoint, nursery.start_soon, {}, Baselines(tmp_path), print
+    )
     session = Session(record, 0, master, journal=tmp_path / "a", history_lines=0, services=services)
     target = session.driver.target
 

@@ -23,7 +23,9 @@ async def test_it_lists_previews_answers_and_attaches_at_80x24_without_colour(go
     await golem.start_agent("a")
     await golem.ctl("send", "a", "ask")
     await top.shows("3 No")
-    assert re.search(r"NAME.*\n> a +blocked +\d+s +~ +fix-login +Do you want to proceed\?\n  calm", top.text), top.text
+    assert re.search(r"NAME.*\n> a +blocked +\d+s +~ +fix-login +ask +Do you want to proceed\?\n  calm", top.text), (
+        top.text
+    )
     await top.until(lambda: top.bells)
     await choose(top, b"3")
     await top.shows("a: No: done")

@@ -2,6 +2,7 @@
 
 from golemd.protocol import messages
 from golemd.server.context import Context
+from golemd.supervisor.sharing import sharers
 
 
 async def read_last(context: Context, request: messages.ReadLast) -> messages.Last:
@@ -13,5 +14,5 @@ async def read_last(context: Context, request: messages.ReadLast) -> messages.La
 async def read_diff(context: Context, request: messages.ReadDiff) -> messages.Patch:
     session = context.registry.find(request.session)
     text, is_whole = await session.work_tree.diff(session.name, request.stat_columns, request.colours)
-    sharers = [other.name for other in session.sharers()]
-    return messages.Patch(session.info(), text, not is_whole, sharers)
+    names = [other.name for other in sharers(session, context.registry.sessions.values())]
+    return messages.Patch(session.info(), text, not is_whole, names)

@@ -38,8 +38,9 @@ class ResumeReports:
             wrappers.append(self._command)
         obstacle = find_obstacle(said.argv, started_as, wrappers)
         report = ResumeReport(said.argv, said.cwd, said.pid, line[0].started, said.time, obstacle)
-        self.report = report if said.argv else None
-        self._around.changed()
+        if report != self.report:
+            self.report = report if said.argv else None
+            self._around.changed()
 
     def forget_if_gone(self) -> None:
         """Drop the report of a process that has ended while the session goes on."""

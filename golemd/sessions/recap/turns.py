@@ -29,9 +29,9 @@ class Turns:
         self._submitted, self._is_due = max(seen.now, seen.keyboard.last_submit), False
 
     def follow(
-        self, seen: Snapshot, at: float, *, is_typing: bool, awaits_reply: Callable[[], bool]
+        self, seen: Snapshot, at: float, *, is_typing: bool, was_sent: bool, awaits_reply: Callable[[], bool]
     ) -> OpenTurn | None:
-        """Move on after a look, and return the turn if it is over."""
+        """Move on after a look, and return the turn if it is over. With `was_sent`, the monitor follows its message."""
         came_to_rest, self._state = self._state != "idle" == seen.state, seen.state
         if not (turn := self.turn or (OpenTurn(self._rested_at) if seen.state != "idle" else None)):
             return None
@@ -42,7 +42,7 @@ class Turns:
         elif came_to_rest or (seen.state == "idle" and not turn.worked):
             by_worker = came_to_rest and seen.decided_by is Decider.WORKER
             turn = replace(turn, was_stopped=turn.was_stopped or by_worker or seen.keyboard.last_stop > self._submitted)
-        self.turn, self._is_due = turn, self._is_due or came_to_rest or seen.in_turn or is_typing
+        self.turn, self._is_due = turn, self._is_due or came_to_rest or was_sent
         if seen.state != "idle" or seen.in_turn or is_typing:
             return None
         return self.close(at) if self._is_due or self._has_passed_unseen(turn, seen, awaits_reply) else None

@@ -52,7 +52,9 @@ class WorkTree:
         """`on_new` is told of a baseline that is taken while the session runs."""
         self.baseline, self.changes = record.baseline, record.changes
         self._baselines, self._around, self._on_new, self._tried = baselines, around, on_new, record.cwd
-        self._counting, self._requests = trio.StrictFIFOLock(), 0
+        self.is_slow = False  # the last count took too long to be waited for
+        self._counting = trio.StrictFIFOLock()
+        self._next_count: trio.Event | None = None
 
     @property
     def top(self) -> bytes | None:
@@ -71,21 +73,28 @@ class WorkTree:
             self._tried = folder
             self._around.start("noting the work tree", take)
 
-    async def count(self) -> None:
-        """Bring `changes` up to date. Of several counts that wait for their turn, only the last is made."""
-        number = self._requests = self._requests + 1
-        async with self._counting:
-            if not isinstance(self.baseline, Baseline) or number != self._requests:
-                return
-            async with self._baselines.counting:
-                try:
-                    seconds = TIMING.changes + TIMING.git_exit
-                    changes = await in_thread(count_changes, self.baseline, TIMING.changes, seconds=seconds)
-                except (GitError, TimeoutError):
-                    changes = None
-            if changes != self.changes:
-                self.changes = changes
-                self._around.changed()
+    def count_soon(self) -> trio.Event:
+        """Have `changes` brought up to date, and return what is set then. Requests that wait share one count."""
+        if not isinstance(baseline := self.baseline, Baseline):
+            (done := trio.Event()).set()
+            return done
+        if not self._next_count:
+            self._next_count = trio.Event()
+            self._around.start("counting the changes", partial(self._count, baseline, self._next_count))
+        return self._next_count
+
+    async def _count(self, baseline: Baseline, done: trio.Event) -> None:
+        async with self._counting, self._baselines.counting:
+            self._next_count, started = None, trio.current_time()
+            try:
+                seconds = TIMING.changes + TIMING.git_exit
+                self.changes = await in_thread(count_changes, baseline, TIMING.changes, seconds=seconds)
+            except (GitError, TimeoutError):
+                self.changes = None
+            finally:
+                self.is_slow = trio.current_time() - started > TIMING.changes_awaited
+                done.set()
+        self._around.changed()
 
     async def diff(self, name: str, stat_columns: int | None, colours: Mapping[str, str] | None) -> tuple[bytes, bool]:
         """Return the patch or its summary, and whether that is whole. Raises SessionError."""
