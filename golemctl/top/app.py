@@ -146,7 +146,7 @@ class Top(App[None]):
     def _draw(self) -> None:
         sessions = by_urgency([session for source in self._sources.values() for session in source.sessions])
         texts = {s.id: views.cells(s, self._sources[s.host or _HERE].branches.get(s.cwd, "")) for s in sessions}
-        self._listed = [s for s in sessions if self._filter.casefold() in " ".join(texts[s.id]).casefold()]
+        self._listed = [s for s in sessions if self._filter.casefold() in " ".join(texts[s.id] + s.command).casefold()]
         kept = self._selected and (self._has_moved or self._selected.needs_you)
         same = [s for s in self._listed if kept and self._selected and s.id == self._selected.id]
         self._select(next(iter(same or self._listed), None))

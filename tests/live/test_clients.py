@@ -18,6 +18,8 @@ async def test_the_python_client(golem):
         with golemd.client.Golem(golem.locations.socket) as client:
             name = client.run(["bash", "--norc", "-i"], cwd=golem.home, env={"N": "42"}, size=(80, 24)).name
             assert client.send(name, "echo $N", wait=True).output == "42"
+            client.enqueue(name, "echo queued")
+            assert (client.wait(name).reply, client.last(name).text, client.queue(name)) == ("queued", "queued", [])
             prompt = client.send(name, "read -p 'Sure? [y/N] '", wait=True).session.prompt
             with pytest.raises(golemd.client.RefusedError) as refusal:
                 client.send(name, "ls")
@@ -61,18 +63,7 @@ async def test_the_mcp_server_acts_as_an_agent(golem):
     )
     await client.notify("notifications/initialized")
     tools = (await client.request("tools/list"))["tools"]
-    assert [tool["name"] for tool in tools] == [
-        "run",
-        "list",
-        "screen",
-        "send",
-        "wait",
-        "answer",
-        "interrupt",
-        "last",
-        "diff",
-        "queue",
-    ]
+    assert " ".join(tool["name"] for tool in tools) == "run list screen send wait answer interrupt last diff queue"
     assert "only in sessions that it started" in await client.call("answer", name="theirs", choice="y")
     await client.call("run", command=["bash", "--norc", "-i"], name="own")
     asked = await client.call("send", name="own", text="echo $((6*7)); read -p 'Go? [y/N] '; sleep 60", wait=True)
@@ -82,5 +73,9 @@ async def test_the_mcp_server_acts_as_an_agent(golem):
     assert (await client.call("wait", name="own", text="^42$"))["state"] == "idle"
     assert "Go? [y/N] y" in (await client.call("screen", name="own"))["result"]
     assert [session["name"] for session in (await client.call("list"))["sessions"]] == ["theirs", "own"]
+    waiting = await client.call("send", name="theirs", text="later", queue=True)
+    assert (await client.call("queue", name="theirs", cancel=waiting["id"]))["messages"] == [waiting]
+    await client.call("send", name="own", text="echo done", wait=True)
+    assert await client.call("last", name="own") == {"text": "done", "source": "screen", "incomplete": False}
     await server.stdin.aclose()
     assert await server.wait() == 0

@@ -53,7 +53,9 @@ class Replies:
     def keep_output(self, seen: Snapshot) -> None:
         """Take what a program that is no agent has printed for its reply."""
         self._keep(shown := self.on_screen(seen))
-        if len(shown.text) > _KEPT_OUTPUT_CHARACTERS:
+        if seen.scene.frame.alternate_screen:  # an editor or a pager changes it without another turn
+            self.forget()
+        elif len(shown.text) > _KEPT_OUTPUT_CHARACTERS:
             self._last = None
 
     def keep_tail(self, tail: Tail) -> None:

@@ -64,8 +64,6 @@ class ScreenReply:
         if has_open_line(scene):
             line = scene.layout.cursor_line()[1]
             is_at_prompt = seen.state == "idle" and not has_exited
-            while reply and not reply[-1].strip():
-                reply.pop()
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
         is_whole = after is not None or (
             echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
