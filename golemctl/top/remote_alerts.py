@@ -94,6 +94,8 @@ class RemoteAlerts:
             self._alerts.pop(session.id, None)
             return None
         alert.session = session
+        if alert.kind == "finished" and not self._settings.show_text:
+            body = body.partition("\n")[0]
         return Card.of([alert]) if session.prompt else replace(Card.of([alert]), body=body)
 
     async def _handle_clicks(self) -> None:

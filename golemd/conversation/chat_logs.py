@@ -4,25 +4,21 @@ import contextlib
 import hashlib
 import json
 import os
-import sqlite3
 import stat
-import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, get_args
+from typing import Any, BinaryIO, NamedTuple, get_args
 
 from golemd.conversation.entries import GAP, Entry, Tail, as_time, entries_of, read_tail, values_at
 from golemd.detect.profiles.conversation import Role
 from golemd.detect.profiles.profile import Profile, compile_pattern
 from golemd.store.record import ConversationNote
-from golemd.timing import TIMING
 
 _BLOCK_BYTES = 128 * 1024
 _MAX_READ_BYTES = 32 * 1024 * 1024
 _MAX_HEAD_BYTES, _MAX_HEAD_LINES = 1024 * 1024, 20
 _ID_START = 8  # characters, which is all that some agents put into a file's name
-_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
-_UNREADABLE = (OSError, ValueError, RecursionError, sqlite3.Error)
+_UNREADABLE = (OSError, ValueError, RecursionError)
 
 
 class ChatLog(NamedTuple):
@@ -113,10 +109,10 @@ class ChatLogs:
 
     def _list_database(self) -> list[ChatLog]:
         path = self._home / self._rules.database
-        with contextlib.suppress(*_UNREADABLE), _connect(path) as database:
+        with contextlib.suppress(*_UNREADABLE), _select(path, self._rules.list_query) as rows:
             logs = [
                 ChatLog(conversation, as_time(changed) or 0, folder if isinstance(folder, str) else None, path)
-                for conversation, changed, folder in database.execute(self._rules.list_query)
+                for conversation, changed, folder in rows
                 if self.is_id(conversation)
             ]
             return sorted(logs, key=lambda log: -log.changed)
@@ -124,8 +120,8 @@ class ChatLogs:
 
     def _rows(self, log: ChatLog, max_bytes: int) -> Generator[Entry, None, None]:
         try:
-            with _connect(log.path) as database:
-                for role, value, at in database.execute(self._rules.entries_query, {"id": log.id}):
+            with _select(log.path, self._rules.entries_query, id=log.id) as rows:
+                for role, value, at in rows:
                     text = value if isinstance(value, str) else ""
                     yield Entry(role, text, as_time(at) or log.changed) if role in get_args(Role) else GAP
                     if (max_bytes := max_bytes - len(text)) < 0:
@@ -163,15 +159,7 @@ def _lines_backwards(file: BinaryIO, max_bytes: int) -> Iterator[bytes]:
         yield b"" if floor else rest
 
 
-@contextlib.contextmanager
-def _connect(path: Path) -> Iterator[sqlite3.Connection]:
-    if not path.is_file():
-        raise OSError(f"{path} is not a regular file")
-    # Even a reader would create the write-ahead log. Without one, nobody is writing.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    deadline = time.monotonic() + TIMING.file_system
-    with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?{mode}", timeout=1, uri=True)) as database:
-        database.text_factory = lambda raw: raw.decode(errors="replace")
-        database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
-        database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-        yield database
+def _select(path: Path, query: str, **parameters: str) -> contextlib.AbstractContextManager[Iterator[tuple[Any, ...]]]:
+    from golemd.conversation.database import select  # SQLite takes over a megabyte, and few agents need it
+
+    return select(path, query, parameters)

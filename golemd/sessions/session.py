@@ -176,6 +176,7 @@ class Session:
 
     def go_on(self) -> None:
         """Take up what an earlier daemon left. Call this once an adopted session has appeared."""
+        self.identity.go_on()
         self.recap.recall()
         self.queue.resume()
 

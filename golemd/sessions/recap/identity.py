@@ -8,6 +8,7 @@ The agent's files are read a few times after such input, and when a turn ends.
 import contextlib
 import math
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -69,7 +70,7 @@ class Identity:
         self.may_be_choosing = False  # no message has followed what may have opened a list of conversations
         self.profiles: Sequence[Profile] = ()
         self._terminal, self._around, self._others = terminal, around, others
-        self._argv, self._started, self._is_watched_from_start = record.argv, record.started, record.status is None
+        self._argv, self._is_watched_from_start = record.argv, record.status is None
         self._processes: list[tuple[int, int]] = []  # the agent's, with their starts; the first may be a launcher
         self._submitted: list[Submitted] = []  # and not yet found in a log
         self._expected = _Expected("", -math.inf)
@@ -98,6 +99,12 @@ class Identity:
             self._begin(profile, found[0])
             self._check_soon()
 
+    def go_on(self) -> None:
+        """Look for a conversation that an earlier daemon had not found yet. What it knew of messages is gone."""
+        if self.note and self._terminal.pty and not (self.note.id or self.note.is_blank):
+            self._change(replace(self.note, is_switching=True))
+            self._check_soon()
+
     def forget_if_gone(self) -> None:
         """Forget an agent that has ended and left the session to another program, such as a shell."""
         if self.note and self.note.pid and not command_line(self.note.pid):
@@ -119,16 +126,14 @@ class Identity:
         if not ((note := self.note) and (profile := self.profile) and before.profile):
             return False
         rules, word = profile.conversation, next((text.split()[0] for text in forms if text.strip()), "")
-        if word:
-            self._submitted = [
-                *self._submitted[1 - _MAX_SUBMITTED :],
-                Submitted(at, at + TIMING.reply_start, (*forms,)),
-            ]
         is_new = word in rules.new_commands and before.state == "idle"
-        may_switch = word.startswith("/") and any(
+        may_switch = is_command(word) and any(
             _abbreviates(word, command) for command in rules.new_commands + rules.switch_commands
         )
-        if word and not word.startswith("/"):
+        if word:
+            earlier = [] if is_new or may_switch else self._submitted[1 - _MAX_SUBMITTED :]
+            self._submitted = [*earlier, Submitted(at, at + TIMING.reply_start, (*forms,))]
+        if word and not is_command(word):
             note = replace(note, is_blank=False)
         if is_new:
             self._change(replace(note, id=None, is_blank=True, is_switching=False))
@@ -156,7 +161,7 @@ class Identity:
 
     async def let_twins_pass(self, text: str) -> None:
         """Wait, before `text` is typed, for the peers that are being sent the same, if their logs could be confused."""
-        if not (self.note and self.profile and self.profile.conversation.id) or self.note.id or text.startswith("/"):
+        if not (self.note and self.profile and self.profile.conversation.id) or self.note.id or is_command(text):
             return
         twins = [(peer, peer._expected) for peer in self._peers() if peer._expected.text == text]
         own = self._expected = _Expected(text, math.inf)
@@ -188,19 +193,19 @@ class Identity:
         return None
 
     def _begin(self, profile: Profile, agent: Ancestor) -> None:
-        is_command = profile.describes(Process(tuple(map(readable, self._argv))))
+        is_own = profile.describes(Process(tuple(map(readable, self._argv))))
         is_first = not (self.note and self.note.pid)
-        line = read_command_line(self._argv if is_command and is_first else command_line(agent.pid) or [b""], profile)
+        line = read_command_line(self._argv if is_own and is_first else command_line(agent.pid) or [b""], profile)
         note = new_note(profile, working_folder(agent.pid), dict(os.environ) | environment(agent.pid))
         prompt = " ".join(line.prompt)
-        if not (is_command or line.obstacle):
+        if not (is_own or line.obstacle):
             note = replace(note, options=list(map(os.fsencode, line.kept)))
         if is_first and not self._is_watched_from_start:  # an earlier daemon kept no track
             note = replace(note, is_switching=True)
         elif conversation := line.named_conversation(profile):
             note = replace(note, id=conversation, is_blank="--session-id" in line.selectors and not prompt)
         else:
-            is_choosing = bool(line.selectors) or prompt.startswith("/")
+            is_choosing = bool(line.selectors) or is_command(prompt)
             note = replace(note, is_switching=is_choosing, is_blank=not (is_choosing or prompt))
         self._switched_at, self._inputs = time.time(), self._inputs + 1
         self._submitted = [Submitted(agent.started_at, math.inf, (prompt,))] if prompt else []
@@ -232,11 +237,15 @@ class Identity:
                 if self._checks[0] <= trio.current_time():
                     checks = self._checks
                     await self._check()
-                    is_settled = not (self._submitted or (self.note and self.note.is_switching))
-                    if checks is self._checks:
-                        self._checks = checks[1:2] * (len(checks) > 3) if is_settled else checks[1:]
+                    if checks is self._checks:  # or newer input has planned them afresh
+                        self._checks = checks[1:] if self._is_worth_checking(len(checks)) else []
         finally:
             self._checks = []
+
+    def _is_worth_checking(self, checks_left: int) -> bool:
+        """Whether something is open. The first check may also have come before the agent acted on the input."""
+        was_first = checks_left == len(TIMING.conversation_checks)
+        return bool(was_first or self._submitted or (self.note and self.note.is_switching))
 
     async def _check(self) -> None:
         async with self._lock:
@@ -301,6 +310,11 @@ class Identity:
         """Return those of the other live sessions whose agents keep their logs in the same place."""
         place = self.note and (self.note.program, self.note.home)
         return [o for o in self._others() if o is not self and o.note and (o.note.program, o.note.home) == place]
+
+
+def is_command(text: str) -> bool:
+    """Whether `text` is one of an agent's /commands, unlike a message that starts with a path."""
+    return re.match(r"/[^\s/]*(\s|$)", text) is not None
 
 
 def _abbreviates(word: str, command: str) -> bool:

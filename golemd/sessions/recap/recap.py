@@ -14,7 +14,7 @@ from golemd.drive.driver import Driver
 from golemd.drive.reply import Exchange
 from golemd.protocol.model import LastReply
 from golemd.protocol.text import one_line, squeeze, tail_of
-from golemd.sessions.recap.identity import Identity
+from golemd.sessions.recap.identity import Identity, is_command
 from golemd.sessions.recap.replies import Replies, is_agent, is_at_shell
 from golemd.sessions.recap.screen_reply import echoes_of
 from golemd.sessions.recap.turns import Turns
@@ -89,7 +89,7 @@ class Recap:
         seen, at = self._terminal.monitor.snapshot, time.time()
         self.replies.mark(seen.scene, "", LastInput(at, echoes_of(seen.composer, text)[-1:], to_agent=True))
         self._submit(at, is_message=True, joins=seen.state != "idle")
-        if not text.startswith("/"):
+        if not is_command(text):
             self._set_task(text)
 
     def note_attention(self) -> None:
@@ -174,7 +174,7 @@ class Recap:
             self.replies.forget()
         if not text.strip() and (to_agent or self._turns.turn or (is_at_shell(before) and here.has_prompt)):
             return
-        is_message = not (to_agent and (text.startswith("/") or is_choice))
+        is_message = not (to_agent and (is_command(text) or is_choice))
         joins = self._turns.turn is not None and (before.state != "idle" or (bool(typist) and typist is self._typist))
         if not is_message:
             self.replies.last_input = None

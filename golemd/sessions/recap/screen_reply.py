@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from golemd.detect.profiles.profile import matches
 from golemd.detect.snapshot import Composer, Scene, Snapshot
@@ -57,17 +58,15 @@ class ScreenReply:
             start = count if "".join(lines[count - 1 : count] if count else ()) == last else None
         after = _after_echo(lines, echoes or (), start, scene)
         if after is None and start is not None:
-            after = start + (
-                start < len(lines) and squeeze(lines[start]).startswith(self._prompt) and bool(self._prompt)
-            )
+            has_prompt_line = bool(self._prompt) and squeeze("".join(lines[start : start + 1])).startswith(self._prompt)
+            after = start + has_prompt_line
         reply = lines[after or 0 :]
         if has_open_line(scene):
             line = scene.layout.cursor_line()[1]
             is_at_prompt = seen.state == "idle" and not has_exited
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
-        is_whole = after is not None or (
-            echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
-        )
+        is_all_output = echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
+        is_whole = after is not None or is_all_output
         return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
 
     def close(self) -> None:
@@ -83,12 +82,9 @@ class ScreenReply:
 def without_trailer(text: str, seen: Snapshot) -> str:
     """Drop the blank lines around a reply, and what the agent prints after each one, such as its duration."""
     lines, trailer = text.split("\n"), seen.profile.conversation.trailer if seen.profile else ""
-    for part in (lines, lines):
-        while part and (not squeeze(part[-1]) or matches(trailer, part[-1])):
-            part.pop()
-        part.reverse()
-        trailer = ""
-    return "\n".join(lines)
+    while lines and (not squeeze(lines[-1]) or matches(trailer, lines[-1])):
+        lines.pop()
+    return "\n".join(dropwhile(lambda line: not squeeze(line), lines))
 
 
 def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scene: Scene) -> int | None:
