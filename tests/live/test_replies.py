@@ -61,6 +61,14 @@ async def test_a_short_turn_is_marked_and_alerts_only_with_a_question_or_a_promp
     assert (shell.needs_you, shell.task, shell.reply) == (False, "echo 'really?'", "really?")
 
 
+async def test_a_turn_that_someone_watches_is_no_news(golem):
+    await start_talker(golem, "a", "opencode")
+    terminal = await golem.attach("a", shows="❯")
+    terminal.type(b"\x1b[Iquickq\r")
+    await listed(golem, "a", lambda session: session.reply)
+    assert not (await golem.request(messages.Wait("a"), messages.Outcome)).session.needs_you
+
+
 async def test_any_program_has_a_last_reply(golem):
     await golem.start("shell", ["bash", "--norc", "-i"])
     await golem.start("batch", "echo one; printf two")

@@ -66,7 +66,7 @@ class ScreenReply:
             is_at_prompt = seen.state == "idle" and not has_exited
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
         is_all_output = echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
-        is_whole = after is not None or is_all_output
+        is_whole = is_all_output if after is None else not _may_be_pinned(after, len(reply), scene)
         return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
 
     def close(self) -> None:
@@ -85,6 +85,12 @@ def without_trailer(text: str, seen: Snapshot) -> str:
     while lines and (not squeeze(lines[-1]) or matches(trailer, lines[-1])):
         lines.pop()
     return "\n".join(dropwhile(lambda line: not squeeze(line), lines))
+
+
+def _may_be_pinned(after: int, reply_lines: int, scene: Scene) -> bool:
+    """Whether the echo may be a heading that stays at the top of a full screen while the reply scrolls under it."""
+    frame = scene.frame
+    return frame.alternate_screen and after <= _ECHO_ROWS and reply_lines > frame.size.rows // 2
 
 
 def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scene: Scene) -> int | None:

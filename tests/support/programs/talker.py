@@ -49,7 +49,10 @@ def say(role, text):
 
 
 def draw(*bottom):
-    os.write(1, ("\x1b[?2026h\x1b[H\x1b[2J" + "\r\n".join([*rows[-12:], "", *bottom]) + "\x1b[?2026l").encode())
+    pinned = [row for row in rows[:-24] if row.startswith("> ")][-1:]  # as codex keeps the message in view
+    os.write(
+        1, ("\x1b[?2026h\x1b[H\x1b[2J" + "\r\n".join([*pinned, *rows[-24:], "", *bottom]) + "\x1b[?2026l").encode()
+    )
 
 
 def key():
