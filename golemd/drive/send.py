@@ -21,6 +21,8 @@ from golemd.protocol.model import Prompt
 from golemd.protocol.text import inert, one_line, squeeze
 from golemd.timing import TIMING
 
+WORKING = "it is working"
+
 
 @dataclass
 class Sender:
@@ -191,8 +193,10 @@ def obstacle_to_queued(seen: Snapshot) -> str | None:
     """Say what keeps a queued message back, if anything does."""
     if seen.question or seen.prompt:
         return "a prompt is open"
+    if not seen.composer.boxed and seen.kernel and any(each.is_editor_or_pager for each in seen.kernel.foreground):
+        return "an editor or a pager is open"
     if seen.readiness is not Readiness.READY:
-        return "it is working"
+        return WORKING
     if seen.draft:
         return "it has a half-typed draft"
     return "it shows no place to type" if seen.is_input_covered else None

@@ -13,10 +13,11 @@ from msgspec.structs import replace
 
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Origin
-from golemd.drive.send import Sender, obstacle_to_queued
+from golemd.drive.send import WORKING, Sender, obstacle_to_queued
 from golemd.errors import SessionError
 from golemd.protocol.model import Queued
 from golemd.protocol.text import inert, one_line
+from golemd.sessions.recap.replies import is_agent, is_at_shell
 from golemd.sessions.surroundings import Surroundings
 from golemd.store.record import QueuedMessage
 from golemd.timing import TIMING
@@ -69,9 +70,8 @@ class MessageQueue:
     @property
     def is_moving(self) -> bool:
         """Whether the next message waits for nothing but the program, unlike one behind a draft or a prompt."""
-        seen = self._target.snapshot
         message = self._next()
-        return bool(message and (message.is_being_typed or not (seen.prompt or seen.draft or seen.is_input_covered)))
+        return bool(message and (message.is_being_typed or self.obstacle in (None, WORKING)))
 
     def resume(self) -> None:
         """Go on where an earlier daemon stopped."""
@@ -94,7 +94,10 @@ class MessageQueue:
                 f"the queue of {name} holds {MAX_BYTES // 2**20} MB; put long text in a file, and name it"
             )
         message = QueuedMessage(secrets.token_hex(3), text, origin.actor, origin.agent, origin.why, origin.home)
-        self.messages.append(message)
+        seen = self._target.snapshot
+        self.messages.append(
+            replace(message, is_for_agent=is_agent(seen) or (seen.has_had_box and not is_at_shell(seen)))
+        )
         self._around.changed()
         self._deliver_soon()
         return Queued(message.id, text)
@@ -140,6 +143,8 @@ class MessageQueue:
                     break
                 if not is_free:
                     await self._target.next_look()
+                elif message.is_for_agent and is_at_shell(self._target.snapshot):  # which would run it as a command
+                    self._hold(message.id, _LEFT_OVER)
                 elif (refusal := await self._deliver(message)) is None or self.obstacle:
                     refusals = 0
                 elif (refusals := refusals + 1) < _MAX_REFUSALS:

@@ -339,7 +339,8 @@ class Session:
 
     def _on_ending(self, ending: Ending) -> None:
         """Mark a turn that nobody watched as unseen, and tell of it. The next queued message makes it old news."""
-        if ending.is_awaited or self.queue.is_about_to_deliver or self.snapshot.status.error:
+        is_news = bool(ending.turn.worked or ending.has_agents_reply) and not ending.is_awaited
+        if not is_news or self.queue.is_about_to_deliver or self.snapshot.status.error:
             return
         is_missed = ending.has_agents_reply and not self.terminal.audience.is_watched(
             self._config.alerts.min_turn_seconds

@@ -86,6 +86,7 @@ class QueuedMessage(Struct, frozen=True):
     agent: str | None = None  # these three are of the sender's origin
     why: str = ""
     home: str | None = None
+    is_for_agent: bool = False
     is_being_typed: bool = False
     problem: str | None = None
 

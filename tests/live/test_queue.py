@@ -5,7 +5,7 @@ import pytest
 from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent
 from tests.support.golem import GOLEMCTL
-from tests.support.talkers import listed, say, start_talker
+from tests.support.talkers import install_talker, listed, say, start_talker
 
 pytestmark = pytest.mark.shared_daemon
 
@@ -62,6 +62,16 @@ async def test_one_that_is_refused_alerts_and_cancelling_it_lets_the_rest_go(gol
     assert await golem.screen("cat") == ""
     await golem.request(messages.CancelQueued("cat", too_long), messages.Queue)
     assert not (await listed(golem, "cat", lambda session: session.reply == "next")).needs_you
+
+
+async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem):
+    await golem.start("a", ["bash", "--norc", "-i"])
+    await golem.type("a", f"{install_talker(golem, 'claude')}\r".encode())
+    await listed(golem, "a", lambda session: session.conversation)
+    for text in ("/exit", "touch ran"):
+        await enqueue(golem, "a", text)
+    session = await listed(golem, "a", lambda session: session.queue_problem)
+    assert [each.text for each in session.queued] == ["touch ran"] and not (golem.home / "ran").exists()
 
 
 async def test_an_agents_message_stays_an_agents(golem):

@@ -6,13 +6,11 @@ import pytest
 import trio
 
 from golemd.protocol import messages
-from tests.support.chat_logs import AGENTS
 from tests.support.golem import GOLEMCTL
 from tests.support.talkers import listed, say, start_talker
 
 RESTRICTIONS = {
     "claude": ["--tools", "Read", "Grep", "--not-yet-invented=1"],
-    "codex": ["-s", "read-only"],
     "gemini": ["--policy", "strict.toml"],
     "opencode": ["--pure"],
 }
@@ -30,7 +28,7 @@ input()
 """
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ["claude", "gemini", "opencode"])  # codex's log is found as gemini's is
 async def test_two_in_one_folder_each_resume_their_own_also_after_a_clear(golem, agent):
     await golem.status()
     await start_talker(golem, "a", agent, *RESTRICTIONS[agent])

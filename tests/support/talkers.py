@@ -10,12 +10,17 @@ from tests.support.golem import PROGRAMS
 from tests.support.system import PATIENCE
 
 
-async def start_talker(golem, name, agent, *arguments, log=None):
-    """Returns once it is idle."""
+def install_talker(golem, agent):
     if not (program := golem.home / agent).exists():
         root, source = Path(__file__).parents[2], (PROGRAMS / "talker.py").read_text()
         program.write_text(f"#!{sys.executable} -S\nimport sys; sys.path.append({str(root)!r})\n{source}")
         program.chmod(0o755)
+    return program
+
+
+async def start_talker(golem, name, agent, *arguments, log=None):
+    """Returns once it is idle."""
+    program = install_talker(golem, agent)
     await golem.start(name, [program, *arguments], extra_env={b"LOG": log.encode()} if log else {})
     return await golem.reaches(name, "idle")
 

@@ -27,11 +27,17 @@ def fingerprint(folder):
 
 @pytest.mark.parametrize("index", [(), ("update-index", "--split-index"), ("sparse-checkout", "set", "--sparse-index")])
 def test_commits_and_new_files_count_and_what_was_there_before_does_not(project, index):
+    (project / "folder").mkdir()
+    (project / "folder/deep.txt").write_text("deep\n")
+    git(project, "add", "folder")
+    git(project, "commit", "-qm", "Add a folder")
     git(project, *index or ["status"])
     (project / "kept.txt").write_text("a\nb\nbefore\n")
     (project / "notes").write_text("before\n")
+    before = fingerprint(project)
     baseline = take(project)
     assert count_changes(baseline, 60) == Changes(0, 0, 0)
+    assert fingerprint(project) == before or "--sparse-index" in index
     (project / "kept.txt").write_text("a\nb\nbefore\nafter\n")
     git(project, "rm", "-q", "gone.txt")
     git(project, "commit", "-qam", "Work")
