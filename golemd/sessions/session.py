@@ -10,6 +10,7 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
+from golemd.approval import refuses
 from golemd.barrier import Barrier
 from golemd.config import Config
 from golemd.conversation.program_resume import named_conversation
@@ -326,7 +327,7 @@ class Session:
             self.emit(events.Redrawn(self.info()))
         elif seen.status is not before:
             if seen.prompt != before.prompt:
-                self._close_prompt(before.prompt, is_own_menu=before.is_own_menu)
+                self._close_prompt(before.prompt)
             if is_new_state := (seen.state, seen.prompt) != (before.state, before.prompt):
                 self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
@@ -363,10 +364,15 @@ class Session:
     def _live_identities(self) -> list[Identity]:
         return [other.identity for other in self._services.sessions.values() if not other.has_exited]
 
-    def _close_prompt(self, prompt: Prompt | None, *, is_own_menu: bool = False) -> None:
+    def _may_list_conversations(self, prompt: Prompt) -> bool:
+        """Whether it may be an agent's picker, which quotes messages and so stays out of the answer log."""
+        turn = self.recap.untold_turn
+        return self.identity.may_be_choosing and not (turn and turn.is_asked) and not any(map(refuses, prompt.options))
+
+    def _close_prompt(self, prompt: Prompt | None) -> None:
         note, screen = self.driver.note, self.terminal.screen
         with self.barrier("noting the answer"):
-            if prompt and not (is_own_menu and self.identity.may_be_choosing):  # such a list quotes messages
+            if prompt and not self._may_list_conversations(prompt):
                 entry = note.entry(prompt, self.record.since, (self.name, self.id), screen.text())
                 self.emit(events.PromptClosed(entry))
                 if entry.by and entry.answer is None:  # a masked field may have shown each character for a moment

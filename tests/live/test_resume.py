@@ -59,6 +59,11 @@ async def test_a_resume_inside_the_agent_is_followed_and_an_unknown_conversation
     await listed(golem, "a", lambda session: session.conversation is None)
     await say(golem, "a", "other")
     first, _ = golem.heard("entered")
+    await golem.type("a", b"/resume\r")
+    await golem.reaches("a", "blocked")
+    await golem.type("a", b"\x1b")
+    await listed(golem, "a", lambda session: session.state == "idle" and session.conversation)
+    assert (await golem.request(messages.ReadHistory(), messages.History)).entries == []
     await golem.type("a", f"/resume {first}\r".encode())
     await listed(golem, "a", lambda session: (session.conversation, session.task) == (first, "first"))
     await golem.type("a", b"/resume ses_elsewhere\r")

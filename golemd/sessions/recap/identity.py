@@ -87,7 +87,7 @@ class Identity:
     @property
     def leaves_it_to_the_log(self) -> bool:
         """Whether an Enter may well go to a list of conversations, and the chat log will tell if it did not."""
-        return self.may_be_choosing and self._log is not None
+        return self.may_be_choosing and self._log is not None and bool(self.note and self.note.is_switching)
 
     def find_agent(self, seen: Snapshot) -> None:
         """Take note of the agent in the foreground, and start afresh if it is a new process."""
@@ -116,7 +116,7 @@ class Identity:
             return
         switching = (chr(ord(name[-1]) & 0x1F) for name in profile.conversation.switch_keys)
         if not set(keys).isdisjoint(switching):
-            self._doubt(self.note)
+            self._doubt(self.note, may_open_list=True)
         elif self.note.is_switching and not all(map(str.isprintable, keys)):
             self._check_soon()
 
@@ -134,11 +134,13 @@ class Identity:
             earlier = [] if is_new or may_switch else self._submitted[1 - _MAX_SUBMITTED :]
             self._submitted = [*earlier, Submitted(at, at + TIMING.reply_start, (*forms,))]
         if word and not is_command(word):
-            note = replace(note, is_blank=False)
+            note, self.may_be_choosing = replace(note, is_blank=False), self.leaves_it_to_the_log
         if is_new:
             self._change(replace(note, id=None, is_blank=True, is_switching=False))
-        elif may_switch or note.is_switching or (before.is_input_covered and not before.prompt):
-            self._doubt(note)
+        elif may_switch or (before.is_input_covered and not before.prompt):
+            self._doubt(note, may_open_list=True)
+        elif note.is_switching:
+            self._doubt(note, may_open_list=False)
         else:
             self._change(note)
         self._inputs += 1
@@ -207,13 +209,14 @@ class Identity:
         else:
             is_choosing = bool(line.selectors) or is_command(prompt)
             note = replace(note, is_switching=is_choosing, is_blank=not (is_choosing or prompt))
+            self.may_be_choosing = is_choosing and (not prompt or is_command(prompt))
         self._switched_at, self._inputs = time.time(), self._inputs + 1
         self._submitted = [Submitted(agent.started_at, math.inf, (prompt,))] if prompt else []
         self._change(replace(note, pid=agent.pid, started=agent.started))
 
-    def _doubt(self, note: ConversationNote) -> None:
+    def _doubt(self, note: ConversationNote, *, may_open_list: bool) -> None:
         self._switched_at, self._inputs = time.time(), self._inputs + 1
-        self.may_be_choosing = True
+        self.may_be_choosing |= may_open_list
         self._change(replace(note, id=None, is_switching=True))
         self._check_soon()
 

@@ -41,8 +41,9 @@ class Baselines:
 
     async def discard(self, baseline: Baseline | str | None) -> None:
         if isinstance(baseline, Baseline):
-            with contextlib.suppress(OSError):  # the record gives only the name, so no other folder can be meant
-                await in_thread(shutil.rmtree, self._folder / Path(os.fsdecode(baseline.folder)).name)
+            folder = self._folder / Path(os.fsdecode(baseline.folder)).name
+            with contextlib.suppress(OSError):  # moved first, so that a count in progress can add nothing to it
+                await in_thread(lambda: shutil.rmtree(folder.rename(folder.with_suffix(".gone")), ignore_errors=True))
 
 
 class WorkTree:

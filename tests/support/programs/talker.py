@@ -66,6 +66,10 @@ def key():
 
 def turn(message):
     word, _, argument = message.partition(" ")
+    if message == "/resume":
+        draw(RULE, "Resume which conversation?", "\x1b[36m❯ 1. about the key\x1b[0m", "  2. about the lock")
+        key()
+        return
     if word in ("/clear", "/resume"):
         enter(argument or None)
         return
