@@ -332,6 +332,9 @@ class Session:
                 self.record.since, self.record.unseen = time.time() - (seen.now - seen.status.since), False
             self.save()
             self.emit(events.Changed(self.info(), is_new_state, seen.turn_work is not None))
+        is_turn_open = self.recap.untold_turn or self.driver.last_exchange
+        if is_turn_open and seen.state == "idle" and not (seen.in_turn or self.driver.typist):
+            self.terminal.drain()  # the kernel may show a shell at its prompt before its last output has been read
         with self.barrier("following the turn"):
             self.recap.follow(seen)
             self._resume_reports.forget_if_gone()
