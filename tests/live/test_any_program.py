@@ -35,6 +35,17 @@ async def test_a_whole_conversation_with_a_line_oriented_agent(golem):
     await golem.reaches("a", "idle")
 
 
+@pytest.mark.shared_daemon(False)
+async def test_a_line_oriented_agent_has_a_reply_and_alerts_when_that_asks(golem, desktop):
+    golem.configure("[alerts]\ntyping_seconds = 0")
+    await golem.start_program("a", "chat", "You: ")
+    await golem.reaches("a", "idle")
+    await golem.type("a", b"?eno hcihw\r")
+    (shown,) = await desktop.until_showing("a finished")
+    assert "Reply: which one?" in shown["body"]
+    assert await golem.ctl("last", "a") == "Reply: which one?\n"
+
+
 async def test_a_toolkits_input_takes_a_message(golem):
     await golem.start("a", [PYTHON, "-c", TEXTUAL])
     await golem.reaches("a", "idle")

@@ -127,7 +127,7 @@ def is_agent(seen: Snapshot) -> bool:
     """Whether the program is an agent. A shell, here or on another machine, may have a prompt that looks like one's."""
     if is_at_shell(seen):
         return False
-    if seen.profile or seen.decided_by is Decider.WORKER or seen.composer.boxed:
+    if seen.profile or seen.decided_by is Decider.WORKER or seen.composer.boxed or seen.verdict.input_line:
         return True
     return not (seen.kernel and seen.kernel.is_relay) and is_conversation(seen)
 
