@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 OPTIONAL_HEADINGS = ("QUEUED", "CHANGES", "TASK")  # of columns that are left out while they are empty
 _TASK_CHARACTERS, _REPLY_CHARACTERS = 40, 120
+_SHARE_OF_WHAT = 1 / 3
 
 
 def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[SessionInfo], dict[str, str]]:
@@ -73,7 +74,10 @@ def list_sessions(host: "Host | None", *, json: bool) -> None:
     rows += ([s.name, describe_state(s), duration(now - s.since), *optional_cells(s, width)] for s in sessions)
     rows += ([f"{name}:", "down", "", *("" for _ in OPTIONAL_HEADINGS)] for name in down)
     columns = [column for at, column in enumerate(zip(*rows, strict=True)) if at < 3 or any(column[1:])]
-    room = width and max(width - sum(max(map(len, column)) + 2 for column in columns), 20)
+    for heading in ("TASK", "CHANGES"):  # in a narrow window these make way for the question
+        if width and _room(columns, width) < width * _SHARE_OF_WHAT:
+            columns = [column for column in columns if column[0] != heading]
+    room = width and max(_room(columns, width), 20)
     columns.append(("WHAT", *(describe_work(session, room) for session in sessions), *down.values()))
     heading, *lines = table(list(zip(*columns, strict=True)), width)
     emphasise = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -81,6 +85,10 @@ def list_sessions(host: "Host | None", *, json: bool) -> None:
         f"\x1b[1m{line}\x1b[0m" if emphasise and s.needs_you else line for s, line in zip(sessions, lines, strict=False)
     )
     print(heading, *shown, *lines[len(sessions) :], sep="\n")
+
+
+def _room(columns: list[tuple[str, ...]], width: int) -> int:
+    return width - sum(max(map(len, column)) + 2 for column in columns)
 
 
 def describe_state(session: SessionInfo) -> str:

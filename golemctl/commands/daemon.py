@@ -57,6 +57,9 @@ def shutdown(
         _terminate(locations)
         return
     with client:
+        for session in client.request(messages.List(), messages.Sessions).sessions if everything else ():
+            for message in session.queued:
+                warn(f"this was queued for {session.name} and is dropped: {message.text or '(its text is lost)'}")
         live = client.request(
             messages.Shutdown(everything), messages.Sessions, extra_seconds=LONGEST_GRACE_SECONDS
         ).sessions

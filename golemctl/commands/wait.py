@@ -5,9 +5,10 @@ from typing import Annotated, cast, get_args
 import typer
 
 from golemctl.arguments import JsonFlag, SessionName, TimeoutOption, host_of
-from golemctl.output import TIMED_OUT, WRONG_USAGE, CommandError, print_json
+from golemctl.output import TIMED_OUT, WRONG_USAGE, CommandError, print_json, warn
 from golemd.client import Golem
 from golemd.protocol.model import State
+from golemd.protocol.text import counted
 
 _STATES = get_args(State)
 _LATE_SECONDS = 2
@@ -38,6 +39,8 @@ def wait(
         signal.setitimer(signal.ITIMER_REAL, timeout + _LATE_SECONDS)
     session = Golem(host=host_of(context)).wait(name, cast(list[State], wanted), text=pattern, timeout=timeout)
     signal.setitimer(signal.ITIMER_REAL, 0)
+    if session.queued and session.state != "working":
+        warn(f"{counted(len(session.queued), 'queued message')} not delivered; see `golemctl queue {session.name}`")
     print_json(session) if json else print(session.state)
 
 

@@ -19,7 +19,7 @@ _COLUMNS = (
     ("FOR", 6, 6),
     ("FOLDER", 9, 26),
     ("BRANCH", 7, 18),
-    *zip(OPTIONAL_HEADINGS, (6, 12, 10), (6, 26, 30), strict=True),
+    *zip(OPTIONAL_HEADINGS, (6, 26, 10), (6, 26, 30), strict=True),
 )
 _FIRST_OPTIONAL = len(_COLUMNS) - len(OPTIONAL_HEADINGS)
 
@@ -61,10 +61,10 @@ def column_widths(rows: list[list[str]], total: int) -> list[int]:
     def used() -> int:
         return sum(width + 1 for width in widths if width) + 2
 
-    for index in (3, 4, 7, 6, 0):
+    for index in (3, 4, 7, 0):
         excess = max(used() - total * 2 // 3, 0)
         widths[index] = max(widths[index] - excess, min(widths[index], _COLUMNS[index][1]))
-    for index in (4, 3) if any(widths[_FIRST_OPTIONAL:]) else ():  # the branch and the folder make way
+    for index in (4, 3, 7, 6) if any(widths[_FIRST_OPTIONAL:]) else ():  # branch, folder, task and changes make way
         widths[index] *= used() <= total * 2 // 3
     return [*widths, max(total - used(), 5)]
 

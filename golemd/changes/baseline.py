@@ -44,8 +44,8 @@ def take_baseline(cwd: bytes, folder: Path, seconds: float) -> Baseline:
 
 def count_changes(baseline: Baseline, seconds: float) -> Changes:
     """Raises GitError."""
-    with _with_new_files(baseline, seconds) as (git, _):
-        summary = git.run(*_DIFF, "--shortstat", env=_lending(baseline))
+    with _with_new_files(baseline, seconds) as (git, start):
+        summary = git.run(*_DIFF, "--shortstat", *start, env=_lending(baseline))
     counts = (re.search(rb"(\d+) " + word, summary) for word in (b"file", b"insertion", b"deletion"))
     return Changes(*(int(found[1]) if found else 0 for found in counts))
 
@@ -57,8 +57,8 @@ def show_changes(
     settings = [f"{key}={value}" for key, value in (colours or {}).items() if _COLOUR_KEY.fullmatch(key)]
     arguments = [word for setting in settings for word in ("-c", setting.replace("\0", ""))] + list(_DIFF)
     arguments += ["--color"] * (colours is not None) + [f"--stat={stat_columns}"] * (stat_columns is not None)
-    with _with_new_files(baseline, seconds) as (git, scratch), (scratch / "patch").open("w+b") as patch:
-        git.run(*arguments, stdout=patch, env=_lending(baseline))
+    with _with_new_files(baseline, seconds) as (git, start), tempfile.TemporaryFile(dir=baseline.folder) as patch:
+        git.run(*arguments, *start, stdout=patch, env=_lending(baseline))
         patch.seek(0)
         return patch.read(MAX_PATCH_BYTES), not patch.read(1)
 
@@ -83,7 +83,10 @@ def _take(here: Path, folder: Path, seconds: float) -> Baseline:
     git = _git_on(baseline, seconds)
     if index.exists() and (shared or "index.sparse" in config):
         git.run("update-index", "--no-split-index", "--force-write-index", env=_lending(baseline))
+    _watch_all_files(git, baseline)
     unstaged = _list_files(git, baseline, "--modified", "--others")
+    links = {name for name in unstaged if (top / os.fsdecode(name)).is_symlink()}
+    unstaged = [name for name in unstaged if links.isdisjoint(_folders_of(name))]  # the link replaces those
     if sum(_size(top / os.fsdecode(name)) for name in unstaged) > _MAX_COPIED_BYTES:
         megabytes = _MAX_COPIED_BYTES // 2**20
         raise GitError(f"over {megabytes} MB of its files were neither committed nor ignored when it started")
@@ -112,8 +115,8 @@ def _make_git_folder(folder: Path, config: Mapping[str, str], info: Path) -> Non
 
 
 @contextlib.contextmanager
-def _with_new_files(baseline: Baseline, seconds: float) -> Iterator[tuple[Git, Path]]:
-    """Yield a git whose index is the baseline's with the new files marked as to be added, and a scratch folder."""
+def _with_new_files(baseline: Baseline, seconds: float) -> Iterator[tuple[Git, list[str]]]:
+    """Yield a git whose index is the baseline's with the new files marked as to be added, and what to diff against."""
     folder = Path(os.fsdecode(baseline.folder))
     if not folder.is_dir():
         raise GitError(f"what it started from is no longer in {folder}")
@@ -122,17 +125,42 @@ def _with_new_files(baseline: Baseline, seconds: float) -> Iterator[tuple[Git, P
             with contextlib.suppress(FileNotFoundError):  # there is none if the work tree was empty
                 shutil.copy2(folder / "index", scratch)
             git = _git_on(baseline, seconds, GIT_INDEX_FILE=f"{scratch}/index")
+            known, new = _watch_all_files(git, baseline), _list_files(git, baseline, "--others")
+            # A file in the place of a folder, or the reverse, pushes that out of the index. A tree still has it.
+            start = [git.run("write-tree", "--missing-ok").decode().strip(), "--"] if _collide(known, new) else []
             try:
-                _mark_new_files(git, baseline)
+                _mark_new_files(git, new)
             except GitError:  # one may have gone meanwhile
-                _mark_new_files(git, baseline)
-            yield git, Path(scratch)
+                _mark_new_files(git, _list_files(git, baseline, "--others"))
+            yield git, start
     except OSError as error:
         raise GitError(str(error)) from None
 
 
-def _mark_new_files(git: Git, baseline: Baseline) -> None:
-    if new := _list_files(git, baseline, "--others"):
+def _watch_all_files(git: Git, baseline: Baseline) -> set[bytes]:
+    """Clear the flags with which git passes over files that are there, and return the names in the index."""
+    entries = git.run("ls-files", "-z", "-v", env=_lending(baseline)).split(b"\0")[:-1]
+    flagged = [entry for entry in entries if entry[:1] != b"H" and os.path.lexists(baseline.top + b"/" + entry[2:])]
+    for option, tags in (("--no-assume-unchanged", b"hs"), ("--no-skip-worktree", b"Ss")):
+        if names := [entry[2:] + b"\0" for entry in flagged if entry[0] in tags]:
+            git.run("update-index", option, "-z", "--stdin", stdin=b"".join(names), env=_lending(baseline))
+    return {entry[2:] for entry in entries}
+
+
+def _collide(known: set[bytes], new: list[bytes]) -> bool:
+    """Whether a new file has the name of a known folder, or is in a folder that has the name of a known file."""
+    parents = {name.rpartition(b"/")[0] + b"/" for name in known} if new else set()
+    folders = {folder for parent in parents for folder in _folders_of(parent)}
+    return any(name in folders or not known.isdisjoint(_folders_of(name)) for name in new)
+
+
+def _folders_of(name: bytes) -> Iterator[bytes]:
+    while name := name.rpartition(b"/")[0]:
+        yield name
+
+
+def _mark_new_files(git: Git, new: list[bytes]) -> None:
+    if new:
         listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
         git.run("--literal-pathspecs", "add", "--intent-to-add", "--force", *listed, stdin=b"\0".join(new))
 

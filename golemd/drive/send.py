@@ -197,6 +197,8 @@ def obstacle_to_queued(seen: Snapshot) -> str | None:
         return "an editor or a pager is open"
     if seen.readiness is not Readiness.READY:
         return WORKING
+    if seen.kernel and seen.kernel.canonical and not seen.kernel.echo:
+        return "it reads with echo off, perhaps a secret"
     if seen.draft:
         return "it has a half-typed draft"
     return "it shows no place to type" if seen.is_input_covered else None

@@ -94,10 +94,8 @@ class MessageQueue:
                 f"the queue of {name} holds {MAX_BYTES // 2**20} MB; put long text in a file, and name it"
             )
         message = QueuedMessage(secrets.token_hex(3), text, origin.actor, origin.agent, origin.why, origin.home)
-        seen = self._target.snapshot
-        self.messages.append(
-            replace(message, is_for_agent=is_agent(seen) or (seen.has_had_box and not is_at_shell(seen)))
-        )
+        self.messages.append(message)
+        self._note_agent()
         self._around.changed()
         self._deliver_soon()
         return Queued(message.id, text)
@@ -125,6 +123,14 @@ class MessageQueue:
             each if each.problem or each.is_being_typed else replace(each, problem=_LEFT_OVER) for each in self.messages
         ]
 
+    def _note_agent(self) -> None:
+        """Once an agent runs, all that waits is taken to be meant for it, whenever it was queued."""
+        seen = self._target.snapshot
+        has_agent = is_agent(seen) or (seen.has_had_box and not is_at_shell(seen))
+        if has_agent and not all(each.is_for_agent for each in self.messages):
+            self.messages = [replace(each, is_for_agent=True) for each in self.messages]
+            self._around.changed()
+
     def _deliver_soon(self) -> None:
         if self._next() and not self._is_delivering:
             self._is_delivering = True
@@ -139,6 +145,7 @@ class MessageQueue:
         try:
             while self._next():
                 is_free = await self._is_between_turns() and not self.obstacle
+                self._note_agent()
                 if not (message := self._next()):
                     break
                 if not is_free:

@@ -74,6 +74,27 @@ async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem):
     assert [each.text for each in session.queued] == ["touch ran"] and not (golem.home / "ran").exists()
 
 
+async def test_what_was_queued_before_the_agent_started_is_the_agents_too(golem):
+    gate = golem.gate()
+    await golem.start("a", ["bash", "--norc", "-i"])
+    await golem.type("a", f"cat gate; {install_talker(golem, 'claude')}\r".encode())
+    await golem.reaches("a", "working")
+    for text in ("/exit", "touch ran"):
+        await enqueue(golem, "a", text)
+    await gate.open()
+    session = await listed(golem, "a", lambda session: session.queue_problem)
+    assert [each.text for each in session.queued] == ["touch ran"] and not (golem.home / "ran").exists()
+
+
+@pytest.mark.shared_daemon(False)
+async def test_it_stays_out_of_a_hidden_read_and_is_reported_at_the_end(golem):
+    await golem.start("a", "read -s secret")
+    await golem.reaches("a", "idle")
+    assert "echo off" in (await enqueue(golem, "a", "hello")).obstacle
+    assert "1 queued message not delivered" in (await golem.execute(GOLEMCTL, "wait", "a")).stderr
+    assert (await golem.execute(GOLEMCTL, "shutdown", "--all")).stderr.endswith("queued for a and is dropped: hello\n")
+
+
 async def test_an_agents_message_stays_an_agents(golem):
     golem.configure("", "profiles/agent.toml")
     await golem.start_agent("lead")

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -70,6 +71,38 @@ def test_nothing_of_the_users_is_written_and_none_of_their_programs_is_run(proje
     before = fingerprint(project)
     assert count_changes(baseline, 60) == Changes(1, 1, 0) and "+old" in patch(baseline)
     assert fingerprint(project) == before and not (tmp_path / "sprung").exists()
+
+
+def test_a_file_and_a_folder_that_change_places_count_as_deleted(project):
+    (project / "folder").mkdir()
+    (project / "folder/deep.txt").write_text("deep\n")
+    baseline = take(project)
+    shutil.rmtree(project / "folder")
+    (project / "folder").write_text("flat\n")
+    (project / "kept.txt").unlink()
+    (project / "kept.txt").mkdir()
+    (project / "kept.txt/inner").write_text("inner\n")
+    before = fingerprint(project)
+    assert count_changes(baseline, 60) == Changes(4, 2, 3)
+    assert fingerprint(project) == before
+
+
+def test_a_tracked_folder_that_is_a_link_at_the_start(project):
+    (project / "folder").mkdir()
+    (project / "folder/deep.txt").write_text("deep\n")
+    git(project, "add", "folder")
+    (project / "folder").rename(project.parent / "elsewhere")
+    (project / "folder").symlink_to(project.parent / "nowhere")
+    assert count_changes(take(project), 60) == Changes(0, 0, 0)
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_was_told_to_pass_over_counts(project, flag):
+    git(project, "update-index", flag, "kept.txt")
+    (project / "kept.txt").write_text("a\nb\nbefore\n")
+    baseline = take(project)
+    (project / "kept.txt").write_text("a\nb\nbefore\nafter\n")
+    assert count_changes(baseline, 60) == Changes(1, 1, 0)
 
 
 def test_a_repository_without_commits_and_a_linked_work_tree(project, tmp_path):
