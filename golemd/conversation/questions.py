@@ -7,16 +7,18 @@ from golemd.vocabulary import Vocabulary
 _CLOSERS = " *_`\"'”’»)]」』"
 _ITEM = re.compile(r"\s*(?:[-*•]|\(?\w{1,2}[.)])\s")
 _ASIDE = re.compile(r"\s*\([^()]*\)\W*$")
-_MAX_OPTIONS = 9
+_MAX_OPTION_LINES = 30
 
 
 def ends_in_question(reply: str, vocabulary: Vocabulary) -> bool:
     """Whether the last sentence asks something. A list of options, or an aside in brackets, may follow it."""
     lines, marks = [line for line in reply[-4000:].split("\n") if line.strip()], vocabulary["question_marks"]
-    for line in reversed(lines[-_MAX_OPTIONS - 1 :]):
-        if any(_without_decoration(form).endswith(marks) for form in (line, _ASIDE.sub("", line))):
+    is_in_item = False
+    for line in reversed(lines[-_MAX_OPTION_LINES - 1 :]):
+        if not is_in_item and any(_without_decoration(form).endswith(marks) for form in (line, _ASIDE.sub("", line))):
             return True
-        if not _ITEM.match(line):
+        is_in_item = not _ITEM.match(line)  # a line that is set in goes on from an item above it
+        if is_in_item and not line[0].isspace():
             break
     return False
 

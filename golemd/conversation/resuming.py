@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -17,6 +18,8 @@ from golemd.errors import SessionError
 from golemd.protocol.text import readable
 from golemd.store.record import ConversationNote, ResumeReport, SessionRecord
 
+_CREDENTIAL = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$")  # without one, an agent can only do less
+
 
 class Plan(NamedTuple):
     argv: list[bytes]
@@ -26,8 +29,10 @@ class Plan(NamedTuple):
 
 
 def digest_variables(record: SessionRecord, profile: Profile | None, env: Mapping[bytes, bytes]) -> dict[str, str]:
-    """Return a digest of each variable that bears on the agent's rights. The values may hold keys."""
-    values = {name: {**env, **record.extra_env}.get(name.encode()) for name in profile.variables} if profile else {}
+    """Return a digest of each variable that bears on the agent's rights, as any of `run -e` may. Values hold keys."""
+    given = [name for name in map(os.fsdecode, record.extra_env) if not _CREDENTIAL.search(name)]
+    names = {*profile.variables, *given, *(record.variables or ())} if profile else ()
+    values = {name: {**env, **record.extra_env}.get(os.fsencode(name)) for name in sorted(names)}
     return {name: hashlib.sha256(record.id.encode() + value).hexdigest() for name, value in values.items() if value}
 
 
@@ -46,18 +51,28 @@ def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[st
     if is_empty and note.home and Path(os.fsdecode(note.home)).is_dir():
         plan = Plan(line.with_arguments([]), record.cwd, "its conversation was empty, so it begins a new one")
     elif conversation and rules.resume:
-        known = replace(note, id=conversation, pid=0, is_switching=False)
+        known = replace(note, id=conversation, pid=0, is_switching=False, has_other_mode=False)
         plan = Plan(line.with_arguments(rules.resume, conversation), record.cwd, "", known)
     else:
         plan = _plan_without_id(record, profile, line, _doubt(record, note, logs, neighbours))
     now = digest_variables(record, profile, env)
-    changed = [name for name in profile.variables if now.get(name) != (record.variables or {}).get(name)]
+    before = now if record.variables is None else record.variables
     if line.obstacle:
         raise refusal(record, line.obstacle, plan)
-    if changed and record.variables is not None:
-        reason = f"{changed[0]} is not as it was when it started, and bears on what it may do; set it as it was"
-        raise refusal(record, reason, plan)
-    return plan
+    if changed := sorted(name for name in now.keys() | before.keys() if now.get(name) != before.get(name)):
+        reason = f"{changed[0]} is not as it was when it started, and may bear on what it can do; set it as it was"
+        raise refusal(record, reason, plan, [name for name in changed if name in before])
+    return _mind_mode(record, plan, line, profile) if note.has_other_mode else plan
+
+
+def _mind_mode(record: SessionRecord, plan: Plan, line: CommandLine, profile: Profile) -> Plan:
+    """Refuse to set a mode again that the user may have tightened inside the agent since."""
+    reason = "its mode may have been changed inside it"
+    if options := [word for word in line.kept if word.partition("=")[0] in profile.conversation.mode_options]:
+        raise refusal(
+            record, f"{reason}, and `{options[0]}` would undo that; leave that out if it allows too much", plan
+        )
+    return plan._replace(notice="; ".join(filter(None, (plan.notice, f"{reason}, so check that before you go on"))))
 
 
 def plan_reported(record: SessionRecord, report: ResumeReport) -> Plan:
@@ -72,14 +87,18 @@ def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profi
     """Return the error for an agent that a shell or a script started, and may have confined."""
     rules = profile.conversation
     arguments = rules.resume if note.id else rules.picker
-    argv = CommandLine([(profile.commands or [profile.name])[0]]).with_arguments(arguments, note.id or "")
+    names, words = profile.commands or [profile.name], list(map(os.fsdecode, record.argv))
+    at = next((index for index, word in enumerate(words) if word.rpartition("/")[2] in names), None)
+    # A wrapper such as `timeout 500 claude` stays in the command, since it may be what confines the agent.
+    argv = CommandLine(names[:1] if at is None else words[: at + 1]).with_arguments(arguments, note.id or "")
     reason = f"{profile.name} was started by another program, which may have set it up or confined it"
     reason += "; add the options that it had" * (note.options is None)
     return refusal(record, reason, Plan(argv + (note.options or []), note.folder))
 
 
-def refusal(record: SessionRecord, reason: str, plan: Plan) -> SessionError:
-    command = shlex.join(["golemctl", "run", "--cwd", readable(plan.cwd), "--", *map(readable, plan.argv)])
+def refusal(record: SessionRecord, reason: str, plan: Plan, variables: Sequence[str] = ()) -> SessionError:
+    options = ["--cwd", readable(plan.cwd), *(word for name in variables for word in ("-e", f"{name}=VALUE"))]
+    command = shlex.join(["golemctl", "run", *options, "--", *map(readable, plan.argv)])
     return SessionError(f"{record.name} was not resumed: {reason}. To continue it, run: {command}", "refused")
 
 

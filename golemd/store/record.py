@@ -43,6 +43,7 @@ class ConversationNote(Struct, frozen=True):
     options: list[bytes] | None = None  # of an agent that another program started, if they could all be placed
     is_blank: bool = False  # it is new, and has had no message
     is_switching: bool = False  # the user may be choosing another, and no message has shown which
+    has_other_mode: bool = False  # what it may do has perhaps been changed inside it
 
 
 class ResumeReport(Struct, frozen=True):

@@ -108,6 +108,36 @@ async def test_what_could_give_it_more_rights_is_refused_with_the_command_to_run
     assert {session.state for session in (await golem.sessions()).values()} == {"exited"}
 
 
+async def test_a_cancelled_new_keeps_the_conversation_and_anothers_is_never_taken(golem):
+    await golem.status()
+    for name in "ab":
+        await start_talker(golem, name, "codex")
+        await say(golem, name, f"for {name}")
+    of_a, of_b = golem.heard("entered")
+    await golem.type("a", b"/new\r")
+    await golem.reaches("a", "blocked")
+    await golem.type("a", b"\x1b")
+    await listed(golem, "a", lambda session: session.state == "idle" and session.conversation == of_a and session.reply)
+    await golem.type("a", f"/resume {of_b}\r".encode())
+    await golem.shows("a", "for b")
+    await golem.ctl("wait", "a")
+    assert (await golem.ctl_json("last", "a"))["session"]["conversation"] is None
+
+
+async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(golem):
+    await start_talker(golem, "variable", "claude", log="missing")
+    await start_talker(golem, "mode", "claude", "--permission-mode", "acceptEdits")
+    await golem.type("mode", b"\x1b[Z")
+    await golem.start("wrapped", ["timeout", "--foreground", "500", "./claude"])
+    await golem.reaches("wrapped", "idle")
+    await say(golem, "wrapped", "hello")
+    await golem.reboot()
+    done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
+    lines = {line.split()[1]: line for line in done.stderr.splitlines()}
+    assert "-e LOG=VALUE --" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
+    assert "-- timeout --foreground 500 ./claude --resume " in lines["wrapped"]
+
+
 async def test_a_program_that_names_its_own_resume_command_gets_it_back(golem):
     (golem.home / "reporter.py").write_text(REPORTER)
     for name, options in (("plain", []), ("confined", ["--no-tools"]), ("done", [])):

@@ -165,6 +165,8 @@ def test_the_screen_shows_a_conversation_by_its_message_and_its_reply():
         ("Shall I use the v1 or the v2 API?", True),
         ("Done.\n\n**Shall I push?** 🙂\n", True),
         ("Which one?\n\n1. v1\n2. v2", True),
+        ("Which one?\n\n1. First\n   with details\n2. Second\n   with details", True),
+        ("Why did it fail?\n    path = wrong", False),
         ("Go on? (It takes an hour.)", True),
         ("要继续吗？", True),
         ("Why did it fail? The path was wrong.", False),

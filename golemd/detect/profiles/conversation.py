@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Role = Literal["message", "reply", "step"]  # a step, such as a tool call, means that the reply goes on
+KeyName = Annotated[str, Meta(pattern=r"^(ctrl-[a-z]|shift-tab)$")]
 
 
 class ConversationRules(Struct, frozen=True):
@@ -19,7 +20,10 @@ class ConversationRules(Struct, frozen=True):
     on_exit: str = ""
     new_commands: list[str] = []
     switch_commands: list[str] = []
-    switch_keys: list[Annotated[str, Meta(pattern=r"^ctrl-[a-z]$")]] = []
+    switch_keys: list[KeyName] = []
+    mode_keys: list[KeyName] = []
+    mode_commands: list[str] = []
+    mode_options: list[str] = []  # which set what those keys and commands change
     trailer: str = ""
 
 

@@ -77,9 +77,9 @@ def read_command_line(argv: Sequence[bytes], profile: Profile) -> CommandLine:
             if hides_dropped:
                 line.obstacle = line.obstacle or f"`{one_line(word, 40)}` may be several options, not all of which stay"
             if attached is None and rest and not (_is_option(rest[0]) or profile.keeps_operands):
-                line.kept.append(value := rest.pop(0))
+                line.kept += (values := _take_values(_LIST, rest))
                 line.obstacle = line.obstacle or (
-                    f"`{one_line(value, 40)}` may be the value of `{one_line(word, 40)}` or the first prompt, "
+                    f"`{one_line(values[-1], 40)}` may be the value of `{one_line(word, 40)}` or the first prompt, "
                     "so leave it out if it is the prompt"
                 )
         else:

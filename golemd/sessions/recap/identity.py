@@ -35,6 +35,7 @@ from golemd.threads import in_thread
 from golemd.timing import TIMING
 
 _MAX_SUBMITTED, _MAX_CANDIDATES = 8, 200
+_SHIFT_TAB = ("\x1b[Z", "\x1b[9;2u", "\x1b[27;2;9~")
 _CANDIDATE_BYTES = 1024 * 1024
 _SHOWN_HISTORY_ROWS, _FAREWELL_ROWS = 200, 8
 
@@ -77,6 +78,8 @@ class Identity:
         self._log: ChatLog | None = None
         self._alike: list[ChatLog] = []  # several that got the same message at the same time
         self._switched_at, self._inputs = record.started, 0
+        self._before_new: ConversationNote | None = None  # until the next Enter, since a dialog may yet cancel it
+        self._first_prompt = ""  # of the command line, until a message is typed
         self._checks: list[float] = []
         self._lock = trio.Lock()
 
@@ -114,8 +117,14 @@ class Identity:
     def note_keys(self, keys: Sequence[str]) -> None:
         if not (self.note and (profile := self.profile)):
             return
-        switching = (chr(ord(name[-1]) & 0x1F) for name in profile.conversation.switch_keys)
-        if not set(keys).isdisjoint(switching):
+        rules, is_asked = profile.conversation, self._terminal.monitor.snapshot.prompt is not None
+        if _is_pressed(rules.mode_keys, keys) and not is_asked:
+            self._change(replace(self.note, has_other_mode=True))
+        if self._before_new and is_asked and not set(keys).isdisjoint("\x1b\x03"):
+            self._inputs += 1
+            self._change(self._before_new)
+            self._before_new = None
+        elif _is_pressed(rules.switch_keys, keys):
             self._doubt(self.note, may_open_list=True)
         elif self.note.is_switching and not all(map(str.isprintable, keys)):
             self._check_soon()
@@ -130,7 +139,13 @@ class Identity:
         may_switch = is_command(word) and any(
             _abbreviates(word, command) for command in rules.new_commands + rules.switch_commands
         )
+        self._before_new = note if is_new else None
+        if is_command(word) and any(_abbreviates(word, command) for command in rules.mode_commands):
+            note = replace(note, has_other_mode=True)
+        if before.prompt and self._first_prompt:  # after a dialog of trust, an agent may start over and send it again
+            self._submitted.append(Submitted(at, at + 2 * TIMING.reply_start, (self._first_prompt,)))
         if word:
+            self._first_prompt = ""
             earlier = [] if is_new or may_switch else self._submitted[1 - _MAX_SUBMITTED :]
             self._submitted = [*earlier, Submitted(at, at + TIMING.reply_start, (*forms,))]
         if word and not is_command(word):
@@ -199,7 +214,7 @@ class Identity:
         is_first = not (self.note and self.note.pid)
         line = read_command_line(self._argv if is_own and is_first else command_line(agent.pid) or [b""], profile)
         note = new_note(profile, working_folder(agent.pid), dict(os.environ) | environment(agent.pid))
-        prompt = " ".join(line.prompt)
+        prompt = self._first_prompt = " ".join(line.prompt)
         if not (is_own or line.obstacle):
             note = replace(note, options=list(map(os.fsencode, line.kept)))
         if is_first and not self._is_watched_from_start:  # an earlier daemon kept no track
@@ -306,13 +321,19 @@ class Identity:
     def _tell_apart(self, shown: list[ChatLog], taken: set[str | None]) -> str | None:
         """Return the conversation that is shown. Of several that end alike, it is one that was touched just now."""
         if len(shown) > 1:
-            shown = [log for log in shown if log.changed >= self._switched_at and log.id not in taken]
-        return shown[0].id if len(shown) == 1 else None
+            shown = [log for log in shown if log.changed >= self._switched_at]
+        free = [log.id for log in shown if log.id not in taken]  # another session's may merely end alike
+        return free[0] if len(free) == 1 else None
 
     def _peers(self) -> list["Identity"]:
         """Return those of the other live sessions whose agents keep their logs in the same place."""
         place = self.note and (self.note.program, self.note.home)
         return [o for o in self._others() if o is not self and o.note and (o.note.program, o.note.home) == place]
+
+
+def _is_pressed(names: Sequence[str], keys: Sequence[str]) -> bool:
+    encodings = (_SHIFT_TAB if name == "shift-tab" else (chr(ord(name[-1]) & 0x1F),) for name in names)
+    return any(not set(keys).isdisjoint(each) for each in encodings)
 
 
 def is_command(text: str) -> bool:

@@ -59,6 +59,7 @@ class Recap:
         self._typist: object = None  # that began the open turn
         self._unechoed = ""  # submitted, and not yet seen on the screen
         self._inputs, self._profile_name = 0, ""
+        self._conversation = identity.note.id if identity.note else None  # the last that was known
         identity.on_found = self.recall
 
     @property
@@ -132,7 +133,13 @@ class Recap:
                 self.replies.keep_tail(tail)
                 self._around.changed()
 
-        if self._identity.note and self._identity.note.id and not self.replies.answers_agent_input:
+        if not ((note := self._identity.note) and note.id):
+            return
+        if note.is_switching and self._conversation not in (None, note.id):  # what was said belongs to the other one
+            self.task = self.replies.last_input = None
+            self.replies.forget()
+        self._conversation = note.id
+        if not self.replies.answers_agent_input:
             self._around.start("reading the chat log", read)
 
     async def until_told(self) -> None:
@@ -182,7 +189,8 @@ class Recap:
             self.replies.mark(scene, typed, LastInput(at, echoes_of(here, typed), to_agent))
         self._typist = typist
         self._submit(at, is_message=is_message, joins=joins)
-        if is_message and here.typed and (sent or not is_screen_behind):
+        is_echoed = here.typed or (before.kernel and before.kernel.canonical and before.kernel.echo)
+        if is_message and is_echoed and (sent or not is_screen_behind):
             self._set_task(text)
         elif is_message:  # it may be a secret that the program does not show
             self._unechoed = text

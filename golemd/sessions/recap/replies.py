@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import trio
+from msgspec.structs import replace
 
 from golemd.conversation.entries import Tail
 from golemd.detect.snapshot import Decider, Scene, Snapshot
@@ -80,7 +81,8 @@ class Replies:
         if not shown:
             return None
         if declared := self.declared():
-            shown = LastReply(declared, "worker", turn.was_stopped)
+            shown = LastReply(declared, "worker")
+        shown = replace(shown, incomplete=shown.incomplete or turn.was_stopped)
         is_as_before = bool(self.end) and squeeze(shown.text).endswith(squeeze((self.end or "").removeprefix("…")))
         if not (bool(shown.text or turn.worked) if turn.is_asked else turn.worked and not is_as_before):
             return None
@@ -90,6 +92,8 @@ class Replies:
     async def last(self, seen: Snapshot, *, is_in_turn: bool) -> LastReply:
         """Return the last reply. During a turn that is an agent's reply before it, if there was one."""
         last, has_agent, note = self._last, self.has_agent(seen), self._identity.note
+        if last and note and note.is_switching and not note.id:  # it may be in another conversation by now
+            return replace(last, incomplete=True)
         if last and (has_agent if is_in_turn else not last.incomplete):
             return last
         asked_at = self.last_input.at if self.last_input and self.answers_agent_input and not is_in_turn else None

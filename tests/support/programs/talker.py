@@ -70,6 +70,10 @@ def turn(message):
         draw(RULE, "Resume which conversation?", "\x1b[36m❯ 1. about the key\x1b[0m", "  2. about the lock")
         key()
         return
+    if message == "/new":
+        draw(RULE, "Where should it run?", "\x1b[36m❯ 1. here\x1b[0m", "  2. in a work tree")
+        key()
+        return
     if word in ("/clear", "/resume"):
         enter(argument or None)
         return
