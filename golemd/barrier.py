@@ -43,6 +43,8 @@ class Barrier:
 
 
 class _Stage:
+    __slots__ = ("_owner", "error", "is_failing", "name", "shown_until")  # each session has some thirty
+
     def __init__(self, name: str, owner: Callable[[], str]) -> None:
         self.name, self._owner = name, owner
         self.is_failing, self.error, self.shown_until = False, "", 0.0

@@ -27,7 +27,7 @@ from golemd.terminal.frame import Frame
 from golemd.terminal.screen import Effects, Screen
 from golemd.timing import TIMING
 
-_CONTEXT_HISTORY_ROWS = 400
+_CONTEXT_HISTORY_ROWS, _CONTEXT_HISTORY_CHARACTERS = 400, 32_000
 
 
 class Monitor:
@@ -237,7 +237,9 @@ class Monitor:
 
     def _with_history(self) -> Scene:
         vocabulary = (self._memory.seen.scene if self._memory.seen else self.snapshot.scene).vocabulary
-        self._tall_scene = self._tall_scene or Scene(self._screen.frame(_CONTEXT_HISTORY_ROWS), vocabulary)
+        if not self._tall_scene:
+            rows = self._screen.history_within(_CONTEXT_HISTORY_ROWS, _CONTEXT_HISTORY_CHARACTERS)
+            self._tall_scene = Scene(self._screen.frame(rows), vocabulary)
         return self._tall_scene
 
     def _capture(self, now: float, scene: Scene, kernel: KernelView | None) -> Snapshot:

@@ -178,6 +178,16 @@ class Screen:
             application_keys=emulator.mode(1),
         )
 
+    def history_within(self, rows: int, characters: int) -> int:
+        """Return how many rows at the end of the history, up to `rows`, hold about that much text or its styles."""
+        rows, step = min(rows, self._emulator.history_rows), 20
+        for taken in range(0, rows, step):
+            first, last = -min(taken + step, rows), -taken - 1
+            plain, styled = (self._emulator.format_rows(first, last, styled=each) for each in (False, True))
+            if (characters := characters - len(plain.decode(errors="replace")) - len(styled) // 8) < 0:
+                return -first
+        return rows
+
     def bookmark(self, *, whole_lines: bool = True) -> Bookmark:
         return Bookmark(self._emulator, whole_lines=whole_lines)
 
