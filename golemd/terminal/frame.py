@@ -12,6 +12,7 @@ from golemd.protocol.model import Size
 
 _SGR = re.compile(r"\x1b\[([\d;:]*)m")
 _SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?:\x1b\[[\d;:]*+m)*+)")
+_MAYBE_ODD = re.compile("[^\0-\xac\xae-\u02ff\u2190-\u22ff\u2500-\u25fc]")  # those left out take one column
 _MAX_SEQUENCES = 240
 
 
@@ -62,7 +63,7 @@ def width(text: str) -> int:
     """How many columns `text` takes."""
     if text.isascii():
         return len(text)
-    odd = [character for character in set(text) if _character_width(character) != 1]
+    odd = [character for character in set(_MAYBE_ODD.findall(text)) if _character_width(character) != 1]
     return len(text) + sum((_character_width(character) - 1) * text.count(character) for character in odd)
 
 

@@ -93,7 +93,8 @@ def only_accepts_keys(seen: Observation) -> bool:
         map(_PROCEEDS(vocabulary).search, rows[-_NEAR_ROWS if is_page else -2 :])
     ):
         return False
-    if any(_SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in rows):
+    edges = {*rows[:_NEAR_ROWS], *rows[-_NEAR_ROWS:]}  # where a page has its hints
+    if any(_SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in edges):
         return True
     if not is_page:  # earlier lines are only a log
         return any(map(_GAUGE.search, rows[-1:])) or any(map(_BAR.search, rows[-3:]))
