@@ -9,10 +9,9 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 import trio
-from dbus_next import Message, MessageType
-from dbus_next._private.unmarshaller import Unmarshaller
 
 from golemd import paths
+from golemd.alerts.marshalling import Message, MessageType, Unmarshaller
 
 _FIXED_HEADER_BYTES = 16
 _MAX_MESSAGE_BYTES = 1 << 20

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import trio
-from dbus_next import Variant
 
 from golemd.alerts.alert import Card
 from golemd.alerts.bus import Bus, BusError, CallError
 from golemd.alerts.buttons import OPEN, TOO_SOON, Button
+from golemd.alerts.marshalling import Variant
 from golemd.approval import UNREAD_SECONDS
 from golemd.logs import log, log_fault
 from golemd.timing import TIMING

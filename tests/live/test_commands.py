@@ -190,6 +190,13 @@ async def test_ls_loads_only_the_thin_client(golem):
     assert not {"trio", "rich", "pyghostty"} & loaded
 
 
+async def test_the_daemon_loads_no_asyncio_and_leaves_no_half_loaded_dbus_next(golem):
+    script = "import sys, golemd.server.daemon; print(*sys.modules)"
+    loaded = set((await golem.execute(sys.executable, "-c", script)).stdout.split())
+    assert "golemd.alerts.bus" in loaded
+    assert not {"asyncio", "dbus_next", "dbus_next.message"} & loaded
+
+
 @pytest.mark.shared_daemon(False)
 async def test_service_install_writes_a_unit_that_runs_this_golemd(golem):
     await golem.ctl("service", "install")

@@ -4,12 +4,13 @@ import asyncio
 import itertools
 import json
 import os
+import typing
 
-import golemd.alerts  # noqa: F401 (it supplies a name that dbus-next needs on Python 3.15)
+# Importing dbus-next needs this name, which Python 3.15 removed.
+vars(typing).setdefault("no_type_check_decorator", lambda decorator: decorator)
 
-# isort: split
-from dbus_next import Message, MessageType
-from dbus_next.aio import MessageBus
+from dbus_next import Message, MessageType  # noqa: E402
+from dbus_next.aio import MessageBus  # noqa: E402
 
 ids = itertools.count(1)
 
