@@ -21,7 +21,13 @@ def read_choices(prompt: Prompt, typed: str) -> list[str]:
     return [_label(prompt, word) for word in words if word]
 
 
+def numbered_options(prompt: Prompt) -> list[tuple[str, str]]:
+    """Return each label with the number that `answer` takes for it."""
+    places = [str(place + 1) for place in range(len(prompt.options))]
+    return list(zip(prompt.numbers or places, prompt.options, strict=False))
+
+
 def _label(prompt: Prompt, word: str) -> str:
-    """Return the label that was shown beside the number `word`, since the program may number them otherwise."""
-    numbered = {str(n): label for n, label in enumerate(prompt.options, 1) if prompt.options.count(label) == 1}
+    """Return the label that was shown beside the number `word`."""
+    numbered = {number: label for number, label in numbered_options(prompt) if prompt.options.count(label) == 1}
     return word if word.strip() in prompt.options else numbered.get(word.strip(), word)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from golemctl.choices import numbered_options
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line, plain_lines
 
@@ -33,8 +34,8 @@ def print_json(value: object) -> None:
 
 def describe_options(prompt: Prompt) -> list[str]:
     """Return a numbered line for each option, with its tick at a multi-select."""
-    boxes = [("[x] " if label in prompt.selected else "[ ] ") * prompt.multiple for label in prompt.options]
-    return [f"{index + 1}. {boxes[index]}{one_line(label)}" for index, label in enumerate(prompt.options)]
+    boxes = {label: ("[x] " if label in prompt.selected else "[ ] ") * prompt.multiple for label in prompt.options}
+    return [f"{number}. {boxes[label]}{one_line(label)}" for number, label in numbered_options(prompt)]
 
 
 def describe_prompt(prompt: Prompt) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from golemctl.attach.console import STDIN
+from golemctl.choices import numbered_options
 from golemctl.drive.lines import LineRules, Submission
 from golemctl.output import REFUSED, CommandError
 from golemctl.standard_input import Decoder, is_text
@@ -101,7 +102,7 @@ class Script:
 
     def _leave_to_person(self, session: SessionInfo, reason: str) -> Outcome:
         assert session.prompt
-        options = "".join(f" [{n}] {one_line(label, 80)}" for n, label in enumerate(session.prompt.options, 1))
+        options = "".join(f" [{n}] {one_line(label, 80)}" for n, label in numbered_options(session.prompt))
         asked = f"{session.name} is asking: {one_line(session.prompt.question, 300)}{options}"
         if not self._pacing.waits_for_person:
             raise CommandError(f"{asked}; {reason}; script an answer, or give --on-blocked wait", REFUSED)

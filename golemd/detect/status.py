@@ -69,12 +69,15 @@ class Declaration(NamedTuple):
 def new_prompt(question: Question, prompt_id: str) -> Prompt:
     form, ticked = question.form, question.choices.ticked if question.choices else ()
     context = f"{question.context}\n{question.drawing.notes}".strip("\n")
+    keys = list(question.keys[: len(question.labels)])
+    counts_otherwise = any(map(str.isdigit, keys)) and keys != [str(place + 1) for place in range(len(keys))]
     return Prompt(
         *(prompt_id, question.text, context, list(question.labels), question.secret),
         partial=question.partial and not question.secret,  # a secret approves nothing
         multiple=form.multiple,
         selected=[question.options[index] for index in ticked if form.multiple],
         form=form.multiple or form.scrolls or form.has_tabs,
+        numbers=keys if counts_otherwise and keys != list(question.labels) else [],
     )
 
 

@@ -27,7 +27,7 @@ def numbers_of(labels: Sequence[str], keys: Sequence[str]) -> Sequence[str]:
     places = [str(number + 1) for number in range(len(labels))]
     if not keys and all(map(str.isdigit, labels)) and set(labels) & set(places):
         return labels  # "3" among 1, 2, 4 and 8 does not mean the third
-    return keys if keys and all(map(str.isdigit, keys)) else places
+    return keys if any(map(str.isdigit, keys)) else places
 
 
 def matching_options(

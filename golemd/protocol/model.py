@@ -59,6 +59,7 @@ class Prompt(Struct, frozen=True):
     multiple: bool = False  # several options can be ticked
     selected: list[str] = []  # the labels that are ticked
     form: bool = False  # one click cannot answer it: it is a multi-select, one page of several, or a list that scrolls
+    numbers: list[str] = []  # the program's own number for each option, unless it counts 1, 2, 3
 
 
 class Worktree(Struct, frozen=True):

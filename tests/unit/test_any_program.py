@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from golemctl.output import describe_options
 from golemd.config import ConfigError, DetectionSettings
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.loading import load_profiles
 from golemd.detect.profiles.profile import GENERIC_DETECTORS
 from golemd.detect.replay import Replay
 from golemd.detect.settle.weigh import DETECTORS
+from golemd.drive.choice import matching_options
 from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RED, Stage
 
 LINE = KernelView(canonical=True, echo=True, reading=True)
@@ -329,3 +331,87 @@ def test_a_line_that_fills_a_large_screen_is_judged(unit):
     """A pattern that backtracks would take hours on this."""
     stage = under(LINE, cols=500, rows=100).print("a" + unit * (49_000 // len(unit)) + " go on? ", wait=0.3)
     assert stage.prompt.question.endswith("go on?")
+
+
+@pytest.mark.parametrize("kernel", [LINE, KEY, KEYS, SSH])
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Plan:\n1. build\n2. ship\nProceed? [y/N] ", ["y", "N"]),
+        ("[i] found 3\n[w] 1 is old\nProceed? [y/N] ", ["y", "N"]),
+        ("e) Edit\nn) New\nq) Quit\ne/n/q> ", ["Edit", "New", "Quit"]),
+        ("y) Yes\nn) No\ny/n> ", ["Yes", "No"]),
+        ("   (1) RSA\n   (4) DSA\n  (14) Card\nYour selection? ", ["RSA", "DSA", "Card"]),
+        ("1) Start\n2) Stop\nq) Quit\nChoice: ", ["Start", "Stop", "Quit"]),
+        ("Which?\n  [0] dev\n  [1] prod\n > ", ["dev", "prod"]),
+        (" Name of the entity:\n > ", []),
+        ("Packages to leave out: (such as 1 2)\n==> ", []),
+        ("Accept the terms? [yes|no]\n>>> ", ["yes", "no"]),
+        ("Allow this? [y/n/t]:\n\n> ", ["y", "n", "t"]),
+        ("> Project name: ", []),
+        (">>> Your name? ", []),
+        ("Enter your choice => ", []),
+        ("Overwrite it? (h for help) [Ynaq] ", []),
+        ("What is your name?\n", []),
+        ("  Run this code? (y/n)\n\n  ", ["y", "n"]),
+        (f"\x1b[41m Execute? [Y/n/e] {PLAIN} ", ["Y", "n", "e"]),
+        (f"\x1b[44mYour name: {PLAIN}", []),
+        ("text\n\x1b[44mSave it? (y/n) \x1b[K", ["y", "n"]),
+    ],
+)
+def test_a_line_question_of_any_form_is_read_and_stays(kernel, text, options):
+    stage = under(kernel).print(text, wait=8)
+    assert (stage.states, stage.prompt.options) == (["blocked"], options)
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    "text", ["Type exit to quit:\n> ", "Your message:\n> ", "me@host /u/l/b> ", "[1] pry(main)> ", "MariaDB [(none)]> "]
+)
+def test_a_prompt_that_asks_nothing_is_idle(kernel, text):
+    assert under(kernel).print(text, wait=30).states == ["idle"]
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+def test_in_a_chat_only_choices_above_the_cursor_ask_and_never_the_users_own(kernel):
+    stage = under(kernel).print("> ").press("is it (y/n)").print("is it (y/n)").press("\r").print("\n", wait=5)
+    assert "blocked" not in stage.print("Shall I look?\n", wait=5).states
+    assert stage.print("Run this code? (y/n)\n\n", wait=3).prompt.options == ["y", "n"]
+    assert stage.press("\r").print("\n", wait=3).state == "working"
+
+
+def test_a_draft_that_ends_as_a_label_does_is_no_question():
+    assert under(KEYS).print("> ").press("note: ").print("note: ", wait=8).states == ["idle"]
+
+
+@pytest.mark.parametrize(
+    ("start", "title", "state"),
+    [
+        ("\x1b[?1049h", "Input", "idle"),
+        ("\x1b[?1049h", " Message ", "idle"),
+        ("\x1b[?1049h", "─ Ask anything: ", "idle"),
+        ("\x1b[?1049h", "Password", "blocked"),
+        ("\x1b[?1049h", "─ Which branch? ", "blocked"),
+        (HIDE, " Project name ", "blocked"),
+    ],
+)
+def test_a_title_in_a_fields_border_names_the_input_or_asks(start, title, state):
+    box = f"┌{title:─<30}┐\n│ {CARET if start == HIDE else ' '}{'':28}│\n└{'─' * 30}┘\x1b[2;3H"
+    assert under(KEYS).print(start + box, wait=15).states == [state]
+
+
+@pytest.mark.parametrize("row", [f"{CYAN}●{PLAIN} Yes / ○ No", f"○ Yes / {CYAN}●{PLAIN} No"])
+def test_radio_buttons_in_a_box_are_no_input(row):
+    stage = under(KEYS).print(f"{HIDE}┌ Accept? {'─' * 11}┐\n│ {row}{'':7}│\n└{'─' * 20}┘\n", wait=3)
+    assert (stage.prompt.question, stage.prompt.options) == ("Accept?", ["Yes", "No"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [("1) a\n2) b", ["1. a", "2. b"]), ("1) a\n3) b", ["1. a", "3. b"]), ("0) a\nq) b", ["0. a", "q. b"])],
+)
+def test_options_are_shown_with_the_numbers_that_choose_them(rows, shown):
+    seen = under(LINE).print(f"{rows}\nWhich? ").snapshot
+    assert describe_options(seen.prompt) == shown
+    for place, line in enumerate(shown):
+        assert matching_options(line[0], seen.question.options, seen.question.keys) == [place]

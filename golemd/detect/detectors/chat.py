@@ -13,7 +13,7 @@ from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
-from golemd.detect.parse.offers import Offer, are_answers, inline_offer, numbered_offer
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, listed_offer
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -35,7 +35,7 @@ def input_line(seen: Observation) -> str:
     starts_as_known = known.strip() and line.startswith(known)
     if starts_as_known and seen.keyboard.is_composing:
         return known
-    if _offers_choices(seen, start, line):
+    if offers_choices(seen, start, line):
         return ""
     if starts_as_known and (line == known or kernel is None):  # a recording may lack the keys of a draft
         return known
@@ -109,20 +109,35 @@ def _is_message(text: str, prompt: str, vocabulary: Vocabulary) -> bool:
 
 def offer_above(seen: Observation, start: int) -> Offer | None:
     """Return the choices that the row above `start` ends with, unless that row has been answered."""
-    above, anchor = seen.scene.layout.rows[start - 1].content if start else "", seen.anchor
-    offer = inline_offer(above, seen.scene.vocabulary)
-    was_answered = anchor and any(map(str.isalnum, anchor.start)) and above.startswith(anchor.start.strip())
-    return offer if offer and offer.ends_line and not was_answered else None
+    offer = inline_offer(open_row_above(seen, start), seen.scene.vocabulary)
+    return offer if offer and offer.ends_line else None
 
 
-def _offers_choices(seen: Observation, start: int, line: str) -> bool:
+def open_row_above(seen: Observation, start: int) -> str:
+    """Return the row that leads up to row `start`, or nothing if the user has answered or typed it.
+
+    It stands directly above, or beyond a blank row if it ends in a colon, as a chat's reply does not.
+    """
+    rows = seen.scene.layout.rows
+    above = rows[start - 1].content if start else ""
+    if start > 1 and not rows[start - 1].raw and rows[start - 2].content.endswith(seen.scene.vocabulary["colons"]):
+        above = rows[start - 2].content
+    return "" if was_entered(seen, above) else above
+
+
+def was_entered(seen: Observation, row: str) -> bool:
+    anchor = seen.anchor
+    return bool(anchor and any(map(str.isalnum, anchor.start)) and row.startswith(anchor.start.strip()))
+
+
+def offers_choices(seen: Observation, start: int, line: str) -> bool:
     """Whether the line offers choices, or is a mere prompt directly under a line or a list that does."""
     if inline_offer(line, seen.scene.vocabulary):
         return True
     offer = offer_above(seen, start)
     if any(map(str.isalnum, line)):
         return bool(offer and are_answers(offer.keys, seen.scene.vocabulary))
-    return bool(offer or (not seen.habits.input_line and numbered_offer(seen.scene.layout, start)))
+    return bool(offer or (not seen.habits.input_line and listed_offer(seen.scene.layout, start)))
 
 
 def _checksum_above(seen: Observation, start: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 
-from golemd.detect.detectors.chat import has_come_back, offer_above
+from golemd.detect.detectors.chat import has_come_back, offer_above, open_row_above
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -13,20 +13,23 @@ from golemd.detect.detectors.lines import (
 )
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import read_heading
+from golemd.detect.parse.dialog import Heading, read_heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
-from golemd.detect.parse.offers import numbered_offer
+from golemd.detect.parse.offers import listed_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
+_GREETS = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b", re.IGNORECASE)
+_ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
 _MAX_ROWS_BELOW_FIELD = 4
 
 
 def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
-    if not layout.caret or len(line.strip()) > 1 or line.strip().isalnum() or seen.may_be_prose:
+    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip())
+    if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
     is_ruled = row.right_border or any(each.is_rule for each in layout.rows[max(start - 1, 0) : start + 2])
@@ -37,17 +40,19 @@ def field_under_heading(seen: Observation) -> Verdict | None:
 
 
 def _asks_above_cursor(seen: Observation, start: int) -> bool:
-    """Whether a line editor's bare prompt follows choices, or follows a question before any input was seen."""
-    scene, frame, anchor = seen.scene, seen.scene.frame, seen.anchor
-    is_editor = frame.bracketed_paste or (scene.has_agent_prompt and (seen.waits_for_keys or seen.is_relayed))
-    above = scene.layout.rows[start - 1].content if start else ""
-    was_answered = anchor and any(map(str.isalnum, anchor.start)) and above.startswith(anchor.start.strip())
-    if not is_editor or frame.alternate_screen or was_answered:
+    """Whether a line editor's bare prompt follows choices, or a question or a label before any input was seen."""
+    scene, frame, line = seen.scene, seen.scene.frame, line_at_cursor(seen)[1]
+    has_arrow, above = bool(_ARROW(scene.vocabulary).fullmatch(line.strip())), open_row_above(seen, start)
+    is_editor = frame.bracketed_paste or (has_arrow and (seen.waits_for_keys or seen.is_relayed))
+    is_repl = len(line.strip()) > 1 and line == seen.resting_line
+    if not is_editor or frame.alternate_screen or is_repl:
         return False
     if offer_above(seen, start):
         return True
-    is_listed = scene.has_agent_prompt and numbered_offer(scene.layout, start)
-    return not (seen.habits.has_rested or seen.profile) and bool(is_listed or is_question(above, scene.vocabulary))
+    is_listed = has_arrow and listed_offer(scene.layout, start)
+    is_named = has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETS(scene.vocabulary).search(above)
+    is_asked = is_listed or is_named or is_question(above, scene.vocabulary)
+    return bool(is_asked) and not (seen.habits.has_rested or seen.profile)
 
 
 def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
@@ -73,9 +78,11 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
     hangs_from_question = (
         not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()
     )
-    if not (len(bars) > 1 or hangs_from_question or (field.has_glyph and above.bars)):
+    is_titled = above.is_rule and any(map(str.isalpha, above.text)) and not field.has_glyph
+    if not (len(bars) > 1 or hangs_from_question or is_titled or (field.has_glyph and above.bars)):
         return None
     heading = read_heading(scene.layout, field.first_row, rows[field.first_row].indent)
+    hangs_from_question = hangs_from_question or (is_titled and _is_asking_title(seen, heading))
     inside = any(
         rows[y].content and bars[0] in rows[y].bars for y in range(max(field.first_row - 4, 0), field.first_row)
     )
@@ -92,6 +99,16 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
     question = Question(heading.question, heading.context, secret=secret, layout="field", position=position)
     question = with_dialog_context(seen, question, heading, field.first_row, rows[field.first_row].indent)
     return Verdict("blocked", f"a text field in a dialog on row {field.first_row + 1}", question)
+
+
+def _is_asking_title(seen: Observation, heading: Heading) -> bool:
+    """Whether the title in a field's border asks for it. On a full screen, a mere name is that of the input."""
+    scene, vocabulary = seen.scene, seen.scene.vocabulary
+    if is_secret(heading.question, vocabulary):
+        return True
+    if seen.profile or _CHATS(vocabulary).search(heading.line):
+        return False
+    return heading.asks or not (scene.frame.alternate_screen or scene.frame.cursor_visible or seen.habits.has_rested)
 
 
 def form_field(scene: Scene) -> Verdict:

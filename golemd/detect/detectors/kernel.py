@@ -6,7 +6,7 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 
 import math
 
-from golemd.detect.detectors.chat import input_line, is_reply_label
+from golemd.detect.detectors.chat import input_line, is_reply_label, offers_choices
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
@@ -105,7 +105,8 @@ def _listening_for_a_key(seen: Observation, line: str) -> Verdict | None:
     last_line, vocabulary = seen.scene.last_line, seen.scene.vocabulary
     if line.strip() or not seen.waits_for_keys or seen.may_be_prose or has_spinner(seen, last_line):
         return None
-    if seen.scene.frame.cursor_visible and (seen.habits.has_rested or seen.habits.asked):
+    has_answered = seen.habits.asked and seen.habits.asked.at < seen.keyboard.last_submit
+    if seen.scene.frame.cursor_visible and (seen.habits.has_rested or has_answered):
         return None  # the end of a reply, or the echo of a message
     if is_question(last_line, vocabulary) or (asks(last_line, vocabulary) and not only_accepts_keys(seen)):
         return Verdict("blocked", "it takes keys under a question", read_line(seen), False, is_doubtful=True)
@@ -123,8 +124,8 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
         return bool(prompt) or line.rstrip().endswith(vocabulary["shell_prompt_ends"]) or line == seen.resting_line
     if not prompt or (line.lstrip()[prompt.end() :].strip() and not seen.keyboard.is_composing):
         return False
-    asked_above = start > 0 and is_prompt_like(seen.scene.layout.rows[start - 1].content, vocabulary)
-    return line == seen.resting_line or not asked_above
+    asked_above = start > 0 and is_prompt_like(seen.scene.layout.rows[start - 1].content + " ", vocabulary)
+    return line == seen.resting_line or not (asked_above or offers_choices(seen, start, line))
 
 
 def _has_printed_nothing(seen: Observation, line: str) -> bool:

@@ -13,9 +13,9 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
-from golemd.detect.parse.offers import Offer, inline_offer, numbered_below, numbered_offer
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, listed_below, listed_offer
 from golemd.detect.parse.scene import Scene
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
@@ -44,7 +44,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         seen.scene.frame.scrolled + start,
     )
     wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
-    if listed := _listed_above(seen.scene, start):
+    if (listed := _listed_above(seen.scene, start)) and not _has_other_answers(text, listed, vocabulary):
         heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
         is_command = LINE_PROMPT(vocabulary).match(heading.line)  # the user's own, which printed the list
         is_named_above = (wordless and not is_command) or ASKING_MARK(vocabulary).match(heading.line)
@@ -58,7 +58,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
     if wordless:
         text = undecorated(lines.pop()) if lines else placeholder or text
-    labels, keys, *_ = numbered_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
+    labels, keys, *_ = listed_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
@@ -70,10 +70,16 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
 def _listed_above(scene: Scene, start: int) -> Offer | None:
     above = [y for y in scene.layout.filled_rows if y < start]
     drawn = next((c for c in scene.choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
-    numbered = numbered_offer(scene.layout, start)
+    numbered = listed_offer(scene.layout, start)
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
         return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
     return numbered
+
+
+def _has_other_answers(line: str, listed: Offer, vocabulary: Vocabulary) -> bool:
+    """Whether the line has answers of its own, so that the list above it is what it asks about, such as a plan."""
+    own = inline_offer(line, vocabulary)
+    return bool(own and are_answers(own.keys, vocabulary) and not {*map(str.lower, own.keys)} & {*listed.keys})
 
 
 def _paragraph_above(scene: Scene, start: int) -> list[str]:

@@ -12,10 +12,11 @@ _DEFAULT = r"[\[(][^\[\]()]{0,200}+[\])]"
 _ENDS_ASKING = pattern(
     r"[^\s{question_marks}] ?[{question_marks}](?: ?"
     + _DEFAULT
-    + r")?\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
+    + r"){0,2}\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
 )
 _PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?{pressed_keys}\b", re.IGNORECASE)
 _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + _DEFAULT + " $")
+_ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
 _TELLS_OF_WORK = pattern(
     r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
@@ -43,7 +44,8 @@ def is_question(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
-    return bool(_LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+    """Whether the line ends in a colon, or is a phrase and an arrow. A REPL's prompt is a name, and no phrase."""
+    return bool(_LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]) or _ARROW_LABEL(vocabulary).match(line))
 
 
 def is_prompt_like(line: str, vocabulary: Vocabulary) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from golemd.detect.detectors.lines import only_accepts_keys
+from golemd.detect.detectors.lines import is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, Heading
@@ -39,6 +39,13 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
         return False
     if any(process.is_editor_or_pager or process.is_interactive_shell for process in front):
         return False
+    frame = drawn.frame
+    if (
+        frame.cursor_visible
+        and frame.cursor_row == choices.last_row
+        and is_question(frame.before_cursor, drawn.vocabulary)
+    ):
+        return False  # its last row is a question in other colours
     if choices.search_rows or not field:
         return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)
     is_in_list = choices.first_row <= field.first_row <= choices.last_row

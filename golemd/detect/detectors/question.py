@@ -1,25 +1,27 @@
 """A question at the cursor, or a text field that belongs to one."""
 
-from golemd.detect.detectors.chat import input_line, is_reply_label
+from golemd.detect.detectors.chat import input_line, is_reply_label, was_entered
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
     has_spinner,
     is_label,
+    is_question,
     is_secret,
     is_serving,
     is_worded,
+    only_accepts_keys,
     tells_of_work,
 )
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.offers import inline_offer, numbered_below
+from golemd.detect.parse.offers import inline_offer, listed_below
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
-_MAX_LABEL_CHARACTERS = 200
+_MAX_LABEL_CHARACTERS, _ECHOED_CHARACTERS = 200, 20
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -33,7 +35,31 @@ def judge(seen: Observation) -> Verdict | None:
     if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested) and bars:
         return form_field(scene)
     start, line = asking_line(seen)
-    return (_judge_line(seen, line) if _may_ask(seen, start, line) else None) or field_under_heading(seen)
+    on_line = _judge_line(seen, line) if _may_ask(seen, start, line) else None
+    return on_line or field_under_heading(seen) or (None if line.strip() else _ended_question(seen, start))
+
+
+def _ended_question(seen: Observation, start: int) -> Verdict | None:
+    """Find a question that was printed as a whole line, so that the cursor waits on an empty row under it."""
+    scene, keyboard = seen.scene, seen.keyboard
+    rows, last = scene.layout.filled_rows, scene.last_line
+    is_under_text = (
+        rows and 0 < start - rows[-1] <= 2 and scene.frame.cursor_visible and not scene.frame.alternate_screen
+    )
+    takes_keys = seen.kernel and (seen.kernel.is_relay or (seen.is_listening and seen.waits_for_keys))
+    if not (is_under_text and takes_keys) or seen.may_be_prose or has_spinner(seen, last) or only_accepts_keys(seen):
+        return None
+    is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
+    if is_echo or was_entered(seen, last) or seen.motion.last_growth < keyboard.last_key:
+        return None
+    offer = inline_offer(last, scene.vocabulary)
+    is_sentence = last[0].isalpha() and " " in last
+    is_in_chat = seen.habits.has_rested or seen.habits.input_line  # where a reply may end in a question
+    if (offer and offer.ends_line) or (
+        is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat)
+    ):
+        return Verdict("blocked", "a question above the cursor", read_line(seen), False, is_doubtful=True)
+    return None
 
 
 def _may_ask(seen: Observation, start: int, line: str) -> bool:
@@ -45,15 +71,24 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     if field and start == field.first_row:  # it starts as a shell's prompt does
         offer, resting = inline_offer(line, vocabulary), seen.resting_line
         is_recalled = seen.keyboard.is_composing and resting and line.startswith(resting)
-        if not offer or is_recalled or (field.text and not offer.ends_line):
+        is_offered = offer and not is_recalled and (offer.ends_line or not field.text)
+        if not (is_offered or _is_printed_label(seen, line)):
             return False
     y = layout.caret[0] if layout.caret else frame.cursor_row
     below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
-    if below > (0 if frame.alternate_screen else _MAX_ROWS_BELOW) and not numbered_below(layout, y):
+    if below > (0 if frame.alternate_screen else _MAX_ROWS_BELOW) and not listed_below(layout, y):
         return False
     if (not layout.caret and has_spinner(seen, line)) or is_serving(seen):
         return False
     return not (seen.keyboard.line if _is_line_editor(seen) else seen.may_be_prose)
+
+
+def _is_printed_label(seen: Observation, line: str) -> bool:
+    """Whether a line such as "> Name: " is all the program's, and no prompt with a draft after it."""
+    field, vocabulary = seen.scene.field, seen.scene.vocabulary
+    if not (field and field.text and seen.kernel) or seen.keyboard.is_composing or line == seen.resting_line:
+        return False
+    return line.endswith(" ") and (is_label(line, vocabulary) or is_question(line, vocabulary))
 
 
 def _judge_line(seen: Observation, line: str) -> Verdict | None:

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from golemd.detect.parse.layout import Layout, Row
+from golemd.detect.parse.offers import inline_offer
 from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
+_LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
     r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
+    r"|(?![A-Z]?[a-z]++ [a-z\[(])[^\s<>?]{1,24}+ [^\s<>=-]{1,80}+>"  # [1] pry(main)>, but no phrase
     r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}]{0,300}+[{shell_prompt_ends}]"  # user@host ~ %
     r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
     r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"
@@ -74,6 +77,8 @@ def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
     fill = layout.style_at(y, column).background
     if fill == layout.style_at(0, column).background == layout.style_at(len(rows) - 1, column).background:
         fill = ""  # the whole page has it
+    if fill and not bars and _is_coloured_prompt(layout, y, x, fill):
+        fill = ""
     for other in range(y + step, y + step * (len(rows) + 1 if rows[y].right_border else _MAX_DRAFT_ROWS), step):
         if not 0 <= other < len(rows):
             return other - step if bars or fill else None
@@ -82,6 +87,16 @@ def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
         if fill and not bars and layout.style_at(other, column).background != fill:
             return other - step
     return None
+
+
+def _is_coloured_prompt(layout: Layout, y: int, x: int, fill: str) -> bool:
+    """Whether the fill only sets off a prompt's own words: it ends before the caret, or they offer choices."""
+    row, vocabulary = layout.rows[y], layout.vocabulary
+    if not row.content or x < len(row.raw):
+        return False
+    offer = not _GLYPH(vocabulary).match(row.content) and inline_offer(row.content, vocabulary)
+    is_one_row = not (y and layout.style_at(y - 1, row.indent).background == fill)
+    return layout.style_at(y, x).background != fill or bool(offer and offer.ends_line and is_one_row)
 
 
 def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:
@@ -99,7 +114,8 @@ def _empty_box(layout: Layout) -> Field | None:
     """Find an input box whose caret is not drawn, because it blinks or the terminal lost the focus."""
     rows, vocabulary = layout.rows, layout.vocabulary
     for y in reversed(layout.filled_rows[-_MAX_FOOTER_ROWS:]):
-        at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2
+        has_radios = _LATER_RADIO(vocabulary).search(rows[y].content)
+        at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2 and not has_radios
         marked = _GLYPH(vocabulary).match(rows[y].content) or (
             at_the_bottom and _ANY_MARK(vocabulary).match(rows[y].content)
         )

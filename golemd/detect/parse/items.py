@@ -9,7 +9,7 @@ from golemd.vocabulary import Vocabulary, pattern
 
 _CHECK_BOX = r"\[[ xX*{check_marks}]\]"
 _ITEM = pattern(
-    r" *+(?:[{scroll_marks}] ++)?(?:(?P<pointer>[{pointers}{list_pointers}]|{long_pointers})\ufe0f? *+)?"
+    r" *+(?:[{scroll_marks}] ++)?(?:(?P<pointer>{long_pointers}|[{pointers}{list_pointers}])\ufe0f? *+)?"
     r"(?:(?P<mark>[{chosen_marks}{unchosen_marks}{ticked_marks}{bullets}]|" + _CHECK_BOX + r"|\([ xX{bullets}]\)) +"
     r"(?:[{scroll_marks}] +)?)?"
     r"(?P<key>(?:(?P<number>\d{1,2}|[a-z](?=\)))[{number_ends}](?: +|(?=[^\x00-\x7f]))"

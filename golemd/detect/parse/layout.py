@@ -16,7 +16,10 @@ _STROKES = "{strokes}{dashes}"
 _LEFT_BORDER = pattern(rf"(?:[ {{shades}}]*[{_BARS}](?: {{0,4}}[{_BARS}])*)?")
 _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
 _INNER_ASCII_BORDERS = re.compile(r" \|( .* )\| ")
-_RULE = pattern(rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$")
+_RULE = pattern(
+    rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$"
+    rf"| *[{{top_left_corners}}].*[{_STROKES}][{{top_right_corners}}]$"  # with a title right at the corner
+)
 _DASHED = pattern("[{dashes}]{4}")
 _MAX_ROWS_BELOW_CARET = 4
 _WRAP_MARGIN = 5  # padding that a program may keep to the right of wrapped text

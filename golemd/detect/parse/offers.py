@@ -1,4 +1,4 @@
-"""Reading the options that a line question offers: on its own line, as in [y/N], or numbered above it."""
+"""Reading the options that a line question offers: on its own line, as in [y/N], or listed above it with a key each."""
 
 import re
 from typing import NamedTuple
@@ -13,10 +13,12 @@ _CHARACTERS = re.compile(r"\[((?:[^\s,\[\]],){2,24}+[^\s,\[\]])\]")  # as git ha
 _LETTER = r"[\w']{0,16}+[(\[]\w[)\]](?:[\w']{1,16}+| (?=[\w']{1,16}+(?![(\[]\w[)\]]))){0,12}+"
 _LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or ){_LETTER}){{1,12}}+)")
 _BARE_YES_NO = pattern(r"(?<![\w/.])({yes_words}/{no_words})(?![\w/.])", re.IGNORECASE)
+_BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?=\W{1,4}+$)")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| (?=[\w']{0,16}+[(\[]\w[)\]])")
 _KEY = re.compile(r"[(\[](\w)[)\]]")
 _CELL = pattern(r"(?<!\S)[\[(]?(\d{1,3})(?:[{number_ends}\]]| -) ++(?=\S)")
+_LETTERED_ROW = re.compile(r"[\[(]?([a-zA-Z?])[)\]] ++(\S.*)")
 _TAIL_CHARACTERS = 400
 
 
@@ -24,14 +26,14 @@ class Offer(NamedTuple):
     labels: tuple[str, ...]
     keys: tuple[str, ...]
     ends_line: bool = True
-    first_row: int = 0  # of a numbered list
+    first_row: int = 0  # of a list
 
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
     line = line[-_TAIL_CHARACTERS:]
-    forms = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_BARE_YES_NO(vocabulary), "/"))
-    for form, separator in forms:
+    enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"))
+    for form, separator in (*enclosed, (_BARE_KEYS, "/"), (_BARE_YES_NO(vocabulary), "/")):
         for found in reversed(list(form.finditer(line))):
             parts = map(str.strip, re.split(separator, found[1]))
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
@@ -66,26 +68,36 @@ def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabul
     return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names
 
 
-def numbered_below(layout: Layout, y: int) -> Offer | None:
-    """Return the options that are numbered from just under row `y` to the end of the text, or to its last hint."""
+def listed_below(layout: Layout, y: int) -> Offer | None:
+    """Return the options that are listed from just under row `y` to the end of the text, or to its last hint."""
     rows = [other for other in layout.filled_below(y) if not is_hint(layout.rows[other].content, layout.vocabulary)]
-    offer = numbered_offer(layout, rows[-1] + 1) if rows else None
+    offer = listed_offer(layout, rows[-1] + 1) if rows else None
     return offer if offer and offer.first_row == y + 1 else None
 
 
-def numbered_offer(layout: Layout, stop: int) -> Offer | None:
-    """Return the options that the rows just above row `stop` number, in one column or in several."""
-    cells: dict[int, str] = {}
+def listed_offer(layout: Layout, stop: int) -> Offer | None:
+    """Return the options that the rows just above row `stop` list by number or letter. Numbers may be in columns."""
+    cells: dict[str, str] = {}
     rows, first = [y for y in layout.filled_rows if y < stop], stop
+    in_columns = False
     for y in reversed(rows):
-        _, *parts = split = _CELL(layout.vocabulary).split(layout.rows[y].content)
-        if split[0] or not parts or first - y > 2 or not all(text.endswith("  ") for text in parts[1:-1:2]):
+        found = _cells(layout.rows[y].content, layout.vocabulary)
+        if not found or first - y > 2 or not found.keys().isdisjoint(cells):
             break
-        found = {int(number): text.strip() for number, text in zip(parts[::2], parts[1::2], strict=True)}
-        if not found.keys().isdisjoint(cells):
-            break
-        cells, first = cells | found, y
-    numbers = sorted(cells)
-    if len(numbers) < 2 or numbers[0] > 1 or numbers[-1] - numbers[0] != len(numbers) - 1:
+        cells, first, in_columns = found | cells, y, in_columns or len(found) > 1
+    numbers = sorted(int(key) for key in cells if key.isdigit())
+    has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
+    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and in_columns):
         return None
-    return Offer(tuple(cells[number] for number in numbers), tuple(map(str, numbers)), first_row=first)
+    keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
+    return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
+
+
+def _cells(row: str, vocabulary: Vocabulary) -> dict[str, str]:
+    """Return the labels in a row of a list, by their keys."""
+    if lettered := _LETTERED_ROW.fullmatch(row):
+        return {lettered[1]: lettered[2]}
+    before, *parts = _CELL(vocabulary).split(row)
+    if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
+        return {}
+    return {str(int(number)): text.strip() for number, text in zip(parts[::2], parts[1::2], strict=True)}
