@@ -68,6 +68,9 @@ def test_a_list_of_any_look_is_read(kernel, rows):
         (SSH, f"{HIDE}Local: http://localhost:5173/\npress h + enter to show help\n"),
         (SSH, f"{HIDE}\x1b[?25hstep one is done\n"),
         (SSH, "Compiling: "),
+        (KEYS, f"{HIDE}Found 0 errors. Watching for file changes.\n"),
+        (KEYS, f"{HIDE}Controls:\n r     : run again\n q     : quit\n"),
+        (KEYS, "Ready on http://localhost:8787\n[b] open a browser, [c] clear, [x] to exit\n"),
         (KEY, "one\ntwo\n--More--(45%)"),
         (KEYS, f"{HIDE}{EDITOR}⣾ Ready to deploy?\r"),
         (LINE, "Serving on http://127.0.0.1:8000\nPress Enter to stop"),
@@ -86,6 +89,7 @@ def test_what_only_shows_things_stays_quiet(kernel, text):
         (KEYS, f"{HIDE}12:30:01 the disk is 95% full\nd delete them  k keep them\n"),
         (KEYS, f"\x1b[?1049h{HIDE}Copied 100%\n\nType YES to go on."),
         (SSH, "Testing framework: "),
+        (KEYS, "Send it to localhost:25?\n[s] send, [e] edit, [q] quit\n"),
     ],
 )
 def test_a_figure_or_a_hint_nearby_does_not_silence_a_prompt(kernel, text):
@@ -348,6 +352,8 @@ def test_a_line_that_fills_a_large_screen_is_judged(unit):
         ("Packages to leave out: (such as 1 2)\n==> ", []),
         ("Accept the terms? [yes|no]\n>>> ", ["yes", "no"]),
         ("Allow this? [y/n/t]:\n\n> ", ["y", "n", "t"]),
+        ("Run it? Enter to confirm, or say why not\n> ", []),
+        ("Time zone [Europe/Paris]: ", []),
         ("> Project name: ", []),
         (">>> Your name? ", []),
         ("Enter your choice => ", []),
@@ -415,3 +421,34 @@ def test_options_are_shown_with_the_numbers_that_choose_them(rows, shown):
     assert describe_options(seen.prompt) == shown
     for place, line in enumerate(shown):
         assert matching_options(line[0], seen.question.options, seen.question.keys) == [place]
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Select a disk\n1) a\n2) b\nYour choice (1): ", "Select a disk"),
+        ("These were found\n1) a\n2) b\nYour choice (1): ", "Your choice (1):"),
+        ("Select a disk\n1) a\n2) b\nDisk to erase: ", "Disk to erase:"),
+        ("All will be lost. Go on?\nYes/No? ", "All will be lost. Go on?"),
+    ],
+)
+def test_a_line_that_only_calls_for_a_choice_takes_its_question_from_above(text, question):
+    assert under(LINE).print(text).prompt.question == question
+
+
+def test_a_greeting_with_a_key_hint_is_no_approval():
+    assert under(KEYS).print("How can I help? Enter to send\n> ", wait=15).states == ["idle"]
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ("1) Allow once\n2) Deny", ["Allow once", "Deny"]),
+        ("[y] Yes  [n] No  [a] Always", ["Yes", "No", "Always"]),
+        ("1. Build it\n2. Stop the server", None),
+    ],
+)
+def test_in_a_chat_a_list_above_the_prompt_asks_only_if_it_approves_and_refuses(kernel, rows, options):
+    stage = under(kernel).print("> ").press("go on\r").print("go on\n").print(f"Next step\n{rows}\n> ", wait=5)
+    assert (stage.state, stage.prompt and stage.prompt.options) == ("blocked" if options else "idle", options)

@@ -283,3 +283,20 @@ class BoxlessList(List):
 async def test_a_multi_select_without_boxes_gets_exactly_the_one_choice(autojump_clock, ticks):
     assert await answered(form := BoxlessList(["api", "db", "web"], set(ticks)), "db") == "confirmed"
     assert form.result == {"db"}
+
+
+class EchoingList(List):
+    """Its heading has a long hint until the first key, and then the labels that are ticked."""
+
+    HINT = "(Press ↑/↓ to move, Space to select (all|none) and Enter to finish when you are content with them all)"
+
+    def rows(self):
+        if self.result is not None:
+            return ["Thank you"]
+        after = ", ".join(sorted(self.ticks, reverse=True)) if self.keys else self.HINT
+        return [f"Which? {after}", *map(self.row, range(len(self.labels)))]
+
+
+async def test_a_heading_may_lose_its_hint_and_echo_the_ticks(autojump_clock):
+    assert await answered(form := EchoingList(["api", "db", "web"], set()), "db", "web") == "confirmed"
+    assert form.result == {"db", "web"}

@@ -8,12 +8,12 @@ import math
 import re
 import zlib
 
-from golemd.detect.detectors.lines import is_question, is_secret, line_at_cursor
+from golemd.detect.detectors.lines import is_question, is_secret, line_at_cursor, tells_how_to_decide
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
-from golemd.detect.parse.offers import Offer, are_answers, inline_offer, listed_offer
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, is_approval, listed_offer
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -134,10 +134,20 @@ def offers_choices(seen: Observation, start: int, line: str) -> bool:
     """Whether the line offers choices, or is a mere prompt directly under a line or a list that does."""
     if inline_offer(line, seen.scene.vocabulary):
         return True
-    offer = offer_above(seen, start)
     if any(map(str.isalnum, line)):
+        offer = offer_above(seen, start)
         return bool(offer and are_answers(offer.keys, seen.scene.vocabulary))
-    return bool(offer or (not seen.habits.input_line and listed_offer(seen.scene.layout, start)))
+    return asks_to_decide_above(seen, start) or bool(
+        not seen.habits.input_line and listed_offer(seen.scene.layout, start)
+    )
+
+
+def asks_to_decide_above(seen: Observation, start: int) -> bool:
+    """Whether what stands above row `start` can only be a call for a decision, and not the end of a reply."""
+    above, vocabulary = open_row_above(seen, start), seen.scene.vocabulary
+    listed = above and listed_offer(seen.scene.layout, start)
+    is_listed = listed and is_approval(listed, vocabulary)
+    return bool(is_listed or offer_above(seen, start) or tells_how_to_decide(above, vocabulary))
 
 
 def _checksum_above(seen: Observation, start: int) -> int:

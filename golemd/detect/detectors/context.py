@@ -50,7 +50,8 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))
         or (not extent.is_closed and (_may_go_on_above(layout) or any(map(_is_inside_a_dialog, rows[:1]))))
     )
-    drawn = "\n".join(without_hints(without_ticks(row.text, vocabulary), vocabulary) for row in rows if not row.is_rule)
+    as_broken = _as_the_program_broke_them(layout, extent.top, stop)
+    drawn = "\n".join(without_hints(without_ticks(text, vocabulary), vocabulary) for text in as_broken)
     notes = read_notes(own, question.choices, question.form.buttons) if question.choices else Notes()
     is_doubtful = has_doubtful_wrap(layout, extent.top, stop)
     drawing = Drawing(drawn.strip("\n"), own.frame.size.cols, is_doubtful, extent.anchor, notes)
@@ -71,6 +72,13 @@ def with_output_context(seen: Observation, question: Question, first: int) -> Qu
         or (not extent.is_closed and _may_go_on_above(layout))
     )
     return replace(question, context=context, partial=bool(is_cut), drawing=Drawing(anchor=extent.anchor))
+
+
+def _as_the_program_broke_them(layout: Layout, top: int, stop: int) -> list[str]:
+    """Return those rows without rules, with the ones that the terminal wrapped joined."""
+    ends = ((y, layout.joiner(y) if y in layout.frame.wrapped else None) for y in range(top, stop))
+    texts = (layout.rows[y].text + ("\n" if end is None else end) for y, end in ends if not layout.rows[y].is_rule)
+    return "".join(texts).splitlines()
 
 
 def _admits_cut(text: str, vocabulary: Vocabulary) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from golemd.detect.detectors.chat import has_come_back, offer_above, open_row_above
+from golemd.detect.detectors.chat import asks_to_decide_above, has_come_back, open_row_above
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -47,7 +47,7 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     is_repl = len(line.strip()) > 1 and line == seen.resting_line
     if not is_editor or frame.alternate_screen or is_repl:
         return False
-    if offer_above(seen, start):
+    if asks_to_decide_above(seen, start):
         return True
     is_listed = has_arrow and listed_offer(scene.layout, start)
     is_named = has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETS(scene.vocabulary).search(above)

@@ -108,7 +108,7 @@ def _listening_for_a_key(seen: Observation, line: str) -> Verdict | None:
     has_answered = seen.habits.asked and seen.habits.asked.at < seen.keyboard.last_submit
     if seen.scene.frame.cursor_visible and (seen.habits.has_rested or has_answered):
         return None  # the end of a reply, or the echo of a message
-    if is_question(last_line, vocabulary) or (asks(last_line, vocabulary) and not only_accepts_keys(seen)):
+    if asks(last_line, vocabulary) and not only_accepts_keys(seen):
         return Verdict("blocked", "it takes keys under a question", read_line(seen), False, is_doubtful=True)
     return None
 

@@ -1,5 +1,6 @@
 """Reading the words and options of a question that stands on the caret's line, or just above it."""
 
+import re
 from dataclasses import replace
 
 from golemd.detect.detectors.chat import is_chat_prompt, offer_above
@@ -10,7 +11,7 @@ from golemd.detect.detectors.lines import (
 )
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import ASKING_MARK, read_heading, undecorated
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, read_heading, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, listed_below, listed_offer
@@ -19,6 +20,7 @@ from golemd.vocabulary import Vocabulary, pattern
 
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
+_BRACKETS = re.compile(r"[\[(][^\[\]()]{0,200}+[\])]")
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
 
@@ -47,7 +49,12 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     if (listed := _listed_above(seen.scene, start)) and not _has_other_answers(text, listed, vocabulary):
         heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
         is_command = LINE_PROMPT(vocabulary).match(heading.line)  # the user's own, which printed the list
-        is_named_above = (wordless and not is_command) or ASKING_MARK(vocabulary).match(heading.line)
+        is_asked_above = (heading.asks or ASKING_VERB(vocabulary).match(heading.question)) and _is_bare(
+            text, vocabulary
+        )
+        is_named_above = ((wordless or is_asked_above) and not is_command) or ASKING_MARK(vocabulary).match(
+            heading.line
+        )
         context = heading.context if is_named_above else f"{heading.context}\n{heading.question}"
         text = (heading.question or text) if is_named_above else text
         question = Question(
@@ -59,6 +66,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     if wordless:
         text = undecorated(lines.pop()) if lines else placeholder or text
     labels, keys, *_ = listed_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
+    if labels and lines and _is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
+        text = undecorated(lines.pop())
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
@@ -74,6 +83,12 @@ def _listed_above(scene: Scene, start: int) -> Offer | None:
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
         return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
     return numbered
+
+
+def _is_bare(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text only calls for a choice, as "Your selection?" and "Yes/No?" do, and does not say of what."""
+    words = re.findall(r"[^\W\d]{2,}", _BRACKETS.sub("", text).casefold())
+    return {*words} <= {*vocabulary["choice_words"], *vocabulary["yes_words"], *vocabulary["no_words"]}
 
 
 def _has_other_answers(line: str, listed: Offer, vocabulary: Vocabulary) -> bool:

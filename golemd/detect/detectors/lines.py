@@ -4,8 +4,8 @@ import re
 
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.hints import LEAVING_HINT
-from golemd.detect.parse.offers import inline_offer
+from golemd.detect.parse.hints import KEY_HINT, LEAVING_HINT
+from golemd.detect.parse.offers import are_answers, inline_offer
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
 _DEFAULT = r"[\[(][^\[\]()]{0,200}+[\])]"
@@ -27,6 +27,10 @@ _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
 _CLOCK = re.compile(r"\d:[0-5]\d\b")
 _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
+_AFTER_QUESTION = pattern(r"\S[{question_marks}] (.*)")
+_SETTLES = pattern(r"\b(?:{proceeding_words}|{deciding_words})\b", re.IGNORECASE)
+_KEY_LEGEND = re.compile(r"(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){3,12}+")
+_WATCHES = pattern(r"\b{watching_words}\b", re.IGNORECASE)
 _SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
 _TAIL_CHARACTERS, _NEAR_ROWS = 400, 8
 
@@ -41,6 +45,15 @@ def is_question(line: str, vocabulary: Vocabulary) -> bool:
     return bool(
         is_marked or _ENDS_ASKING(vocabulary).search(line[-_TAIL_CHARACTERS:]) or inline_offer(line, vocabulary)
     )
+
+
+def tells_how_to_decide(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line is a question and then how to answer it, as in "Run it? Enter to confirm, or say why not"."""
+    if not (found := _AFTER_QUESTION(vocabulary).search(line[-_TAIL_CHARACTERS:])):
+        return False
+    if offer := inline_offer(found[1], vocabulary):
+        return are_answers(offer.keys, vocabulary)
+    return bool(KEY_HINT(vocabulary).search(found[1]) and _SETTLES(vocabulary).search(found[1]))
 
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
@@ -80,6 +93,9 @@ def has_spinner(seen: Observation, line: str) -> bool:
 def is_serving(seen: Observation) -> bool:
     """Whether the text gives a local address and ends with a key to leave by, as a development server's does."""
     rows, vocabulary = _last_rows(seen), seen.scene.vocabulary
+    if rows and _KEY_LEGEND.fullmatch(rows[-1]) and LEAVING_HINT(vocabulary).search(rows[-1]):
+        is_boxed = seen.scene.layout.rows[seen.scene.layout.filled_rows[-1]].right_border
+        return bool(is_boxed or any(map(_SERVES.search, rows))) and not _wants_more(rows[-2:-1], vocabulary)
     ending = rows[-1:] if seen.scene.layout.caret_line()[1].strip() else rows[-2:]
     has_hint = any(map(LEAVING_HINT(vocabulary).search, ending))
     return has_hint and any(map(_SERVES.search, rows)) and not _wants_more(rows[-1:], vocabulary)
@@ -88,6 +104,8 @@ def is_serving(seen: Observation) -> bool:
 def only_accepts_keys(seen: Observation) -> bool:
     """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing."""
     vocabulary, layout, frame = seen.scene.vocabulary, seen.scene.layout, seen.scene.frame
+    if _KEY_LEGEND.fullmatch(seen.scene.last_line) and is_serving(seen):
+        return True
     fills_page = any(frame.rows[:2]) and any(frame.rows[-2:])
     is_page = frame.alternate_screen or (fills_page and not frame.cursor_visible and not frame.scrolled)
     rows = [layout.rows[y].content for y in layout.filled_rows] if is_page else _last_rows(seen)
@@ -97,6 +115,8 @@ def only_accepts_keys(seen: Observation) -> bool:
         return False
     edges = {*rows[:_NEAR_ROWS], *rows[-_NEAR_ROWS:]}  # where a page has its hints
     if any(_SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in edges):
+        return True
+    if any(map(_WATCHES(vocabulary).search, rows[-2:])):
         return True
     if not is_page:  # earlier lines are only a log
         return any(map(_GAUGE.search, rows[-1:])) or any(map(_BAR.search, rows[-3:]))

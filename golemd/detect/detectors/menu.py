@@ -8,7 +8,7 @@ from golemd.detect.detectors.picker import is_live_picker, without_echo
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading, undecorated
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, is_scroll_mark, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT
 from golemd.detect.parse.scene import Scene
@@ -120,7 +120,8 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         )
         if scene.frame.cursor_visible and not (has_buttons or on_question):
             return False
-        supported = has_buttons or (heading.asks and (hints or not beneath)) or (bool(choices.keys) and hints)
+        asks = heading.asks or (heading.framed and bool(ASKING_VERB(scene.vocabulary).match(heading.question)))
+        supported = has_buttons or (asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2
     if choices.styled:
         return beneath <= 3 and (heading.asks or heading.framed or hints or not beneath)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from golemd.detect.detectors.lines import is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_MARK, Heading
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import Vocabulary
 
 _NEAR_ROWS = 4
 
@@ -20,7 +21,8 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
     if not _may_have_keyboard(seen, choices, drawn, is_library=is_library):
         return False
     near = drawn.layout.rows[max(choices.first_row - _NEAR_ROWS, 0) : choices.first_row]
-    is_asked = heading.asks and any(row.content and row.content in heading.line for row in near)
+    is_asked = heading.asks or bool(ASKING_VERB(vocabulary).match(heading.question))
+    is_asked = is_asked and any(row.content and row.content in heading.line for row in near)
     has_hints = has_hints or bool(KEY_HINT(vocabulary).search(heading.line))
     if choices.highlighted is None:  # a list with no default highlights nothing until the first arrow key
         return is_library and is_asked and seen.waits_for_keys and hides_cursor and not choices.marks
@@ -73,6 +75,8 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
             rows[first - 1] = above.removesuffix(" " + label)
         elif key and frame.cursor_row == first - 1 and frame.before_cursor == above and above.endswith(" " + key):
             rows[first - 1] = above.removesuffix(" " + key)
+        if choices.ticked and (bare := _without_ticked(above, choices, layout.vocabulary)) != above:
+            rows[first - 1] = bare
     if not (rows := {y: text for y, text in rows.items() if text != layout.rows[y].raw}):
         return seen
 
@@ -82,3 +86,11 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
         return tall.with_rows({y + shift: text for y, text in rows.items()})
 
     return replace(seen, scene=seen.scene.with_rows(rows), with_history=with_history)
+
+
+def _without_ticked(heading: str, choices: Choices, vocabulary: Vocabulary) -> str:
+    """Remove the list of ticked labels that some libraries keep after the question."""
+    ticked = sorted(choices.labels[index] for index in choices.ticked)
+    question, echo = heading[: -len(", ".join(ticked)) - 1], heading[-len(", ".join(ticked)) :]
+    is_echo = sorted(echo.split(", ")) == ticked and question.endswith(heading_marks(vocabulary))
+    return question if is_echo else heading

@@ -10,13 +10,14 @@ from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
 ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries start a question
+ASKING_VERB = pattern(r"{asking_verbs} \w", re.IGNORECASE)
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++[\u2500-\u259f]{3,}+$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
-    r"(?:^|(?<! ) ++)(?:[(\[](?:[^()\[\]]|\[\w++\])*+[)\]]|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
+    r"(?:^|(?<! ) ++)(?:[(\[](?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*+[)\]]|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
 )
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
 _AFTER_HINT_MARK = pattern(r" [{hint_marks}…] .*")

@@ -7,7 +7,8 @@ from golemd.vocabulary import Vocabulary, pattern
 KEY_NAME = r"(?:{modifiers}[+-]\S{1,16}|{key_names}|\^[a-z]|[{arrows}{key_glyphs}][{arrows}/]{0,7}+)(?![^\W\d])"
 KEY_HINT = pattern(r"(?<![^\W\d])" + KEY_NAME + "|{key_phrases}", re.IGNORECASE)
 LEAVING_HINT = pattern(
-    r"(?<!\w)(?:[a-z?]|" + KEY_NAME + r")\W{1,3}(?:(?:{linking_words}|for) )?{leaving_words}\b", re.IGNORECASE
+    r"(?<!\w)(?:[a-z?]|" + KEY_NAME + r")(?:\W{1,3}| {1,12}+[:-] )(?:(?:{linking_words}|for) )?{leaving_words}\b",
+    re.IGNORECASE,
 )
 SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
 ENTER_SUBMITS = pattern(r"{enter_keys}\W{1,3}(?:{linking_words} )?{submit_words}\b", re.IGNORECASE)

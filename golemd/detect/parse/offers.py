@@ -15,10 +15,13 @@ _LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or ){_LETTER}
 _BARE_YES_NO = pattern(r"(?<![\w/.])({yes_words}/{no_words})(?![\w/.])", re.IGNORECASE)
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?=\W{1,4}+$)")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
+_NAMES_PATH = pattern(
+    r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? [\[(][\w.-]{2,16}+/[\w.-]{2,16}+[\])]$", re.IGNORECASE
+)
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| (?=[\w']{0,16}+[(\[]\w[)\]])")
 _KEY = re.compile(r"[(\[](\w)[)\]]")
 _CELL = pattern(r"(?<!\S)[\[(]?(\d{1,3})(?:[{number_ends}\]]| -) ++(?=\S)")
-_LETTERED_ROW = re.compile(r"[\[(]?([a-zA-Z?])[)\]] ++(\S.*)")
+_LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])[)\]] ++(?=\S)")
 _TAIL_CHARACTERS = 400
 
 
@@ -39,7 +42,9 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
             keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
             ends_line = bool(_END(vocabulary).match(rest))
-            if are_answers(keys, vocabulary) or (ends_line and not _is_remark(found[0], keys, rest, vocabulary)):
+            is_path = form is _BRACKETED and len(keys) == 2 and _NAMES_PATH(vocabulary).search(line[: found.end()])
+            is_remark = is_path or _is_remark(found[0], keys, rest, vocabulary)
+            if are_answers(keys, vocabulary) or (ends_line and not is_remark):
                 return Offer(labels, keys, ends_line)
     return None
 
@@ -49,6 +54,13 @@ def are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     lower = {key.casefold() for key in keys}
     has_yes_and_no = not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
     return has_yes_and_no or (len(set(keys)) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys))
+
+
+def is_approval(offer: Offer, vocabulary: Vocabulary) -> bool:
+    """Whether one label agrees and another refuses, which no list in a reply does."""
+    firsts = {re.split(r"\W", label.casefold())[0] for label in offer.labels}
+    agrees = firsts.intersection(vocabulary["yes_words"] + vocabulary["assents"])
+    return bool(agrees and firsts.intersection(vocabulary["open_refusals"]))
 
 
 def _keys(labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -76,7 +88,7 @@ def listed_below(layout: Layout, y: int) -> Offer | None:
 
 
 def listed_offer(layout: Layout, stop: int) -> Offer | None:
-    """Return the options that the rows just above row `stop` list by number or letter. Numbers may be in columns."""
+    """Return the options that the rows just above row `stop` list by number or letter, in any columns."""
     cells: dict[str, str] = {}
     rows, first = [y for y in layout.filled_rows if y < stop], stop
     in_columns = False
@@ -95,8 +107,9 @@ def listed_offer(layout: Layout, stop: int) -> Offer | None:
 
 def _cells(row: str, vocabulary: Vocabulary) -> dict[str, str]:
     """Return the labels in a row of a list, by their keys."""
-    if lettered := _LETTERED_ROW.fullmatch(row):
-        return {lettered[1]: lettered[2]}
+    if _LETTERED_CELL.match(row):
+        _, *parts = _LETTERED_CELL.split(row)
+        return {letter: text.strip() for letter, text in zip(parts[::2], parts[1::2], strict=True)}
     before, *parts = _CELL(vocabulary).split(row)
     if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
         return {}
