@@ -47,7 +47,8 @@ class Opening:
         if not may_have_default and (first.isspace() or not question or question.layout == "field"):
             return self._text, before
         key = PROBE_KEY if first.isspace() else first
-        seen = await self._editor.press(key.encode(), before, is_first=True)
+        was_one_key, self.is_one_key = self.is_one_key, self.is_one_key or self._is_told_by_initial()
+        seen = await self._editor.press(key.encode(), before, is_first=True)  # the program may exit at it
         shown, prompt = Echo(before, key).judge(seen), before.composer.content
         if may_have_default and shown is Shown.NOTHING and before.accepts_paste and not self.is_one_key:
             key = PROBE_KEY  # an editor may swallow a key that repeats the end of its default, such as a path's slash
@@ -57,9 +58,10 @@ class Opening:
             self.first_masks = seen.composer.content.removeprefix(prompt)
         is_field = bool(question and question.layout == "field")  # its text may scroll sideways
         if question and not is_field and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(seen)):
-            if len(self._text) > 1:
+            if not self.is_one_key:
                 raise self._typist.failure("it read a single key and went on, so the rest was not typed")
             return "", seen
+        self.is_one_key = was_one_key
         is_added = is_field or (shown in ARRIVED and seen.composer.content.startswith(prompt))
         if key == first and not (may_have_default and is_added and await self._wants_more()):
             return self._text[1:], seen
@@ -83,6 +85,12 @@ class Opening:
         return not self.is_one_key or not await self._typist.until(
             lambda now: self.was_one_key_enough(now, echo.judge(now) in ARRIVED), TIMING.enter_after_keys
         )
+
+    def _is_told_by_initial(self) -> bool:
+        """Whether the text is the yes or the no of a question, and no other option starts with its letter."""
+        vocabulary, text = self.empty.scene.vocabulary, self._text.casefold()
+        initials = [key[:1].casefold() for key in (self._question.keys if self._question else ())]
+        return text in vocabulary["yes_words"] + vocabulary["no_words"] and initials.count(text[0]) == 1
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer

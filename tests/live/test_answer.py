@@ -88,6 +88,14 @@ async def test_the_rest_of_an_answer_does_not_go_to_the_next_question(golem):
     await golem.shows("a", "got .")
 
 
+@pytest.mark.parametrize("then", ["exit", "read -p 'Name? '"])
+async def test_yes_or_no_is_answered_by_its_first_letter_where_one_key_is_read(golem, then):
+    await golem.start("a", f"read -sn1 -p 'Create it? (yes/no): '; echo; echo got $REPLY.; {then}")
+    await golem.reaches("a", "blocked")
+    await golem.ctl("answer", "a", "no")
+    assert (await golem.screen("a")).rstrip().endswith(("got n.", "got n.\nName?"))
+
+
 async def test_a_second_line_does_not_go_to_the_next_question(golem):
     await golem.start("a", "echo 'Commit message?'; read; read -p 'Push? [y/n] '")
     await golem.reaches("a", "blocked")

@@ -452,3 +452,29 @@ def test_a_greeting_with_a_key_hint_is_no_approval():
 def test_in_a_chat_a_list_above_the_prompt_asks_only_if_it_approves_and_refuses(kernel, rows, options):
     stage = under(kernel).print("> ").press("go on\r").print("go on\n").print(f"Next step\n{rows}\n> ", wait=5)
     assert (stage.state, stage.prompt and stage.prompt.options) == ("blocked" if options else "idle", options)
+
+
+def test_the_widest_label_loses_its_second_column_as_the_others_do():
+    rows = f"{CYAN}❯ CSS      [ plain ]{PLAIN}\n  Sass old [ nests ]\n  Less     [ small ]"
+    assert under(KEYS).print(f"{HIDE}? Which?\n{rows}\n").prompt.options == ["CSS", "Sass old", "Less"]
+
+
+def test_a_default_on_a_line_of_its_own_belongs_to_the_question_above():
+    assert (
+        under(SSH).print("What is your name?\n  [Nobody]:  ", wait=2).prompt.question == "What is your name? [Nobody]:"
+    )
+
+
+def test_a_question_over_a_note_is_read_until_it_is_answered():
+    stage = under(KEYS).print(f"{HIDE}? Replace it? [y/n] › yes\n\nhint: --clear skips this", wait=2)
+    assert stage.prompt.options == ["y", "n"]
+    assert stage.press("n").wait(3).state == "working"
+
+
+@pytest.mark.parametrize(("error", "counts"), [("429: rate limit reached", True), ("no such table: users", False)])
+def test_at_a_prompt_that_may_be_no_agents_only_an_error_of_a_service_counts(error, counts):
+    stage = under(KernelView(False, False, False, True, foreground=(Process(("tool",)),))).print(
+        f"{EDITOR}tool ➤ ", wait=2
+    )
+    stage.press("hello\r").print("hello\n", wait=0.2).print(f"{RED}Error: {error}{PLAIN}\ntool ➤ ", wait=3)
+    assert (stage.state, stage.snapshot.status.error) == ("idle", f"Error: {error}" if counts else None)

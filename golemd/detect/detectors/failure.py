@@ -7,11 +7,12 @@ from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.scene import Scene
 from golemd.detect.profiles.profile import Profile, matches
 from golemd.protocol.text import one_line
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _LEAD = re.compile(r"[^\w\[{]*")
 _LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )")
 _TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
+_SERVICE = pattern(r"\b(?:{error_sources}|(?i:{limit_kinds}.{limit_words}|{limit_phrases})|429\b)")
 _ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _WORDS = r"(?:[\w'’-]{1,24}+ )"
@@ -42,6 +43,11 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
     if not echoed and scene.frame.rows.count(raw) <= rows_before_turn.count(raw):
         return None  # an earlier turn's
     return _message(layout, found, [y for y in rows if y > found])
+
+
+def is_of_a_model_service(error: str, vocabulary: Vocabulary) -> bool:
+    """Whether an error names an API or a usage limit, which a database's or a debugger's does not."""
+    return bool(_SERVICE(vocabulary).search(error) or _LIMIT(vocabulary).match(error))
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:

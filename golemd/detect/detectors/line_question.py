@@ -21,6 +21,7 @@ from golemd.vocabulary import Vocabulary, pattern
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
 _BRACKETS = re.compile(r"[\[(][^\[\]()]{0,200}+[\])]")
+_ONLY_DEFAULT = re.compile(_BRACKETS.pattern + r"\W{1,4}+")
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
 
@@ -68,6 +69,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     labels, keys, *_ = listed_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
     if labels and lines and _is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
+    elif lines and _ONLY_DEFAULT.fullmatch(text):
+        text = f"{undecorated(lines.pop())} {text}"
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:

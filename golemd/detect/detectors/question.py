@@ -1,5 +1,7 @@
 """A question at the cursor, or a text field that belongs to one."""
 
+from dataclasses import replace
+
 from golemd.detect.detectors.chat import input_line, is_reply_label, was_entered
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.line_question import asking_line, read_line
@@ -18,7 +20,8 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.offers import inline_offer, listed_below
+from golemd.detect.parse.offers import are_answers, inline_offer, listed_below
+from golemd.detect.parse.scene import Scene
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS, _ECHOED_CHARACTERS = 200, 20
@@ -36,7 +39,30 @@ def judge(seen: Observation) -> Verdict | None:
         return form_field(scene)
     start, line = asking_line(seen)
     on_line = _judge_line(seen, line) if _may_ask(seen, start, line) else None
-    return on_line or field_under_heading(seen) or (None if line.strip() else _ended_question(seen, start))
+    above = _question_over_note(seen) or (None if line.strip() else _ended_question(seen, start))
+    return on_line or field_under_heading(seen) or above
+
+
+def _question_over_note(seen: Observation) -> Verdict | None:
+    """Find a prompt library's question with its choices, where the hidden cursor was left behind a note under it."""
+    scene, layout = seen.scene, seen.scene.layout
+    if layout.caret or scene.frame.alternate_screen or not (seen.waits_for_keys or seen.is_relayed):
+        return None
+    marked = (
+        y
+        for y in layout.filled_rows[-1 - _MAX_ROWS_BELOW :][::-1]
+        if ASKING_MARK(scene.vocabulary).match(layout.rows[y].content)
+    )
+    if (y := next(marked, None)) is None or y >= scene.frame.cursor_row or seen.may_be_prose:
+        return None
+    offer, row = inline_offer(layout.rows[y].content, scene.vocabulary), layout.rows[y]
+    if not (offer and are_answers(offer.keys, scene.vocabulary)) or has_spinner(seen, scene.last_line):
+        return None
+    if seen.motion.last_growth < seen.keyboard.last_key or tells_of_work(scene.last_line, scene.vocabulary):
+        return None
+    at_question = Scene(replace(scene.frame, cursor_row=y, before_cursor=row.raw), scene.vocabulary)
+    question = read_line(replace(seen, scene=at_question))
+    return Verdict("blocked", f"a question over a note, on row {y + 1}", question, False, is_doubtful=True)
 
 
 def _ended_question(seen: Observation, start: int) -> Verdict | None:

@@ -8,7 +8,16 @@ from itertools import islice
 from typing import Literal
 
 from golemd.detect.parse.hints import KEY_NAME, is_instruction
-from golemd.detect.parse.items import Item, has_caret, has_focus, heading_marks, is_box, parse_item, without_aside
+from golemd.detect.parse.items import (
+    Item,
+    has_caret,
+    has_focus,
+    heading_marks,
+    is_box,
+    parse_item,
+    with_columns_aligned,
+    without_aside,
+)
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
@@ -18,6 +27,7 @@ _TRAILING_HINT = pattern(
 )
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION = 8
+_GROUP_INDENT = 4  # of options under the one that stands for them all
 _MAX_ANCHORS = 16  # rows from which to look for a list
 
 
@@ -103,8 +113,11 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
         y = anchor.y + step
         while item := items.get(y):
             heading = step < 0 and (item.label.endswith(heading_ends) or is_instruction(item.label, layout.vocabulary))
+            is_grouped = abs(item.start - anchor.start) <= _GROUP_INDENT and all(
+                _can_be_ticked(each, layout) for each in (item, anchor)
+            )
             if (
-                item.start == anchor.start
+                (item.start == anchor.start or is_grouped)
                 and not ((item.pointer and not item.mark) or item.key or heading)
                 and bool(item.mark) == bool(anchor.mark)
             ):
@@ -116,6 +129,12 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
     return [
         item for item in run if item is anchor or item is run[0] or item.mark or not _is_rest_of_label(layout, item.y)
     ]
+
+
+def _can_be_ticked(item: Item, layout: Layout) -> bool:
+    vocabulary = layout.vocabulary
+    is_chosen = item.mark in vocabulary["chosen_marks"] and item.mark not in vocabulary["asking_marks"]
+    return item.is_unchosen or is_chosen or is_box(item.mark, vocabulary)
 
 
 def _is_rest_of_label(layout: Layout, y: int) -> bool:
@@ -181,7 +200,7 @@ def _submit_row(layout: Layout, items: dict[int, Item], last: Item) -> Item | No
 
 
 def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices:
-    vocabulary = layout.vocabulary
+    vocabulary, run = layout.vocabulary, with_columns_aligned(layout, run)
     marks = [item.box or item.mark for item in run]
     has_boxes = sum(is_box(mark, vocabulary) for mark in marks) > 1
     ends_in_submit = has_boxes and not marks[-1] and bool(_SUBMIT(vocabulary).fullmatch(run[-1].label))

@@ -1,7 +1,7 @@
 """One row of a list: its pointer, mark, key and label."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from golemd.detect.parse.layout import Layout
@@ -66,6 +66,21 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
         second_column,
         words.removeprefix(label).strip(),
     )
+
+
+def with_columns_aligned(layout: Layout, run: list[Item]) -> list[Item]:
+    """Split the widest label from its second column, which only one blank sets off where the others are padded."""
+    starts = {layout.rows[item.y].text.find(item.columns, item.label_stop) for item in run if item.columns}
+    if len(starts) != 1 or sum(bool(item.columns) for item in run) < max(2, len(run) // 2):
+        return run
+
+    def aligned(item: Item) -> Item:
+        cut = min(starts) - item.label_start
+        if cut < 2 or item.label[cut - 1 : cut] != " " or item.columns:
+            return item
+        return replace(item, label=item.label[: cut - 1], second_column=item.label[cut:], columns=item.label[cut:])
+
+    return list(map(aligned, run))
 
 
 def heading_marks(vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from golemd.detect.detectors.failure import find_failure
+from golemd.detect.detectors.failure import find_failure, is_of_a_model_service
 from golemd.detect.detectors.report import UNNAMED_ERROR
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -125,21 +125,22 @@ class Turn:
 
 
 def _failure(verdict: Verdict, seen: Observation) -> str | None:
-    """Return the turn's error. A shell's commands print errors all day, so only an agent's screen is searched."""
+    """Return the turn's error. A shell's commands print errors all day, so only an agent's screen is searched.
+
+    At the prompt of a program that may be no agent, only the errors that agents have count.
+    """
     if verdict.error not in (None, UNNAMED_ERROR):
         return verdict.error
     front = seen.kernel.foreground if seen.kernel else ()
-    is_chat = (
-        seen.scene.has_agent_prompt and front and not any(each.is_repl or each.is_interactive_shell for each in front)
-    )
-    is_agent = (
-        seen.profile
-        or seen.scene.has_input_box
-        or verdict.error
-        or verdict.input_line
-        or (is_chat and not seen.is_relayed)
-    )
-    return (find_failure(seen.scene, seen.profile, seen.resting_rows) if is_agent else None) or verdict.error
+    has_prompt = seen.scene.has_agent_prompt
+    is_own_program = bool(front) and not any(each.is_repl or each.is_interactive_shell for each in front)
+    is_chat = is_own_program and has_prompt and not seen.is_relayed
+    is_agent = seen.profile or seen.scene.has_input_box or verdict.error or verdict.input_line or is_chat
+    if not (is_agent or (is_own_program and (has_prompt or not seen.is_relayed))):
+        return None
+    found = find_failure(seen.scene, seen.profile, seen.resting_rows)
+    counts = found and (is_agent or is_of_a_model_service(found, seen.scene.vocabulary))
+    return found if counts else verdict.error
 
 
 def _rows_above_box(seen: Snapshot) -> tuple[str, ...]:
