@@ -1,6 +1,7 @@
 """Sending a message: wait for the program, make sure that Enter can only submit, and submit."""
 
 import math
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -21,8 +22,6 @@ from golemd.protocol.model import Prompt
 from golemd.protocol.text import inert, one_line, squeeze
 from golemd.timing import TIMING
 
-WORKING = "it is working"
-
 
 @dataclass
 class Sender:
@@ -33,7 +32,7 @@ class Sender:
     collect: bool = False  # keep what it prints
     scripted: bool = False  # the sender follows the session's questions, and may answer a menu
     deadline: float = math.inf
-    queued: bool = False  # refuse rather than wait, and never answer a prompt or erase a draft
+    obstacle: Callable[[Snapshot], str | None] | None = None  # what it names is a reason to refuse, not to wait
 
     def __post_init__(self) -> None:
         self.text, self._target = inert(self.text), self.driver.target
@@ -74,7 +73,7 @@ class Sender:
     def _may_begin(self, seen: Snapshot) -> bool:
         if error := self._target.exit_error:
             raise error
-        if self.queued and (obstacle := obstacle_to_queued(seen)):
+        if self.obstacle and (obstacle := self.obstacle(seen)):
             raise SessionError(obstacle, "refused")
         return seen.readiness is not Readiness.BUSY or (self.now and not seen.question)
 
@@ -187,21 +186,6 @@ class Sender:
         if seen := await typist.until(wants_more, self.deadline - trio.current_time()):
             return seen
         raise typist.failure(f"the program was not ready for line {number} in time")
-
-
-def obstacle_to_queued(seen: Snapshot) -> str | None:
-    """Say what keeps a queued message back, if anything does."""
-    if seen.question or seen.prompt:
-        return "a prompt is open"
-    if not seen.composer.boxed and seen.kernel and any(each.is_editor_or_pager for each in seen.kernel.foreground):
-        return "an editor or a pager is open"
-    if seen.readiness is not Readiness.READY:
-        return WORKING
-    if seen.kernel and seen.kernel.canonical and not seen.kernel.echo:
-        return "it reads with echo off, perhaps a secret"
-    if seen.draft:
-        return "it has a half-typed draft"
-    return "it shows no place to type" if seen.is_input_covered else None
 
 
 async def send_after_refusal(driver: Driver, origin: Origin, text: str) -> Exchange | None:

@@ -11,13 +11,15 @@ from collections.abc import Awaitable, Callable, Sequence
 import trio
 from msgspec.structs import replace
 
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.snapshot import Readiness, Snapshot
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Origin
-from golemd.drive.send import WORKING, Sender, obstacle_to_queued
+from golemd.drive.send import Sender
 from golemd.errors import SessionError
 from golemd.protocol.model import Queued
 from golemd.protocol.text import inert, one_line
-from golemd.sessions.recap.replies import is_agent, is_at_shell
+from golemd.sessions.recipient import is_agent, is_at_other_input, is_at_shell
 from golemd.sessions.surroundings import Surroundings
 from golemd.store.record import QueuedMessage
 from golemd.timing import TIMING
@@ -26,6 +28,7 @@ MAX_MESSAGES, MAX_BYTES = 100, 1024 * 1024
 _MAX_REFUSALS, _SUMMARY_CHARACTERS = 3, 1000
 _INTERRUPTED = "the daemon ended while it was being typed, so it is unconfirmed and will not be repeated"
 _LEFT_OVER = "the program exited before it was delivered"
+_WORKING = "it is working"
 
 
 class MessageQueue:
@@ -41,6 +44,7 @@ class MessageQueue:
     ) -> None:
         """`flush` returns once the keeper has been sent the record. `on_held` is told of each new problem."""
         self.messages = list(messages)
+        self.profiles: Sequence[Profile] = ()
         self._driver, self._target, self._around = driver, driver.target, around
         self._is_between_turns, self._flush, self._on_held = is_between_turns, flush, on_held
         self._is_delivering = False
@@ -61,7 +65,7 @@ class MessageQueue:
     @property
     def obstacle(self) -> str | None:
         """What the next message waits for."""
-        return obstacle_to_queued(self._target.snapshot)
+        return obstacle_to_queued(self._target.snapshot, self.profiles)
 
     @property
     def is_about_to_deliver(self) -> bool:
@@ -71,7 +75,7 @@ class MessageQueue:
     def is_moving(self) -> bool:
         """Whether the next message waits for nothing but the program, unlike one behind a draft or a prompt."""
         message = self._next()
-        return bool(message and (message.is_being_typed or self.obstacle in (None, WORKING)))
+        return bool(message and (message.is_being_typed or self.obstacle in (None, _WORKING)))
 
     def resume(self) -> None:
         """Go on where an earlier daemon stopped."""
@@ -170,9 +174,12 @@ class MessageQueue:
             self._update(message.id, is_being_typed=True)
             await self._flush()
 
+        def obstacle(seen: Snapshot) -> str | None:
+            return obstacle_to_queued(seen, self.profiles)
+
         origin = Origin(message.actor, message.agent, message.why, message.home)
         try:
-            await Sender(self._driver, origin, message.text, queued=True).send(mark)
+            await Sender(self._driver, origin, message.text, obstacle=obstacle).send(mark)
         except SessionError as error:
             if error.code == "unconfirmed":
                 self._hold(message.id, f"it will not be repeated, because {error}")
@@ -196,6 +203,23 @@ class MessageQueue:
         if self.messages != before:
             self._around.changed()
         return self.messages != before
+
+
+def obstacle_to_queued(seen: Snapshot, profiles: Sequence[Profile]) -> str | None:
+    """Say what keeps a queued message back, if anything does."""
+    if seen.question or seen.prompt:
+        return "a prompt is open"
+    if not seen.composer.boxed and seen.kernel and any(each.is_editor_or_pager for each in seen.kernel.foreground):
+        return "an editor or a pager is open"
+    if seen.readiness is not Readiness.READY:
+        return _WORKING
+    if seen.kernel and seen.kernel.canonical and not seen.kernel.echo:
+        return "it reads with echo off, perhaps a secret"
+    if seen.draft:
+        return "it has a half-typed draft"
+    if seen.is_input_covered:
+        return "it shows no place to type"
+    return "its input is not the one for messages" if is_at_other_input(seen, profiles) else None
 
 
 def _shortened(text: str) -> str:

@@ -182,7 +182,7 @@ class Session:
         self.queue.resume()
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
-        self._config, self.identity.profiles = config, profiles
+        self._config, self.identity.profiles, self.queue.profiles = config, profiles, profiles
         self._monitor.configure(config.detection, profiles)
 
     def emit(self, event: events.Event) -> None:

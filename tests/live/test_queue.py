@@ -64,6 +64,17 @@ async def test_one_that_is_refused_alerts_and_cancelling_it_lets_the_rest_go(gol
     assert not (await listed(golem, "cat", lambda session: session.reply == "next")).needs_you
 
 
+async def test_it_waits_until_the_agent_has_left_its_shell_mode(golem):
+    await start_talker(golem, "a", "claude")
+    await golem.type("a", b"!")
+    await golem.shows("a", "!")
+    await golem.ctl("wait", "a")
+    assert (await enqueue(golem, "a", "hello")).obstacle == "its input is not the one for messages"
+    await golem.type("a", b"\x15")
+    await listed(golem, "a", lambda session: session.reply)
+    assert golem.heard("message") == ["hello"]
+
+
 async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem):
     await golem.start("a", ["bash", "--norc", "-i"])
     await golem.type("a", f"{install_talker(golem, 'claude')}\r".encode())

@@ -15,10 +15,11 @@ from golemd.drive.reply import Exchange
 from golemd.protocol.model import LastReply
 from golemd.protocol.text import one_line, squeeze, tail_of
 from golemd.sessions.recap.identity import Identity, is_command
-from golemd.sessions.recap.replies import Replies, is_agent, is_at_shell
+from golemd.sessions.recap.replies import Replies
 from golemd.sessions.recap.screen_reply import echoes_of
 from golemd.sessions.recap.turns import Turns
 from golemd.sessions.recap.work_tree import WorkTree
+from golemd.sessions.recipient import is_agent, is_at_shell
 from golemd.sessions.surroundings import Surroundings
 from golemd.sessions.terminal import Terminal
 from golemd.store.record import LastInput, OpenTurn, SessionRecord

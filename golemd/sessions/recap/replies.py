@@ -6,13 +6,13 @@ import trio
 from msgspec.structs import replace
 
 from golemd.conversation.entries import Tail
-from golemd.detect.snapshot import Decider, Scene, Snapshot
+from golemd.detect.snapshot import Scene, Snapshot
 from golemd.drive.reply import Exchange
-from golemd.drive.send import is_conversation
 from golemd.protocol.model import LastReply
 from golemd.protocol.text import end_of, squeeze
 from golemd.sessions.recap.identity import Identity
 from golemd.sessions.recap.screen_reply import ScreenReply, without_trailer
+from golemd.sessions.recipient import is_agent
 from golemd.sessions.terminal import Terminal
 from golemd.store.record import LastInput, OpenTurn, SessionRecord
 from golemd.timing import TIMING
@@ -125,17 +125,3 @@ class Replies:
 
     def _keep(self, reply: LastReply) -> None:
         self._last, self.end = reply, end_of(reply.text, _END_CHARACTERS) or None
-
-
-def is_agent(seen: Snapshot) -> bool:
-    """Whether the program is an agent. A shell, here or on another machine, may have a prompt that looks like one's."""
-    if is_at_shell(seen):
-        return False
-    if seen.profile or seen.decided_by is Decider.WORKER or seen.composer.boxed or seen.verdict.input_line:
-        return True
-    return not (seen.kernel and seen.kernel.is_relay) and is_conversation(seen)
-
-
-def is_at_shell(seen: Snapshot) -> bool:
-    front = seen.kernel.foreground if seen.kernel else ()
-    return bool(front) and front[0].is_interactive_shell

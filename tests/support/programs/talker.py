@@ -2,6 +2,7 @@
 
 Messages: `treatise` gets 80 lines, `quickq` a question, `ask` a dialog, `write FILE` writes three lines, and `mute`
 stops the reading of keys. `/clear`, `/resume ID` and `/exit` work as in an agent; the resume leaves no trace.
+A leading `!` turns the box into that of a shell mode.
 With the variable LOG, the chat log is `missing`, `cut` short or of an `unknown` format.
 What it was told goes to the file `heard`, as JSON lines.
 """
@@ -98,7 +99,8 @@ tty.setraw(0)
 os.write(1, b"\x1b[?1049h\x1b[?25l\x1b[?2004h")
 draft = ""
 while True:
-    draw(RULE, f"❯ {draft}\x1b[7m \x1b[0m", RULE)
+    line = f"! {draft[1:]}" if draft.startswith("!") else f"❯ {draft}"
+    draw(RULE, f"{line}\x1b[7m \x1b[0m", RULE)
     if (pressed := key()) == "\r" and draft == "mute":
         note(message=draft)
         time.sleep(600)

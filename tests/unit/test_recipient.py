@@ -1,0 +1,56 @@
+"""Who would get a line that is typed now. The screens follow those of the real agents."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from golemd.detect.process import KernelView, Process
+from golemd.detect.profiles.loading import load_profiles
+from golemd.sessions.queue import obstacle_to_queued
+from tests.support.stage import BOX, CARET, RULE, Stage
+
+PROFILES = load_profiles(Path(os.devnull))
+
+
+def stage_of(command):
+    stage = Stage(command=command, profiles=PROFILES)
+    stage.kernel = KernelView(False, False, False, selecting=True, foreground=(Process(tuple(command.split())),))
+    return stage
+
+
+def box(line, footer=""):
+    return f"{RULE}\n{line}\n{RULE}\n  {footer}"
+
+
+@pytest.mark.parametrize("is_relayed", [False, True])
+@pytest.mark.parametrize(
+    ("agent", "screen"),
+    [
+        ("unknown", box(f"! {CARET}")),
+        ("unknown", box(f"$ {CARET}")),
+        ("unknown", box("❯", "find: \x1b[?25h")),
+        ("claude", box(f"❯ {CARET}describe a task for a new session", "enter to return")),
+        ("claude", box(f"❯ {CARET}reply", "enter to open · space to close · ctrl+x to remove")),
+        ("codex", "› Ask Codex to do anything\n\n  reverse-i-search: \x1b[?25h"),
+        ("codex", box(f"› {CARET}", "Browsing · ^t details · ↵ rewind · esc back")),
+        ("opencode", f"  ┃\n  ┃  {CARET}\n  ┃\n  ┃  Shell\n\n  /project   esc exit shell mode"),
+    ],
+)
+def test_a_queued_message_waits_for_the_message_box(agent, screen, is_relayed):
+    stage = stage_of("ssh host" if is_relayed else agent).draw(BOX, 3)
+    assert obstacle_to_queued(stage.press("\x12").draw(screen, 3).snapshot, PROFILES)
+    assert obstacle_to_queued(stage.press("\x1b").draw(BOX, 3).snapshot, PROFILES) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "screen"),
+    [
+        ("gemini", box(f"* {CARET}")),
+        ("claude", f"● It says: describe a task for a new session\n{BOX}"),
+        ("bash", box(f"$ {CARET}")),
+        ("ssh host", "me@host:~$ \x1b[?25h"),
+    ],
+)
+def test_nothing_else_is_taken_for_another_input(command, screen):
+    assert obstacle_to_queued(stage_of(command).draw(screen, 3).snapshot, PROFILES) is None
