@@ -19,7 +19,14 @@ from golemd.drive.send import Sender
 from golemd.errors import SessionError
 from golemd.protocol.model import Queued
 from golemd.protocol.text import inert, one_line
-from golemd.sessions.recipient import is_agent, is_at_other_input, is_at_shell
+from golemd.sessions.recipient import (
+    is_agent,
+    is_at_command_prompt,
+    is_at_other_input,
+    is_at_shell,
+    is_relayed,
+    relayed_mark,
+)
 from golemd.sessions.surroundings import Surroundings
 from golemd.store.record import QueuedMessage
 from golemd.timing import TIMING
@@ -131,8 +138,11 @@ class MessageQueue:
         """Once an agent runs, all that waits is taken to be meant for it, whenever it was queued."""
         seen = self._target.snapshot
         has_agent = is_agent(seen) or (seen.has_had_box and not is_at_shell(seen))
-        if has_agent and not all(each.is_for_agent for each in self.messages):
-            self.messages = [replace(each, is_for_agent=True) for each in self.messages]
+        mark, before = relayed_mark(seen), self.messages
+        self.messages = [
+            replace(each, is_for_agent=each.is_for_agent or has_agent, mark=each.mark or mark) for each in before
+        ]
+        if self.messages != before:
             self._around.changed()
 
     def _deliver_soon(self) -> None:
@@ -154,7 +164,7 @@ class MessageQueue:
                     break
                 if not is_free:
                     await self._target.next_look()
-                elif message.is_for_agent and is_at_shell(self._target.snapshot):  # which would run it as a command
+                elif _has_lost_its_agent(message, self._target.snapshot):
                     self._hold(message.id, _LEFT_OVER)
                 elif (refusal := await self._deliver(message)) is None or self.obstacle:
                     refusals = 0
@@ -175,7 +185,7 @@ class MessageQueue:
             await self._flush()
 
         def obstacle(seen: Snapshot) -> str | None:
-            return obstacle_to_queued(seen, self.profiles)
+            return _LEFT_OVER if _has_lost_its_agent(message, seen) else obstacle_to_queued(seen, self.profiles)
 
         origin = Origin(message.actor, message.agent, message.why, message.home)
         try:
@@ -220,6 +230,15 @@ def obstacle_to_queued(seen: Snapshot, profiles: Sequence[Profile]) -> str | Non
     if seen.is_input_covered:
         return "it shows no place to type"
     return "its input is not the one for messages" if is_at_other_input(seen, profiles) else None
+
+
+def _has_lost_its_agent(message: QueuedMessage, seen: Snapshot) -> bool:
+    """Whether another program has the place of the agent that `message` is meant for, and might run it as a command."""
+    if is_agent(seen):
+        return False
+    if message.is_for_agent:
+        return is_at_shell(seen) or is_relayed(seen) or is_at_command_prompt(seen)
+    return message.mark not in ("", relayed_mark(seen))
 
 
 def _shortened(text: str) -> str:

@@ -1,12 +1,15 @@
 """Who would get a line that is typed now: an agent as a message, or something that would run it or search for it."""
 
+import re
 from collections.abc import Sequence
 
 from golemd.detect.profiles.profile import Profile, matches
 from golemd.detect.snapshot import Decider, InputRows, Snapshot
 from golemd.drive.send import is_conversation
+from golemd.vocabulary import pattern
 
 _SHELL_MARKS = ("!", "$")  # not every mark of a command: "*" starts the message box of gemini's YOLO mode
+_USERS_PROMPT = pattern(r"\W{0,12}+{speakers}\W{1,3}(?: |$)", re.IGNORECASE)
 
 
 def is_agent(seen: Snapshot) -> bool:
@@ -25,6 +28,19 @@ def is_at_shell(seen: Snapshot) -> bool:
 
 def is_relayed(seen: Snapshot) -> bool:
     return seen.kernel is not None and seen.kernel.is_relay
+
+
+def is_at_command_prompt(seen: Snapshot) -> bool:
+    """Whether the caret follows the prompt of a shell, a REPL or a debugger. One such as "you>" is a chat's."""
+    here, scene = seen.composer, seen.scene
+    names_user = _USERS_PROMPT(scene.vocabulary).match(here.line)
+    return here.has_prompt and not (here.boxed or scene.has_agent_prompt or names_user)
+
+
+def relayed_mark(seen: Snapshot) -> str:
+    """Return the lone mark, such as ">", at which a program behind a relay rests. It may be an agent or a shell."""
+    is_at_mark = is_relayed(seen) and seen.state == seen.verdict.state == "idle" and seen.scene.has_agent_prompt
+    return seen.composer.line.lstrip()[:1] if is_at_mark and not seen.composer.boxed else ""
 
 
 def is_at_other_input(seen: Snapshot, profiles: Sequence[Profile]) -> bool:

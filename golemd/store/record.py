@@ -90,6 +90,7 @@ class QueuedMessage(Struct, frozen=True):
     is_for_agent: bool = False
     is_being_typed: bool = False
     problem: str | None = None
+    mark: str = ""  # the prompt of the program behind a relay that it is meant for, if that may be an agent
 
 
 class SessionRecord(Struct, kw_only=True):

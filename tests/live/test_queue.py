@@ -1,13 +1,18 @@
 """Queued messages arrive once and in order, or are reported."""
 
+import sys
+
 import pytest
 
 from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent
 from tests.support.golem import GOLEMCTL
+from tests.support.system import require
 from tests.support.talkers import install_talker, listed, say, start_talker
 
 pytestmark = pytest.mark.shared_daemon
+
+CHAT = "import readline\nprint('Welcome')\nwhile input({!r}) != '/exit': print('Noted.')"
 
 
 async def enqueue(golem, name, text):
@@ -75,12 +80,24 @@ async def test_it_waits_until_the_agent_has_left_its_shell_mode(golem):
     assert golem.heard("message") == ["hello"]
 
 
-async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem):
-    await golem.start("a", ["bash", "--norc", "-i"])
-    await golem.type("a", f"{install_talker(golem, 'claude')}\r".encode())
-    await listed(golem, "a", lambda session: session.conversation)
+@pytest.mark.parametrize(
+    ("is_relayed", "shell_prompt", "chat_prompt"),
+    [(False, "$ ", None), (True, "$ ", None), (True, "❯ ", None), (True, "$ ", "You: "), (True, "❯ ", "> ")],
+)
+async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem, is_relayed, shell_prompt, chat_prompt):
+    shell = f"PS1='{shell_prompt}' bash --norc -i"
+    await golem.start("a", [require("script"), "-qc", shell, "/dev/null"] if is_relayed else shell)
+    await golem.reaches("a", "idle")
+    (golem.home / "chat.py").write_text(CHAT.format(chat_prompt))
+    agent = f"{sys.executable} chat.py" if chat_prompt else install_talker(golem, "claude")
+    await golem.type("a", f"{agent}\r".encode())
+    await golem.shows("a", "Welcome" if chat_prompt else "────")
+    await golem.type("a", b"half")  # so that both are queued before the first goes
+    await golem.shows("a", "half")
+    await golem.ctl("wait", "a")
     for text in ("/exit", "touch ran"):
         await enqueue(golem, "a", text)
+    await golem.type("a", b"\x15")
     session = await listed(golem, "a", lambda session: session.queue_problem)
     assert [each.text for each in session.queued] == ["touch ran"] and not (golem.home / "ran").exists()
 
