@@ -124,6 +124,23 @@ async def test_a_cancelled_new_keeps_the_conversation_and_anothers_is_never_take
     assert (await golem.ctl_json("last", "a"))["session"]["conversation"] is None
 
 
+async def test_a_message_counts_whichever_key_submits_it(golem):
+    await start_talker(golem, "a", "codex")
+    await golem.type("a", b"first\t")
+    await listed(golem, "a", lambda session: session.conversation and session.reply and session.task == "first")
+    await say(golem, "a", "/clear")
+    await golem.type("a", b"ask\t")
+    await golem.reaches("a", "blocked")
+    await golem.type("a", b"\x1b")
+    session = await listed(golem, "a", lambda each: each.conversation and each.reply == "Done with 3 characters.")
+    assert (session.conversation, session.task) == (golem.heard("entered")[1], "ask")
+    await golem.type("a", b"/clear")
+    await golem.shows("a", "/clear")
+    await golem.ctl("wait", "a")
+    await golem.type("a", b"\t")
+    await listed(golem, "a", lambda session: session.conversation is None)
+
+
 async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(golem):
     await start_talker(golem, "variable", "claude", log="missing")
     await start_talker(golem, "mode", "claude", "--permission-mode", "acceptEdits")

@@ -8,6 +8,7 @@ import pytest
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.loading import load_profiles
 from golemd.sessions.queue import obstacle_to_queued
+from golemd.sessions.recap.other_key import Press, has_submitted
 from tests.support.stage import BOX, CARET, RULE, Stage
 
 PROFILES = load_profiles(Path(os.devnull))
@@ -54,3 +55,18 @@ def test_a_queued_message_waits_for_the_message_box(agent, screen, is_relayed):
 )
 def test_nothing_else_is_taken_for_another_input(command, screen):
     assert obstacle_to_queued(stage_of(command).draw(screen, 3).snapshot, PROFILES) is None
+
+
+@pytest.mark.parametrize(
+    ("screen", "submitted"),
+    [
+        (f"> fix it\n● Done.\n{BOX}", True),
+        (f"\x1b]7501;state=working\a{BOX}", True),
+        (box(f"❯ fix items.py{CARET}"), False),
+        (box(f"❯ {CARET}", "stashed: fix it"), False),
+    ],
+)
+def test_another_key_has_submitted_only_if_a_turn_shows(screen, submitted):
+    stage = stage_of("unknown").draw(BOX, 3).press("fix it").draw(box(f"❯ fix it{CARET}"))
+    press = Press(0, stage.snapshot, stage.snapshot.scene, "fix it")
+    assert has_submitted(press, stage.press("\t").draw(screen).snapshot) == submitted

@@ -8,7 +8,6 @@ The agent's files are read a few times after such input, and when a turn ends.
 import contextlib
 import math
 import os
-import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -28,6 +27,7 @@ from golemd.detect.profiles.resume import read_command_line
 from golemd.detect.snapshot import Readiness, Snapshot
 from golemd.protocol.text import readable
 from golemd.sessions.lineage import Ancestor, command_line, environment, foreground_of, working_folder
+from golemd.sessions.recap.commands import is_command, may_run
 from golemd.sessions.surroundings import Surroundings
 from golemd.sessions.terminal import Terminal
 from golemd.store.record import ConversationNote, SessionRecord
@@ -78,7 +78,7 @@ class Identity:
         self._log: ChatLog | None = None
         self._alike: list[ChatLog] = []  # several that got the same message at the same time
         self._switched_at, self._inputs = record.started, 0
-        self._before_new: ConversationNote | None = None  # until the next Enter, since a dialog may yet cancel it
+        self._before_new: ConversationNote | None = None  # while a dialog of that command may yet cancel it
         self._first_prompt = ""  # of the command line, until a message is typed
         self._checks: list[float] = []
         self._lock = trio.Lock()
@@ -117,7 +117,10 @@ class Identity:
     def note_keys(self, keys: Sequence[str]) -> None:
         if not (self.note and (profile := self.profile)):
             return
-        rules, is_asked = profile.conversation, self._terminal.monitor.snapshot.prompt is not None
+        rules, seen = profile.conversation, self._terminal.monitor.snapshot
+        is_asked = seen.prompt is not None
+        if seen.composer.boxed and not (is_asked or seen.question):  # a later dialog is not that command's
+            self._before_new = None
         if _is_pressed(rules.mode_keys, keys) and not is_asked:
             self._change(replace(self.note, has_other_mode=True))
         if self._before_new and is_asked and not set(keys).isdisjoint("\x1b\x03"):
@@ -129,18 +132,19 @@ class Identity:
         elif self.note.is_switching and not all(map(str.isprintable, keys)):
             self._check_soon()
 
-    def note_enter(self, at: float, forms: Sequence[str], before: Snapshot) -> bool:
-        """Note an Enter, with the text that it submitted if any. Return whether that starts a new conversation."""
+    def note_enter(self, at: float, forms: Sequence[str], before: Snapshot, *, is_sure: bool = True) -> bool:
+        """Note an Enter, with the text that it submitted if any. Return whether that starts a new conversation.
+
+        Unless `is_sure`, it was another key, which may only have put a command aside.
+        """
         self.find_agent(before)
         if not ((note := self.note) and (profile := self.profile) and before.profile):
             return False
         rules, word = profile.conversation, next((text.split()[0] for text in forms if text.strip()), "")
-        is_new = word in rules.new_commands and before.state == "idle"
-        may_switch = is_command(word) and any(
-            _abbreviates(word, command) for command in rules.new_commands + rules.switch_commands
-        )
+        is_new = is_sure and word in rules.new_commands and before.state == "idle"
+        may_switch = may_run(word, rules.new_commands + rules.switch_commands)
         self._before_new = note if is_new else None
-        if is_command(word) and any(_abbreviates(word, command) for command in rules.mode_commands):
+        if may_run(word, rules.mode_commands):
             note = replace(note, has_other_mode=True)
         if before.prompt and self._first_prompt:  # after a dialog of trust, an agent may start over and send it again
             self._submitted.append(Submitted(at, at + 2 * TIMING.reply_start, (self._first_prompt,)))
@@ -334,14 +338,3 @@ class Identity:
 def _is_pressed(names: Sequence[str], keys: Sequence[str]) -> bool:
     encodings = (_SHIFT_TAB if name == "shift-tab" else (chr(ord(name[-1]) & 0x1F),) for name in names)
     return any(not set(keys).isdisjoint(each) for each in encodings)
-
-
-def is_command(text: str) -> bool:
-    """Whether `text` is one of an agent's /commands, unlike a message that starts with a path."""
-    return re.match(r"/[^\s/]*(\s|$)", text) is not None
-
-
-def _abbreviates(word: str, command: str) -> bool:
-    """Whether a list of completions may offer `command` for `word`: its letters are all there, in order."""
-    rest = iter(command)
-    return all(letter in rest for letter in word.lower())

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 import trio
+from msgspec.structs import replace
 
 from golemd.conversation.questions import ends_in_question
 from golemd.detect.snapshot import Composer, Snapshot
@@ -14,7 +15,9 @@ from golemd.drive.driver import Driver
 from golemd.drive.reply import Exchange
 from golemd.protocol.model import LastReply
 from golemd.protocol.text import one_line, squeeze, tail_of
-from golemd.sessions.recap.identity import Identity, is_command
+from golemd.sessions.recap.commands import is_command
+from golemd.sessions.recap.identity import Identity
+from golemd.sessions.recap.other_key import Press, has_submitted, may_submit
 from golemd.sessions.recap.replies import Replies
 from golemd.sessions.recap.screen_reply import echoes_of
 from golemd.sessions.recap.turns import Turns
@@ -59,6 +62,7 @@ class Recap:
         self._closed = trio.lowlevel.ParkingLot()
         self._typist: object = None  # that began the open turn
         self._unechoed = ""  # submitted, and not yet seen on the screen
+        self._other_key: Press | None = None  # the last key, if it was not Enter and may yet turn out to have submitted
         self._inputs, self._profile_name = 0, ""
         self._conversation = identity.note.id if identity.note else None  # the last that was known
         identity.on_found = self.recall
@@ -75,16 +79,23 @@ class Recap:
 
     def note_keys(self, keys: Sequence[str], before: Snapshot, at: float) -> None:
         """Note keys that were written at the time of day `at`, after the look `before`."""
+        monitor, keyboard = self._terminal.monitor, self._terminal.monitor.snapshot.keyboard
+        if self._other_key:  # these keys may have come before the next look
+            self._follow_other_key(replace(before, scene=monitor.scene()))
         self._identity.note_keys(keys)
         if "\r" not in keys and ("\n" not in keys or before.composer.boxed):
+            if any(may_submit(key, before) for key in keys):
+                self._other_key = Press(at, before, monitor.scene(), keyboard.line)
+            elif any(keys):
+                self._other_key = None
             return
+        self._other_key = None
         if not (question := before.question):
-            self._note_enter(before, at)
+            self._note_submission(Press(at, before, monitor.scene(), keyboard.submitted_line))
             return
         self._identity.note_enter(at, (), before)
         if not (is_agent(before) or question.options or question.secret):  # a program that asks for line after line
-            monitor = self._terminal.monitor
-            self.replies.mark(monitor.scene(), monitor.snapshot.keyboard.submitted_line, LastInput(at, [], False))
+            self.replies.mark(monitor.scene(), keyboard.submitted_line, LastInput(at, [], False))
 
     def note_message(self, text: str) -> None:
         """Note a message that a worker is given without keys."""
@@ -99,6 +110,7 @@ class Recap:
         self._inputs += 1
 
     def follow(self, seen: Snapshot) -> None:
+        self._follow_other_key(seen)
         if self._unechoed and tail_of(self._unechoed) in squeeze("".join(seen.scene.frame.rows)):
             self._set_task(self._unechoed)
         if seen.profile and (seen.profile.name != self._profile_name or not self._identity.note):
@@ -170,14 +182,19 @@ class Recap:
             return last
         return LastReply(printed, "screen", bool(last and last.incomplete and exchange.submission.owes_reply))
 
-    def _note_enter(self, before: Snapshot, at: float) -> None:
-        monitor, typist, to_agent = self._terminal.monitor, self._driver.typist, is_agent(before)
-        scene, typed = monitor.scene(), monitor.snapshot.keyboard.submitted_line
+    def _follow_other_key(self, seen: Snapshot) -> None:
+        if (press := self._other_key) and has_submitted(press, seen):
+            self._other_key = None
+            self._terminal.monitor.withdraw_input(paste_too=False)  # or it would count as part of the next message
+            self._note_submission(press, is_enter=False)
+
+    def _note_submission(self, press: Press, *, is_enter: bool = True) -> None:
+        at, before, scene, typed = press
+        typist, to_agent = self._driver.typist, is_agent(before)
         here, sent = Composer.of(scene), typist.message if typist else ""
-        is_screen_behind = squeeze(typed).startswith(squeeze(here.typed))
-        text = sent or (typed if is_screen_behind else here.typed)
+        text = sent or press.text
         is_choice = not sent and self._identity.leaves_it_to_the_log
-        if self._identity.note_enter(at, (text, typed, here.typed), before):
+        if self._identity.note_enter(at, (text, typed, here.typed), before, is_sure=is_enter):
             self.task = None
             self.replies.forget()
         if not text.strip() and (to_agent or self._turns.turn or (is_at_shell(before) and here.has_prompt)):
@@ -191,7 +208,7 @@ class Recap:
         self._typist = typist
         self._submit(at, is_message=is_message, joins=joins)
         is_echoed = here.typed or (before.kernel and before.kernel.canonical and before.kernel.echo)
-        if is_message and is_echoed and (sent or not is_screen_behind):
+        if is_message and is_echoed and (sent or not press.is_screen_behind):
             self._set_task(text)
         elif is_message:  # it may be a secret that the program does not show
             self._unechoed = text

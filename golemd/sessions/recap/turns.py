@@ -1,6 +1,6 @@
 """When a turn is over, however short it was and whoever began it. There is no I/O and no clock.
 
-A turn opens at an Enter that answers no prompt, or when the program leaves `idle`. It is over when the program is
+A turn opens at a key that submits and answers no prompt, or when the program leaves `idle`. It is over when it is
 idle and no sender has it in hand. One that never left `idle` is over once the screen has stood still, and for an
 agent only when a reply shows or is overdue.
 """

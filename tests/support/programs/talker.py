@@ -2,7 +2,7 @@
 
 Messages: `treatise` gets 80 lines, `quickq` a question, `ask` a dialog, `write FILE` writes three lines, and `mute`
 stops the reading of keys. `/clear`, `/resume ID` and `/exit` work as in an agent; the resume leaves no trace.
-A leading `!` turns the box into that of a shell mode.
+A leading `!` turns the box into that of a shell mode. As codex, it takes Tab for Enter.
 With the variable LOG, the chat log is `missing`, `cut` short or of an `unknown` format.
 What it was told goes to the file `heard`, as JSON lines.
 """
@@ -101,7 +101,9 @@ draft = ""
 while True:
     line = f"! {draft[1:]}" if draft.startswith("!") else f"❯ {draft}"
     draw(RULE, f"{line}\x1b[7m \x1b[0m", RULE)
-    if (pressed := key()) == "\r" and draft == "mute":
+    pressed = key()
+    pressed = "\r" if pressed == "\t" and AGENT == "codex" else pressed
+    if pressed == "\r" and draft == "mute":
         note(message=draft)
         time.sleep(600)
     elif pressed == "\r":
