@@ -1,8 +1,6 @@
 """The command that continues a session's own conversation, or the reason why there is none."""
 
-import hashlib
 import os
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -12,13 +10,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from golemd.conversation.chat_logs import ChatLogs
+from golemd.conversation.variables import as_assignments, changed_variables
 from golemd.detect.profiles.profile import Profile
 from golemd.detect.profiles.resume import CommandLine, read_command_line
 from golemd.errors import SessionError
 from golemd.protocol.text import readable
 from golemd.store.record import ConversationNote, ResumeReport, SessionRecord
-
-_CREDENTIAL = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$")  # without one, an agent can only do less
 
 
 class Plan(NamedTuple):
@@ -26,14 +23,6 @@ class Plan(NamedTuple):
     cwd: bytes
     notice: str = ""  # how this differs from continuing a known conversation
     conversation: ConversationNote | None = None
-
-
-def digest_variables(record: SessionRecord, profile: Profile | None, env: Mapping[bytes, bytes]) -> dict[str, str]:
-    """Return a digest of each variable that bears on the agent's rights, as any of `run -e` may. Values hold keys."""
-    given = [name for name in map(os.fsdecode, record.extra_env) if not _CREDENTIAL.search(name)]
-    names = {*profile.variables, *given, *(record.variables or ())} if profile else ()
-    values = {name: {**env, **record.extra_env}.get(os.fsencode(name)) for name in sorted(names)}
-    return {name: hashlib.sha256(record.id.encode() + value).hexdigest() for name, value in values.items() if value}
 
 
 def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[str], env: Mapping[bytes, bytes]) -> Plan:
@@ -55,14 +44,21 @@ def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[st
         plan = Plan(line.with_arguments(rules.resume, conversation), record.cwd, "", known)
     else:
         plan = _plan_without_id(record, profile, line, _doubt(record, note, logs, neighbours))
-    now = digest_variables(record, profile, env)
-    before = now if record.variables is None else record.variables
     if line.obstacle:
         raise refusal(record, line.obstacle, plan)
-    if changed := sorted(name for name in now.keys() | before.keys() if now.get(name) != before.get(name)):
-        reason = f"{changed[0]} is not as it was when it started, and may bear on what it can do; set it as it was"
-        raise refusal(record, reason, plan, [name for name in changed if name in before])
     return _mind_mode(record, plan, line, profile) if note.has_other_mode else plan
+
+
+def check_variables(record: SessionRecord, profile: Profile | None, env: Mapping[bytes, bytes]) -> None:
+    """Raise SessionError unless a resume in `env` would have the variables that the program had."""
+    if not (changed := changed_variables(record, profile.variables if profile else (), env)):
+        return
+    had = record.variables or {}
+    unset = [word for name in changed if name not in had for word in ("-u", name)]
+    words = ["env", *unset, *(f"{name}=VALUE" for name in changed if name in had)]
+    command = shlex.join([*words, "golemctl", "restart", record.name, "--resume"])
+    reason = f"{changed[0]} is not as it was when it started, and may bear on what it can do"
+    raise SessionError(f"{record.name} was not resumed: {reason}. To continue it as it was, run: {command}", "refused")
 
 
 def _mind_mode(record: SessionRecord, plan: Plan, line: CommandLine, profile: Profile) -> Plan:
@@ -96,8 +92,8 @@ def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profi
     return refusal(record, reason, Plan(argv + (note.options or []), note.folder))
 
 
-def refusal(record: SessionRecord, reason: str, plan: Plan, variables: Sequence[str] = ()) -> SessionError:
-    options = ["--cwd", readable(plan.cwd), *(word for name in variables for word in ("-e", f"{name}=VALUE"))]
+def refusal(record: SessionRecord, reason: str, plan: Plan) -> SessionError:
+    options = ["--cwd", readable(plan.cwd), *(word for each in as_assignments(record) for word in ("-e", each))]
     command = shlex.join(["golemctl", "run", *options, "--", *map(readable, plan.argv)])
     return SessionError(f"{record.name} was not resumed: {reason}. To continue it, run: {command}", "refused")
 

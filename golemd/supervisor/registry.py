@@ -12,7 +12,7 @@ import trio
 from msgspec.structs import replace
 
 from golemd.config import Config
-from golemd.conversation.resuming import digest_variables
+from golemd.conversation.variables import digest_variables
 from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.errors import SessionError
@@ -230,9 +230,9 @@ class Registry:
             raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
         starting = self._starting[record.id] = _Starting(record, on_start)
         profile = find_profile(self.profiles, [Process(tuple(map(readable, record.argv)))])
-        record.resume_token, record.variables = secrets.token_urlsafe(24), digest_variables(record, profile, caller.env)
-        taken = None
+        record.resume_token, listed, taken = secrets.token_urlsafe(24), profile.variables if profile else (), None
         try:
+            record.variables = await trio.to_thread.run_sync(digest_variables, record, listed, caller.env)
             request = await prepare_spawn(record, caller, self._locations.socket)
             if not isinstance(record.baseline, Baseline):
                 taken = record.baseline = await self._baselines.take(record.cwd)

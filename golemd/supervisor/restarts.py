@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterable, Sequence
 
+import trio
 from msgspec.structs import replace
 
 from golemd.conversation.chat_logs import is_id
 from golemd.conversation.program_resume import named_conversation
-from golemd.conversation.resuming import Plan, new_note, plan_reported, plan_resume, refuse_wrapped
+from golemd.conversation.resuming import Plan, check_variables, new_note, plan_reported, plan_resume, refuse_wrapped
+from golemd.conversation.variables import given_variables
 from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.errors import SessionError
 from golemd.protocol.model import Caller
@@ -34,7 +36,14 @@ async def plan_restart(
     session: Session, others: Iterable[Session], profiles: Sequence[Profile], caller: Caller
 ) -> Plan:
     """Plan to continue the session's conversation. Raises SessionError."""
-    record, profile, report = session.record, find_profile(profiles, [session.command]), session.record.resume_report
+    profile = find_profile(profiles, [session.command])
+    plan = await _plan_command(session, others, profile, caller)
+    await trio.to_thread.run_sync(check_variables, session.record, profile, caller.env)
+    return plan
+
+
+async def _plan_command(session: Session, others: Iterable[Session], profile: Profile | None, caller: Caller) -> Plan:
+    record, report = session.record, session.record.resume_report
     if session.worker:  # it finds its conversation by the session's id
         return Plan(record.argv, record.cwd)
     if report and not (profile and profile.conversation.resume):
@@ -58,7 +67,7 @@ def next_record(old: SessionRecord, plan: Plan | None, caller: Caller, agent: st
     record.agent_spans = old.agent_spans  # what an agent started may have outlived the program
     if agent:
         record.agent_typed, record.agent_spans = True, [*old.agent_spans, AgentSpan(agent, ticks_now())]
-    record.extra_env, record.terminal = old.extra_env, caller.terminal or old.terminal
+    record.extra_env, record.terminal = given_variables(old), caller.terminal or old.terminal
     if plan:
         record.argv, record.cwd, record.conversation = plan.argv, plan.cwd, plan.conversation
         record.resume_report = old.resume_report and replace(old.resume_report, pid=0)

@@ -1,13 +1,14 @@
 """Each agent comes back in its own conversation, with the rights that it had."""
 
 import sys
+from pathlib import Path
 
 import pytest
 import trio
 
 from golemd.protocol import messages
 from tests.support.golem import GOLEMCTL
-from tests.support.talkers import listed, say, start_talker
+from tests.support.talkers import install_talker, listed, say, start_talker
 
 RESTRICTIONS = {
     "claude": ["--tools", "Read", "Grep", "--not-yet-invented=1"],
@@ -151,8 +152,26 @@ async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(gol
     await golem.reboot()
     done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
     lines = {line.split()[1]: line for line in done.stderr.splitlines()}
-    assert "-e LOG=VALUE --" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
+    assert "LOG=VALUE golemctl restart" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
     assert "-- timeout --foreground 500 ./claude --resume " in lines["wrapped"]
+
+
+@pytest.mark.parametrize("program", ["agent", "reporter"])
+async def test_a_narrowed_variable_never_comes_back_wider(golem, program):
+    (golem.home / "reporter.py").write_text(REPORTER)
+    command = [install_talker(golem, "claude")] if program == "agent" else [sys.executable, "reporter.py"]
+    await golem.start("a", command, extra_env={b"GH_TOKEN": b"readonly", b"SSH_AUTH_SOCK": b""})
+    await listed(golem, "a", lambda session: session.conversation)
+    await golem.reboot()
+    assert not any(b"readonly" in path.read_bytes() for path in (golem.home / ".local/state").rglob("*.json*"))
+    for token in ("", "admin"):
+        golem.env |= {"GH_TOKEN": token, "SSH_AUTH_SOCK": "/agent"}
+        refusal = await golem.error("restart", "a", "--resume", status=3)
+        assert "run: env GH_TOKEN=VALUE golemctl restart a --resume" in refusal
+    golem.env["GH_TOKEN"] = "readonly"
+    await golem.ctl("restart", "a", "--resume")
+    variables = Path(f"/proc/{(await golem.sessions())['a'].pid}/environ").read_bytes().split(b"\0")
+    assert {b"GH_TOKEN=readonly", b"SSH_AUTH_SOCK="} <= set(variables)
 
 
 async def test_a_program_that_names_its_own_resume_command_gets_it_back(golem):
