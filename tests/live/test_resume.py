@@ -146,6 +146,8 @@ async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(gol
     await start_talker(golem, "variable", "claude", log="missing")
     await start_talker(golem, "mode", "claude", "--permission-mode", "acceptEdits")
     await golem.type("mode", b"\x1b[Z")
+    await start_talker(golem, "plan", "opencode", "--agent", "build")
+    await golem.type("plan", b"\t")
     await golem.start("wrapped", ["timeout", "--foreground", "500", "./claude"])
     await golem.reaches("wrapped", "idle")
     await say(golem, "wrapped", "hello")
@@ -153,6 +155,7 @@ async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(gol
     done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
     lines = {line.split()[1]: line for line in done.stderr.splitlines()}
     assert "LOG=VALUE golemctl restart" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
+    assert "`--agent` would undo" in lines["plan"]
     assert "-- timeout --foreground 500 ./claude --resume " in lines["wrapped"]
 
 

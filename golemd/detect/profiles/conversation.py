@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Role = Literal["message", "reply", "step"]  # a step, such as a tool call, means that the reply goes on
-KeyName = Annotated[str, Meta(pattern=r"^(ctrl-[a-z]|shift-tab)$")]
+KeyName = Annotated[str, Meta(pattern=r"^(ctrl-[a-z]|tab|shift-tab)$")]
 
 
 class ConversationRules(Struct, frozen=True):

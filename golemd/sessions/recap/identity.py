@@ -35,7 +35,7 @@ from golemd.threads import in_thread
 from golemd.timing import TIMING
 
 _MAX_SUBMITTED, _MAX_CANDIDATES = 8, 200
-_SHIFT_TAB = ("\x1b[Z", "\x1b[9;2u", "\x1b[27;2;9~")
+_ENCODINGS = {"tab": ("\t",), "shift-tab": ("\x1b[Z", "\x1b[9;2u", "\x1b[27;2;9~")}
 _CANDIDATE_BYTES = 1024 * 1024
 _SHOWN_HISTORY_ROWS, _FAREWELL_ROWS = 200, 8
 
@@ -336,5 +336,5 @@ class Identity:
 
 
 def _is_pressed(names: Sequence[str], keys: Sequence[str]) -> bool:
-    encodings = (_SHIFT_TAB if name == "shift-tab" else (chr(ord(name[-1]) & 0x1F),) for name in names)
+    encodings = (_ENCODINGS.get(name) or (chr(ord(name[-1]) & 0x1F),) for name in names)
     return any(not set(keys).isdisjoint(each) for each in encodings)
