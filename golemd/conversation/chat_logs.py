@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple, get_args
 from golemd.conversation.entries import GAP, Entry, Tail, as_time, entries_of, read_tail, values_at
 from golemd.detect.profiles.conversation import Role
 from golemd.detect.profiles.profile import Profile, compile_pattern
+from golemd.protocol.text import one_line
 from golemd.store.record import ConversationNote
 
 _BLOCK_BYTES = 128 * 1024
@@ -26,6 +27,7 @@ class ChatLog(NamedTuple):
     changed: float
     folder: str | None  # that the agent ran in, or the SHA-256 of its path
     path: Path
+    is_headless: bool = False  # it has lost the line with its id, so the agent cannot continue it; `id` is its name
 
     def may_be_of(self, folder: bytes) -> bool:
         return self.folder in (None, os.fsdecode(folder), hashlib.sha256(folder).hexdigest())
@@ -58,7 +60,10 @@ class ChatLogs:
         return self._list(since, "")
 
     def find(self, conversation: str) -> ChatLog | None:
-        return next((log for log in self._list(0, conversation[:_ID_START]) if log.id == conversation), None)
+        """A log that has lost its id is found by its name, or by the start of the id that this holds."""
+        named = sorted(self._list(0, conversation[:_ID_START]), key=lambda log: log.is_headless)
+        is_whole = self.is_id(conversation)
+        return next((log for log in named if log.id == conversation or (is_whole and log.is_headless)), None)
 
     def tail(self, log: ChatLog, since: float | None, max_bytes: int = _MAX_READ_BYTES) -> Tail:
         entries = self._rows(log, max_bytes) if self._rules.database else self._lines(log, max_bytes)
@@ -82,18 +87,21 @@ class ChatLogs:
                 yield log
 
     def _describe(self, path: Path, changed: float) -> ChatLog | None:
-        conversation = folder = None
+        conversation, folder, has_entries = None, None, False
         with contextlib.suppress(*_UNREADABLE), _open(path) as file:
             for number in range(_MAX_HEAD_LINES):
                 line = json.loads(file.readline(_MAX_HEAD_BYTES))
                 conversation = conversation if number else next(values_at(line, self._rules.id_key), None)
                 if folder := next(values_at(line, self._rules.folder_key), None):
                     break
+                has_entries = has_entries or bool(entries_of(line, self._rules, changed))
         if not self.is_id(conversation):
             named = compile_pattern(self._conversation.id).search(path.stem.encode(errors="replace").decode())
             conversation = named and named.group(0)
         folder = folder if isinstance(folder, str) else None
-        return ChatLog(str(conversation), changed, folder, path) if self.is_id(conversation) else None
+        if self.is_id(conversation):
+            return ChatLog(str(conversation), changed, folder, path)
+        return ChatLog(one_line(path.stem), changed, folder, path, is_headless=True) if has_entries else None
 
     def _lines(self, log: ChatLog, max_bytes: int) -> Generator[Entry, None, None]:
         try:

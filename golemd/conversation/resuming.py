@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from golemd.conversation.chat_logs import ChatLogs
+from golemd.conversation.chat_logs import ChatLogs, is_id
 from golemd.conversation.variables import as_assignments, changed_variables
 from golemd.detect.profiles.profile import Profile
 from golemd.detect.profiles.resume import CommandLine, read_command_line
@@ -36,9 +36,13 @@ def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[st
     )
     logs = ChatLogs(profile, note)
     conversation = logs.id_of_process(note.pid, note.started) or note.id
-    is_empty = note.is_blank and not (logs.find(conversation) if conversation else note.is_switching)
+    log = logs.find(conversation) if conversation else None
+    is_empty = note.is_blank and not (log if conversation else note.is_switching)
     if is_empty and note.home and Path(os.fsdecode(note.home)).is_dir():
         plan = Plan(line.with_arguments([]), record.cwd, "its conversation was empty, so it begins a new one")
+    elif conversation and (log.is_headless if log else not logs.is_id(conversation)):
+        reason = f"{profile.name}'s own log of it has lost its first line, without which that cannot continue it"
+        raise refusal(record, reason, Plan(line.with_arguments([]), record.cwd), "begin a new one")
     elif conversation and rules.resume:
         known = replace(note, id=conversation, pid=0, is_switching=False, has_other_mode=False)
         plan = Plan(line.with_arguments(rules.resume, conversation), record.cwd, "", known)
@@ -82,7 +86,7 @@ def plan_reported(record: SessionRecord, report: ResumeReport) -> Plan:
 def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profile) -> SessionError:
     """Return the error for an agent that a shell or a script started, and may have confined."""
     rules = profile.conversation
-    arguments = rules.resume if note.id else rules.picker
+    arguments = rules.resume if is_id(note.id, rules.id) else rules.picker
     names, words = profile.commands or [profile.name], list(map(os.fsdecode, record.argv))
     at = next((index for index, word in enumerate(words) if word.rpartition("/")[2] in names), None)
     # A wrapper such as `timeout 500 claude` stays in the command, since it may be what confines the agent.
@@ -92,10 +96,10 @@ def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profi
     return refusal(record, reason, Plan(argv + (note.options or []), note.folder))
 
 
-def refusal(record: SessionRecord, reason: str, plan: Plan) -> SessionError:
+def refusal(record: SessionRecord, reason: str, plan: Plan, aim: str = "continue it") -> SessionError:
     options = ["--cwd", readable(plan.cwd), *(word for each in as_assignments(record) for word in ("-e", each))]
     command = shlex.join(["golemctl", "run", *options, "--", *map(readable, plan.argv)])
-    return SessionError(f"{record.name} was not resumed: {reason}. To continue it, run: {command}", "refused")
+    return SessionError(f"{record.name} was not resumed: {reason}. To {aim}, run: {command}", "refused")
 
 
 def new_note(profile: Profile, folder: bytes, env: Mapping[str, str]) -> ConversationNote:

@@ -146,8 +146,8 @@ class Session:
         with self.barrier("describing"):
             cwd, size, program = readable(record.cwd), terminal.screen.size, record.worker or seen.program
             fault = terminal.recorder.failure if terminal.recorder else None
-            task, note, report = self.recap.task or self.recap.title, self.identity.note, self._resume_reports.report
-            conversation = (report and named_conversation(report.argv)) or (note.id if note else None)
+            task, report = self.recap.task or self.recap.title, self._resume_reports.report
+            conversation = (report and named_conversation(report.argv)) or self.identity.conversation
         return SessionInfo(
             name=record.name,
             state=self.state,

@@ -39,7 +39,7 @@ class ConversationNote(Struct, frozen=True):
     folder: bytes  # that it runs in
     pid: int = 0
     started: int = 0  # that process, in clock ticks since the boot
-    id: str | None = None
+    id: str | None = None  # or the name of a chat log that has lost it
     options: list[bytes] | None = None  # of an agent that another program started, if they could all be placed
     is_blank: bool = False  # it is new, and has had no message
     is_switching: bool = False  # the user may be choosing another, and no message has shown which

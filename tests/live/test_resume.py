@@ -7,6 +7,7 @@ import pytest
 import trio
 
 from golemd.protocol import messages
+from tests.support.chat_logs import TREATISE
 from tests.support.golem import GOLEMCTL
 from tests.support.talkers import install_talker, listed, say, start_talker
 
@@ -140,6 +141,18 @@ async def test_a_message_counts_whichever_key_submits_it(golem):
     await golem.ctl("wait", "a")
     await golem.type("a", b"\t")
     await listed(golem, "a", lambda session: session.conversation is None)
+
+
+@pytest.mark.parametrize("says_its_id", [False, True])
+async def test_a_log_that_has_lost_its_id_is_read_and_never_resumed(golem, says_its_id):
+    await start_talker(golem, "a", "gemini", "--policy", "strict", log="headless")
+    assert await golem.ctl("send", "a", "treatise", "--wait") == TREATISE + "\n"
+    assert (await golem.sessions())["a"].conversation is None
+    await (golem.type("a", b"/exit\r") if says_its_id else golem.request(messages.Kill("a")))
+    assert bool((await golem.reaches("a", "exited")).conversation) == says_its_id
+    assert await golem.ctl("last", "a") == TREATISE + "\n"
+    refusal = await golem.error("restart", "a", "--resume", status=3)
+    assert "To begin a new one" in refusal and refusal.strip().endswith("gemini --policy strict")
 
 
 async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(golem):

@@ -88,6 +88,12 @@ class Identity:
         return next((each for each in self.profiles if self.note and each.name == self.note.program), None)
 
     @property
+    def conversation(self) -> str | None:
+        """The id, as the agent knows it."""
+        note, profile = self.note, self.profile
+        return note.id if note and profile and is_id(note.id, profile.conversation.id) else None
+
+    @property
     def leaves_it_to_the_log(self) -> bool:
         """Whether an Enter may well go to a list of conversations, and the chat log will tell if it did not."""
         return self.may_be_choosing and self._log is not None and bool(self.note and self.note.is_switching)

@@ -19,7 +19,7 @@ from golemd.sessions.recap.commands import is_command
 from golemd.sessions.recap.identity import Identity
 from golemd.sessions.recap.other_key import Press, has_submitted, may_submit
 from golemd.sessions.recap.replies import Replies
-from golemd.sessions.recap.screen_reply import echoes_of
+from golemd.sessions.recap.screen_reply import echoes_of, without_trailer
 from golemd.sessions.recap.turns import Turns
 from golemd.sessions.recap.work_tree import WorkTree
 from golemd.sessions.recipient import is_agent, is_at_shell
@@ -180,6 +180,7 @@ class Recap:
             return LastReply(tail.reply, "chat_log")
         if last and last.source == "chat_log":
             return last
+        printed = without_trailer(printed, seen) if seen.profile else printed
         return LastReply(printed, "screen", bool(last and last.incomplete and exchange.submission.owes_reply))
 
     def _follow_other_key(self, seen: Snapshot) -> None:

@@ -3,7 +3,7 @@
 Messages: `treatise` gets 80 lines, `quickq` a question, `ask` a dialog, `write FILE` writes three lines, and `mute`
 stops the reading of keys. `/clear`, `/resume ID` and `/exit` work as in an agent; the resume leaves no trace.
 A leading `!` turns the box into that of a shell mode. As codex, it takes Tab for Enter.
-With the variable LOG, the chat log is `missing`, `cut` short or of an `unknown` format.
+With the variable LOG, the chat log is `missing`, `cut` short, `headless` or of an `unknown` format.
 What it was told goes to the file `heard`, as JSON lines.
 """
 
@@ -18,7 +18,12 @@ from pathlib import Path
 from tests.support.chat_logs import TREATISE, ChatLog
 
 AGENT, FAULT, HOME = Path(sys.argv[0]).name, os.environ.get("LOG"), Path.home()
-FAREWELLS = {"claude": "claude --resume {}", "codex": "  codex resume {}", "opencode": "  Continue  opencode -s {}"}
+FAREWELLS = {
+    "claude": "claude --resume {}",
+    "gemini": "│ To resume this session: gemini --resume {} │",
+    "codex": "  codex resume {}",
+    "opencode": "  Continue  opencode -s {}",
+}
 KEY = re.compile(r"\x1b\[200~.*?\x1b\[201~|\x1b\[[\d;]*[A-Z~]|.", re.DOTALL)
 pending = []
 
@@ -45,6 +50,8 @@ def say(role, text):
             print(json.dumps({"speaker": role, "words": text}), file=file)
     elif FAULT != "missing":
         log.add(role, text)
+    if FAULT == "headless":  # as gemini writes a log again that another has deleted
+        log.path.write_text(re.sub(r'.*"sessionId".*\n', "", log.path.read_text()))
     if FAULT == "cut" and role == "assistant":
         log.path.write_bytes(log.path.read_bytes()[:-20] + b"\n")
 
