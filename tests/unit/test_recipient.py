@@ -1,4 +1,4 @@
-"""Who would get a line that is typed now. The screens follow those of the real agents."""
+"""Who would get a line that is typed now, and what a key did with it. The screens follow those of the real agents."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,7 @@ import pytest
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.loading import load_profiles
 from golemd.sessions.queue import obstacle_to_queued
+from golemd.sessions.recap.commands import may_run
 from golemd.sessions.recap.other_key import Press, has_submitted
 from tests.support.stage import BOX, CARET, RULE, Stage
 
@@ -70,3 +71,18 @@ def test_another_key_has_submitted_only_if_a_turn_shows(screen, submitted):
     stage = stage_of("unknown").draw(BOX, 3).press("fix it").draw(box(f"❯ fix it{CARET}"))
     press = Press(0, stage.snapshot, stage.snapshot.scene, "fix it")
     assert has_submitted(press, stage.press("\t").draw(screen).snapshot) == submitted
+
+
+@pytest.mark.parametrize(
+    ("word", "listed", "runs"),
+    [
+        ("/ps", "› /ps  list background terminals", False),
+        ("/ps", "  /ps  list background terminals\n› /permissions  choose what is allowed", True),
+        ("/ps", "", True),
+        ("/perm", "› /permissions  choose what is allowed", True),
+        ("/model", "", False),
+    ],
+)
+def test_a_command_that_its_list_shows_whole_stands_for_no_other(word, listed, runs):
+    scene = stage_of("codex").draw(f"{listed}\n{box(f'› {word}{CARET}')}").snapshot.scene
+    assert may_run(word, ["/permissions"], scene) == runs

@@ -147,10 +147,11 @@ class Identity:
         if not ((note := self.note) and (profile := self.profile) and before.profile):
             return False
         rules, word = profile.conversation, next((text.split()[0] for text in forms if text.strip()), "")
+        scene = self._terminal.monitor.scene()
         is_new = is_sure and word in rules.new_commands and before.state == "idle"
-        may_switch = may_run(word, rules.new_commands + rules.switch_commands)
+        may_switch = may_run(word, rules.new_commands + rules.switch_commands, scene)
         self._before_new = note if is_new else None
-        if may_run(word, rules.mode_commands):
+        if may_run(word, rules.mode_commands, scene):
             note = replace(note, has_other_mode=True)
         if before.prompt and self._first_prompt:  # after a dialog of trust, an agent may start over and send it again
             self._submitted.append(Submitted(at, at + 2 * TIMING.reply_start, (self._first_prompt,)))
