@@ -16,8 +16,10 @@ def is_agent(seen: Snapshot) -> bool:
     """Whether the program is an agent. A shell, here or on another machine, may have a prompt that looks like one's."""
     if is_at_shell(seen):
         return False
-    if seen.profile or seen.decided_by is Decider.WORKER or seen.composer.boxed or seen.verdict.input_line:
+    if seen.profile or seen.decided_by is Decider.WORKER or seen.composer.boxed:
         return True
+    if seen.verdict.input_line:
+        return not is_at_command_prompt(seen)
     return not is_relayed(seen) and is_conversation(seen)
 
 

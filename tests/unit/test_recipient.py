@@ -10,6 +10,7 @@ from golemd.detect.profiles.loading import load_profiles
 from golemd.sessions.queue import obstacle_to_queued
 from golemd.sessions.recap.commands import may_run
 from golemd.sessions.recap.other_key import Press, has_submitted
+from golemd.sessions.recipient import is_agent
 from tests.support.stage import BOX, CARET, RULE, Stage
 
 PROFILES = load_profiles(Path(os.devnull))
@@ -86,3 +87,13 @@ def test_another_key_has_submitted_only_if_a_turn_shows(screen, submitted):
 def test_a_command_that_its_list_shows_whole_stands_for_no_other(word, listed, runs):
     scene = stage_of("codex").draw(f"{listed}\n{box(f'› {word}{CARET}')}").snapshot.scene
     assert may_run(word, ["/permissions"], scene) == runs
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_chat"),
+    [("(Pdb) ", False), ("(gdb) ", False), ("(Cmd) ", False), ("You: ", True), ("you> ", True), ("(llama3) ", True)],
+)
+def test_a_debuggers_prompt_is_no_chat(prompt, is_chat):
+    stage = stage_of("python3 program.py").print(prompt, 3)
+    assert (stage.state, is_agent(stage.snapshot)) == ("idle", is_chat)
+    assert is_agent(stage.press("why").print("why").snapshot) == is_chat
