@@ -41,7 +41,7 @@ def plan_resume(record: SessionRecord, profile: Profile, neighbours: Sequence[st
     if is_empty and note.home and Path(os.fsdecode(note.home)).is_dir():
         plan = Plan(line.with_arguments([]), record.cwd, "its conversation was empty, so it begins a new one")
     elif conversation and (log.is_headless if log else not logs.is_id(conversation)):
-        reason = f"{profile.name}'s own log of it has lost its first line, without which that cannot continue it"
+        reason = f"{profile.name} cannot load its conversation, whose log has lost the line with the id"
         raise refusal(record, reason, Plan(line.with_arguments([]), record.cwd), "begin a new one")
     elif conversation and rules.resume:
         known = replace(note, id=conversation, pid=0, is_switching=False, has_other_mode=False)
