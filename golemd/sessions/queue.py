@@ -11,13 +11,22 @@ from collections.abc import Awaitable, Callable, Sequence
 import trio
 from msgspec.structs import replace
 
+from golemd.detect.profiles.profile import Profile
+from golemd.detect.snapshot import Readiness, Snapshot
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Origin
-from golemd.drive.send import WORKING, Sender, obstacle_to_queued
+from golemd.drive.send import Sender
 from golemd.errors import SessionError
 from golemd.protocol.model import Queued
 from golemd.protocol.text import inert, one_line
-from golemd.sessions.recap.replies import is_agent, is_at_shell
+from golemd.sessions.recipient import (
+    is_agent,
+    is_at_command_prompt,
+    is_at_other_input,
+    is_at_shell,
+    is_relayed,
+    relayed_mark,
+)
 from golemd.sessions.surroundings import Surroundings
 from golemd.store.record import QueuedMessage
 from golemd.timing import TIMING
@@ -26,6 +35,7 @@ MAX_MESSAGES, MAX_BYTES = 100, 1024 * 1024
 _MAX_REFUSALS, _SUMMARY_CHARACTERS = 3, 1000
 _INTERRUPTED = "the daemon ended while it was being typed, so it is unconfirmed and will not be repeated"
 _LEFT_OVER = "the program exited before it was delivered"
+_WORKING = "it is working"
 
 
 class MessageQueue:
@@ -41,6 +51,7 @@ class MessageQueue:
     ) -> None:
         """`flush` returns once the keeper has been sent the record. `on_held` is told of each new problem."""
         self.messages = list(messages)
+        self.profiles: Sequence[Profile] = ()
         self._driver, self._target, self._around = driver, driver.target, around
         self._is_between_turns, self._flush, self._on_held = is_between_turns, flush, on_held
         self._is_delivering = False
@@ -61,7 +72,7 @@ class MessageQueue:
     @property
     def obstacle(self) -> str | None:
         """What the next message waits for."""
-        return obstacle_to_queued(self._target.snapshot)
+        return obstacle_to_queued(self._target.snapshot, self.profiles)
 
     @property
     def is_about_to_deliver(self) -> bool:
@@ -71,7 +82,7 @@ class MessageQueue:
     def is_moving(self) -> bool:
         """Whether the next message waits for nothing but the program, unlike one behind a draft or a prompt."""
         message = self._next()
-        return bool(message and (message.is_being_typed or self.obstacle in (None, WORKING)))
+        return bool(message and (message.is_being_typed or self.obstacle in (None, _WORKING)))
 
     def resume(self) -> None:
         """Go on where an earlier daemon stopped."""
@@ -127,8 +138,11 @@ class MessageQueue:
         """Once an agent runs, all that waits is taken to be meant for it, whenever it was queued."""
         seen = self._target.snapshot
         has_agent = is_agent(seen) or (seen.has_had_box and not is_at_shell(seen))
-        if has_agent and not all(each.is_for_agent for each in self.messages):
-            self.messages = [replace(each, is_for_agent=True) for each in self.messages]
+        mark, before = relayed_mark(seen), self.messages
+        self.messages = [
+            replace(each, is_for_agent=each.is_for_agent or has_agent, mark=each.mark or mark) for each in before
+        ]
+        if self.messages != before:
             self._around.changed()
 
     def _deliver_soon(self) -> None:
@@ -150,7 +164,7 @@ class MessageQueue:
                     break
                 if not is_free:
                     await self._target.next_look()
-                elif message.is_for_agent and is_at_shell(self._target.snapshot):  # which would run it as a command
+                elif _has_lost_its_agent(message, self._target.snapshot):
                     self._hold(message.id, _LEFT_OVER)
                 elif (refusal := await self._deliver(message)) is None or self.obstacle:
                     refusals = 0
@@ -170,9 +184,12 @@ class MessageQueue:
             self._update(message.id, is_being_typed=True)
             await self._flush()
 
+        def obstacle(seen: Snapshot) -> str | None:
+            return _LEFT_OVER if _has_lost_its_agent(message, seen) else obstacle_to_queued(seen, self.profiles)
+
         origin = Origin(message.actor, message.agent, message.why, message.home)
         try:
-            await Sender(self._driver, origin, message.text, queued=True).send(mark)
+            await Sender(self._driver, origin, message.text, obstacle=obstacle).send(mark)
         except SessionError as error:
             if error.code == "unconfirmed":
                 self._hold(message.id, f"it will not be repeated, because {error}")
@@ -196,6 +213,32 @@ class MessageQueue:
         if self.messages != before:
             self._around.changed()
         return self.messages != before
+
+
+def obstacle_to_queued(seen: Snapshot, profiles: Sequence[Profile]) -> str | None:
+    """Say what keeps a queued message back, if anything does."""
+    if seen.question or seen.prompt:
+        return "a prompt is open"
+    if not seen.composer.boxed and seen.kernel and any(each.is_editor_or_pager for each in seen.kernel.foreground):
+        return "an editor or a pager is open"
+    if seen.readiness is not Readiness.READY:
+        return _WORKING
+    if seen.kernel and seen.kernel.canonical and not seen.kernel.echo:
+        return "it reads with echo off, perhaps a secret"
+    if seen.draft:
+        return "it has a half-typed draft"
+    if seen.is_input_covered:
+        return "it shows no place to type"
+    return "its input is not the one for messages" if is_at_other_input(seen, profiles) else None
+
+
+def _has_lost_its_agent(message: QueuedMessage, seen: Snapshot) -> bool:
+    """Whether another program has the place of the agent that `message` is meant for, and might run it as a command."""
+    if is_agent(seen):
+        return False
+    if message.is_for_agent:
+        return is_at_shell(seen) or is_relayed(seen) or is_at_command_prompt(seen)
+    return message.mark not in ("", relayed_mark(seen))
 
 
 def _shortened(text: str) -> str:

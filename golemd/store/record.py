@@ -39,7 +39,7 @@ class ConversationNote(Struct, frozen=True):
     folder: bytes  # that it runs in
     pid: int = 0
     started: int = 0  # that process, in clock ticks since the boot
-    id: str | None = None
+    id: str | None = None  # or the name of a chat log that has lost it
     options: list[bytes] | None = None  # of an agent that another program started, if they could all be placed
     is_blank: bool = False  # it is new, and has had no message
     is_switching: bool = False  # the user may be choosing another, and no message has shown which
@@ -90,6 +90,7 @@ class QueuedMessage(Struct, frozen=True):
     is_for_agent: bool = False
     is_being_typed: bool = False
     problem: str | None = None
+    mark: str = ""  # the prompt of the program behind a relay that it is meant for, if that may be an agent
 
 
 class SessionRecord(Struct, kw_only=True):
@@ -122,7 +123,7 @@ class SessionRecord(Struct, kw_only=True):
     conversation: ConversationNote | None = None
     resume_token: str = ""  # OSC7577_TOKEN
     resume_report: ResumeReport | None = None
-    variables: dict[str, str] | None = None  # digests of those that bear on an agent's rights
+    variables: dict[str, str] | None = None  # digests of those that bear on its rights; empty for a blank one
     baseline: Baseline | str | None = None  # or why there is none
     changes: Changes | None = None
     shares_work_tree: bool = False

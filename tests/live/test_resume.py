@@ -1,13 +1,15 @@
 """Each agent comes back in its own conversation, with the rights that it had."""
 
 import sys
+from pathlib import Path
 
 import pytest
 import trio
 
 from golemd.protocol import messages
+from tests.support.chat_logs import TREATISE
 from tests.support.golem import GOLEMCTL
-from tests.support.talkers import listed, say, start_talker
+from tests.support.talkers import install_talker, listed, say, start_talker
 
 RESTRICTIONS = {
     "claude": ["--tools", "Read", "Grep", "--not-yet-invented=1"],
@@ -124,18 +126,68 @@ async def test_a_cancelled_new_keeps_the_conversation_and_anothers_is_never_take
     assert (await golem.ctl_json("last", "a"))["session"]["conversation"] is None
 
 
+async def test_a_message_counts_whichever_key_submits_it(golem):
+    await start_talker(golem, "a", "codex")
+    await golem.type("a", b"first\t")
+    await listed(golem, "a", lambda session: session.conversation and session.reply and session.task == "first")
+    await say(golem, "a", "/clear")
+    await golem.type("a", b"ask\t")
+    await golem.reaches("a", "blocked")
+    await golem.type("a", b"\x1b")
+    session = await listed(golem, "a", lambda each: each.conversation and each.reply == "Done with 3 characters.")
+    assert (session.conversation, session.task) == (golem.heard("entered")[1], "ask")
+    await golem.type("a", b"/clear")
+    await golem.shows("a", "/clear")
+    await golem.ctl("wait", "a")
+    await golem.type("a", b"\t")
+    await listed(golem, "a", lambda session: session.conversation is None)
+
+
+@pytest.mark.parametrize("says_its_id", [False, True])
+async def test_a_log_that_has_lost_its_id_is_read_and_never_resumed(golem, says_its_id):
+    await start_talker(golem, "a", "gemini", "--policy", "strict", log="headless")
+    assert await golem.ctl("send", "a", "treatise", "--wait") == TREATISE + "\n"
+    assert (await golem.sessions())["a"].conversation is None
+    await (golem.type("a", b"/exit\r") if says_its_id else golem.request(messages.Kill("a")))
+    assert bool((await golem.reaches("a", "exited")).conversation) == says_its_id
+    assert await golem.ctl("last", "a") == TREATISE + "\n"
+    refusal = await golem.error("restart", "a", "--resume", status=3)
+    assert "To begin a new one" in refusal and refusal.strip().endswith("gemini --policy strict")
+
+
 async def test_a_given_variable_a_changed_mode_and_a_wrapper_are_not_dropped(golem):
     await start_talker(golem, "variable", "claude", log="missing")
     await start_talker(golem, "mode", "claude", "--permission-mode", "acceptEdits")
     await golem.type("mode", b"\x1b[Z")
+    await start_talker(golem, "plan", "opencode", "--agent", "build")
+    await golem.type("plan", b"\t")
     await golem.start("wrapped", ["timeout", "--foreground", "500", "./claude"])
     await golem.reaches("wrapped", "idle")
     await say(golem, "wrapped", "hello")
     await golem.reboot()
     done = await golem.execute(GOLEMCTL, "restart", "--all", status=1)
     lines = {line.split()[1]: line for line in done.stderr.splitlines()}
-    assert "-e LOG=VALUE --" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
+    assert "LOG=VALUE golemctl restart" in lines["variable"] and "`--permission-mode` would undo" in lines["mode"]
+    assert "`--agent` would undo" in lines["plan"]
     assert "-- timeout --foreground 500 ./claude --resume " in lines["wrapped"]
+
+
+@pytest.mark.parametrize("program", ["agent", "reporter"])
+async def test_a_narrowed_variable_never_comes_back_wider(golem, program):
+    (golem.home / "reporter.py").write_text(REPORTER)
+    command = [install_talker(golem, "claude")] if program == "agent" else [sys.executable, "reporter.py"]
+    await golem.start("a", command, extra_env={b"GH_TOKEN": b"readonly", b"SSH_AUTH_SOCK": b""})
+    await listed(golem, "a", lambda session: session.conversation)
+    await golem.reboot()
+    assert not any(b"readonly" in path.read_bytes() for path in (golem.home / ".local/state").rglob("*.json*"))
+    for token in ("", "admin"):
+        golem.env |= {"GH_TOKEN": token, "SSH_AUTH_SOCK": "/agent"}
+        refusal = await golem.error("restart", "a", "--resume", status=3)
+        assert "run: env GH_TOKEN=VALUE golemctl restart a --resume" in refusal
+    golem.env["GH_TOKEN"] = "readonly"
+    await golem.ctl("restart", "a", "--resume")
+    variables = Path(f"/proc/{(await golem.sessions())['a'].pid}/environ").read_bytes().split(b"\0")
+    assert {b"GH_TOKEN=readonly", b"SSH_AUTH_SOCK="} <= set(variables)
 
 
 async def test_a_program_that_names_its_own_resume_command_gets_it_back(golem):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Role = Literal["message", "reply", "step"]  # a step, such as a tool call, means that the reply goes on
-KeyName = Annotated[str, Meta(pattern=r"^(ctrl-[a-z]|shift-tab)$")]
+KeyName = Annotated[str, Meta(pattern=r"^(ctrl-[a-z]|tab|shift-tab)$")]
 
 
 class ConversationRules(Struct, frozen=True):
@@ -25,6 +25,7 @@ class ConversationRules(Struct, frozen=True):
     mode_commands: list[str] = []
     mode_options: list[str] = []  # which set what those keys and commands change
     trailer: str = ""
+    other_input: str = ""  # a row, from its input down, which shows that no message is typed there
 
 
 class EntryRule(Struct, frozen=True, forbid_unknown_fields=True):
