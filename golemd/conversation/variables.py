@@ -1,16 +1,18 @@
 """The variables that bear on a program's rights: those that its profile lists, and all that `run -e` gave it.
 
-Their values hold keys, so only digests outlast a reboot. A key is no exception: another may allow more, and without
-one a program may fall back on a login that does.
+Their values hold keys, so only digests outlast a reboot. A credential may be missing afterwards, since a reboot has
+always dropped it, but another may not take its place.
 """
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 
 from golemd.store.record import SessionRecord
 
 BLANK = ""  # in place of the digest of one that was given as empty
+_CREDENTIAL = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$")
 _ROUNDS = 100_000  # so that a password cannot be guessed quickly from its digest
 
 
@@ -37,7 +39,8 @@ def changed_variables(record: SessionRecord, listed: Iterable[str], env: Mapping
     if (before := record.variables) is None:
         return []
     now = digest_variables(record, listed, env)
-    return sorted(name for name in now.keys() | before.keys() if now.get(name) != before.get(name))
+    needed = {name for name in before if not _CREDENTIAL.search(name)}
+    return sorted(name for name in now.keys() | needed if now.get(name) != before.get(name))
 
 
 def as_assignments(record: SessionRecord) -> list[str]:

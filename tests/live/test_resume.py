@@ -180,10 +180,9 @@ async def test_a_narrowed_variable_never_comes_back_wider(golem, program):
     await listed(golem, "a", lambda session: session.conversation)
     await golem.reboot()
     assert not any(b"readonly" in path.read_bytes() for path in (golem.home / ".local/state").rglob("*.json*"))
-    for token in ("", "admin"):
-        golem.env |= {"GH_TOKEN": token, "SSH_AUTH_SOCK": "/agent"}
-        refusal = await golem.error("restart", "a", "--resume", status=3)
-        assert "run: env GH_TOKEN=VALUE golemctl restart a --resume" in refusal
+    golem.env |= {"GH_TOKEN": "admin", "SSH_AUTH_SOCK": "/agent"}
+    refusal = await golem.error("restart", "a", "--resume", status=3)
+    assert "run: env GH_TOKEN=VALUE golemctl restart a --resume" in refusal
     golem.env["GH_TOKEN"] = "readonly"
     await golem.ctl("restart", "a", "--resume")
     variables = Path(f"/proc/{(await golem.sessions())['a'].pid}/environ").read_bytes().split(b"\0")

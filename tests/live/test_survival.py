@@ -76,7 +76,7 @@ async def test_after_a_reboot_agents_resume_and_other_programs_wait_to_be_asked(
     listed = {s["name"]: (s["state"], s["exit_code"], bool(s["exit_reason"])) for s in await golem.ctl_json("ls")}
     assert listed == {"ended": ("exited", 129, False)} | dict.fromkeys(("agent", "w", "script"), ("exited", None, True))
     assert "reboot; `golemctl restart script`" in await golem.ctl("ls")
-    assert await golem.ctl("restart", "--all", env={"MARK": "new", "TOKEN": "secret-1"}) == "agent\nw\n"
+    assert await golem.ctl("restart", "--all", env={"MARK": "new"}) == "agent\nw\n"
     await golem.shows("agent", f"args: --continue --model opus --unknown, in {golem.home}/project, mark new")
     assert await golem.ctl("restart", "--all") == ""
     await golem.ctl("restart", "script")
