@@ -478,3 +478,23 @@ def test_at_a_prompt_that_may_be_no_agents_only_an_error_of_a_service_counts(err
     )
     stage.press("hello\r").print("hello\n", wait=0.2).print(f"{RED}Error: {error}{PLAIN}\ntool ➤ ", wait=3)
     assert (stage.state, stage.snapshot.status.error) == ("idle", f"Error: {error}" if counts else None)
+
+
+def test_an_aside_is_no_part_of_a_label_that_is_highlighted_or_ticked():
+    aside = f" {GREY}(a long word on what it is){PLAIN}"
+    rows = f"│  ◼ {GREY}one{PLAIN}{aside}\n│  {CYAN}◻{PLAIN} two (old){aside}\n│  {GREY}◻ three{PLAIN}"
+    stage = under(KEYS).print(f"{HIDE}◆  Which?\n{rows}\n└\n", wait=2)
+    assert (stage.prompt.options, stage.prompt.selected) == (["one", "two (old)", "three"], ["one"])
+    assert stage.snapshot.question.highlighted == 1
+
+
+@pytest.mark.parametrize(("mark", "multiple"), [("◉", True), ("●", False)])
+def test_one_round_tick_tells_a_multi_select_by_its_glyph(mark, multiple):
+    stage = under(KEYS).print(f"{HIDE}? Which?\n{mark} \x1b[4mone{PLAIN}\n◯ two\n◯ three\n", wait=2)
+    assert stage.prompt.multiple == multiple
+
+
+@pytest.mark.parametrize(("text", "is_error"), [("Tip: use /login", False), ("Please use /login", True)])
+def test_advice_in_an_alarming_colour_is_no_error(text, is_error):
+    stage = under(KEYS).animate(SPINNER, 3).draw(f"\x1b[33m{text}{PLAIN}\n{BOX}", wait=5)
+    assert (stage.state, bool(stage.snapshot.status.error)) == ("idle", is_error)

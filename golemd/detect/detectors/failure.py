@@ -13,6 +13,7 @@ _LEAD = re.compile(r"[^\w\[{]*")
 _LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )")
 _TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
 _SERVICE = pattern(r"\b(?:{error_sources}|(?i:{limit_kinds}.{limit_words}|{limit_phrases})|429\b)")
+_ADVICE = pattern("{advice_labels}[{colons}]", re.IGNORECASE)
 _ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _WORDS = r"(?:[\w'’-]{1,24}+ )"
@@ -134,7 +135,8 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
         return True
     if _DIFF_LINE.match(row.content):
         return False
-    text = _LEAD.sub("", row.content, count=1)
+    if _ADVICE(layout.vocabulary).match(text := _LEAD.sub("", row.content, count=1)):
+        return False
     if is_alarming(layout.main_style(y, 0)) or (row.bars and is_alarming(layout.style_at(y, row.bars[0]))):
         return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))
     if not _LABELLED(layout.vocabulary).match(text) or (y and layout.joiner(y - 1) is not None):

@@ -113,6 +113,8 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
             bordered or heading.asks or (is_last and not scene.frame.alternate_screen and not only_accepts_keys(seen))
         )
         return pointed_at and not beneath and bool(heading.question) and is_asked
+    near = scene.layout.rows[max(choices.first_row - 2, 0) : choices.first_row]
+    is_told = any(map(ASKING_VERB(scene.vocabulary).match, (heading.question, *(row.content for row in near))))
     if not choices.marked:
         has_buttons = any(other.first_row > choices.last_row for other in scene.bracketed_buttons)
         on_question = scene.frame.cursor_row == choices.first_row - 1 and ASKING_MARK(scene.vocabulary).match(
@@ -120,11 +122,11 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         )
         if scene.frame.cursor_visible and not (has_buttons or on_question):
             return False
-        asks = heading.asks or (heading.framed and bool(ASKING_VERB(scene.vocabulary).match(heading.question)))
+        asks = heading.asks or (heading.framed and is_told)
         supported = has_buttons or (asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2
     if choices.styled:
-        return beneath <= 3 and (heading.asks or heading.framed or hints or not beneath)
+        return beneath <= 3 and (heading.asks or is_told or heading.framed or hints or not beneath)
     return not beneath and (heading.asks or hints or bool(choices.keys))
 
 

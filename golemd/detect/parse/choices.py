@@ -173,7 +173,8 @@ def _end_fill(layout: Layout, item: Item) -> str:
 
 def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | None, bool, bool]:
     """Return the highlighted option, whether it differs in style, and whether a pointer or a mark shows it."""
-    styles = [layout.main_style(item.y, item.label_start, item.label_stop) for item in run]
+    stops = (item.label_start + len(without_aside(layout, item, item.label)) for item in run)
+    styles = [layout.main_style(item.y, item.label_start, stop) for item, stop in zip(run, stops, strict=True)]
     around = layout.style_at(run[0].y - 1, run[0].label_start).fill if run[0].y else ""
     pointed = [index for index, item in enumerate(run) if item.pointer]
     if not pointed and run[0].mark:  # then the marks may be ticks, with a highlight of their own
@@ -226,7 +227,8 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     for index, item in enumerate(run):
         stop = run[index + 1].y if index + 1 < len(run) else len(layout.rows)
         whole, description, last_row = _read_option(layout, item, stop)
-        label = without_aside(layout, item, whole) if index == highlighted and not item.key else whole
+        may_have_aside = (index == highlighted or (has_boxes and index in ticked)) and not item.key
+        label = without_aside(layout, item, whole) if may_have_aside else whole
         columns = whole.removeprefix(label).lstrip(" -") + " " + item.columns
         if is_tagged or has_twins:
             label = item.second_column if has_numbers else f"{label} {item.second_column}"
@@ -270,4 +272,5 @@ def _is_distinct(layout: Layout, item: Item, style: Style, others: list[Style]) 
     if style not in others:
         return True
     marker = layout.style_at(item.y, layout.rows[item.y].indent)
-    return bool(marker.foreground) and all(marker.foreground != other.foreground for other in others)
+    has_own_fill = bool(marker.fill) and all(marker.fill != other.fill for other in others)
+    return has_own_fill or (bool(marker.foreground) and all(marker.foreground != other.foreground for other in others))

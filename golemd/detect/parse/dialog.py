@@ -42,8 +42,10 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     lines = dialog_lines(layout, top, first)
     heading, edge = _heading(lines, framed, layout.vocabulary), layout.rows[top]
     is_title = edge.is_rule and len(lines) > 1 and heading.line == lines[0] and heading.line in edge.text
-    if is_title and not heading.asks and layout.rows[first].right_border and layout.style_at(top, edge.indent).fill:
-        body = _heading(lines[1:], framed, layout.vocabulary)  # a curses dialog asks in its text, under its title
+    # A curses dialog asks in its text, under its title, and so does any box whose text starts with a label.
+    asks_below = is_title and (layout.style_at(top, edge.indent).fill or lines[1].endswith(layout.vocabulary["colons"]))
+    if asks_below and not heading.asks and layout.rows[first].right_border:
+        body = _heading(lines[1:], framed, layout.vocabulary)
         return body._replace(context=f"{lines[0]}\n{body.context}".strip())
     return heading
 
@@ -185,7 +187,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     for index in order:
         if (found := _QUESTION(vocabulary).fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
             return index, found[1] or found[3], found[2] or found[4] or ""
-    if lines[last].endswith(vocabulary["colons"]) or ASKING_MARK(vocabulary).match(lines[last]):
+    starts_asking = ASKING_MARK(vocabulary).match(lines[last]) or ASKING_VERB(vocabulary).match(lines[last])
+    if lines[last].endswith(vocabulary["colons"]) or starts_asking:
         return last, undecorated(lines[last]), ""
     if KEY_HINT(vocabulary).search(lines[last]):  # instructions stand between a marked question and its options
         for index in range(last, -1, -1):

@@ -14,6 +14,7 @@ _SCROLL_ROW = pattern(
     r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
 )
 _SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
+_ROUND_TICK = pattern(r"\W{0,4}[{round_ticks}]")
 _NEAR_ROWS = 6
 
 
@@ -40,6 +41,10 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
     names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
     is_radio = choices.marks == "radio" or (choices.marks == "round" and (len(choices.ticked) == 1 or names_other_keys))
+    is_radio = is_radio and not (
+        choices.marks == "round"
+        and any(map(_ROUND_TICK(vocabulary).match, (row.content for row in rows[first : last + 1])))
+    )
     key = "enter" if enter_ticks else tick_key(hints, vocabulary)
     has_marks = bool(choices.marks or choices.ticked)
     edges = (*rows[max(first - 1, 0) : first], *rows[last + 1 : last + 2])

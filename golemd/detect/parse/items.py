@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
@@ -18,6 +19,7 @@ _ITEM = pattern(
 )
 _SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _ASIDE = re.compile(r" - | \(")
+_MAX_ASIDES = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
         return Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
     words = _SCROLL_BAR(vocabulary).sub("", found["label"])
-    label, second_column, *_ = (*re.split(r" {2,}", words), "")
+    label, second_column, *_ = (*re.split(r"(?<! ) {2,}+(?!\])", words), "")
     key = found["number"] or found["bracketed"] or ""
     is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
     return Item(
@@ -108,9 +110,9 @@ def has_caret(layout: Layout, item: Item) -> bool:
 
 
 def without_aside(layout: Layout, item: Item, label: str) -> str:
-    """Drop the description that some lists add, in another style, to the highlighted option alone."""
-    aside = _ASIDE.search(item.label)
+    """Drop the description that some lists add, set off by its style, to an option that is highlighted or ticked."""
     style = layout.style_at(item.y, item.label_start)
-    return (
-        label[: aside.start()] if aside and layout.style_at(item.y, item.label_start + aside.end()) != style else label
-    )
+    for aside in islice(_ASIDE.finditer(item.label), _MAX_ASIDES):
+        if any(layout.style_at(item.y, item.label_start + x) != style for x in aside.span()):
+            return label[: aside.start()]
+    return label
