@@ -33,11 +33,7 @@ class Form:
         """Make the choices and submit them. Return `text` if no field of the menu took it. Raises SessionError."""
         typist, question = self._typist, self._question
         if len(choices) != 1 and not question.form.multiple:
-            advice = "; if it is a multi-select that shows no boxes, tick them with `golemctl keys`"
-            raise typist.failure(
-                f"{typist.name} takes one choice here, and {len(choices)} were given"
-                + advice * question.form.may_hide_ticks
-            )
+            raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
         if not choices and not (question.form.tick_key or question.form.buttons or self._submit_row):
             raise typist.failure(
                 f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
@@ -141,9 +137,11 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
-        is_approval = self._asked.profile or any(map(self._is_assent, menu.known))
-        if menu.question.form.may_hide_ticks and not is_approval and await self._try_space(option):
-            return text
+        if _may_hide_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
+            if await menu.decide(_SPACE) == "closed":
+                return text
+            if not await menu.move_to(option):
+                raise menu.stuck()
         # Enter takes the marked option, and not the highlighted one, unless Space cannot move the mark.
         marks = next(
             filter(None, (each.choices and each.choices.marks for each in (self._question, menu.question))), ""
@@ -161,19 +159,6 @@ class Form:
         await box.fill(text)  # the menu has stayed, and opened a field under itself
         await box.close()
         return None
-
-    async def _try_space(self, option: Option) -> bool:
-        """Press Space, which ticks an option of a multi-select. Return whether it has answered the menu instead."""
-        menu, ticked = self._menu, set(self._menu.ticked)
-        if await menu.decide(_SPACE) == "closed":
-            if (now := self._typist.target.snapshot.question) and now.options == self._question.options:
-                raise self._typist.failure("the list has changed, and it may have ignored the key; look again")
-            return True
-        if menu.ticked != ticked:
-            await self._set_ticks([option], _SPACE)
-        if not await menu.move_to(option):
-            raise menu.stuck()
-        return False
 
     async def _decide(self, key: Key) -> bool:
         """Press a key that may answer the menu, and return whether it did."""
@@ -246,6 +231,12 @@ class Form:
                 return
             await menu.adjust(_TAB)
         raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
+
+
+def _may_hide_ticks(question: Question) -> bool:
+    """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
+    choices = question.choices
+    return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))
 
 
 def no_such_option(

@@ -190,20 +190,16 @@ class Menu:
         self.question, self._seen_at, shown = question, seen.now, options_of(question)
         new = [option for option in shown if option not in self.known]
         self.known = self.known + new if forward else new + self.known
-        self.ticked = self.ticked - set(shown) | {shown[n] for n in _ticks(question)}
-
-
-def _ticks(question: Question) -> tuple[int, ...]:
-    if not question.choices:
-        return ()
-    return question.choices.ticked or (question.choices.checked if question.form.may_hide_ticks else ())
+        self.ticked = self.ticked - set(shown) | {
+            shown[n] for n in (question.choices.ticked if question.choices else ())
+        }
 
 
 def _marks(question: Question) -> object:
     """Return all that keys can change in a menu that stays open."""
     buttons = question.form.buttons
     window = tuple(map(normalized, question.options))
-    return question.highlighted, window, _ticks(question), buttons and buttons.highlighted
+    return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
 
 
 def _follows(upper: tuple[str, ...], lower: tuple[str, ...]) -> bool:

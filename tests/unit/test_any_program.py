@@ -70,7 +70,7 @@ def test_a_list_of_any_look_is_read(kernel, rows):
         (SSH, "Compiling: "),
         (KEYS, f"{HIDE}Found 0 errors. Watching for file changes.\n"),
         (KEYS, f"{HIDE}Controls:\n r     : run again\n q     : quit\n"),
-        (KEYS, "Ready on http://localhost:8787\n[b] open a browser, [c] clear, [x] to exit\n"),
+        (KEYS, "Ready on http://localhost:8787\n[b] open a browser, [c] clear, [r] reload, [x] to exit\n"),
         (KEY, "one\ntwo\n--More--(45%)"),
         (KEYS, f"{HIDE}{EDITOR}⣾ Ready to deploy?\r"),
         (LINE, "Serving on http://127.0.0.1:8000\nPress Enter to stop"),
@@ -89,6 +89,8 @@ def test_what_only_shows_things_stays_quiet(kernel, text):
         (KEYS, f"{HIDE}12:30:01 the disk is 95% full\nd delete them  k keep them\n"),
         (KEYS, f"\x1b[?1049h{HIDE}Copied 100%\n\nType YES to go on."),
         (SSH, "Testing framework: "),
+        (KEY, "API key> "),
+        (KEY, "A server has localhost:8080\n(r) replace (k) keep (q) quit\n"),
         (KEYS, "Send it to localhost:25?\n[s] send, [e] edit, [q] quit\n"),
     ],
 )
@@ -354,6 +356,8 @@ def test_a_line_that_fills_a_large_screen_is_judged(unit):
         ("Allow this? [y/n/t]:\n\n> ", ["y", "n", "t"]),
         ("Run it? Enter to confirm, or say why not\n> ", []),
         ("Time zone [Europe/Paris]: ", []),
+        ("Install location [local/global]: ", ["local", "global"]),
+        ("1: unused import\n17: long line\nCommit message: ", []),
         ("> Project name: ", []),
         (">>> Your name? ", []),
         ("Enter your choice => ", []),
@@ -372,7 +376,17 @@ def test_a_line_question_of_any_form_is_read_and_stays(kernel, text, options):
 
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
 @pytest.mark.parametrize(
-    "text", ["Type exit to quit:\n> ", "Your message:\n> ", "me@host /u/l/b> ", "[1] pry(main)> ", "MariaDB [(none)]> "]
+    "text",
+    [
+        "Type exit to quit:\n> ",
+        "Your message:\n> ",
+        "Tips:\n1. be brief\n2. be kind\n> ",
+        "How can I help?\n>>> ",
+        "me in ~:\n> ",
+        "me@host /u/l/b> ",
+        "[1] pry(main)> ",
+        "MariaDB [(none)]> ",
+    ],
 )
 def test_a_prompt_that_asks_nothing_is_idle(kernel, text):
     assert under(kernel).print(text, wait=30).states == ["idle"]
@@ -446,7 +460,10 @@ def test_a_greeting_with_a_key_hint_is_no_approval():
     [
         ("1) Allow once\n2) Deny", ["Allow once", "Deny"]),
         ("[y] Yes  [n] No  [a] Always", ["Yes", "No", "Always"]),
-        ("1. Build it\n2. Stop the server", None),
+        ("1. Allow port 22\n2. Deny all other traffic", None),
+        ("1. Yes, since it is fast\n2. No, since it is large", None),
+        ("To leave vim? Type :q and press Enter to confirm.", None),
+        ("Answer these (yes/no):\n", None),
     ],
 )
 def test_in_a_chat_a_list_above_the_prompt_asks_only_if_it_approves_and_refuses(kernel, rows, options):
@@ -471,8 +488,8 @@ def test_a_question_over_a_note_is_read_until_it_is_answered():
     assert stage.press("n").wait(3).state == "working"
 
 
-@pytest.mark.parametrize(("error", "counts"), [("429: rate limit reached", True), ("no such table: users", False)])
-def test_at_a_prompt_that_may_be_no_agents_only_an_error_of_a_service_counts(error, counts):
+@pytest.mark.parametrize(("error", "counts"), [("429: rate limit reached", True), ("API returned 404", False)])
+def test_at_a_prompt_that_may_be_no_agents_only_a_usage_limit_counts(error, counts):
     stage = under(KernelView(False, False, False, True, foreground=(Process(("tool",)),))).print(
         f"{EDITOR}tool ➤ ", wait=2
     )
@@ -498,3 +515,7 @@ def test_one_round_tick_tells_a_multi_select_by_its_glyph(mark, multiple):
 def test_advice_in_an_alarming_colour_is_no_error(text, is_error):
     stage = under(KEYS).animate(SPINNER, 3).draw(f"\x1b[33m{text}{PLAIN}\n{BOX}", wait=5)
     assert (stage.state, bool(stage.snapshot.status.error)) == ("idle", is_error)
+
+
+def test_a_relayed_log_that_pauses_after_brackets_asks_nothing():
+    assert under(SSH).print("Building the image [linux/amd64]\n", wait=8).states == []

@@ -268,23 +268,6 @@ async def test_a_script_can_tick_nothing(autojump_clock):
     assert form.result == set()
 
 
-class BoxlessList(List):
-    """A multi-select that shows nothing but a check mark after each ticked label."""
-
-    def rows(self):
-        return super().rows()[1:-1] or ["Thank you"]
-
-    def row(self, n):
-        label = self.labels[n] + " ✔" * (self.labels[n] in self.ticks)
-        return f"{CYAN} ❯ {label}{PLAIN}" if n == self.at else f"   {label}"
-
-
-@pytest.mark.parametrize("ticks", [set(), {"api"}, {"db"}, {"api", "db", "web"}])
-async def test_a_multi_select_without_boxes_gets_exactly_the_one_choice(autojump_clock, ticks):
-    assert await answered(form := BoxlessList(["api", "db", "web"], set(ticks)), "db") == "confirmed"
-    assert form.result == {"db"}
-
-
 class EchoingList(List):
     """Its heading has a long hint until the first key, and then the labels that are ticked."""
 

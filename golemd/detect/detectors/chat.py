@@ -8,7 +8,7 @@ import math
 import re
 import zlib
 
-from golemd.detect.detectors.lines import is_question, is_secret, line_at_cursor, tells_how_to_decide
+from golemd.detect.detectors.lines import is_advice, is_question, is_secret, line_at_cursor, tells_how_to_decide
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
@@ -116,11 +116,11 @@ def offer_above(seen: Observation, start: int) -> Offer | None:
 def open_row_above(seen: Observation, start: int) -> str:
     """Return the row that leads up to row `start`, or nothing if the user has answered or typed it.
 
-    It stands directly above, or beyond a blank row if it ends in a colon, as a chat's reply does not.
+    It stands directly above, or beyond a blank row if it ends as in "[y/n]:", which a chat's reply does not.
     """
     rows = seen.scene.layout.rows
     above = rows[start - 1].content if start else ""
-    if start > 1 and not rows[start - 1].raw and rows[start - 2].content.endswith(seen.scene.vocabulary["colons"]):
+    if start > 1 and not rows[start - 1].raw and rows[start - 2].content.endswith("]:"):
         above = rows[start - 2].content
     return "" if was_entered(seen, above) else above
 
@@ -137,9 +137,15 @@ def offers_choices(seen: Observation, start: int, line: str) -> bool:
     if any(map(str.isalnum, line)):
         offer = offer_above(seen, start)
         return bool(offer and are_answers(offer.keys, seen.scene.vocabulary))
-    return asks_to_decide_above(seen, start) or bool(
-        not seen.habits.input_line and listed_offer(seen.scene.layout, start)
-    )
+    return asks_to_decide_above(seen, start) or (not seen.habits.input_line and lists_options_above(seen, start))
+
+
+def lists_options_above(seen: Observation, start: int) -> bool:
+    """Whether a list with keys ends above row `start`, other than the tips of a greeting."""
+    layout = seen.scene.layout
+    if not (listed := listed_offer(layout, start)):
+        return False
+    return not (listed.first_row and is_advice(layout.rows[listed.first_row - 1].content, layout.vocabulary))
 
 
 def asks_to_decide_above(seen: Observation, start: int) -> bool:

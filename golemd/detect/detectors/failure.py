@@ -2,6 +2,7 @@
 
 import re
 
+from golemd.detect.detectors.lines import is_advice
 from golemd.detect.parse.colours import is_alarming, is_plain
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.scene import Scene
@@ -12,8 +13,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _LEAD = re.compile(r"[^\w\[{]*")
 _LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )")
 _TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
-_SERVICE = pattern(r"\b(?:{error_sources}|(?i:{limit_kinds}.{limit_words}|{limit_phrases})|429\b)")
-_ADVICE = pattern("{advice_labels}[{colons}]", re.IGNORECASE)
+_NAMES_LIMIT = pattern(r"\b(?:{limit_kinds}.{limit_words}|{limit_phrases})", re.IGNORECASE)
 _ECHO = pattern("[{agent_prompts}$] ")
 _DIFF_LINE = re.compile(r"\d*\s*[-+]\s")
 _WORDS = r"(?:[\w'’-]{1,24}+ )"
@@ -46,9 +46,8 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
     return _message(layout, found, [y for y in rows if y > found])
 
 
-def is_of_a_model_service(error: str, vocabulary: Vocabulary) -> bool:
-    """Whether an error names an API or a usage limit, which a database's or a debugger's does not."""
-    return bool(_SERVICE(vocabulary).search(error) or _LIMIT(vocabulary).match(error))
+def is_usage_limit(error: str, vocabulary: Vocabulary) -> bool:
+    return bool(_NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error))
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:
@@ -135,7 +134,7 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
         return True
     if _DIFF_LINE.match(row.content):
         return False
-    if _ADVICE(layout.vocabulary).match(text := _LEAD.sub("", row.content, count=1)):
+    if is_advice(text := _LEAD.sub("", row.content, count=1), layout.vocabulary):
         return False
     if is_alarming(layout.main_style(y, 0)) or (row.bars and is_alarming(layout.style_at(y, row.bars[0]))):
         return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))

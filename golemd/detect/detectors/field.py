@@ -2,7 +2,7 @@
 
 import re
 
-from golemd.detect.detectors.chat import asks_to_decide_above, has_come_back, open_row_above
+from golemd.detect.detectors.chat import asks_to_decide_above, has_come_back, lists_options_above, open_row_above
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -15,12 +15,11 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import Heading, read_heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
-from golemd.detect.parse.offers import listed_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
-_GREETS = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b", re.IGNORECASE)
+_GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
 _MAX_ROWS_BELOW_FIELD = 4
 
@@ -49,9 +48,11 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
         return False
     if asks_to_decide_above(seen, start):
         return True
-    is_listed = has_arrow and listed_offer(scene.layout, start)
-    is_named = has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETS(scene.vocabulary).search(above)
-    is_asked = is_listed or is_named or is_question(above, scene.vocabulary)
+    is_named = (
+        has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETING_OR_SHELL(scene.vocabulary).search(above)
+    )
+    is_listed = scene.has_agent_prompt and lists_options_above(seen, start)
+    is_asked = is_named or is_listed or (len(line.strip()) <= 1 and is_question(above, scene.vocabulary))
     return bool(is_asked) and not (seen.habits.has_rested or seen.profile)
 
 

@@ -125,7 +125,8 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     if not prompt or (line.lstrip()[prompt.end() :].strip() and not seen.keyboard.is_composing):
         return False
     asked_above = start > 0 and is_prompt_like(seen.scene.layout.rows[start - 1].content + " ", vocabulary)
-    return line == seen.resting_line or not (asked_above or offers_choices(seen, start, line))
+    is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
+    return line == seen.resting_line or not (asked_above or (offers_choices(seen, start, line) and not is_arrow))
 
 
 def _has_printed_nothing(seen: Observation, line: str) -> bool:

@@ -4,8 +4,8 @@ import re
 
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.hints import KEY_HINT, LEAVING_HINT
-from golemd.detect.parse.offers import are_answers, inline_offer
+from golemd.detect.parse.hints import KEY_NAME, LEAVING_HINT
+from golemd.detect.parse.offers import inline_offer
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
 _DEFAULT = r"[\[(][^\[\]()]{0,200}+[\])]"
@@ -27,10 +27,11 @@ _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
 _CLOCK = re.compile(r"\d:[0-5]\d\b")
 _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
-_AFTER_QUESTION = pattern(r"\S[{question_marks}] (.*)")
+_KEY_AFTER_QUESTION = pattern(r"\S[{question_marks}] \W?(?:{press_words} \W?)?" + KEY_NAME + "(.*)", re.IGNORECASE)
 _SETTLES = pattern(r"\b(?:{proceeding_words}|{deciding_words})\b", re.IGNORECASE)
-_KEY_LEGEND = re.compile(r"(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){3,12}+")
+_KEY_LEGEND = re.compile(r"(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){4,12}+")
 _WATCHES = pattern(r"\b{watching_words}\b", re.IGNORECASE)
+_ADVICE = pattern(r"\W{0,8}+{advice_labels}(?: [^{colons}]{1,40}+)?[{colons}]", re.IGNORECASE)
 _SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
 _TAIL_CHARACTERS, _NEAR_ROWS = 400, 8
 
@@ -49,11 +50,12 @@ def is_question(line: str, vocabulary: Vocabulary) -> bool:
 
 def tells_how_to_decide(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line is a question and then how to answer it, as in "Run it? Enter to confirm, or say why not"."""
-    if not (found := _AFTER_QUESTION(vocabulary).search(line[-_TAIL_CHARACTERS:])):
-        return False
-    if offer := inline_offer(found[1], vocabulary):
-        return are_answers(offer.keys, vocabulary)
-    return bool(KEY_HINT(vocabulary).search(found[1]) and _SETTLES(vocabulary).search(found[1]))
+    found = _KEY_AFTER_QUESTION(vocabulary).search(line[-_TAIL_CHARACTERS:])
+    return bool(found and _SETTLES(vocabulary).search(found[1]))
+
+
+def is_advice(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_ADVICE(vocabulary).match(line))
 
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:

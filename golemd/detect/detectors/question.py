@@ -81,7 +81,7 @@ def _ended_question(seen: Observation, start: int) -> Verdict | None:
     offer = inline_offer(last, scene.vocabulary)
     is_sentence = last[0].isalpha() and " " in last
     is_in_chat = seen.habits.has_rested or seen.habits.input_line  # where a reply may end in a question
-    if (offer and offer.ends_line) or (
+    if (offer and offer.ends_line and are_answers(offer.keys, scene.vocabulary)) or (
         is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat)
     ):
         return Verdict("blocked", "a question above the cursor", read_line(seen), False, is_doubtful=True)

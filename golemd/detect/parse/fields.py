@@ -12,7 +12,7 @@ _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
     r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
-    r"|(?![A-Z]?[a-z]++ [a-z\[(])[^\s<>?]{1,24}+ [^\s<>=-]{1,80}+>"  # [1] pry(main)>, but no phrase
+    r"|(?![A-Z]?[a-z]++ [a-z\[(]|[^\W\d]++ \w++>)[^\s<>?]{1,24}+ [^\s<>=-]{1,80}+>"  # [1] pry(main)>, but no phrase
     r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}]{0,300}+[{shell_prompt_ends}]"  # user@host ~ %
     r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
     r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"

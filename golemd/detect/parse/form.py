@@ -25,7 +25,6 @@ class Form(NamedTuple):
     has_tabs: bool = False  # it is one page of several
     buttons: Choices | None = None  # such as <OK> <Cancel> under the list
     tick_key: str = ""  # if a hint names it
-    may_hide_ticks: bool = False  # nothing tells it from a multi-select that shows no boxes
 
 
 def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
@@ -56,7 +55,4 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
     multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))
-    takes_text = choices.search_rows or (scene.layout.caret and not choices.is_bare)
-    is_mute = not (choices.keys or has_marks or KEY_HINT(vocabulary).search(hints) or scene.frame.alternate_screen)
-    may_hide_ticks = (choices.is_bare or (is_mute and not rows[first].bars)) and not (buttons or takes_text)
-    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, key, may_hide_ticks)
+    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, key)

@@ -13,10 +13,10 @@ _CHARACTERS = re.compile(r"\[((?:[^\s,\[\]],){2,24}+[^\s,\[\]])\]")  # as git ha
 _LETTER = r"[\w']{0,16}+[(\[]\w[)\]](?:[\w']{1,16}+| (?=[\w']{1,16}+(?![(\[]\w[)\]]))){0,12}+"
 _LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or ){_LETTER}){{1,12}}+)")
 _BARE_YES_NO = pattern(r"(?<![\w/.])({yes_words}/{no_words})(?![\w/.])", re.IGNORECASE)
-_BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?=\W{1,4}+$)")
+_BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?= ?[?:>] ?$)")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(
-    r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? [\[(][\w.-]{2,16}+/[\w.-]{2,16}+[\])]$", re.IGNORECASE
+    r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| (?=[\w']{0,16}+[(\[]\w[)\]])")
 _KEY = re.compile(r"[(\[](\w)[)\]]")
@@ -57,10 +57,11 @@ def are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
 
 
 def is_approval(offer: Offer, vocabulary: Vocabulary) -> bool:
-    """Whether one label agrees and another refuses, which no list in a reply does."""
-    firsts = {re.split(r"\W", label.casefold())[0] for label in offer.labels}
-    agrees = firsts.intersection(vocabulary["yes_words"] + vocabulary["assents"])
-    return bool(agrees and firsts.intersection(vocabulary["open_refusals"]))
+    """Whether one label agrees and another does nothing but refuse, which no list in a reply has."""
+    labels = [re.findall(r"\w+", label.casefold()) or [""] for label in offer.labels]
+    agrees = any(first in vocabulary["yes_words"] + vocabulary["assents"] for first, *_ in labels)
+    objects = {*vocabulary["refusal_objects"]}
+    return agrees and any(first in vocabulary["open_refusals"] and {*rest} <= objects for first, *rest in labels)
 
 
 def _keys(labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -91,15 +92,16 @@ def listed_offer(layout: Layout, stop: int) -> Offer | None:
     """Return the options that the rows just above row `stop` list by number or letter, in any columns."""
     cells: dict[str, str] = {}
     rows, first = [y for y in layout.filled_rows if y < stop], stop
-    in_columns = False
+    must_be_whole = False  # a gap would show that columns were misread, or that these are the numbers of lines
     for y in reversed(rows):
         found = _cells(layout.rows[y].content, layout.vocabulary)
         if not found or first - y > 2 or not found.keys().isdisjoint(cells):
             break
-        cells, first, in_columns = found | cells, y, in_columns or len(found) > 1
+        cells, first = found | cells, y
+        must_be_whole |= len(found) > 1 or layout.rows[y].content.split()[0].endswith(layout.vocabulary["colons"])
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
-    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and in_columns):
+    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
         return None
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
