@@ -361,7 +361,8 @@ def test_a_line_that_fills_a_large_screen_is_judged(unit):
         ("> Project name: ", []),
         (">>> Your name? ", []),
         ("Enter your choice => ", []),
-        ("Overwrite it? (h for help) [Ynaq] ", []),
+        ("Overwrite it? (h for help) [Ynaq] ", ["Y", "n", "a", "q"]),
+        ("  1 = some\n  2 = full\n  m = back\n\nYour decision? ", ["some", "full", "back"]),
         ("What is your name?\n", []),
         ("  Run this code? (y/n)\n\n  ", ["y", "n"]),
         (f"\x1b[41m Execute? [Y/n/e] {PLAIN} ", ["Y", "n", "e"]),
@@ -519,3 +520,7 @@ def test_advice_in_an_alarming_colour_is_no_error(text, is_error):
 
 def test_a_relayed_log_that_pauses_after_brackets_asks_nothing():
     assert under(SSH).print("Building the image [linux/amd64]\n", wait=8).states == []
+
+
+def test_a_shells_prompt_of_two_rows_is_idle_through_a_relay():
+    assert under(SSH).print(f"{EDITOR}me in project:\n> ", wait=15).states == ["idle"]

@@ -51,6 +51,7 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     is_named = (
         has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETING_OR_SHELL(scene.vocabulary).search(above)
     )
+    is_named = is_named and not (seen.is_relayed and above[0].islower())  # the first row of a shell's prompt
     is_listed = scene.has_agent_prompt and lists_options_above(seen, start)
     is_asked = is_named or is_listed or (len(line.strip()) <= 1 and is_question(above, scene.vocabulary))
     return bool(is_asked) and not (seen.habits.has_rested or seen.profile)

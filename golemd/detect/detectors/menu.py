@@ -11,6 +11,7 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, is_scroll_mark, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT
+from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
 
 _MAX_ROWS_BELOW = 8
@@ -96,11 +97,23 @@ def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     if field is None:
         # A cursor in the text of a full screen is an editor's.
         return frame.cursor_visible and frame.alternate_screen and not choices.styled
+    if field.first_row > choices.last_row and _has_the_keys_above(scene, choices, field.first_row):
+        return False
     if field.first_row == choices.first_row:  # its prompt mark looks like a pointer
         return field.boxed or not (choices.styled and choices.keys)
     if choices.first_row < field.first_row <= choices.last_row:
         return not choices.styled
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
+
+
+def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
+    """Whether a box above the input holds an approval, and a hint says that Enter goes to it."""
+    layout, vocabulary = scene.layout, scene.vocabulary
+    if not (choices.styled and choices.marked and layout.rows[choices.first_row].right_border):
+        return False
+    between = [row.content for row in layout.rows[choices.last_row + 1 : input_row] if row.content]
+    has_hint = len(between) <= _MAX_ROWS_BELOW and any(map(ENTER_SUBMITS(vocabulary).search, between))
+    return has_hint and is_approval(Offer(choices.labels, choices.keys), vocabulary)
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
