@@ -1,8 +1,6 @@
 """A question at the cursor, or a text field that belongs to one."""
 
-from dataclasses import replace
-
-from golemd.detect.detectors.chat import input_line, is_reply_label, was_entered
+from golemd.detect.detectors.chat import input_line, is_reply_label
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
@@ -13,18 +11,17 @@ from golemd.detect.detectors.lines import (
     is_secret,
     is_serving,
     is_worded,
-    only_accepts_keys,
     tells_of_work,
 )
+from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.offers import are_answers, inline_offer, listed_below
-from golemd.detect.parse.scene import Scene
+from golemd.detect.parse.offers import inline_offer, listed_below
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
-_MAX_LABEL_CHARACTERS, _ECHOED_CHARACTERS = 200, 20
+_MAX_LABEL_CHARACTERS = 200
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -39,53 +36,8 @@ def judge(seen: Observation) -> Verdict | None:
         return form_field(scene)
     start, line = asking_line(seen)
     on_line = _judge_line(seen, line) if _may_ask(seen, start, line) else None
-    above = _question_over_note(seen) or (None if line.strip() else _ended_question(seen, start))
+    above = question_over_note(seen) or (None if line.strip() else ended_question(seen, start))
     return on_line or field_under_heading(seen) or above
-
-
-def _question_over_note(seen: Observation) -> Verdict | None:
-    """Find a prompt library's question with its choices, where the hidden cursor was left behind a note under it."""
-    scene, layout = seen.scene, seen.scene.layout
-    if layout.caret or scene.frame.alternate_screen or not (seen.waits_for_keys or seen.is_relayed):
-        return None
-    marked = (
-        y
-        for y in layout.filled_rows[-1 - _MAX_ROWS_BELOW :][::-1]
-        if ASKING_MARK(scene.vocabulary).match(layout.rows[y].content)
-    )
-    if (y := next(marked, None)) is None or y >= scene.frame.cursor_row or seen.may_be_prose:
-        return None
-    offer, row = inline_offer(layout.rows[y].content, scene.vocabulary), layout.rows[y]
-    if not (offer and are_answers(offer.keys, scene.vocabulary)) or has_spinner(seen, scene.last_line):
-        return None
-    if seen.motion.last_growth < seen.keyboard.last_key or tells_of_work(scene.last_line, scene.vocabulary):
-        return None
-    at_question = Scene(replace(scene.frame, cursor_row=y, before_cursor=row.raw), scene.vocabulary)
-    question = read_line(replace(seen, scene=at_question))
-    return Verdict("blocked", f"a question over a note, on row {y + 1}", question, False, is_doubtful=True)
-
-
-def _ended_question(seen: Observation, start: int) -> Verdict | None:
-    """Find a question that was printed as a whole line, so that the cursor waits on an empty row under it."""
-    scene, keyboard = seen.scene, seen.keyboard
-    rows, last = scene.layout.filled_rows, scene.last_line
-    is_under_text = (
-        rows and 0 < start - rows[-1] <= 2 and scene.frame.cursor_visible and not scene.frame.alternate_screen
-    )
-    takes_keys = seen.kernel and (seen.kernel.is_relay or (seen.is_listening and seen.waits_for_keys))
-    if not (is_under_text and takes_keys) or seen.may_be_prose or has_spinner(seen, last) or only_accepts_keys(seen):
-        return None
-    is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
-    if is_echo or was_entered(seen, last) or seen.motion.last_growth < keyboard.last_key:
-        return None
-    offer = inline_offer(last, scene.vocabulary)
-    is_sentence = last[0].isalpha() and " " in last
-    is_in_chat = seen.habits.has_rested or seen.habits.input_line  # where a reply may end in a question
-    if (offer and offer.ends_line and are_answers(offer.keys, scene.vocabulary)) or (
-        is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat)
-    ):
-        return Verdict("blocked", "a question above the cursor", read_line(seen), False, is_doubtful=True)
-    return None
 
 
 def _may_ask(seen: Observation, start: int, line: str) -> bool:
