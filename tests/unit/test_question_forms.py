@@ -194,3 +194,20 @@ def test_a_relayed_log_that_pauses_after_brackets_asks_nothing():
 
 def test_a_shells_prompt_of_two_rows_is_idle_through_a_relay():
     assert under(SSH).print(f"{EDITOR}me in project:\n> ", wait=15).states == ["idle"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_error"),
+    [
+        ("Error calling the model: RateLimitError: try again in 6m", True),
+        ("Error handling in short: raise early", False),
+    ],
+)
+def test_an_error_may_say_what_failed_before_its_colon(text, is_error):
+    stage = under(KEYS).print("You: ").press("hello\r").print("hello\n", wait=2).print(f"{text}\n\nYou: ", wait=3)
+    assert stage.snapshot.status.error == (text if is_error else None)
+
+
+def test_a_list_that_is_not_read_rings_though_its_last_option_ends_in_dots():
+    rows = f"      major 2.0\n{CYAN}❯{PLAIN}   next 1.3\n conventional 1.3\n   custom ..."
+    assert under(KEYS).print(f"{HIDE}? Version ›\n{rows}", wait=12).state == "blocked"

@@ -11,7 +11,10 @@ from golemd.protocol.text import one_line
 from golemd.vocabulary import Vocabulary, pattern
 
 _LEAD = re.compile(r"[^\w\[{]*")
-_LABELLED = pattern(r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )")
+_LABELLED = pattern(
+    r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )"
+    r"|{error_suffixes}(?: \w{1,16}+){1,4}+: .{0,80}?(?:{error_suffixes}|[45]\d\d)\b"  # Error calling it: 429
+)
 _TROUBLE = pattern(r"\b(?:[45]\d\d|{trouble_words}|{limit_kinds}.{limit_words}\w*)\b", re.IGNORECASE)
 _NAMES_LIMIT = pattern(r"\b(?:{limit_kinds}.{limit_words}|{limit_phrases})", re.IGNORECASE)
 _ECHO = pattern("[{agent_prompts}$] ")

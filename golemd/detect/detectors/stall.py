@@ -1,5 +1,7 @@
 """The last resort: a program that looked interactive and then fell silent is taken to be waiting."""
 
+from itertools import takewhile
+
 from golemd.detect.detectors.chat import names_replier
 from golemd.detect.detectors.lines import (
     asks,
@@ -10,6 +12,7 @@ from golemd.detect.detectors.lines import (
 )
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import ASKING_MARK
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -20,7 +23,7 @@ def judge(seen: Observation) -> Verdict | None:
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
     if not (silent and unattended and (_looks_interactive(seen) or is_prompt_like(last_line, vocabulary))):
         return None
-    is_busy = tells_of_work(last_line, vocabulary) and not asks(last_line, vocabulary)
+    is_busy = tells_of_work(last_line, vocabulary) and not (asks(last_line, vocabulary) or _is_under_question(seen))
     # An agent's footer has gauges and hints too, and a dialog of its that was not read must still ring.
     if (
         is_busy
@@ -31,6 +34,14 @@ def judge(seen: Observation) -> Verdict | None:
         return None
     evidence = f"it looked interactive, then was silent for {settings.stall_seconds:g} s"
     return Verdict("blocked", evidence, Question(last_line, partial=True), False)
+
+
+def _is_under_question(seen: Observation) -> bool:
+    """Whether the last rows hang from a prompt library's question, with a pointer at one. "Other..." is no work."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    block = list(takewhile(bool, (row.content for row in layout.rows[layout.filled_rows[-1] :: -1])))
+    has_pointer = any(text.startswith(vocabulary["pointers"]) for text in block)
+    return has_pointer and any(map(ASKING_MARK(vocabulary).match, block))
 
 
 def _looks_interactive(seen: Observation) -> bool:
