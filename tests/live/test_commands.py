@@ -97,7 +97,7 @@ async def test_ls_puts_the_longest_wait_first(golem):
     assert {"state", "since", "pid", "command", "cwd", "exit_code", "prompt"} < set(listed[0])
     assert set(listed[0]["prompt"]) == {
         *("id", "question", "context", "options", "secret"),
-        *("partial", "multiple", "selected", "form"),
+        *("partial", "multiple", "selected", "form", "numbers"),
     }
     name, state, waited, question = (await golem.ctl("ls")).splitlines()[1].split()
     assert (name, state, waited[-1], question) == ("sooner", "blocked", "s", "First?")

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -65,8 +66,8 @@ async def test_a_fault_in_any_stage_is_logged_once_shown_and_kept_from_the_other
                 await golem.screen("victim")
         assert sessions["other"].fault is None
         if stage == "detection":
-            assert "golemd fails at detection" in await golem.ctl("ls")
-            assert "golemd fails at detection" in await golem.ctl("explain", "victim")
+            for command in (["ls"], ["explain", "victim"]):  # an earlier stage may not have worked again yet
+                assert re.search("golemd fails at .*detection", await golem.ctl(*command))
     (golem.home / "break").unlink()
     async with golem.events("victim") as events:
         await events.next(StateEvent, state="blocked")
