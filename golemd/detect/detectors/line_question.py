@@ -6,6 +6,7 @@ from dataclasses import replace
 from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
+    IN_BRACKETS,
     is_secret,
     line_at_cursor,
 )
@@ -20,8 +21,8 @@ from golemd.vocabulary import Vocabulary, pattern
 
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
-_BRACKETS = re.compile(r"[\[(][^\[\]()]{0,200}+[\])]")
-_ONLY_DEFAULT = re.compile(_BRACKETS.pattern + r"\W{1,4}+")
+_BRACKETS = re.compile(IN_BRACKETS)
+_ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
 

@@ -8,14 +8,14 @@ from golemd.detect.parse.hints import KEY_NAME, LEAVING_HINT
 from golemd.detect.parse.offers import inline_offer
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
-_DEFAULT = r"[\[(][^\[\]()]{0,200}+[\])]"
+IN_BRACKETS = r"[\[(][^\[\]()]{0,200}+[\])]"
 _ENDS_ASKING = pattern(
     r"[^\s{question_marks}] ?[{question_marks}](?: ?"
-    + _DEFAULT
+    + IN_BRACKETS
     + r"){0,2}\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
 )
 _PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?{pressed_keys}\b", re.IGNORECASE)
-_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + _DEFAULT + " $")
+_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
 _ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
 _TELLS_OF_WORK = pattern(

@@ -35,9 +35,12 @@ def judge(seen: Observation) -> Verdict | None:
     if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested) and bars:
         return form_field(scene)
     start, line = asking_line(seen)
-    on_line = _judge_line(seen, line) if _may_ask(seen, start, line) else None
-    above = question_over_note(seen) or (None if line.strip() else ended_question(seen, start))
-    return on_line or field_under_heading(seen) or above
+    return (
+        (_judge_line(seen, line) if _may_ask(seen, start, line) else None)
+        or field_under_heading(seen)
+        or question_over_note(seen)
+        or (None if line.strip() else ended_question(seen, start))
+    )
 
 
 def _may_ask(seen: Observation, start: int, line: str) -> bool:

@@ -46,7 +46,7 @@ def ended_question(seen: Observation, start: int) -> Verdict | None:
         rows and 0 < start - rows[-1] <= 2 and scene.frame.cursor_visible and not scene.frame.alternate_screen
     )
     takes_keys = seen.kernel and (seen.kernel.is_relay or (seen.is_listening and seen.waits_for_keys))
-    if not (is_under_text and takes_keys) or seen.may_be_prose or has_spinner(seen, last) or only_accepts_keys(seen):
+    if not (is_under_text and takes_keys) or seen.may_be_prose or has_spinner(seen, last):
         return None
     is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
     if is_echo or was_entered(seen, last) or seen.motion.last_growth < keyboard.last_key:
@@ -55,6 +55,7 @@ def ended_question(seen: Observation, start: int) -> Verdict | None:
     is_sentence = last[0].isalpha() and " " in last
     is_in_chat = seen.habits.has_rested or seen.habits.input_line  # where a reply may end in a question
     has_answers = offer and offer.ends_line and are_answers(offer.keys, scene.vocabulary)
-    if has_answers or (is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat)):
+    asks = has_answers or (is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat))
+    if asks and not only_accepts_keys(seen):
         return Verdict("blocked", "a question above the cursor", read_line(seen), False, is_doubtful=True)
     return None

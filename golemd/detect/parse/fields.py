@@ -114,10 +114,9 @@ def _empty_box(layout: Layout) -> Field | None:
     """Find an input box whose caret is not drawn, because it blinks or the terminal lost the focus."""
     rows, vocabulary = layout.rows, layout.vocabulary
     for y in reversed(layout.filled_rows[-_MAX_FOOTER_ROWS:]):
-        has_radios = _LATER_RADIO(vocabulary).search(rows[y].content)
-        at_the_bottom = rows[y].right_border and len(layout.filled_below(y)) <= 2 and not has_radios
-        marked = _GLYPH(vocabulary).match(rows[y].content) or (
-            at_the_bottom and _ANY_MARK(vocabulary).match(rows[y].content)
+        content, at_the_bottom = rows[y].content, rows[y].right_border and len(layout.filled_below(y)) <= 2
+        marked = _GLYPH(vocabulary).match(content) or (
+            at_the_bottom and _ANY_MARK(vocabulary).match(content) and not _LATER_RADIO(vocabulary).search(content)
         )
         if 0 < y < len(rows) - 1 and rows[y - 1].is_rule and rows[y + 1].is_rule and (marked or _is_inset(rows[y])):
             if rows[y - 1].is_dashed or rows[y].content[0] in vocabulary["command_prompts"] or len(rows[y].bars) > 1:

@@ -39,10 +39,10 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     hints = " ".join(row.content for row in (*rows[max(first - _NEAR_ROWS, 0) : first], *rows[last + 1 : last + 4]))
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
     names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
-    is_radio = choices.marks == "radio" or (choices.marks == "round" and (len(choices.ticked) == 1 or names_other_keys))
-    is_radio = is_radio and not (
+    is_radio = choices.marks == "radio" or (
         choices.marks == "round"
-        and any(map(_ROUND_TICK(vocabulary).match, (row.content for row in rows[first : last + 1])))
+        and (len(choices.ticked) == 1 or names_other_keys)
+        and not any(_ROUND_TICK(vocabulary).match(row.content) for row in rows[first : last + 1])
     )
     key = "enter" if enter_ticks else tick_key(hints, vocabulary)
     has_marks = bool(choices.marks or choices.ticked)
