@@ -1,17 +1,23 @@
 """Arguments that several commands take."""
 
+import functools
 import os
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
+from golemctl.output import CommandError
 from golemd.client.blocking import connect
-from golemd.client.errors import ClientError
+from golemd.client.errors import ClientError, RequestError
 from golemd.protocol import messages
 from golemd.protocol.text import readable
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
+
+Result = TypeVar("Result")
+_MAX_CANDIDATES = 10
 
 
 def session_names(incomplete: str) -> list[str]:
@@ -28,21 +34,55 @@ def as_text(argument: str | None) -> str | None:
     return argument and readable(os.fsencode(argument))
 
 
-def host_of(context: typer.Context) -> "Host | None":
-    """Return the machine that HOST:NAME or --host named, or None for this one."""
-    if (name := context.meta.get("host")) is None:
+def host_of(context: typer.Context, own: str = "") -> "Host | None":
+    """Return the machine that `own`, HOST:NAME or --host named, or None for this one."""
+    if (name := own or context.meta.get("host")) is None:
         return None
     from golemd.client.remote import Host
 
     return Host(name)
 
 
+def split_host(argument: str | None) -> tuple[str, str]:
+    host, _, name = (as_text(argument) or "").rpartition(":")
+    return host, name
+
+
 def strip_host(context: typer.Context, argument: str | None) -> str | None:
     """Return the NAME of [HOST:]NAME, and note the HOST for `host_of`."""
-    host, _, name = (as_text(argument) or "").rpartition(":")
+    host, name = split_host(argument)
     if host:
         context.meta["host"] = host
     return argument and name
+
+
+def by_prefix(host: "Host | None", name: str, act: Callable[[str], Result]) -> Result:
+    """Call `act` with `name`. If no session is called so, call it with the one name that begins so."""
+    try:
+        return act(name)
+    except RequestError as error:
+        if not name or error.code != "not_found" or not str(error).startswith(f"no session named {name!r}"):
+            raise
+        with connect(host=host) as client:
+            sessions = client.request(messages.List(), messages.Sessions).sessions
+        if not (found := sorted(session.name for session in sessions if session.name.startswith(name))):
+            raise
+    if len(found) > 1:
+        names = ", ".join(found[:_MAX_CANDIDATES] + ["…"] * (len(found) > _MAX_CANDIDATES))
+        raise CommandError(f"{name!r} begins the names of {len(found)} sessions, {names}; give more of one")
+    return act(found[0])
+
+
+def takes_prefix(command: Callable[..., Result]) -> Callable[..., Result]:
+    """Let a command's NAME be a unique prefix. That is only for commands that can do no harm to the wrong session."""
+
+    @functools.wraps(command)
+    def completing(context: typer.Context, name: str | None, **options: Any) -> Result:
+        if name is None:
+            return command(context, name=None, **options)
+        return by_prefix(host_of(context), name, lambda full: command(context, name=full, **options))
+
+    return completing
 
 
 def _check_seconds(seconds: float | None) -> float | None:
@@ -57,6 +97,12 @@ SessionName = Annotated[
 OptionalSessionName = Annotated[
     str | None,
     typer.Argument(metavar="[NAME]", help="The session.", autocompletion=session_names, callback=strip_host),
+]
+SessionNames = Annotated[
+    list[str], typer.Argument(metavar="NAME...", help="The sessions.", autocompletion=session_names)
+]
+OptionalSessionNames = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME]...", help="The sessions.", autocompletion=session_names)
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TimeoutOption = Annotated[

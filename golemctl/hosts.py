@@ -30,10 +30,16 @@ class HostListing(NamedTuple):
 
 def run_on_host(host: Host, words: list[str]) -> NoReturn:
     """Replace this process with golemctl on `host`, for a command that works with that machine's files."""
-    ssh = host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
-    command = remote_settings().command
+    argv = command_on(host, words)
     sys.stdout.flush()
-    os.execvp(ssh[0], [*ssh, "env", 'PATH="$PATH:$HOME/.local/bin"', command, shlex.join(words)])
+    os.execvp(argv[0], argv)
+
+
+def command_on(host: Host, words: list[str]) -> list[str]:
+    """Return the command that runs golemctl with `words` on `host`, with the PATH of a login there."""
+    ssh = host.ssh_command("-t" if sys.stdin.isatty() and sys.stdout.isatty() else "-T")
+    variables = ('PATH="$PATH:$HOME/.local/bin"', "GOLEMD_LOGIN_PATH=1")
+    return [*ssh, "env", *variables, remote_settings().command, shlex.join(words)]
 
 
 def qualified(host: str, session: SessionInfo) -> SessionInfo:

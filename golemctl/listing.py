@@ -11,7 +11,7 @@ from golemd import paths
 from golemd.client import NotRunningError
 from golemd.client.blocking import connect
 from golemd.protocol import messages
-from golemd.protocol.model import SessionInfo
+from golemd.protocol.model import FOREVER, SessionInfo, urgency
 from golemd.protocol.text import counted, duration, end_of, one_line
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[Se
 
 
 def by_urgency(sessions: list[SessionInfo]) -> list[SessionInfo]:
-    """Sort those that need the user first and exited ones last. Otherwise each daemon's own order stands."""
-    return sorted(sessions, key=lambda s: (0, s.since) if s.needs_you else (1 + (s.state == "exited"), 0))
+    """Sort by rank, and those that need the user by their wait. Otherwise each daemon's own order stands."""
+    return sorted(sessions, key=lambda s: (urgency(s.state, s.needs_you), s.since if s.needs_you else 0))
 
 
 def _configured_hosts() -> list[str]:
@@ -93,7 +93,8 @@ def _room(columns: list[tuple[str, ...]], width: int) -> int:
 
 def describe_state(session: SessionInfo) -> str:
     status = "" if session.exit_code is None else f" ({session.exit_code})"
-    return session.state + status + ("*" if session.needs_you and session.state != "blocked" else "")
+    mark = "*" if session.needs_you and session.state != "blocked" else ""
+    return f"{session.state}{status}{mark} {describe_mute(session)}".rstrip()
 
 
 def optional_cells(session: SessionInfo, width: int | None) -> list[str]:
@@ -103,6 +104,13 @@ def optional_cells(session: SessionInfo, width: int | None) -> list[str]:
     )
     task = one_line(session.task or "", min(width // 6, _TASK_CHARACTERS) if width else _TASK_CHARACTERS)
     return [str(len(session.queued) or ""), changes, task]
+
+
+def describe_mute(session: SessionInfo) -> str:
+    """Say that the session is muted and for how much longer, or nothing if it is not."""
+    if session.muted_until is None:
+        return ""
+    return "muted" if session.muted_until >= FOREVER else f"muted {duration(max(session.muted_until - time.time(), 1))}"
 
 
 def describe_work(session: SessionInfo, room: int | None = None) -> str:

@@ -5,10 +5,8 @@ import os
 import signal
 import sys
 
-from golemctl.output import FAILED, REFUSED, TIMED_OUT, UNCONFIRMED, CommandError, warn
-from golemd.client.errors import ClientError, RequestError
-
-_EXIT_STATUSES = {"refused": REFUSED, "unconfirmed": UNCONFIRMED, "timeout": TIMED_OUT}
+from golemctl.output import FAILED, CommandError, exit_status_of, warn
+from golemd.client.errors import ClientError
 
 
 def main() -> None:
@@ -24,12 +22,9 @@ def _run() -> int:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()
         return status
-    except CommandError as error:
+    except (CommandError, ClientError) as error:
         warn(str(error))
-        return error.exit_status
-    except ClientError as error:
-        warn(str(error))
-        return _EXIT_STATUSES.get(error.code, FAILED) if isinstance(error, RequestError) else FAILED
+        return exit_status_of(error)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except OSError as error:

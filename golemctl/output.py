@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import msgspec
 
 from golemctl.choices import numbered_options
+from golemd.client.errors import ClientError, RequestError
 from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line, plain_lines
 
 FAILED, WRONG_USAGE, REFUSED, UNCONFIRMED, TIMED_OUT = 1, 2, 3, 4, 124
+_EXIT_STATUSES = {"refused": REFUSED, "unconfirmed": UNCONFIRMED, "timeout": TIMED_OUT}
 PARTIAL = "(This may not be all that is being decided; `golemctl attach` shows the session.)"
 INCOMPLETE = "this reply may be incomplete; `golemctl attach {name}` shows the session"
 
@@ -21,6 +23,12 @@ class CommandError(Exception):
     def __init__(self, message: str, exit_status: int = FAILED) -> None:
         super().__init__(message)
         self.exit_status = exit_status
+
+
+def exit_status_of(error: CommandError | ClientError) -> int:
+    if isinstance(error, CommandError):
+        return error.exit_status
+    return _EXIT_STATUSES.get(error.code, FAILED) if isinstance(error, RequestError) else FAILED
 
 
 def warn(message: str) -> None:

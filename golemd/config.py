@@ -33,7 +33,10 @@ class ConfigError(Exception):
 class AlertSettings(Struct, frozen=True):
     desktop: bool = True
     bell: bool = True
+    bell_everywhere: bool = False
+    critical: bool = False
     show_text: bool = True
+    remind_seconds: Seconds = 600
     min_turn_seconds: Seconds = 10
     typing_seconds: Seconds = 5
     max_defer_seconds: Seconds = 30
@@ -41,6 +44,7 @@ class AlertSettings(Struct, frozen=True):
     command_delay_seconds: Seconds = 0
     command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
     terminal: str | list[str] = ""
+    focus_command: str | list[str] = ""
 
 
 class AgentSettings(Struct, frozen=True):

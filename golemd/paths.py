@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from pathlib import Path
 
 _MAX_SOCKET_PATH_BYTES = 107
@@ -36,6 +37,12 @@ def unit_file() -> Path:
     return config_home() / "systemd" / "user" / "golemd.service"
 
 
+def golemctl_command() -> list[str]:
+    """Return the words that run this installation's golemctl, whatever is on PATH."""
+    script = Path(sys.executable).parent / "golemctl"
+    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
+
+
 def runtime_folder() -> Path | None:
     """The login's runtime folder, which also holds the session bus and the user manager's socket."""
     value = os.environ.get("XDG_RUNTIME_DIR", "")
@@ -62,6 +69,7 @@ class Locations:
         self.keeper_socket = self.folder / f"{stem}.keep"
         self.log = self.folder / f"{stem}.log"
         self.notifications = self.folder / f"{stem}.shown"
+        self.ssh_agents = self.folder / f"{stem}.ssh"
         self.output = self.folder / f"{stem}.output"
 
     @property

@@ -2,12 +2,13 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import OptionalSessionName, host_of
+from golemctl.arguments import OptionalSessionName, host_of, takes_prefix
 from golemctl.attach.loop import AttachLoop
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 
 
+@takes_prefix
 def attach(
     context: typer.Context,
     name: OptionalSessionName = None,
@@ -15,7 +16,7 @@ def attach(
 ) -> int:
     r"""Attach this terminal to a session.
 
-    By default, it is the one that has needed you longest.
+    By default, it is the one that needs you most.
     Press Ctrl-\ and then d to detach, n for the next that needs you, or ? for help.
     """
     with connect(host=host_of(context)) as client:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import SessionName, host_of
+from golemctl.arguments import SessionName, host_of, takes_prefix
 from golemctl.output import FAILED, warn
 from golemd.client import Golem
 from golemd.client.blocking import connect
@@ -22,6 +22,7 @@ _CONTROL = re.compile(
 _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
+@takes_prefix
 def diff(
     context: typer.Context,
     name: SessionName,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, OptionalSessionName, host_of
+from golemctl.arguments import JsonFlag, OptionalSessionName, host_of, takes_prefix
 from golemctl.output import print_json
 from golemd.client import errors
 from golemd.client.blocking import Client
@@ -17,6 +17,7 @@ from golemd.protocol.model import AlertEvent, AnyEvent, RemovedEvent, RenamedEve
 from golemd.protocol.text import one_line
 
 
+@takes_prefix
 def events(
     context: typer.Context,
     name: OptionalSessionName = None,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, SessionName, host_of
+from golemctl.arguments import JsonFlag, SessionName, host_of, takes_prefix
 from golemctl.output import CommandError, describe_options, print_json, table
 from golemd.client.blocking import connect
 from golemd.protocol import messages
@@ -16,6 +16,7 @@ from golemd.protocol.text import duration, one_line
 _RECORDING = rb'$|\{\s*"version":\s*[23]\b'
 
 
+@takes_prefix
 def explain(
     context: typer.Context,
     name: SessionName,

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, OptionalSessionName, host_of
+from golemctl.arguments import JsonFlag, OptionalSessionName, host_of, takes_prefix
 from golemctl.output import print_json, table
 from golemd.client import Golem
 from golemd.protocol.model import Actor, HistoryEntry
 from golemd.protocol.text import one_line
 
 
+@takes_prefix
 def history(
     context: typer.Context,
     name: OptionalSessionName = None,

@@ -1,12 +1,13 @@
 import typer
 from msgspec.structs import asdict
 
-from golemctl.arguments import JsonFlag, SessionName, host_of
+from golemctl.arguments import JsonFlag, SessionName, host_of, takes_prefix
 from golemctl.output import INCOMPLETE, print_json, warn
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 
 
+@takes_prefix
 def last(context: typer.Context, name: SessionName, json: JsonFlag = False) -> None:
     """Print a session's last reply, whole."""
     with connect(host=host_of(context)) as client:

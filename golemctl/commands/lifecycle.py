@@ -1,43 +1,68 @@
 import contextlib
+import subprocess
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from golemctl.arguments import OptionalSessionName, SessionName, as_text, host_of
+from golemctl.arguments import OptionalSessionName, OptionalSessionNames, SessionName, SessionNames, as_text, host_of
 from golemctl.attach.console import probe_terminal
 from golemctl.output import WRONG_USAGE, CommandError, warn
+from golemctl.several import for_each, report, side_by_side, targets
 from golemd.client import ClientError, Golem
 from golemd.client.blocking import connect
 from golemd.client.caller import describe_caller
 from golemd.protocol import messages
 from golemd.protocol.text import counted
 
+if TYPE_CHECKING:
+    from golemd.client.remote import Host
 
-def kill(context: typer.Context, name: SessionName) -> None:
-    """Hang up on a session's program, and kill it if it stays."""
-    golem = Golem(host=host_of(context))
+
+def kill(context: typer.Context, names: SessionNames) -> int:
+    """Hang up on sessions' programs, and kill those that stay."""
+    status = 0
+    for failure in filter(None, side_by_side(targets(context, names), _kill)):
+        status = report(failure, status)
+    return status
+
+
+def _kill(host: "Host | None", name: str) -> None:
+    golem = Golem(host=host)
     golem.kill(name)
     with contextlib.suppress(ClientError):  # it may have been removed already
         if left := golem.session(name).queued:
             warn(f"{counted(len(left), 'queued message')} not delivered; see `golemctl queue {name}`")
 
 
-def rm(context: typer.Context, name: SessionName) -> None:
-    """Forget a session that has exited."""
-    golem = Golem(host=host_of(context))
-    session = next((s for s in golem.ls() if name in (s.name, s.id)), None)
-    for message in golem.queue(name) if session and session.queued and session.state == "exited" else ():
+def rm(
+    context: typer.Context,
+    names: OptionalSessionNames = None,
+    exited: Annotated[bool, typer.Option("--exited", help="All that have exited.")] = False,
+) -> int:
+    """Forget sessions that have exited."""
+    if bool(names) == exited:
+        raise CommandError("name one or more sessions, or give --exited", WRONG_USAGE)
+    if not names:
+        names = [session.name for session in Golem(host=host_of(context)).ls() if session.state == "exited"]
+    return for_each(context, names, _remove)
+
+
+def _remove(host: "Host | None", name: str) -> None:
+    golem = Golem(host=host)
+    session = golem.session(name)
+    for message in golem.queue(name) if session.queued and session.state == "exited" else ():
         warn(f"this was queued and is not known to have arrived: {message.text or '(its text is lost)'}")
-    if not (worktree := session and session.worktree):
+    if not session.worktree:
         golem.rm(name)
         return
     from golemctl import hosts, worktrees
 
-    if host := host_of(context):
-        hosts.run_on_host(host, ["rm", name])
-    golem.rm(name)
-    worktrees.tidy_up(worktree)
+    if not host:
+        golem.rm(name)
+        worktrees.tidy_up(session.worktree)
+    elif status := subprocess.call(hosts.command_on(host, ["rm", name])):
+        raise CommandError(f"{name} was not removed on {host.name}", status)
 
 
 def rename(

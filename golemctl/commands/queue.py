@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, SessionName, as_text, host_of
+from golemctl.arguments import JsonFlag, SessionName, as_text, by_prefix, host_of
 from golemctl.output import WRONG_USAGE, CommandError, print_json, table, terminal_columns, warn
 from golemd.client.blocking import connect
 from golemd.protocol import messages
@@ -23,9 +23,10 @@ def queue(
         raise CommandError("--cancel and --clear exclude each other; give one", WRONG_USAGE)
     drops = clear or cancel is not None
     with connect(host=host_of(context)) as client:
-        found = client.request(
-            messages.CancelQueued(name, cancel) if drops else messages.ReadQueue(name), messages.Queue
-        )
+        if drops:
+            found = client.request(messages.CancelQueued(name, cancel), messages.Queue)
+        else:
+            found = by_prefix(client.host, name, lambda full: client.request(messages.ReadQueue(full), messages.Queue))
     session = found.session
     if json:
         print_json(found.messages)

@@ -2,10 +2,11 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import SessionName, host_of
+from golemctl.arguments import SessionName, host_of, takes_prefix
 from golemd.client import Golem
 
 
+@takes_prefix
 def screen(
     context: typer.Context,
     name: SessionName,

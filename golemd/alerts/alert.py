@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from golemd.alerts.body import LINE_BREAK, fits, fitted, with_end_of
-from golemd.alerts.buttons import buttons_for, offer_for
+from golemd.alerts.buttons import ReplyTo, buttons_for, offer_for
 from golemd.approval import Offer, refuses
 from golemd.protocol.model import AlertEvent, AlertKind, Prompt, SessionInfo
 from golemd.protocol.text import counted, duration, end_of, one_line
+from golemd.vocabulary import DEFAULT
 
 _LINE_CHARACTERS, _TASK_CHARACTERS = 300, 60
 _FOLDED_LINES, _FOLDED_LINE_CHARACTERS = 8, 100
@@ -21,6 +22,7 @@ class Alert:
     kind: AlertKind
     session: SessionInfo
     worked: float = 0
+    is_reminder: bool = False
 
     @property
     def is_urgent(self) -> bool:
@@ -35,6 +37,8 @@ class Alert:
     def summary(self) -> str:
         if self.is_about_queue:
             return f"{self.session.name} has a queued message on hold"
+        if self.is_reminder:
+            return f"{self.session.name} still needs you"
         verb = {"blocked": "needs you", "finished": "finished", "failed": "stopped on an error", "exited": "exited"}
         return f"{self.session.name} {verb[self.kind]}"
 
@@ -67,6 +71,15 @@ class Alert:
         prompt = self.session.prompt
         return buttons_for(self.session.id, prompt, _offer(prompt)) if prompt else ()
 
+    @property
+    def reply_to(self) -> ReplyTo | None:
+        """What a typed reply would answer, if the notification may take one. A shell would run it as a command."""
+        session, prompt = self.session, self.session.prompt
+        if prompt and not (prompt.options or prompt.secret or _offer(prompt).reason):
+            return ReplyTo(session.id, prompt.id, session.since)
+        takes_message = self.kind == "finished" and session.state == "idle" and session.program not in DEFAULT["shells"]
+        return ReplyTo(session.id, None, session.since) if takes_message else None
+
     def event(self, time: float) -> AlertEvent:
         session = self.session
         return AlertEvent(
@@ -75,6 +88,7 @@ class Alert:
             task=session.task,
             reply=session.reply,
             changes=session.changes,
+            reminder=self.is_reminder,
         )
 
     def _report(self) -> str:
@@ -98,6 +112,7 @@ class Card:
     alerts: frozenset[Alert]
     session_id: str  # the one that a click opens
     buttons: tuple[tuple[str, str], ...] = ()
+    reply_to: ReplyTo | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -107,9 +122,8 @@ class Card:
     def of(cls, alerts: Sequence[Alert]) -> "Card":
         urgent = any(alert.is_urgent for alert in alerts)
         if len(alerts) == 1:
-            return cls(
-                alerts[0].summary, alerts[0].body, urgent, frozenset(alerts), alerts[0].session.id, alerts[0].buttons
-            )
+            one = alerts[0]
+            return cls(one.summary, one.body, urgent, frozenset(alerts), one.session.id, one.buttons, one.reply_to)
         first = sorted(alerts, key=lambda alert: not alert.is_urgent)
         return cls(f"{len(alerts)} sessions need you", _folded(first), urgent, frozenset(alerts), first[0].session.id)
 

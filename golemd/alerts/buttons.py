@@ -9,6 +9,7 @@ from golemd.protocol.text import one_line
 
 OPEN = "default"  # the action of a click on the notification itself
 OPEN_BUTTON = "open"  # does the same
+INLINE_REPLY = "inline-reply"  # servers that offer it show a field in place of this action
 TOO_SOON = "too soon"  # stands for a button that was pressed just as the notification's words changed
 _MAX_BUTTONS = 3  # GNOME shows no more
 _LABEL_CHARACTERS = 40
@@ -28,6 +29,14 @@ class Button(NamedTuple):
     def parse(cls, key: str) -> "Button | None":
         found = re.fullmatch(r"answer:(\w+):(\w+):([0-9]{1,4})", key)
         return cls(found[1], found[2], int(found[3])) if found else None
+
+
+class ReplyTo(NamedTuple):
+    """What text that is typed into a notification is meant for."""
+
+    session_id: str
+    prompt_id: str | None  # or else it is the next message
+    since: float  # when the state that the notification tells of began
 
 
 def offer_for(prompt: Prompt, *, shown_whole: bool) -> Offer:

@@ -10,13 +10,14 @@ import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 
 from golemd.alerts.alert import Card
 from golemd.alerts.bus import Bus, BusError, CallError
-from golemd.alerts.buttons import OPEN, TOO_SOON, Button
+from golemd.alerts.buttons import INLINE_REPLY, OPEN, TOO_SOON, Button
+from golemd.alerts.clicks import Click
 from golemd.alerts.marshalling import Variant
 from golemd.approval import UNREAD_SECONDS
 from golemd.logs import log, log_fault
@@ -38,33 +39,43 @@ class _Shown:
     reworded_at: float = -math.inf  # when other words last took the place of those that were up
 
 
+class _Invoked(NamedTuple):
+    notification: tuple[str, int]  # its server and its id
+    action: str
+    token: str = ""
+    text: str = ""
+
+
 class DesktopChannel:
     def __init__(self, ledger: Path) -> None:
         """`ledger` is a file for the ids of the notifications shown, so that a crash leaves none behind."""
         self._ledger = ledger
         self._bus_id = ""
         self.status = "not tried yet"
+        self.is_critical = False  # whether a question passes Do Not Disturb
+        self._takes_replies: bool | None = None  # until this server has been asked
+        self._token: tuple[tuple[str, int], str] | None = None  # comes just before the click that it belongs to
         self._wanted: dict[str, Card] = {}
         self._shown: dict[str, _Shown] = {}
         self._changed, self._settled = Wakeup(), Wakeup()
         self._call = trio.CancelScope()
         # A server may keep a notification in its list after it was withdrawn, and a click there deserves a reply.
         self._clickable: dict[tuple[str, int], Card] = {}
-        self._clicked, self._clicks = trio.open_memory_channel[tuple[tuple[str, int], str]](_MAX_WAITING_CLICKS)
+        self._clicked, self._clicks = trio.open_memory_channel[_Invoked](_MAX_WAITING_CLICKS)
 
     def show(self, cards: dict[str, Card]) -> None:
         if cards != self._wanted:
             self._wanted = cards
             self._changed.set()
 
-    async def next_click(self) -> tuple[Card, str]:
-        """Wait for a click, and return the card and the key of the chosen action, or TOO_SOON."""
+    async def next_click(self) -> Click:
+        """Wait for a click or an inline reply. The action is the key of the chosen one, or TOO_SOON."""
         while True:
-            notification, action = await self._clicks.receive()
+            notification, action, token, text = await self._clicks.receive()
             if notification not in self._clickable:  # it may have been read together with the reply that names it
                 await trio.sleep(TIMING.early_click)
             if card := self._clickable.get(notification):
-                return card, TOO_SOON if self._is_too_soon(action) else action
+                return Click(card, TOO_SOON if self._is_too_soon(action) else action, token, text)
 
     def _is_too_soon(self, action: str) -> bool:
         """Whether `action` is an answer whose button has only just taken the place of one for other words."""
@@ -104,6 +115,7 @@ class DesktopChannel:
             await bus.call_driver("AddMatch", "s", f"type='signal',interface='{_NAME}'")
             has_server = (await bus.call_driver("NameHasOwner", "s", _NAME)).body[0]
             self._bus_id = (await bus.call_driver("GetId")).body[0]
+            self._takes_replies = None
             await self._close_leftovers(bus)
             self.status = "ready" if has_server else "no notification server yet"
             while True:
@@ -126,10 +138,27 @@ class DesktopChannel:
         with trio.move_on_after(TIMING.bus_call) as self._call:
             if stale is not None:
                 await self._close(bus, stale)
+            elif new is not None and self._takes_replies is None and self._wanted[new].reply_to:
+                await self._ask_capabilities(bus)
             elif new is not None:
                 await self._notify(bus, new, self._wanted[new])
         self._note_shown()
         return stale is not None or new is not None
+
+    async def _ask_capabilities(self, bus: Bus) -> None:
+        self._takes_replies = False
+        with contextlib.suppress(CallError):
+            reply = await bus.call(SERVER, "GetCapabilities")
+            self._takes_replies = reply.signature == "as" and INLINE_REPLY in reply.body[0]
+
+    def _needs_new_id(self, before: Card, card: Card) -> bool:
+        """Whether `card` must not take the place of `before` under the same id.
+
+        An inline reply names only its notification, so what was typed for one question would go to the next. And a
+        reminder that replaces its alert in place may bring up no banner.
+        """
+        is_retargeted = bool(self._takes_replies and before.reply_to and before.reply_to != card.reply_to)
+        return is_retargeted or any(alert.is_reminder for alert in card.alerts - before.alerts)
 
     def _note_shown(self) -> None:
         lines = (f"{self._bus_id} {shown.server} {shown.id}\n" for shown in self._shown.values() if shown.id)
@@ -162,7 +191,16 @@ class DesktopChannel:
         nothing_new = before is not None and bool(card.alerts) and card.alerts <= before.card.alerts
         if nothing_new and not shown.id:
             return  # the user has dismissed it
-        hints = {"urgency": Variant("y", _CRITICAL if card.is_urgent else _NORMAL)}
+        if before and shown.id and self._needs_new_id(before.card, card):
+            with contextlib.suppress(CallError):
+                await bus.call(SERVER, "CloseNotification", "u", shown.id)
+            shown.id = 0
+        hints = {"urgency": Variant("y", _CRITICAL if card.is_urgent and self.is_critical else _NORMAL)}
+        actions = [
+            (OPEN, "Open"),
+            *card.buttons,
+            *[(INLINE_REPLY, "Reply")] * bool(self._takes_replies and card.reply_to),
+        ]
         if nothing_new:
             hints["suppress-sound"] = Variant("b", True)
         # Servers read the body as markup, and the summary as plain text.
@@ -177,7 +215,7 @@ class DesktopChannel:
                 "utilities-terminal",
                 card.summary,
                 body,
-                [OPEN, "Open", *itertools.chain.from_iterable(card.buttons)],
+                list(itertools.chain.from_iterable(actions)),
                 hints,
                 expiry,
             )
@@ -194,17 +232,27 @@ class DesktopChannel:
         if message.member == "NameOwnerChanged" and message.sender == "org.freedesktop.DBus":
             _, old_owner, new_owner = message.body
             self.status = "ready" if new_owner else "no notification server"
+            self._takes_replies = None
             if old_owner:  # ids start again with the next server
                 self._shown.clear()
                 self._call.cancel()
             self._changed.set()
-        elif message.member == "ActionInvoked" and message.signature == "us":
+        elif message.signature == "us":
             with contextlib.suppress(trio.WouldBlock):
-                self._clicked.send_nowait(((message.sender, message.body[0]), message.body[1]))
+                self._on_click(message.member, (message.sender, message.body[0]), message.body[1])
         elif message.member == "NotificationClosed" and message.signature == "uu":
             for shown in self._shown.values():
                 if (shown.id, shown.server) == (message.body[0], message.sender):
                     shown.id = 0
+
+    def _on_click(self, signal: str, notification: tuple[str, int], value: str) -> None:
+        if signal == "ActivationToken":
+            self._token = notification, value
+        elif signal == "NotificationReplied":
+            self._clicked.send_nowait(_Invoked(notification, INLINE_REPLY, text=value))
+        elif signal == "ActionInvoked":
+            token, self._token = self._token[1] if self._token and self._token[0] == notification else "", None
+            self._clicked.send_nowait(_Invoked(notification, value, token))
 
     def _set_status(self, status: str) -> None:
         if status != self.status:

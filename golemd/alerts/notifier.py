@@ -28,8 +28,9 @@ class Notifier:
         desktop: DesktopChannel,
         on_fire: Callable[[Alert], None],
         on_command: Callable[[Alert], None],
-        ring: Callable[[list[Alert]], None],
+        ring: Callable[[list[Alert], bool], None],
     ) -> None:
+        """`ring` gets the alerts that have fired, and whether they are a new call or only join a folded one."""
         self.policy = AlertPolicy(settings)
         self.desktop = desktop
         self._on_fire, self._on_command, self._ring = on_fire, on_command, ring
@@ -55,8 +56,9 @@ class Notifier:
         due, settings = self.policy.take_due(trio.current_time()), self.policy.settings
         for alert in due.fired:
             self._on_fire(alert)
-        if due.ring and settings.bell:
-            self._ring(due.fired)
+        if due.fired and settings.bell:
+            self._ring(due.fired, due.ring)
+        self.desktop.is_critical = settings.critical
         self.desktop.show(self.policy.cards() | self._notices if settings.desktop else {})
         for alert in due.for_command if settings.command else ():
             if alert.session.id not in self._queued:
@@ -77,7 +79,7 @@ class Notifier:
         self._notices["test"] = Card(
             "golemd test alert", f"Alerts work. It is {time.strftime('%T')}.", False, frozenset(), ""
         )
-        self._ring([])
+        self._ring([], True)
         self.wake()
         await trio.sleep(TIMING.test_alert)
 

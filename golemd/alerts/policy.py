@@ -1,10 +1,10 @@
 """When to alert. Events and times go in; there is no I/O and no clock.
 
-A session has at most one alert: a newer one takes the older one's place.
+A session has at most one alert: a newer one takes the older one's place. That of a muted session waits.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from golemd.alerts.alert import Alert, Card
@@ -18,9 +18,10 @@ FOLD_FROM = 4
 class _Presence:
     typed_at: float = -math.inf
     focused: bool = False
+    muted: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class _Entry:
     alert: Alert
     raised_at: float
@@ -87,13 +88,24 @@ class AlertPolicy:
     def note_focus(self, session_id: str, focused: bool) -> None:
         self._presence.setdefault(session_id, _Presence()).focused = focused
 
+    def note_mute(self, session_id: str, muted: bool) -> bool:
+        """Note whether the session is muted, and return whether that has only just begun."""
+        presence = self._presence.setdefault(session_id, _Presence())
+        has_begun, presence.muted = muted and not presence.muted, muted
+        return has_begun
+
     def next_due(self) -> float:
-        return min(map(self._next_step, self._entries.values()), default=math.inf)
+        steps = (min(self._next_step(entry), self._reminds_at(entry)) for entry in self._entries.values())
+        return min(steps, default=math.inf)
 
     def take_due(self, now: float) -> Due:
         waiting = [(self._fires_at(entry), entry) for entry in self._entries.values() if entry.fired_at is None]
         any_due = any(time <= now for time, _ in waiting)
         fired = [entry for time, entry in waiting if any_due and time <= now + TIMING.alert_gather]
+        for entry in self._entries.values():
+            if self._reminds_at(entry) <= now:
+                entry.alert = replace(entry.alert, is_reminder=True)
+                fired.append(entry)
         ring = bool(fired) and self._fire(fired, now)
         if fired or not any(time <= now + TIMING.alert_gather for time, _ in waiting):
             self._replaced.clear()
@@ -114,9 +126,17 @@ class AlertPolicy:
 
     def _fires_at(self, entry: _Entry) -> float:
         presence = self._presence.get(entry.alert.session.id, _Presence())
+        if presence.muted:
+            return math.inf
         unattended = math.inf if presence.focused else presence.typed_at + self.settings.typing_seconds
         anyway = entry.raised_at + self.settings.max_defer_seconds if presence.typed_at <= entry.raised_at else math.inf
         return max(min(unattended, anyway), entry.raised_at + TIMING.alert_gather, entry.held_until or 0)
+
+    def _reminds_at(self, entry: _Entry) -> float:
+        alert, seconds = entry.alert, self.settings.remind_seconds
+        if entry.fired_at is None or alert.kind != "blocked" or alert.is_reminder or not seconds:
+            return math.inf
+        return max(entry.fired_at, self._presence.get(alert.session.id, _Presence()).typed_at) + seconds
 
     def _next_step(self, entry: _Entry) -> float:
         if entry.fired_at is None:
@@ -134,7 +154,7 @@ class AlertPolicy:
         if now - burst.last > TIMING.burst_gap or not burst.entries:
             burst = self._burst = _Burst()
         was_folded, burst.last = bool(burst.card), now
-        burst.entries += entries
+        burst.entries += [entry for entry in entries if entry not in burst.entries]
         if len(burst.entries) >= FOLD_FROM and not was_folded:
             self._folds += 1
             burst.card = f"fold {self._folds}"

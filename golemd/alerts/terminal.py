@@ -4,13 +4,13 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import trio
 
 from golemd.alerts.launch import prepare_launch
 from golemd.config import AlertSettings
+from golemd.paths import golemctl_command
 from golemd.timing import TIMING
 
 _FIX = "set alerts.terminal in the configuration"
@@ -20,23 +20,27 @@ class TerminalError(Exception):
     """The message names the cause and the fix."""
 
 
-async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> None:
+def activation_variables(token: str) -> dict[str, str]:
+    """Return the variables that pass a click's right to the focus on, under Wayland and under X11."""
+    return {"XDG_ACTIVATION_TOKEN": token, "DESKTOP_STARTUP_ID": token} if token else {}
+
+
+async def open_terminal(settings: AlertSettings, socket: Path, name: str, token: str = "") -> None:
     """Open a window attached to `name`, and wait for its command. If cancelled, the window stays.
 
     Raises TerminalError.
     """
-    program = "a terminal"
+    program, variables = "a terminal", {"GOLEMD_SOCKET": str(socket)} | activation_variables(token)
 
     def find_command() -> list[str]:
         nonlocal program
-        script = Path(sys.executable).parent / "golemctl"
-        golemctl = [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
-        program, *arguments = _terminal_command(settings) + golemctl + ["attach", name]
+        program, *arguments = terminal_command(settings) + golemctl_command() + ["attach", name]
         if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
             # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
             options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process"]
             escaped = (word.replace("$", "$$") for word in arguments)
-            return ["systemd-run", *options, f"--setenv=GOLEMD_SOCKET={socket}", "--", program, *escaped]
+            options += (f"--setenv={key}={value}" for key, value in variables.items())
+            return ["systemd-run", *options, "--", program, *escaped]
         return [program, *arguments]
 
     try:
@@ -47,7 +51,7 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> Non
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env=launch.env | {"GOLEMD_SOCKET": str(socket)},
+            env=launch.env | variables,
             cwd=launch.cwd,
             start_new_session=True,
         )
@@ -59,7 +63,8 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str) -> Non
         raise TerminalError(f"{program} failed with status {status}; {_FIX}")
 
 
-def _terminal_command(settings: AlertSettings) -> list[str]:
+def terminal_command(settings: AlertSettings) -> list[str]:
+    """Return the command that opens a terminal, without the program for it. Raises TerminalError."""
     try:
         configured = shlex.split(settings.terminal) if isinstance(settings.terminal, str) else settings.terminal
         preferred = shlex.split(os.environ.get("TERMINAL", ""))

@@ -1,12 +1,13 @@
 """What a new program inherits from the process that asks for it."""
 
+import contextlib
 import os
 import resource
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from golemd.client.errors import ClientError
-from golemd.protocol.model import Caller, TerminalFacts
+from golemd.protocol.model import Caller, Place, TerminalFacts
 
 if TYPE_CHECKING:
     from golemd.client.remote import Login
@@ -23,6 +24,15 @@ def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None
     return Caller(
         _environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal, os.nice(0)
     )
+
+
+def this_place() -> Place:
+    """Return this process, for whoever wants to bring up its terminal."""
+    machine = ""
+    with contextlib.suppress(OSError):
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        machine = f"{boot} {Path('/proc/self/ns/pid').readlink()}"
+    return Place(machine, os.getpid())
 
 
 def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:

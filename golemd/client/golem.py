@@ -126,6 +126,17 @@ class Golem:
     def rm(self, session: str) -> None:
         self._request(messages.Remove(session), messages.Done)
 
+    def seen(self, session: str | None = None) -> list[SessionInfo]:
+        """Clear the mark of a finished turn or an exit, of one session or of all. An open question stays."""
+        return self._request(messages.MarkSeen(session), messages.Sessions).sessions
+
+    def mute(self, session: str | None = None, *, seconds: float | None = None) -> list[SessionInfo]:
+        """Hold back the alerts of one session or of all, for so long or until `unmute`."""
+        return self._request(messages.Mute(session, seconds), messages.Sessions).sessions
+
+    def unmute(self, session: str | None = None) -> list[SessionInfo]:
+        return self._request(messages.Unmute(session), messages.Sessions).sessions
+
     def send(
         self,
         session: str,

@@ -17,6 +17,7 @@ from golemd.protocol.model import (
     Finding,
     HistoryEntry,
     LastReply,
+    Place,
     Queued,
     ReportedState,
     SessionInfo,
@@ -82,6 +83,8 @@ class Viewer(Struct, frozen=True):
     terminal: TerminalFacts | None = None
     inside: str | None = None  # the client's GOLEMD_SESSION_ID
     device: int | None = None  # st_rdev of the client's terminal
+    place: Place | None = None  # with one, the stream also has a Happened when the session is renamed
+    ssh_agent: bytes | None = None  # its SSH_AUTH_SOCK
 
 
 class Run(Message, frozen=True):
@@ -97,6 +100,7 @@ class Run(Message, frozen=True):
     viewer: Viewer | None = None
     worker: str | None = None  # the program is a worker of this name, and will send Serve
     worktree: Worktree | None = None  # that the client made for it
+    transient: bool = False  # remove the session if it ends while someone watches
 
 
 class List(Message, frozen=True):
@@ -333,6 +337,36 @@ class History(Message, frozen=True):
     entries: list[HistoryEntry]  # oldest first
 
 
+class MarkSeen(Message, frozen=True):
+    """Clear the mark of a finished turn or an exit. Replied to with the Sessions that it was asked for."""
+
+    session: str | None = None  # all, if none is given
+
+
+class Mute(Message, frozen=True):
+    """Hold alerts back. Replied to with the Sessions that it was asked for."""
+
+    session: str | None = None  # all, and those that start meanwhile, if none is given
+    seconds: Annotated[float, Meta(gt=0)] | None = None  # until Unmute, if none are given
+
+
+class Unmute(Message, frozen=True):
+    """Replied to with the Sessions that it was asked for."""
+
+    session: str | None = None  # all, if none is given
+
+
+class FindPlaces(Message, frozen=True):
+    """Replied to with Places."""
+
+    session: str
+
+
+class Places(Message, frozen=True):
+    session: SessionInfo
+    places: list[Place]  # where it is shown, the last used first
+
+
 class Kill(Message, frozen=True):
     session: str
 
@@ -492,6 +526,7 @@ class Resize(Message, frozen=True):
 
 class Focus(Message, frozen=True):
     focused: bool
+    ssh_agent: bytes | None = None  # if the terminal has another one now
 
 
 class Learnt(Message, frozen=True):
@@ -532,6 +567,10 @@ Request = (
     | Locate
     | CallTool
     | Serve
+    | MarkSeen
+    | Mute
+    | Unmute
+    | FindPlaces
     | Kill
     | Remove
     | Rename
@@ -563,6 +602,7 @@ DaemonMessage = (
     | Outcome
     | History
     | Whereabouts
+    | Places
     | ToolDone
     | ForWorker
     | FromWorker

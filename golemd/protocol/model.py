@@ -15,6 +15,7 @@ AlertKind = Literal["blocked", "finished", "failed", "exited"]
 MAX_COLS, MAX_ROWS = 1000, 500
 MAX_SESSIONS, MAX_CONNECTIONS = 2000, 3000
 MAX_NAME_CHARACTERS = 64
+FOREVER = 253402214400.0  # the last day of the year 9999, since JSON has no infinity
 
 
 def is_valid_name(name: str) -> bool:
@@ -120,16 +121,29 @@ class SessionInfo(Struct, frozen=True):
     changes: Changes | None = None  # as counted when the last turn ended
     shares_work_tree: bool = False  # another session has run in it meanwhile, so the changes may be that one's
     queued: list[Queued] = []
+    muted_until: float | None = None  # its alerts are held back until then; FOREVER, if no end was given
 
     @property
     def queue_problem(self) -> str | None:
         return next((message.problem for message in self.queued if message.problem), None)
 
 
+def urgency(state: State, needs_you: bool) -> int:
+    """Return a session's rank in every list: 0 if it asks, 1 if it has news, 2 if it is alive, and otherwise 3."""
+    return int(state != "blocked") if needs_you else 2 + (state == "exited")
+
+
+class Place(Struct, frozen=True):
+    """A client that shows a session in a terminal."""
+
+    machine: str  # the boot and the namespace in which the pid means something
+    pid: int
+
+
 class Actor(Struct, frozen=True):
     """Who typed something."""
 
-    via: str  # terminal, button, answer, send, keys, interrupt, drive, queue, mcp, top or web
+    via: str  # terminal, button, reply, answer, send, keys, interrupt, drive, queue, mcp, top or web
     origin: Literal["person", "agent"] = "person"
     pid: int | None = None
     process: str = ""
@@ -171,6 +185,7 @@ class AlertEvent(Event, frozen=True, tag="alert"):
     task: str | None = None
     reply: str | None = None
     changes: Changes | None = None
+    reminder: bool = False  # it repeats the alert of a question that is still open
 
 
 class RenamedEvent(Event, frozen=True, tag="renamed"):
@@ -200,3 +215,4 @@ class Caller(Struct, frozen=True):
     soft_limits: dict[int, int] = msgspec.field(default_factory=dict)  # by RLIMIT_ number
     terminal: TerminalFacts | None = None
     niceness: int = 0
+    verbatim: bool = False  # keep even the variables that say where the caller runs, such as TMUX

@@ -32,11 +32,8 @@ class AlertBridge:
             case events.Attended():
                 self._on_attention(event, now)
                 return
-            case events.Appeared(session, alert=AlertNote(fired=True) as note):
-                alert = self._alert(note.kind, session, note.worked)
-                policy.restore(alert, now - (time.time() - note.raised), now, command_ran=note.command_ran)
             case events.Appeared(session, alert=note):
-                self._raise(note.kind, session, note.worked) if note else self._withdraw(session.id)
+                self._on_appearance(session, note, now)
             case events.Changed():
                 self._on_change(event)
             case events.TurnEnded(session, worked, wants_user):
@@ -48,6 +45,8 @@ class AlertBridge:
                 self._raise("exited", session, 0)
             case events.Exited(session):
                 self._withdraw(session.id)
+            case events.MuteChanged(session):
+                self._on_mute(session)
             case events.FocusChanged(session_id, focused):
                 policy.note_focus(session_id, focused)
             case events.Renamed(session) | events.Redrawn(session) | events.Updated(session):
@@ -56,6 +55,22 @@ class AlertBridge:
                 policy.forget(session.id)
                 self._untold_holds.discard(session.id)
         self.notifier.wake()
+
+    def _on_appearance(self, session: SessionInfo, note: AlertNote | None, now: float) -> None:
+        self._policy.note_mute(session.id, session.muted_until is not None)
+        if note and note.fired and not session.muted_until:
+            alert = self._alert(note.kind, session, note.worked)
+            alert.is_reminder = note.reminded
+            self._policy.restore(alert, now - (time.time() - note.raised), now, command_ran=note.command_ran)
+        elif note:
+            self._raise(note.kind, session, note.worked)
+        else:
+            self._withdraw(session.id)
+
+    def _on_mute(self, session: SessionInfo) -> None:
+        has_begun = self._policy.note_mute(session.id, session.muted_until is not None)
+        if has_begun and (shown := self._policy.alert_of(session.id)):
+            self._raise(shown.kind, session, shown.worked)
 
     def _on_change(self, change: events.Changed) -> None:
         session, shown = change.session, self._policy.alert_of(change.session.id)
@@ -92,8 +107,14 @@ class AlertBridge:
             self.notifier.wake()
 
     def _raise(self, kind: AlertKind, session: SessionInfo, worked: float) -> None:
-        self._policy.raise_alert(self._alert(kind, session, worked), trio.current_time())
-        self._sessions[session.id].set_alert(AlertNote(kind, time.time(), worked))
+        """Raise an alert. Under a mute, one that still calls for the user waits, and mere news only leaves its mark."""
+        alert = self._alert(kind, session, worked)
+        if session.muted_until and not (alert.is_urgent or alert.is_about_queue):
+            self._withdraw(session.id)
+            self._sessions[session.id].mark_unseen()
+        else:
+            self._policy.raise_alert(alert, trio.current_time())
+            self._sessions[session.id].set_alert(AlertNote(kind, time.time(), worked))
 
     def _withdraw(self, session_id: str) -> None:
         self._policy.withdraw(session_id)
@@ -105,14 +126,28 @@ class AlertBridge:
     def _on_fire(self, alert: Alert) -> None:
         session = self._sessions[alert.session.id]
         with session.barrier("firing the alert"):
-            session.note_alert(fired=True)
+            session.note_alert(fired=True, reminded=alert.is_reminder)
             self._bus.publish(alert.event(time.time()))
 
-    def _ring(self, alerts: list[Alert]) -> None:
-        for session in self._sessions.values():
+    def _ring(self, alerts: list[Alert], is_new_call: bool) -> None:
+        """Ring the terminals that show these sessions. For one that none shows, ring the terminal last used."""
+        called = {alert.session.id for alert in alerts}
+        terminals = [
+            (session, attachment)
+            for session in self._sessions.values()
+            for attachment in session.terminal.audience.attachments
+            if not attachment.is_pipe
+        ]
+        ringing = [(session, attachment) for session, attachment in terminals if session.id in called]
+        if is_new_call and (self._policy.settings.bell_everywhere or not alerts):
+            ringing = terminals
+        elif is_new_call and terminals and called - {session.id for session, _ in ringing}:
+            ringing.append(max(terminals, key=lambda each: each[1].last_used))
+        for session, attachment in ringing:
             with session.barrier("ringing"):
-                session.terminal.audience.ring()
-        self._bus.deliver(messages.Bell(), {alert.session.id for alert in alerts})
+                attachment.ring()
+        if is_new_call:
+            self._bus.deliver(messages.Bell(), called)
 
     def _alert(self, kind: AlertKind, session: SessionInfo, worked: float) -> Alert:
         alert = Alert(

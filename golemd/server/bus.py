@@ -40,7 +40,7 @@ class EventBus:
 
     def listen(self, event: events.Event) -> None:
         match event:
-            case events.Attended(was_unseen=True) | events.Updated():
+            case events.Attended(was_unseen=True) | events.Updated() | events.MuteChanged():
                 self._note_listing_change()
             case events.Appeared(session, adopted=False) | events.Changed(session, True) | events.Exited(session):
                 self.publish(state_event(session))

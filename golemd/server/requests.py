@@ -15,6 +15,7 @@ from golemd.server.connection import Connection
 from golemd.server.context import Context
 from golemd.server.handlers import (
     attach,
+    attention,
     events,
     inbox,
     input,
@@ -77,7 +78,7 @@ async def _answer(context: Context, request: messages.ClientMessage) -> messages
 # Each public coroutine of these modules handles the request that its annotations name.
 _HANDLERS: dict[type, Handler] = {
     handler.__annotations__["request"]: handler
-    for module in (attach, events, inbox, input, lifecycle, queue, recap, service, state, waiting, workers)
+    for module in (attach, attention, events, inbox, input, lifecycle, queue, recap, service, state, waiting, workers)
     for handler in vars(module).values()
     if inspect.iscoroutinefunction(handler) and handler.__module__ == module.__name__ and handler.__name__[0] != "_"
 }

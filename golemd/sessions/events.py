@@ -34,6 +34,10 @@ class Updated(Struct, frozen=True):
     session: SessionInfo
 
 
+class MuteChanged(Struct, frozen=True):
+    session: SessionInfo
+
+
 class QueueHeld(Struct, frozen=True):
     session: SessionInfo
 
@@ -77,5 +81,5 @@ class FocusChanged(Struct, frozen=True):
 
 
 _OfWork = Changed | Redrawn | TurnEnded | Updated | QueueHeld | PromptClosed
-Event = _OfWork | Appeared | Exited | Renamed | Removed | Attended | FocusChanged
+Event = _OfWork | Appeared | Exited | Renamed | Removed | Attended | FocusChanged | MuteChanged
 Listener = Callable[[Event], None]  # it must not block

@@ -34,6 +34,7 @@ from golemd.sessions.recap.work_tree import Baselines, WorkTree
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_target import WorkerTarget
+from golemd.store.mutes import Mutes
 from golemd.store.output_store import OutputStore
 from golemd.store.record import AlertNote, SessionRecord
 from golemd.store.recorder import Recorder
@@ -50,6 +51,7 @@ class Services(NamedTuple):
     sessions: Mapping[str, "Session"]  # by id
     baselines: Baselines
     on_baseline: Callable[["Session"], None]  # is told of one that was taken while the session ran
+    mutes: Mutes
 
 
 class Session:
@@ -173,6 +175,7 @@ class Session:
             changes=self.work_tree.changes,
             shares_work_tree=record.shares_work_tree,
             queued=self.queue.summaries,
+            muted_until=self._services.mutes.table.until(record.id),
         )
 
     def go_on(self) -> None:
@@ -222,6 +225,7 @@ class Session:
     def rename(self, name: str) -> None:
         previous, self.record.name = self.name, name
         self.save()
+        self.terminal.audience.tell_new_name(previous)
         self.emit(events.Renamed(self.info(), previous))
 
     def note_kill(self) -> None:
@@ -239,6 +243,10 @@ class Session:
             alert = self.record.alert = replace(self.record.alert, **changes)
             self.record.unseen = alert.fired and alert.kind != "blocked"
             self.save()
+
+    def mark_unseen(self) -> None:
+        self.record.unseen = True
+        self.changed()
 
     def set_alert(self, alert: AlertNote | None) -> None:
         if alert != self.record.alert:
@@ -350,8 +358,7 @@ class Session:
             self._config.alerts.min_turn_seconds
         )
         if is_missed and not ending.was_printed:
-            self.record.unseen = True
-            self.changed()
+            self.mark_unseen()
         wants_user = is_missed and (ending.turn.had_prompt or ending.asks)
         self.emit(events.TurnEnded(self.info(), ending.turn.worked, wants_user))
 

@@ -17,6 +17,7 @@ class AlertNote(Struct):
     worked: float = 0
     fired: bool = False
     command_ran: bool = False
+    reminded: bool = False
 
 
 class AgentSpan(Struct, frozen=True):
@@ -119,6 +120,7 @@ class SessionRecord(Struct, kw_only=True):
     composing: bool = False  # keys have come since the last Enter
     lost: str | None = None  # why it ended, if that was not the program's doing or the user's
     killed: bool = False
+    transient: bool = False  # it is removed if it ends while someone watches
     exit_noted: bool = False
     conversation: ConversationNote | None = None
     resume_token: str = ""  # OSC7577_TOKEN

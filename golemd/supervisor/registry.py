@@ -21,12 +21,13 @@ from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
 from golemd.protocol.messages import Run
-from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller
+from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, urgency
 from golemd.protocol.text import readable
 from golemd.sessions import events
 from golemd.sessions.recap.work_tree import Baselines
 from golemd.sessions.session import Services, Session
 from golemd.store.archive import Archive, StoredSession
+from golemd.store.mutes import Mutes
 from golemd.store.record import Baseline, SessionRecord, decode_record, encode_record
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
@@ -56,6 +57,7 @@ class Registry:
         self._starting: dict[str, _Starting] = {}
         self._archive = Archive(locations.state / "sessions")
         self._baselines = Baselines(locations.baselines)
+        self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
         self._link: KeeperLink | None = None
         self._tasks: trio.Nursery
 
@@ -74,10 +76,12 @@ class Registry:
                 log.warning(
                     "cannot list the sessions that ended with their keeper: %s: %s", self._locations.state, error
                 )
+            await self.mutes.load()
             self._synchronise(link)
             if stored is not None:
                 self._recall(stored, {held.id for held, _ in link.programs})
             self._tasks.start_soon(self._archive.run)
+            self._tasks.start_soon(self.mutes.run)
             self._tasks.start_soon(self._check_quiet_sessions)
             task_status.started()
             while True:
@@ -105,10 +109,10 @@ class Registry:
         raise names.unknown_name(name_or_id, by_name)
 
     def by_urgency(self) -> list[Session]:
-        """Return those that need the user, longest wait first; then the live ones and the rest, oldest first."""
+        """Return the sessions by rank. Those that need the user go by their wait, and the others by their age."""
         return sorted(
             self.sessions.values(),
-            key=lambda s: (0, s.record.since) if s.needs_you else (1 + s.has_exited, s.record.started),
+            key=lambda s: (urgency(s.state, s.needs_you), s.record.since if s.needs_you else s.record.started),
         )
 
     async def start(self, run: Run, started_by: str | None, on_start: Callable[[Session], None] | None) -> Session:
@@ -336,7 +340,7 @@ class Registry:
             history_lines=self._config.sessions.history_lines,
             services=Services(
                 *(self.listeners, self._store, self.flush_keeper, self._tasks.start_soon),
-                *(self.sessions, self._baselines, self._note_sharers),
+                *(self.sessions, self._baselines, self._note_sharers, self.mutes),
             ),
         )
         session.configure(self._config, self.profiles)
@@ -349,6 +353,10 @@ class Registry:
 
     def _note_sharers(self, session: Session) -> None:
         note_sharers(session, self.sessions.values())
+
+    def _on_mute(self, session_id: str) -> None:
+        session = self.sessions[session_id]
+        session.emit(events.MuteChanged(session.info()))
 
     def _store(self, record: SessionRecord) -> None:
         current = self.sessions.get(record.id)

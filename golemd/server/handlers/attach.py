@@ -1,5 +1,6 @@
 """The attach stream: one terminal, shown one session at a time."""
 
+import time
 from typing import ClassVar
 
 import trio
@@ -7,7 +8,7 @@ import trio
 from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.framing import ProtocolError
-from golemd.protocol.model import Size
+from golemd.protocol.model import RenamedEvent, Size
 from golemd.server.connection import ClientGoneError
 from golemd.server.context import Context
 from golemd.sessions.attach.attachment import Attachment, Update
@@ -32,7 +33,7 @@ class Viewing:
         self._waiting = trio.CancelScope()
 
     def choose(self, name: str | None) -> Session:
-        """Return the named session, or else the one that has needed the user longest. Raises SessionError."""
+        """Return the named session, or else the one that needs the user most. Raises SessionError."""
         if name is not None:
             session = self._registry.find(name)
             if self._would_loop(session):
@@ -65,6 +66,8 @@ class Viewing:
                 is_pipe=viewer.is_pipe,
                 history=history,
             )
+        outer = next((s.id for s in self._registry.sessions.values() if self._is_on_terminal_of(s)), None)
+        self._attachment.place, self._attachment.inside = viewer.place, outer
         self._joined += 1
         session.controls.join(self._attachment, self._facts)
         if self._focused:
@@ -185,7 +188,7 @@ class Viewing:
                 raise ClientGoneError
 
     def _move_on(self) -> None:
-        """Go to the next of the sessions that need the user, from the longest wait to the shortest."""
+        """Go to the next of the sessions that need the user, in the order of the list."""
         waiting = [
             s for s in self._registry.by_urgency() if s.needs_you and (s is self._session or not self._would_loop(s))
         ]
@@ -201,13 +204,11 @@ class Viewing:
         self._waiting.cancel()
 
     def _is_inside(self, session: Session) -> bool:
-        viewer = self._viewer
-        on_its_terminal = (
-            viewer.device is not None
-            and session.terminal.pty is not None
-            and viewer.device == session.terminal.pty.device
-        )
-        return not session.has_exited and (viewer.inside == session.id or on_its_terminal)
+        return not session.has_exited and (self._viewer.inside == session.id or self._is_on_terminal_of(session))
+
+    def _is_on_terminal_of(self, session: Session) -> bool:
+        device, pty = self._viewer.device, session.terminal.pty
+        return device is not None and pty is not None and device == pty.device
 
     def _would_loop(self, session: Session) -> bool:
         """Whether what this viewer draws would come back to it, through the session or one that it shows."""
@@ -236,5 +237,7 @@ def _as_message(update: Update, session: Session) -> messages.DaemonMessage:
             return messages.Redraw(update.data)
         case "bell":
             return messages.Bell()
+        case "renamed":
+            return messages.Happened(RenamedEvent(time.time(), session.name, session.id, update.data.decode()))
         case "exited":
             return messages.Exited(session.exit_code) if session.has_exited else messages.Done()

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import trio
 
-from golemd.protocol.model import Size
+from golemd.protocol.model import Place, Size
 from golemd.terminal.redraw import Crop, notice_row, repaint_crop
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
@@ -25,7 +25,7 @@ _SHORTCUT_BYTES = 1024  # more is likely to be followed by more, and goes out to
 
 
 class Update(NamedTuple):
-    kind: Literal["redraw", "output", "bell", "exited"]
+    kind: Literal["redraw", "output", "bell", "renamed", "exited"]
     data: bytes = b""
 
 
@@ -36,7 +36,9 @@ class Attachment:
         self.keep_size = keep_size
         self.is_pipe = is_pipe
         self.focused: bool | None = None  # None until the terminal says
-        self.last_active = trio.current_time()
+        self.last_active = self.last_used = trio.current_time()  # the second also counts getting the focus
+        self.place: Place | None = None
+        self.inside: str | None = None  # the id of the session whose terminal this one is
         self.is_pasting = False
         self.shortcut: Callable[[bytes], None] | None = None  # takes output at once, while `next_update` is waiting
         self._history_rows = REDRAWN_HISTORY_ROWS if history else 0
@@ -85,6 +87,11 @@ class Attachment:
         if not self._is_ringing:
             self._is_ringing = True
             self._updates.append(Update("bell"))
+            self._to_send.set()
+
+    def tell_new_name(self, previous: str) -> None:
+        if self.place:
+            self._updates.append(Update("renamed", previous.encode()))
             self._to_send.set()
 
     def redraw(self) -> None:

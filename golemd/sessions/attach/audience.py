@@ -17,8 +17,11 @@ class Audience:
 
     def is_watched(self, within_seconds: float) -> bool:
         """Whether anyone is looking. A terminal that does not report its focus counts for a while after its use."""
-        recently = trio.current_time() - within_seconds
-        return any(a.is_pipe or a.focused or (a.focused is None and a.last_active > recently) for a in self.attachments)
+        now = trio.current_time()
+        return any(
+            a.is_pipe or a.focused or (a.focused is None and a.last_active > now - within_seconds)
+            for a in self.attachments
+        )
 
     def show(self, effects: Effects) -> None:
         if effects.shown and self.attachments:
@@ -38,9 +41,9 @@ class Audience:
         for attachment in self.attachments:
             attachment.looked()
 
-    def ring(self) -> None:
+    def tell_new_name(self, previous: str) -> None:
         for attachment in self.attachments:
-            attachment.ring()
+            attachment.tell_new_name(previous)
 
     def end(self) -> None:
         for attachment in self.attachments:

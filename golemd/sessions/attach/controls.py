@@ -47,7 +47,7 @@ class Controls:
             return
         attachment.is_pasting = paste_open
         if typed:
-            attachment.last_active = trio.current_time()
+            attachment.last_active = attachment.last_used = trio.current_time()
             if self._audience.leader is not attachment:
                 self._lead(attachment)
             self._driver.yield_to_person()
@@ -63,6 +63,8 @@ class Controls:
 
     def focus(self, attachment: Attachment, focused: bool) -> None:
         attachment.focused = focused
+        if focused:
+            attachment.last_used = trio.current_time()
         self._door.note_focus()
         if self._terminal.pty and not attachment.read_only and self._terminal.screen.wants_focus_reports:
             has_focus = any(other.focused and not other.read_only for other in self._audience.attachments)

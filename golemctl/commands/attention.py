@@ -1,0 +1,72 @@
+import re
+import time
+from typing import Annotated
+
+import typer
+
+from golemctl.arguments import OptionalSessionName, OptionalSessionNames, host_of
+from golemctl.output import WRONG_USAGE, CommandError, warn
+from golemctl.several import for_each
+from golemd.client import Golem, SessionInfo
+from golemd.client.remote import Host
+from golemd.protocol.model import FOREVER
+
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_PART = r"([0-9]{1,9}(?:\.[0-9]+)?) ?([dhms])"
+
+
+def seen(
+    context: typer.Context,
+    names: OptionalSessionNames = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every session.")] = False,
+) -> int:
+    """Clear the mark of a finished turn or an exit."""
+    if bool(names) == everything:
+        raise CommandError("name one or more sessions, or give --all", WRONG_USAGE)
+
+    def clear(host: Host | None, name: str | None) -> None:
+        for session in Golem(host=host).seen(name):
+            if session.needs_you:
+                why = "asks a question" if session.prompt else "has a queued message on hold"
+                warn(f"{session.name} still {why}; `golemctl mute {session.name}` holds its alert back")
+
+    if names:
+        return for_each(context, names, clear)
+    clear(host_of(context), None)
+    return 0
+
+
+def mute(
+    context: typer.Context,
+    name: OptionalSessionName = None,
+    length: Annotated[
+        str | None, typer.Option("--for", metavar="TIME", help="Such as 45m or 1h30m. By default, until `unmute`.")
+    ] = None,
+) -> None:
+    """Hold back the alerts of one session, or of all."""
+    seconds = None if length is None else _parse_length(length)
+    muted = Golem(host=host_of(context)).mute(name, seconds=seconds)
+    if name is None:
+        print(f"All sessions are muted until {_describe_end(seconds and time.time() + seconds, None)}.")
+    else:
+        print(f"{muted[0].name} is muted until {_describe_end(muted[0].muted_until, muted[0])}.")
+
+
+def unmute(context: typer.Context, name: OptionalSessionName = None) -> None:
+    """End the mute of one session, or every mute."""
+    Golem(host=host_of(context)).unmute(name)
+
+
+def _parse_length(text: str) -> float:
+    given = text.strip().lower()
+    seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, given))
+    if not seconds or not re.fullmatch(rf"(?:{_PART} ?)+", given):
+        raise CommandError(f"--for {text} is no length of time; give one such as 90s, 45m, 1h30m or 2d", WRONG_USAGE)
+    return seconds
+
+
+def _describe_end(until: float | None, session: SessionInfo | None) -> str:
+    if until is None or until >= FOREVER:
+        return f"`golemctl unmute {session.name}`" if session else "`golemctl unmute`"
+    end = time.localtime(until)
+    return time.strftime("%T" if end[:3] == time.localtime()[:3] else "%F %R", end)

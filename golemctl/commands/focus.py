@@ -1,0 +1,59 @@
+import os
+
+import trio
+import typer
+
+from golemctl.arguments import OptionalSessionName, host_of, takes_prefix
+from golemctl.listing import gather_sessions
+from golemctl.output import CommandError
+from golemd.alerts.terminal import TerminalError, open_terminal
+from golemd.client.blocking import connect
+from golemd.client.remote import Host
+from golemd.config import AlertSettings, ConfigError, load_config
+from golemd.focus.bring_up import bring_up
+from golemd.focus.route import find_route, run_script
+from golemd.paths import Locations, golemctl_command
+from golemd.protocol import messages
+
+_OPENING_SECONDS = 1  # a terminal that has not failed by then is taken to be open
+
+
+@takes_prefix
+def focus(context: typer.Context, name: OptionalSessionName = None) -> None:
+    """Bring up the terminal that shows a session, or open one.
+
+    By default, it is the session that needs you most.
+    """
+    host = host_of(context)
+    if name is None:
+        waiting = [session for session in gather_sessions(host)[0] if session.needs_you]
+        if not waiting:
+            raise CommandError("no session needs you; name one that `golemctl ls` lists")
+        name, host = waiting[0].id, Host(waiting[0].host) if waiting[0].host else host
+    try:
+        settings = load_config().alerts
+    except ConfigError:
+        settings = AlertSettings()  # the daemon and `doctor` report it
+    token = os.environ.get("XDG_ACTIVATION_TOKEN", "")
+    with connect(host=host) as client:
+        found = client.request(messages.FindPlaces(name), messages.Places)
+        name = f"{host.name}:{found.session.name}" if host else found.session.name
+        try:
+            if trio.run(bring_up, found.places, name, settings, token):
+                client.request(messages.MarkSeen(found.session.id), messages.Sessions)
+            elif not _open_pane(name):
+                trio.run(_open_window, name, settings, token)
+        except TerminalError as error:
+            raise CommandError(f"{error}; `golemctl attach {name}` shows it here") from None
+
+
+def _open_pane(name: str) -> bool:
+    """Attach in a new pane of the multiplexer that this command runs in, and return whether there is one."""
+    env = os.environ | {"GOLEMD_SOCKET": str(Locations().socket)}
+    panes = find_route(os.getpid()).panes[:1]
+    return any(run_script(step.way.open, env, *golemctl_command(), "attach", name) is not None for step in panes)
+
+
+async def _open_window(name: str, settings: AlertSettings, token: str) -> None:
+    with trio.move_on_after(_OPENING_SECONDS):
+        await open_terminal(settings, Locations().socket, name, token)

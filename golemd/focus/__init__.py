@@ -1,0 +1,1 @@
+"""Bringing up the terminal that shows a session."""
