@@ -27,6 +27,7 @@ _GROUPS = {
     "Manage sessions": {"kill": "lifecycle", "rm": "lifecycle", "rename": "lifecycle", "restart": "lifecycle"},
     "Scripts and agents": {"wait": "wait", "drive": "drive", "report": "report", "mcp": "mcp"},
     "Workers and tools": {"worker": "worker", "tools": "tools", "tool": "tools", "trust": "tools"},
+    "Your shell": {"shell-init": "shell", "shell-run": "shell"},
     "Troubleshooting": {"doctor": "doctor", "explain": "explain", "replay": "replay"},
     "Daemon": {
         "status": "daemon",
@@ -37,7 +38,7 @@ _GROUPS = {
     },
 }
 COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
-_TAKES_A_COMMAND_LINE = ("run", "tool")
+_TAKES_A_COMMAND_LINE = ("run", "tool", "shell-run")
 _NEEDS_ITS_MACHINE = ("worker", "tools", "tool", "trust", "service", "doctor", "shutdown", "web", "replay", "report")
 _HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
 
@@ -69,7 +70,8 @@ class _LazyGroup(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        found = getattr(importlib.import_module(f"golemctl.commands.{COMMANDS[cmd_name]}"), cmd_name)
+        module = importlib.import_module(f"golemctl.commands.{COMMANDS[cmd_name]}")
+        found = getattr(module, cmd_name.replace("-", "_"))
         if not isinstance(found, typer.Typer):
             function, found = found, typer.Typer(add_completion=False, rich_markup_mode=None)
             settings = {"allow_interspersed_args": cmd_name not in _TAKES_A_COMMAND_LINE}

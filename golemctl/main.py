@@ -41,6 +41,20 @@ def _dispatch(words: list[str]) -> int:
 
         list_sessions(None, json="--json" in words)
         return 0
+    match words:  # likewise, these stand between the user and each shell or agent
+        case ["shell-init", "bash" | "zsh" | "fish" as shell]:
+            from golemctl.shell.functions import init_script
+
+            print(init_script(shell))
+            return 0
+        case ["shell-run", "--check", "--", *command] | ["shell-run", "--", *command] if command:
+            from golemctl.shell import run
+
+            return run.check(command) if words[1] == "--check" else run.run(command)
+    if os.environ.pop("GOLEMD_LOGIN_PATH", None) and {"run", "worker", "tool"}.intersection(words[:1]):
+        from golemctl.login import login_path
+
+        os.environb[b"PATH"] = login_path()
     from golemctl.app import run_command
 
     gc.freeze()  # or the collections at exit walk all that was imported, for a seventh of a short command's time

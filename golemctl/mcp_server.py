@@ -10,8 +10,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from golemctl.output import CommandError
+from golemctl.worktrees import worktree_for
 from golemd import __version__
-from golemd.client import ClientError, Golem, Outcome, RequestError
+from golemd.client import ClientError, Golem, Outcome, RequestError, SessionInfo
 from golemd.client.remote import Host
 from golemd.protocol.model import State
 
@@ -45,9 +47,33 @@ class _Tools:
     def __init__(self, host: Host | None) -> None:
         self._host = host
 
-    async def run(self, command: list[str], name: str | None = None, cwd: str | None = None) -> dict[str, Any]:
-        """Start a program in a new terminal session. `command` is the program and its arguments; no shell is used."""
-        return _plain(await self._call(lambda golem: golem.run(command, name=name, cwd=cwd)))
+    async def run(
+        self,
+        command: list[str],
+        name: str | None = None,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+        worktree: str | None = None,
+    ) -> dict[str, Any]:
+        """Start a program in a new terminal session. `command` is the program and its arguments; no shell is used.
+
+        `env` adds variables. With `worktree`, a branch such as fix-login or origin/topic, it starts in a git worktree
+        of its own for the repository of `cwd`.
+        """
+        if bad := [key for key in env or () if not key or "=" in key]:
+            raise ToolError(f"{bad[0]!r} cannot be a variable's name; give env as names and their values")
+        if worktree is not None and self._host:
+            raise ToolError(
+                "a worktree cannot be made on another machine from here; make one there, and give it as cwd"
+            )
+
+        def start(golem: Golem) -> SessionInfo:
+            if worktree is None:
+                return golem.run(command, name=name, cwd=cwd, env=env)
+            with worktree_for(cwd, worktree) as (made, folder):
+                return golem.run(command, name=name, cwd=folder, env=env, worktree=made)
+
+        return _plain(await self._call(start))
 
     async def list_sessions(self) -> dict[str, Any]:
         """List the sessions with their states, prompts, tasks and replies, those that need attention first."""
@@ -121,7 +147,7 @@ class _Tools:
         try:
             with Golem(host=self._host, via="mcp") as golem:
                 return await trio.to_thread.run_sync(work, golem, abandon_on_cancel=True)
-        except ClientError as error:
+        except (ClientError, CommandError) as error:
             raise ToolError(f"{error.code}: {error}" if isinstance(error, RequestError) else str(error)) from None
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
 from golemd.client import ClientError, Golem
@@ -28,12 +30,14 @@ class Program:
     worker: str | None = None
     worktree: Worktree | None = None
     host: "Host | None" = None
+    is_for_shell: bool = False  # it was typed by its own name, and must seem to run without golemd
 
     def request(self, client: Client, viewer: messages.Viewer | None) -> messages.Run:
+        caller = describe_caller(viewer.terminal if viewer else probe_terminal(), client.login)
         return messages.Run(
             argv=self.argv,
             cwd=working_folder(self.folder, client.login),
-            caller=describe_caller(viewer.terminal if viewer else probe_terminal(), client.login),
+            caller=replace(caller, verbatim=self.is_for_shell),
             name=self.name,
             size=self.size or terminal_size(),
             extra_env=self.extra_env,
@@ -41,6 +45,7 @@ class Program:
             worktree=self.worktree,
             viewer=viewer,
             worker=self.worker,
+            transient=self.is_for_shell,
         )
 
 

@@ -1,33 +1,108 @@
 """A git worktree for one session. It is removed with the session only if nothing in it could be lost."""
 
+import contextlib
+import filecmp
 import hashlib
 import os
+import shutil
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from golemctl.output import CommandError, warn
 from golemd import paths
-from golemd.client import Golem
+from golemd.client import Golem, RequestError
+from golemd.client.caller import working_folder
+from golemd.config import ConfigError, load_config
 from golemd.protocol.model import Worktree
 
 _REBUILDABLE = {"__pycache__", "node_modules", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", "target"}
 
 
-def make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
+@contextlib.contextmanager
+def worktree_for(cwd: str | None, branch: str) -> Iterator[tuple[Worktree, str]]:
+    """Yield the branch's worktree and the folder to start in. If the daemon refuses the session, tidy it up."""
+    worktree, folder = _make_worktree(Path(os.fsdecode(working_folder(cwd))), branch)
+    try:
+        yield worktree, str(folder)
+    except RequestError:
+        tidy_up(worktree)
+        raise
+
+
+def _make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
     """Create or reuse the branch's worktree. Return it, and the folder in it that matches `folder`."""
     if branch.startswith("-") or _git(folder, "check-ref-format", f"refs/heads/{branch}").returncode:
         raise CommandError(f"{branch!r} cannot be a branch's name; try one such as fix-login")
     if (found := _git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix")).returncode:
         raise CommandError(f"{folder} is not in a git repository; run this in one, or leave out --worktree")
     repository, prefix = found.stdout.split("\n")[:2]
+    branch, upstream = _local_and_remote(folder, branch)
     project = f"{Path(repository).parent.name}-{hashlib.sha256(os.fsencode(repository)).hexdigest()[:8]}"
     path = paths.xdg_home("XDG_DATA_HOME", ".local/share") / "golemd" / "worktrees" / project / branch
-    is_new = not _git(folder, "for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}").stdout
+    elsewhere = [] if upstream else [f"refs/remotes/*/{branch}"]
+    is_new = not _git(folder, "for-each-ref", f"refs/heads/{branch}", *elsewhere).stdout
     if not (path / ".git").exists():
-        how = ["-b", branch, str(path)] if is_new else [str(path), branch]
+        patterns, start = _copied_patterns(), ["--track", upstream] if upstream else []
+        how = ["-b", branch, str(path), *start] if is_new else [str(path), branch]
         if (added := _git(folder, "worktree", "add", "--quiet", *how)).returncode:
             raise CommandError(f"cannot make a worktree for {branch}: {added.stderr.strip().removeprefix('fatal: ')}")
+        _copy_ignored(folder, path, patterns)
     return Worktree(str(path), repository, branch, is_new), path / prefix if (path / prefix).is_dir() else path
+
+
+def _local_and_remote(folder: Path, given: str) -> tuple[str, str]:
+    """Return the branch to work on, and for REMOTE/BRANCH the ref that it tracks. Raises CommandError."""
+    remotes = [remote for remote in _git(folder, "remote").stdout.split() if given.startswith(f"{remote}/")]
+    if not remotes or _has_ref(folder, f"refs/heads/{given}"):
+        return given, ""
+    remote = max(remotes, key=len)
+    branch, upstream = given.removeprefix(f"{remote}/"), f"refs/remotes/{given}"
+    if not _has_ref(folder, upstream) or branch == "HEAD":
+        raise CommandError(f"no branch {branch} of {remote} is known here; check its name, or run `git fetch {remote}`")
+    tracked = _git(folder, "for-each-ref", "--format=%(upstream)", f"refs/heads/{branch}").stdout.strip()
+    if _has_ref(folder, f"refs/heads/{branch}"):
+        if tracked != upstream:
+            raise CommandError(
+                f"the branch {branch} here does not track {given}; give --worktree {branch}, or rename it"
+            )
+        if _git(folder, "merge-base", "--is-ancestor", upstream, f"refs/heads/{branch}").returncode:
+            warn(f"the branch {branch} here lacks commits of {given}; `git pull` in its worktree gets them")
+    return branch, upstream
+
+
+def _has_ref(folder: Path, ref: str) -> bool:
+    return not _git(folder, "show-ref", "--verify", "--quiet", ref).returncode
+
+
+def _copied_patterns() -> list[str]:
+    try:
+        return load_config().worktrees.copy
+    except ConfigError as error:
+        raise CommandError(str(error)) from None
+
+
+def _copy_ignored(folder: Path, worktree: Path, patterns: list[str]) -> None:
+    """Copy the ignored files that match `patterns` from the checkout of `folder` into a new worktree."""
+    top = Path(_git(folder, "rev-parse", "--show-toplevel").stdout.removesuffix("\n") or folder)
+    for pattern in patterns:
+        listed = _git(top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", f":(glob){pattern}")
+        if listed.returncode:
+            warn(f"worktrees.copy: {listed.stderr.strip().removeprefix('fatal: ')}; give paths within the repository")
+        names = [name for name in listed.stdout.split("\0") if name and not os.path.lexists(worktree / name)]
+        # What the branch does not ignore, an agent might commit.
+        ignored = set(_git(worktree, "check-ignore", "-z", "--stdin", given="\0".join(names)).stdout.split("\0"))
+        for name in names:
+            try:
+                if name not in ignored:
+                    raise OSError(0, "that branch does not ignore it")
+                (worktree / name).parent.mkdir(parents=True, exist_ok=True)
+                if (top / name).is_symlink():
+                    (worktree / name).symlink_to((top / name).resolve())
+                else:
+                    shutil.copy2(top / name, worktree / name)
+            except OSError as error:
+                warn(f"{name} was not copied to the worktree: {error.strerror}")
 
 
 def tidy_up(worktree: Worktree) -> None:
@@ -46,7 +121,7 @@ def _remove(worktree: Worktree) -> str | None:
         path, "status", "--porcelain", "-z", "--ignored", "--untracked-files=normal", "--ignore-submodules=none"
     )
     entries = filter(None, status.stdout.split("\0"))
-    if status.returncode or any(entry[:2] != "!!" or Path(entry[3:]).name not in _REBUILDABLE for entry in entries):
+    if status.returncode or not all(entry[:2] == "!!" and _is_expendable(path, entry[3:]) for entry in entries):
         return "it has files that are not committed"
     others = ("--not", f"--exclude={worktree.branch}", "--branches", f"--exclude=*/{worktree.branch}", "--remotes")
     unmerged = _git(path, "rev-list", "-1", "HEAD", f"refs/heads/{worktree.branch}", *others)
@@ -59,7 +134,26 @@ def _remove(worktree: Worktree) -> str | None:
     return None
 
 
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+def _is_expendable(worktree: Path, name: str) -> bool:
+    """Whether an ignored file or folder can be built again, or is the same as in the main checkout."""
+    main = Path(_git(worktree, "worktree", "list", "--porcelain").stdout.partition("\n")[0].removeprefix("worktree "))
+
+    def is_copy(ours: Path, theirs: Path) -> bool:
+        if ours.is_symlink():
+            return ours.resolve() == theirs.resolve()
+        if theirs.resolve().is_relative_to(worktree.resolve()):
+            return False
+        if ours.is_dir():
+            return all(is_copy(child, theirs / child.name) for child in ours.iterdir())
+        return filecmp.cmp(ours, theirs, shallow=False)
+
+    try:
+        return Path(name).name in _REBUILDABLE or is_copy(worktree / name, main / name)
+    except (OSError, RuntimeError):  # the second is a loop of links
+        return False
+
+
+def _git(folder: Path, *arguments: str, given: str = "") -> subprocess.CompletedProcess[str]:
     env = {
         name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
@@ -67,7 +161,7 @@ def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             ["git", "-C", folder, *arguments],
             env=env,
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             errors="surrogateescape",
             check=False,

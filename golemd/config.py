@@ -13,6 +13,7 @@ from golemd import paths
 from golemd.suggestions import suggest
 
 Seconds = Annotated[float, Meta(ge=0, le=7 * 86400)]
+COMMAND_NAME = r"^\w[\w.+-]*\Z"
 Table = TypeVar("Table", bound=Struct)
 
 _TOML_WORDS = {
@@ -62,6 +63,15 @@ class SessionSettings(Struct, frozen=True):
     kill_grace_seconds: Annotated[float, Meta(ge=0, le=60)] = 3
 
 
+class ShellSettings(Struct, frozen=True):
+    commands: list[Annotated[str, Meta(pattern=COMMAND_NAME)]] = []
+    skip: list[str] = []
+
+
+class WorktreeSettings(Struct, frozen=True):
+    copy: list[Annotated[str, Meta(min_length=1)]] = []
+
+
 class RemoteSettings(Struct, frozen=True):
     hosts: list[Annotated[str, Meta(pattern=r"^[^\s-]\S*$")]] = []
     ssh: Annotated[list[str], Meta(min_length=1)] = msgspec.field(default_factory=lambda: ["ssh"])
@@ -73,6 +83,8 @@ class Config(Struct, frozen=True):
     agents: AgentSettings = AgentSettings()
     detection: DetectionSettings = DetectionSettings()
     sessions: SessionSettings = SessionSettings()
+    shell: ShellSettings = ShellSettings()
+    worktrees: WorktreeSettings = WorktreeSettings()
     remote: RemoteSettings = RemoteSettings()
 
 

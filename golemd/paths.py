@@ -5,7 +5,7 @@ import stat
 import sys
 from pathlib import Path
 
-_MAX_SOCKET_PATH_BYTES = 107
+MAX_SOCKET_PATH_BYTES = 107
 
 
 class PathError(Exception):
@@ -93,7 +93,7 @@ class Locations:
 
     def prepare(self) -> None:
         """Make the socket's folder, private to this user, or raise PathError."""
-        if len(bytes(self.keeper_socket)) > _MAX_SOCKET_PATH_BYTES:
+        if len(bytes(self.keeper_socket)) > MAX_SOCKET_PATH_BYTES:
             raise PathError(f"{self.socket} is too long for a Unix socket; set GOLEMD_SOCKET to a shorter path")
         elsewhere = "set GOLEMD_SOCKET to a path in a private folder"
         try:

@@ -4,6 +4,7 @@ No I/O and no clock. The prefix is Ctrl-\ in any encoding. Bytes that are passed
 """
 
 import re
+import sys
 from dataclasses import dataclass
 
 from golemd.protocol.keys import PASTE_END, PASTE_START
@@ -26,7 +27,7 @@ _REPLY = re.compile(rb"\x1b(?:\[(?:[?>][\d;]*[cumn]|\?\d+;\d\$y|(?:6|48)(?:;\d+)
 _REPORT = re.compile(rb"\x1b(?:[\]P_]..|\[(?:\??(?!1;\d{1,2}R)\d+;\d+(?:;\d+)?R|[\d;]*(?:[nt]|\$y)))", re.DOTALL)
 _SHIFT, _CTRL, _LOCKS = 1, 4, 64 | 128
 _MODIFIER_KEYS = (*range(57358, 57361), *range(57441, 57455))
-_MOTION = 32
+_CTRL_D, _MOTION = 4, 32
 _MAX_HELD_BYTES = 4 * 1024 * 1024
 
 
@@ -153,11 +154,19 @@ def _decode(token: bytes) -> tuple[list[int], int]:
 
 
 def _character(codes: list[int], modifiers: int) -> str:
+    if _is_ctrl_d(codes, modifiers):
+        return "d"
     if modifiers & ~_SHIFT:
         return ""
     if modifiers and ord("/") in codes:
         return "?"
     return next((chr(code).lower() for code in reversed(codes) if ord(" ") <= code <= ord("~")), "")
+
+
+def _is_ctrl_d(codes: list[int], modifiers: int) -> bool:
+    """Whether it is Ctrl-D on any layout. A letter of another script with no Latin one beside it may be that key."""
+    is_other_script = bool(codes) and all(0x7F < code <= sys.maxunicode and chr(code).isalpha() for code in codes)
+    return codes == [_CTRL_D] or (modifiers == _CTRL and (ord("d") in codes or is_other_script))
 
 
 def _joined(found: list[Scanned]) -> list[Scanned]:

@@ -9,20 +9,24 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from golemctl.attach import console
 from golemctl.attach.console import STDIN, STDOUT
 from golemctl.attach.display import Display
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply, Scanned
+from golemctl.attach.tmux import TmuxWindow
 from golemd.client import errors
 from golemd.client.blocking import Client
+from golemd.client.caller import this_place
 from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.framing import encode
-from golemd.protocol.model import SessionInfo
+from golemd.protocol.model import RenamedEvent, SessionInfo
 
-HELP = "Ctrl-\\ then:  d detach   n next that needs you   Ctrl-\\ send it"
+HELP = "Ctrl-\\ then:  Ctrl-D or d detach   n next that needs you   Ctrl-\\ send it"
 _INPUT_BYTES = 64 * 1024
 _MAX_UNSENT_BYTES = 64 * 1024 * 1024
 _FINAL_SEND_SECONDS = 0.5
@@ -50,6 +54,7 @@ class AttachLoop:
         self._interactive = self._raw and os.isatty(STDOUT)
         self._finder, self._scanner = FactFinder(), KeyScanner()
         self._display = Display(self._finder, self._report_progress, interactive=self._interactive, plain=as_text)
+        self._window = TmuxWindow()
         self.session: SessionInfo | None = None
         self._unsent = bytearray()
         self._inputs = [STDIN] if takes_input else []
@@ -58,6 +63,7 @@ class AttachLoop:
         self._announced = self._drawn = 0  # sessions, on this connection
         self._piped_input = False
         self._focused = False
+        self._told_agent: bytes | None = None
         self._scheme_report = b""
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
@@ -111,7 +117,21 @@ class AttachLoop:
             terminal=self._finder.facts,
             inside=os.environ.get("GOLEMD_SESSION_ID"),
             device=os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
+            place=this_place() if self._interactive else None,
+            ssh_agent=self._ssh_agent(),
         )
+
+    def _ssh_agent(self) -> bytes | None:
+        if not (self._interactive and self._is_local):
+            return None
+        own = os.environb.get(b"SSH_AUTH_SOCK")
+        self._told_agent = own if not own or os.path.exists(own) else self._window.ssh_agent()  # noqa: PTH110
+        return self._told_agent
+
+    def _renewed_agent(self) -> bytes | None:
+        """Return the agent if it is another than the one last told, as after a new login that attaches to tmux."""
+        told = self._told_agent
+        return agent if (agent := self._ssh_agent()) != told else None
 
     def _step(self, resized: int) -> None:
         daemon = [self._client.socket.fileno()] if self._client else []
@@ -124,7 +144,11 @@ class AttachLoop:
             timeout if daemon else _POLL_SECONDS,
         )
         if resized in readable:
-            if signal.SIGWINCH in os.read(resized, 4096) and (size := self._viewer().size):
+            if (
+                signal.SIGWINCH in os.read(resized, 4096)
+                and not self._as_text
+                and (size := console.terminal_size(STDOUT))
+            ):
                 self._send(messages.Resize(size))
             self._woken()
         if STDIN in readable:
@@ -168,7 +192,7 @@ class AttachLoop:
                     self._send(messages.Input(item.data, item.typed, item.paste_open, self._drawn))
                 case FocusChange():
                     self._focused = item.focused
-                    self._send(messages.Focus(item.focused))
+                    self._send(messages.Focus(item.focused, self._renewed_agent() if item.focused else None))
                 case Reply():
                     self._take_reply(item.data)
                 case Command("d"):
@@ -265,6 +289,11 @@ class AttachLoop:
                     self._display.write(self._finder.ask())
                 self.session = message.session
                 self._announced += 1
+                if self._interactive:
+                    self._window.show(message.session.name)
+            case messages.Happened(RenamedEvent(session=name)) if self.session:
+                self.session = replace(self.session, name=name)
+                self._window.show(name)
             case messages.Exited():
                 self._exit_status = 1 if message.exit_code is None else message.exit_code
                 self.has_exited = True
@@ -283,6 +312,7 @@ class AttachLoop:
                 console.write_with_timeout(STDOUT, self._finder.ask_for_receipt())
             if self._interactive:
                 console.await_replies(self._finder, self._scanner)
+        self._window.restore()
         if self._client:
             with contextlib.suppress(OSError), self._client:
                 self._client.socket.settimeout(_FINAL_SEND_SECONDS)

@@ -1,7 +1,9 @@
 """Following what a program's output does to the user's terminal, in order to undo it without the daemon."""
 
+import os
 import re
 from collections import Counter
+from pathlib import Path
 
 from golemd.protocol.model import TerminalFacts
 
@@ -97,6 +99,8 @@ class ModeTracker:
         if self._modes.get(_ORIGIN):
             parts.append(b"\x1b[?6l\x1b[9999;1H")
         parts += [undo for key, undo in _UNDO.items() if key in self._touched]
+        if b"7" in self._touched:
+            parts.append(_own_folder())
         if self._touched & {b"g", b"H"}:
             stops = b"".join(b"\x1b[%dG\x1bH" % column for column in range(9, columns + 1, 8))
             parts.append(b"\x1b7\x1b[3g" + stops + b"\x1b8")
@@ -121,3 +125,13 @@ class ModeTracker:
     def _undo_kitty(self, alternate: bool, original: int) -> bytes:
         pops = b"\x1b[<%du" % self._kitty_pushes[alternate] if self._kitty_pushes[alternate] else b""
         return pops + (b"\x1b[=%du" % original if alternate in self._kitty_set else b"")
+
+
+def _own_folder() -> bytes:
+    """Return the OSC 7 for this process's folder, or the terminal would go on opening new tabs in the session's."""
+    from urllib.parse import quote
+
+    try:
+        return f"\x1b]7;file://{quote(os.uname().nodename)}{quote(bytes(Path.cwd()))}\x1b\\".encode()
+    except OSError:
+        return b"\x1b]7;\x1b\\"

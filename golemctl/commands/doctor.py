@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,9 +13,11 @@ from golemctl.output import FAILED, CommandError, table
 from golemd import __version__, paths
 from golemd.alerts.bus import Bus, BusError, CallError
 from golemd.alerts.desktop import SERVER
+from golemd.alerts.terminal import TerminalError, terminal_command
 from golemd.client import ClientError, NotRunningError
 from golemd.client.blocking import connect
-from golemd.config import ConfigError
+from golemd.config import AlertSettings, ConfigError, load_config
+from golemd.focus.route import find_route
 from golemd.keeper.messages import KEEPER_PROTOCOL_VERSION
 from golemd.protocol import messages
 from golemd.server.daemon import load_settings
@@ -33,7 +36,7 @@ class Check(NamedTuple):
 
 def doctor(notify: Annotated[bool, typer.Option("--notify", help="Also send a test alert.")] = False) -> int:
     """Check the installation, and print how to mend what is wrong."""
-    checks = [*_daemon(), _configuration(), *_kernel(), *trio.run(_desktop), *_service()]
+    checks = [*_daemon(), _configuration(), *_kernel(), *trio.run(_desktop), *_click(), *_service()]
     rows = [row for c in checks for row in [c[:3], *([("", "", f"fix: {c.fix}")] if c.fix else [])]]
     print(*table(rows), sep="\n", flush=True)
     if notify:
@@ -109,6 +112,32 @@ async def _desktop() -> list[Check]:
         except* (BusError, CallError):
             pass
     return checks
+
+
+def _click() -> Iterator[Check]:
+    """Say how a click would bring up the terminal that this runs in, and what it opens where there is none."""
+    try:
+        settings = load_config().alerts
+    except ConfigError:
+        settings = AlertSettings()
+    route, own = find_route(os.getpid()), settings.focus_command
+    kinds = [*([step] for step in route.panes), route.tabs, [] if own else route.windows]
+    usable = [next((step for step in steps if step.is_installed), None) for steps in kinds]
+    ways = [f"the {step.way.kind} by {step.way.name}" for step in usable if step]
+    ways += ["the window by alerts.focus_command"] * bool(own)
+    lacking = [steps[0].way.program for steps, step in zip(kinds, usable, strict=True) if steps and not step]
+    fix = (
+        f"install {lacking[0]}" if lacking else "" if own or usable[-1] else "for the window, set alerts.focus_command"
+    )
+    if "KITTY_WINDOW_ID" in route.env and "KITTY_LISTEN_ON" not in route.env:
+        fix = "for kitty's tabs, set listen_on and allow_remote_control in kitty.conf"
+    finding = f"brings up {', then '.join(ways)}" if ways else "cannot bring up this terminal, so it opens another"
+    yield Check("warn" if fix else "ok", "click", finding, fix)
+    try:
+        yield Check("ok", "new terminal", shlex.join(terminal_command(settings)))
+    except TerminalError as error:
+        cause, _, fix = str(error).rpartition("; ")
+        yield Check("warn", "new terminal", cause, fix)
 
 
 def _service() -> Iterator[Check]:

@@ -1,6 +1,5 @@
 import os
 import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,8 +7,6 @@ import typer
 from golemctl.arguments import DetachFlag, NameOption, host_of
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, start_program
-from golemd.client import RequestError
-from golemd.client.caller import working_folder
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
 
 
@@ -37,13 +34,8 @@ def run(
 
     if program.host:
         hosts.run_on_host(program.host, context.meta["words"])
-    program.worktree, folder = worktrees.make_worktree(Path(os.fsdecode(working_folder(cwd))), worktree)
-    program.folder = str(folder)
-    try:
+    with worktrees.worktree_for(cwd, worktree) as (program.worktree, program.folder):
         return start_program(program, detach=detach)
-    except RequestError:
-        worktrees.tidy_up(program.worktree)
-        raise
 
 
 def _parse_size(text: str | None) -> Size | None:

@@ -22,7 +22,7 @@ def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None
     umask = os.umask(0o077)
     os.umask(umask)
     return Caller(
-        _environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal, os.nice(0)
+        own_environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal, os.nice(0)
     )
 
 
@@ -51,7 +51,7 @@ def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:
     return os.fsencode(os.path.realpath(folder) if ".." in folder.parts else folder)
 
 
-def _environment() -> dict[bytes, bytes]:
+def own_environment() -> dict[bytes, bytes]:
     """Return the environment, without the LC_CTYPE that Python sets for itself in the C locale."""
     env = dict(os.environb)
     try:

@@ -14,7 +14,7 @@ from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.messages import Outcome
-from golemd.protocol.model import HistoryEntry, LastReply, Queued, SessionInfo, Size, State
+from golemd.protocol.model import HistoryEntry, LastReply, Queued, SessionInfo, Size, State, Worktree
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
@@ -69,8 +69,12 @@ class Golem:
         cwd: str | os.PathLike[str] | None = None,
         env: Mapping[str, str] | None = None,
         size: tuple[int, int] | None = None,
+        worktree: Worktree | None = None,
     ) -> SessionInfo:
-        """Start a session, detached. `env` adds to this process's environment; `size` is columns and rows."""
+        """Start a session, detached. `env` adds to this process's environment; `size` is columns and rows.
+
+        `worktree` is one that was made for it, which `golemctl rm` then tidies up.
+        """
         from golemd.client.caller import describe_caller, working_folder
 
         if isinstance(command, str):
@@ -84,6 +88,7 @@ class Golem:
                 name=name,
                 size=Size(*size) if size else None,
                 extra_env={os.fsencode(key): os.fsencode(value) for key, value in (env or {}).items()},
+                worktree=worktree,
             )
             return client.request(request, messages.Sessions).sessions[0]
 

@@ -16,7 +16,7 @@ class ProtocolError(Exception):
     """The peer sent something that is not a message. The connection is of no further use."""
 
 
-def encode(message: msgspec.Struct) -> bytes:
+def encode(message: object) -> bytes:
     body = _encoder.encode(message)
     return len(body).to_bytes(_HEADER_BYTES) + body
 

@@ -34,6 +34,7 @@ from golemd.sessions.recap.work_tree import Baselines, WorkTree
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_target import WorkerTarget
+from golemd.store.archive import is_doubtful_end
 from golemd.store.mutes import Mutes
 from golemd.store.output_store import OutputStore
 from golemd.store.record import AlertNote, SessionRecord
@@ -69,6 +70,7 @@ class Session:
         self.command = Process(tuple(map(readable, record.argv)))
         self.exit_code: int | None = None
         self.has_exited = False
+        self.ended_in_view = False  # the user was watching, and nothing is left that calls for them
         self.ended = trio.Event()  # set once its last output has been read
         self.barrier = Barrier(lambda: record.name)
         self._config, self._services = Config(), services
@@ -320,6 +322,8 @@ class Session:
             is_watched = False
             with self.barrier("showing"):
                 is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
+                is_watched |= record.transient and terminal.audience.was_just_used()
+            self.ended_in_view = is_watched and not self.queue.messages and not is_doubtful_end(record, exit_code)
             self.emit(events.Exited(self.info(), is_expected=(record.killed or is_watched) and not self.queue.is_held))
         with self.barrier("replies"):
             self.driver.follow_replies()

@@ -64,6 +64,11 @@ def lasting_fields(session: StoredSession | SessionRecord) -> dict[str, Any]:
     return {name: getattr(session, name) for name in names + of_its_work}
 
 
+def is_doubtful_end(record: SessionRecord, exit_code: int | None) -> bool:
+    """Whether it may be a machine that shuts down which has ended the program."""
+    return exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
+
+
 def boot_id() -> str:
     with contextlib.suppress(OSError):
         return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
@@ -98,7 +103,7 @@ class Archive:
         stored = StoredSession(
             **lasting_fields(record), **end, boot=self._boot, lost=record.lost, queued=len(record.queue)
         )
-        doubtful = exited and exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
+        doubtful = exited and is_doubtful_end(record, exit_code)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored
             self._queue(record.id, stored, TIMING.doubtful_exit if doubtful else 0)

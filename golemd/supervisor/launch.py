@@ -11,6 +11,7 @@ from golemd.protocol.model import Caller
 from golemd.protocol.text import readable
 from golemd.store.record import SessionRecord, encode_record
 from golemd.store.recorder import begin_recording
+from golemd.supervisor.ssh_agents import VARIABLE, SshAgents
 from golemd.threads import in_thread
 from golemd.timing import TIMING
 
@@ -27,11 +28,11 @@ _SYSTEMD = (
 DROPPED_VARIABLES = frozenset(b" ".join((_PARENT_AGENT, _MULTIPLEXER, _SYSTEMD)).split())
 
 
-async def prepare_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
+async def prepare_spawn(record: SessionRecord, caller: Caller, socket: Path, agents: SshAgents) -> Spawn:
     """Check that the program can start, begin its recording, and return the keeper's order. Raises SessionError."""
     places = f"the folder {readable(record.cwd)} and those on your PATH"
     try:
-        spawn = await in_thread(_plan_spawn, record, caller, socket)
+        spawn = await in_thread(_plan_spawn, record, caller, socket, agents)
         if record.recording:
             places = f"the folder of {readable(record.recording)}"
             await in_thread(begin_recording, record, record.recording, spawn.env)
@@ -40,7 +41,7 @@ async def prepare_spawn(record: SessionRecord, caller: Caller, socket: Path) -> 
     return spawn
 
 
-def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
+def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path, agents: SshAgents) -> Spawn:
     env = _environment(record, caller, socket)
     if not record.argv or not record.argv[0]:
         raise SessionError("no command given; try `golemctl run -- claude`")
@@ -50,6 +51,8 @@ def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
     if not folder.is_absolute() or not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises for some errors)
         raise SessionError(f"there is no folder {readable(record.cwd)}; create it or give another with --cwd")
     executable = _find_executable(os.fsdecode(record.argv[0]), folder, os.fsdecode(env.get(b"PATH", os.defpath)))
+    if env.get(VARIABLE) and VARIABLE not in record.extra_env:
+        env[VARIABLE] = agents.link(record.id, env[VARIABLE])
     return Spawn(
         id=record.id,
         executable=os.fsencode(executable),
@@ -67,7 +70,7 @@ def _plan_spawn(record: SessionRecord, caller: Caller, socket: Path) -> Spawn:
 
 
 def _environment(record: SessionRecord, caller: Caller, socket: Path) -> dict[bytes, bytes]:
-    env = {name: value for name, value in caller.env.items() if name not in DROPPED_VARIABLES}
+    env = {name: value for name, value in caller.env.items() if caller.verbatim or name not in DROPPED_VARIABLES}
     env[b"TERM"] = env.get(b"TERM") or b"xterm-256color"
     env[b"PWD"] = record.cwd
     ours = {

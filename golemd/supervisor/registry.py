@@ -34,6 +34,7 @@ from golemd.supervisor.keeper_link import KeeperError, KeeperLink
 from golemd.supervisor.launch import prepare_spawn
 from golemd.supervisor.restarts import next_record, plan_restart
 from golemd.supervisor.sharing import note_sharers
+from golemd.supervisor.ssh_agents import SshAgents
 from golemd.threads import in_thread
 from golemd.timing import TIMING
 
@@ -58,6 +59,7 @@ class Registry:
         self._archive = Archive(locations.state / "sessions")
         self._baselines = Baselines(locations.baselines)
         self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
+        self.ssh_agents = SshAgents(locations.ssh_agents, self.sessions.keys())
         self._link: KeeperLink | None = None
         self._tasks: trio.Nursery
 
@@ -82,6 +84,7 @@ class Registry:
                 self._recall(stored, {held.id for held, _ in link.programs})
             self._tasks.start_soon(self._archive.run)
             self._tasks.start_soon(self.mutes.run)
+            self._tasks.start_soon(self.ssh_agents.run)
             self._tasks.start_soon(self._check_quiet_sessions)
             task_status.started()
             while True:
@@ -141,6 +144,7 @@ class Registry:
             worktree=run.worktree,
             agent_typed=started_by is not None,
             started_by=started_by,
+            transient=run.transient,
         )
         return await self._spawn(record, run.caller, on_start)
 
@@ -180,14 +184,8 @@ class Registry:
 
     async def remove(self, session: Session) -> None:
         self._check_exited(session)
-        del self.sessions[session.id]
-        session.terminal.store.discard()
-        self._archive.forget(session.id)
-        self._tell(keeper.Forget(session.id))
-        session.emit(events.Removed(session.info()))
-        with contextlib.suppress(OSError):
-            await in_thread(self._locations.conversation(session.id).unlink)
-        await self._baselines.discard(session.work_tree.baseline)
+        self._unlist(session)
+        await self._delete_files(session)
 
     def rename(self, session: Session, name: str) -> None:
         if name != session.name:
@@ -215,6 +213,18 @@ class Registry:
         if self._link:
             await self._link.flush()
 
+    def _unlist(self, session: Session) -> None:
+        del self.sessions[session.id]
+        session.terminal.store.discard()
+        self._archive.forget(session.id)
+        self._tell(keeper.Forget(session.id))
+        session.emit(events.Removed(session.info()))
+
+    async def _delete_files(self, session: Session) -> None:
+        with contextlib.suppress(OSError):
+            await in_thread(self._locations.conversation(session.id).unlink)
+        await self._baselines.discard(session.work_tree.baseline)
+
     def _check_exited(self, session: Session) -> None:
         if not session.has_exited or session.id in self._starting or self.find(session.id) is not session:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
@@ -237,7 +247,7 @@ class Registry:
         record.resume_token, listed, taken = secrets.token_urlsafe(24), profile.variables if profile else (), None
         try:
             record.variables = await trio.to_thread.run_sync(digest_variables, record, listed, caller.env)
-            request = await prepare_spawn(record, caller, self._locations.socket)
+            request = await prepare_spawn(record, caller, self._locations.socket, self.ssh_agents)
             if not isinstance(record.baseline, Baseline):
                 taken = record.baseline = await self._baselines.take(record.cwd)
                 request = replace(request, blob=encode_record(record))
@@ -307,6 +317,7 @@ class Registry:
                 starting.done.set()
             case keeper.Reaped() if session := self.sessions.get(message.id):
                 self._on_exit(session, message.exit_code, message.exited_at)
+                self._drop_if_over(session)
 
     def _on_held(self, held: keeper.Held, master: int | None) -> None:
         starting = self._starting.get(held.id)
@@ -330,6 +341,7 @@ class Registry:
             session.emit(events.Appeared(session.info(), starting is None, session.record.alert))
             self._archive.note(session.record, exited=session.has_exited, exit_code=session.exit_code)
             self._note_sharers(session) if starting else session.go_on()
+        self._drop_if_over(session)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
         session = Session(
@@ -370,6 +382,12 @@ class Registry:
         with session.barrier("exiting"):
             session.note_exit(exit_code, at)
         self._tell(keeper.Release(session.id))
+
+    def _drop_if_over(self, session: Session) -> None:
+        """Remove a transient session whose end the user has seen, before its terminal is told of that end."""
+        if session.record.transient and session.ended_in_view:
+            self._unlist(session)
+            self._tasks.start_soon(self._delete_files, session)
 
     async def _check_quiet_sessions(self) -> None:
         """Ask the kernel about quiet sessions. One timer serves all, since waking a task costs more than asking."""

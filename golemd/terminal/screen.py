@@ -220,6 +220,7 @@ class Screen:
                 effects.replies += b"".join(map(self._responder.answer, queries))
             else:
                 effects.shown += sequence
+                effects.signals += (found[0] for found in _SPECIAL.finditer(inner) if found.lastgroup == "signal")
         elif kind == "query":
             for setting in _colour_settings_within(sequence):
                 self._handle("setting", setting, effects)

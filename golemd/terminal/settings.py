@@ -8,9 +8,10 @@ from golemd.terminal.emulator import Cursor
 # What follows ESC in the sequences that `Settings.note` takes.
 SETTING = (
     rb"\[[<>=][\d;]{0,16}u|\[>4(?:;\d?)?m|\[>4n|\[\d? q|\[s|[c7]"
-    rb"|\](?:4|1[012]|104|11[012])(?:;[^\x07\x1b]*)?(?:\x07|\x1b\\)"
+    rb"|\](?:[47]|1[012]|104|11[012])(?:;[^\x07\x1b]*)?(?:\x07|\x1b\\)"
 )
 _KITTY_STACK_DEPTH = 8
+_MAX_URL_BYTES = 16 * 1024
 
 
 @dataclass
@@ -21,12 +22,16 @@ class Settings:
     cursor_shape: int = 0
     saved_cursors: dict[bool, Cursor] = field(default_factory=dict)  # by whether on the alternate screen
     colours: dict[bytes, bytes] = field(default_factory=dict)  # by OSC selector
+    folder: bytes = b""  # the URL of OSC 7
 
     def note(self, sequence: bytes, on_alternate_screen: bool, cursor: Cursor) -> None:
         if sequence == b"\x1bc":
             vars(self).update(vars(Settings()))
         elif sequence in (b"\x1b7", b"\x1b[s"):
             self.saved_cursors[on_alternate_screen] = cursor
+        elif sequence.startswith(b"\x1b]7"):
+            url = b";".join(split_osc(sequence)[0][1:])
+            self.folder = url if len(url) <= _MAX_URL_BYTES and min(url, default=0) >= 0x20 else b""
         elif sequence.startswith(b"\x1b]"):
             self._note_colours(sequence)
         else:
@@ -45,6 +50,8 @@ class Settings:
     def sequences(self) -> bytes:
         """Return the sequences that restore the settings that both screens share."""
         parts = [b"\x1b]%s;%s\x1b\\" % colour for colour in self.colours.items()]
+        if self.folder:
+            parts.append(b"\x1b]7;%s\x1b\\" % self.folder)
         if self.modify_other_keys is not None:
             parts.append(b"\x1b[>4;%dm" % self.modify_other_keys)
         if self.cursor_shape:

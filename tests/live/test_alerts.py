@@ -22,7 +22,7 @@ async def test_the_main_job(golem, desktop):
     await golem.reaches("agent", "idle")
     await golem.type("agent", b"ask\r")
     (shown,) = await desktop.until_showing("agent needs you")
-    assert (shown["body"], shown["urgency"]) == ("Do you want to proceed?\nrm -r build", 2)
+    assert (shown["body"], shown["urgency"]) == ("Do you want to proceed?\nrm -r build", 1)
     await elsewhere.until(lambda: elsewhere.bells == 1)
     terminal = await golem.terminal(GOLEMCTL, "attach")
     await terminal.shows("❯ 1. Yes")

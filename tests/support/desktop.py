@@ -28,9 +28,9 @@ class Desktop:
         self.bus = await self._golem.spawn("dbus-daemon", f"--config-file={config}", "--nofork", "--print-address")
         await Lines(self.bus.stdout).next()
 
-    async def start_server(self):
+    async def start_server(self, *capabilities):
         self.server = await self._golem.spawn(
-            sys.executable, PROGRAMS / "notification_server.py", stdin=subprocess.PIPE
+            sys.executable, PROGRAMS / "notification_server.py", *capabilities, stdin=subprocess.PIPE
         )
         self._lines, self.showing = Lines(self.server.stdout), {}
         early = []
@@ -40,7 +40,15 @@ class Desktop:
 
     async def click(self, notification, label):
         actions = dict(zip(notification["actions"][1::2], notification["actions"][::2], strict=True))
-        await self.server.stdin.send_all(f"{notification['id']} {actions[label]}\n".encode())
+        await self.signal("ActionInvoked", notification, actions[label])
+
+    async def signal(self, name, notification, value):
+        await self.server.stdin.send_all(json.dumps([name, notification["id"], value]).encode() + b"\n")
+
+    async def replace_server(self, *capabilities):
+        self.server.kill()
+        await self.server.wait()
+        await self.start_server(*capabilities)
 
     async def next_call(self):
         call = json.loads(self._early.pop(0) if self._early else await self._lines.next())

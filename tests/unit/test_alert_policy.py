@@ -16,7 +16,7 @@ def blocked(name):
 
 @pytest.fixture
 def policy():
-    return AlertPolicy(AlertSettings(command_delay_seconds=120))
+    return AlertPolicy(AlertSettings(command_delay_seconds=120, remind_seconds=0))
 
 
 def test_an_unattended_prompt_fires_once_within_a_second(policy):
@@ -71,3 +71,33 @@ def test_only_a_burst_folds(policy, gap, cards, rings):
         policy.raise_alert(blocked(str(number)), number * gap)
         rang += policy.take_due(number * gap + 0.2).ring
     assert (len(policy.cards()), rang) == (cards, rings)
+
+
+def test_an_open_question_reminds_once_counting_from_the_last_key():
+    policy = AlertPolicy(AlertSettings(remind_seconds=60))
+    policy.raise_alert(blocked("a"), 0)
+    policy.raise_alert(Alert("exited", blocked("b").session), 0)
+    policy.take_due(1)
+    assert policy.next_due() == 61
+    policy.note_typing("a", 30)
+    assert policy.take_due(61).fired == []
+    due = policy.take_due(90)
+    assert ([alert.summary for alert in due.fired], due.ring, due.for_command) == (["a still needs you"], True, [])
+    assert policy.next_due() == math.inf
+
+
+def test_reminders_that_come_together_fold():
+    policy = AlertPolicy(AlertSettings(remind_seconds=60))
+    for number in range(5):
+        policy.raise_alert(blocked(str(number)), 0)
+    policy.take_due(1)
+    assert len(policy.take_due(61).fired) == 5
+    assert [card.summary for card in policy.cards().values()] == ["5 sessions need you"]
+
+
+def test_a_muted_question_waits_for_the_end_of_the_mute(policy):
+    policy.note_mute("a", True)
+    policy.raise_alert(alert := blocked("a"), 0)
+    assert (policy.next_due(), policy.cards()) == (math.inf, {})
+    policy.note_mute("a", False)
+    assert policy.take_due(5000) == ([alert], True, [alert])

@@ -8,7 +8,7 @@ import trio.testing
 from golemd.alerts import launch
 from golemd.alerts.alert import Card
 from golemd.alerts.buttons import OPEN, Button
-from golemd.alerts.clicks import ClickError, handle_clicks
+from golemd.alerts.clicks import Click, ClickError, handle_clicks
 from golemd.alerts.command import run_alert_command
 from golemd.alerts.terminal import TerminalError, open_terminal
 from golemd.config import AlertSettings
@@ -35,7 +35,7 @@ async def test_each_click_is_carried_out_or_explained(nursery, action, error, ex
     click, clicks = trio.open_memory_channel(0)
     calls = []
 
-    async def act(subject):
+    async def act(subject, *_):
         calls.append(subject)
         if error:
             raise error
@@ -43,9 +43,9 @@ async def test_each_click_is_carried_out_or_explained(nursery, action, error, ex
     async def tell(summary, body, _):
         calls.append((summary, body))
 
-    nursery.start_soon(lambda: handle_clicks(clicks.receive, answer=act, open_session=act, tell=tell))
+    nursery.start_soon(lambda: handle_clicks(clicks.receive, answer=act, reply=act, open_session=act, tell=tell))
     for _ in range(2):
-        await click.send((CARD, action))
+        await click.send(Click(CARD, action))
         await trio.testing.wait_all_tasks_blocked()
     assert calls == expected * 2
 

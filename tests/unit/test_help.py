@@ -13,7 +13,7 @@ def golemctl(*words, **env):
 def test_help_lists_each_command_once_in_small_groups_with_the_daily_ones_first():
     text = golemctl("--help", COLUMNS="80")
     blocks = text.partition("Options:")[2].split("\n\n")[1:]
-    groups = {block.partition(":")[0]: re.findall(r"^  (\w+)", block, re.MULTILINE) for block in blocks}
+    groups = {block.partition(":")[0]: re.findall(r"^  ([\w-]+)", block, re.MULTILINE) for block in blocks}
     assert next(iter(groups.items())) == ("Every day", ["run", "ls", "top", "attach", "web"])
     assert sorted(name for names in groups.values() for name in names) == sorted(COMMANDS)
     assert max(map(len, groups.values())) <= 8

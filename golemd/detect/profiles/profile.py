@@ -45,6 +45,7 @@ class Profile(Struct, frozen=True):
     prompt_options: list[Option] = []
     conversation_options: list[Option] = []
     refused_words: list[str] = []
+    not_interactive: list[str] = []  # options and subcommands, with which the shell runs it without golemd
     keeps_operands: bool = False  # they are files or folders, and no first prompt
     variables: list[str] = []
     error: str = ""

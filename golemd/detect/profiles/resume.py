@@ -19,6 +19,7 @@ class CommandLine:
     prompt: list[str] = field(default_factory=list)
     selectors: list[str] = field(default_factory=list)  # the words that chose a conversation
     obstacle: str = ""  # why it cannot be resumed as it is
+    used: set[str] = field(default_factory=set)  # the names of its options, and the word that may be a subcommand
 
     def with_arguments(self, arguments: Sequence[str], conversation: str = "") -> list[bytes]:
         """Return the command with `arguments` in place of its first prompt and its selectors."""
@@ -60,6 +61,9 @@ def read_command_line(argv: Sequence[bytes], profile: Profile) -> CommandLine:
         if not _is_option(word) and (line.prompt or line.selectors):  # so it is no subcommand
             operands.append(word)
             continue
+        line.used.add(name)
+        if _is_option(word) and word[1] != "-" and name not in places:
+            line.used.update(f"-{letter}" for letter in name[1:])
         if name in profile.refused_words:
             line.obstacle = line.obstacle or f"with `{one_line(name)}` it is not a conversation that can be continued"
         if name in places:

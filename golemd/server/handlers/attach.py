@@ -69,6 +69,7 @@ class Viewing:
         outer = next((s.id for s in self._registry.sessions.values() if self._is_on_terminal_of(s)), None)
         self._attachment.place, self._attachment.inside = viewer.place, outer
         self._joined += 1
+        self._offer_agent(viewer.ssh_agent)
         session.controls.join(self._attachment, self._facts)
         if self._focused:
             session.controls.focus(self._attachment, True)
@@ -129,6 +130,7 @@ class Viewing:
                 case messages.Focus():
                     self._focused = message.focused
                     controls.focus(attachment, message.focused)
+                    self._offer_agent(message.ssh_agent)
                 case messages.Learnt():
                     self._facts = message.terminal
                     controls.learn(attachment, message.terminal)
@@ -138,6 +140,10 @@ class Viewing:
                     self._move_on()
                 case _:
                     raise ProtocolError(f"{type(message).__name__} does not belong in an attach stream")
+
+    def _offer_agent(self, ssh_agent: bytes | None) -> None:
+        if ssh_agent and not (self._viewer.read_only or self._origin.agent):
+            self._registry.ssh_agents.offer(self._session.id, ssh_agent)
 
     async def _resize(self, size: Size) -> None:
         self._size, started = size, trio.current_time()

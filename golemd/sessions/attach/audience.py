@@ -4,6 +4,7 @@ import trio
 
 from golemd.sessions.attach.attachment import Attachment
 from golemd.terminal.screen import Effects
+from golemd.timing import TIMING
 
 
 class Audience:
@@ -22,6 +23,10 @@ class Audience:
             a.is_pipe or a.focused or (a.focused is None and a.last_active > now - within_seconds)
             for a in self.attachments
         )
+
+    def was_just_used(self) -> bool:
+        """Whether a terminal has attached or typed a moment ago, whatever it says of its focus."""
+        return any(a.last_active > trio.current_time() - TIMING.just_used for a in self.attachments)
 
     def show(self, effects: Effects) -> None:
         if effects.shown and self.attachments:

@@ -1,0 +1,99 @@
+"""Naming the tmux window after the session that it shows, and giving it its own name back.
+
+Several panes of one window may be attached, and leave in any order. So what has to be restored is kept in an option
+of the window, and not in any one client.
+"""
+
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+import msgspec
+
+from golemctl.attach.console import STDOUT
+
+_OPTION, _OFF_SWITCH = "@golemd-window", "@golemd-rename"
+_SECONDS = 1
+
+
+class _Borrowed(msgspec.Struct):
+    name: str
+    automatic: str  # the window's own automatic-rename; empty if it follows the global one
+    shown: dict[int, str] = {}  # the sessions' names, by their clients' pids
+
+
+class TmuxWindow:
+    """Outside tmux, or if tmux does not answer, this does nothing."""
+
+    def __init__(self) -> None:
+        self._pane = os.environ.get("TMUX_PANE", "") if os.environ.get("TMUX") else ""
+        self._window = self._name = ""
+
+    def show(self, name: str) -> None:
+        if not self._pane or name == self._name:
+            return
+        if not self._window:
+            facts = _tmux("display-message", "-p", "-t", self._pane, f"#{{window_id}} #{{pane_tty}} #{{{_OFF_SWITCH}}}")
+            window, terminal, switch, *_ = [*facts.split(), "", "", ""]
+            if terminal != os.ttyname(STDOUT) or switch == "off":  # the variable may only have been inherited
+                self._pane = ""
+                return
+            self._window = window
+        self._update(name)
+
+    def restore(self) -> None:
+        if self._name:
+            self._update("")
+
+    def ssh_agent(self) -> bytes | None:
+        """Return the agent of the terminal that attached to tmux last. A pane's own variable is never renewed."""
+        _, is_set, path = (_tmux("show-environment", "SSH_AUTH_SOCK") if self._pane else "").partition("=")
+        return os.fsencode(path.rstrip("\n")) if is_set else None
+
+    def _update(self, name: str) -> None:
+        self._name, target = name, ("-t", self._window)
+        lines = _tmux(
+            *("display-message", "-p", *target, f"#{{window_name}}\n#{{{_OPTION}}}", ";"),
+            *("show-options", "-wqv", *target, "automatic-rename"),
+        ).split("\n")
+        if len(lines) < 3:
+            return
+        now, stored, automatic = lines[:3]
+        borrowed = _Borrowed(now, automatic)
+        with contextlib.suppress(ValueError):
+            earlier = msgspec.json.decode(bytes.fromhex(stored), type=_Borrowed)
+            if now in earlier.shown.values():  # or else the user has renamed it since, and that name is its own
+                borrowed = earlier
+        shown = {pid: each for pid, each in borrowed.shown.items() if pid != os.getpid() and _is_running(pid)}
+        borrowed.shown = shown | ({os.getpid(): name} if name else {})
+        if borrowed.shown:
+            stored = msgspec.json.encode(borrowed).hex()
+            _tmux(*_rename(target, [*borrowed.shown.values()][-1]), "set-option", "-w", *target, _OPTION, stored)
+            return
+        how = ("-w", *target, "automatic-rename", borrowed.automatic) if borrowed.automatic else ()
+        _tmux(
+            *_rename(target, borrowed.name),
+            *("set-option", *(how or ("-wu", *target, "automatic-rename")), ";"),
+            *("set-option", "-wu", *target, _OPTION),
+        )
+
+
+def _rename(target: tuple[str, str], name: str) -> tuple[str, ...]:
+    """Return the command that sets `name` as tmux has printed it. It expands formats, and doubles backslashes."""
+    literal = name.replace("\\\\", "\\").replace("#", "##")
+    return "rename-window", *target, "--", literal[:-1] + "\\;" if literal.endswith(";") else literal, ";"
+
+
+def _is_running(pid: int) -> bool:
+    return Path(f"/proc/{pid}").exists()
+
+
+def _tmux(*words: str) -> str:
+    try:
+        done = subprocess.run(
+            ["tmux", "-u", *words], stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Running agents under golemd by their own names."""
