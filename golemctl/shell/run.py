@@ -28,7 +28,7 @@ def check(argv: list[str]) -> int:
     """Return 0 if `argv` should run in a session and the daemon answers, and otherwise PASS_THROUGH."""
     if not (_has_the_terminal() and shutil.which(argv[0])) or any(re.search(_OWN_DESCRIPTOR, word) for word in argv):
         return PASS_THROUGH
-    if not _is_interactive(argv):
+    if not is_interactive(argv):
         return PASS_THROUGH
     try:
         working_folder(None)
@@ -65,7 +65,7 @@ def _has_the_terminal() -> bool:
         return False
 
 
-def _is_interactive(argv: list[str]) -> bool:
+def is_interactive(argv: list[str]) -> bool:
     from golemd.config import ConfigError
     from golemd.detect.process import Process
     from golemd.detect.profiles.loading import load_profiles

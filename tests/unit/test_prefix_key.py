@@ -16,6 +16,7 @@ PREFIXES = [
     b"\x1b[92;5u\x1b[92;5:3u\x1b[57442;5:3u",  # with the key and Ctrl released
 ]
 DETACH_KEYS = [b"d", b"D", b"\x1b[100u", b"\x1b[100;129u", b"\x1b[100;65;68u"]
+DETACH_KEYS += [b"\x04", b"\x1b[100;5u", b"\x1b[27;5;100~", b"\x1b[1074::100;5u", b"\x1b[1074;5u"]  # Ctrl-D; Cyrillic
 
 
 def scan(*reads):
