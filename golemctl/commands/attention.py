@@ -1,4 +1,3 @@
-import re
 import time
 from typing import Annotated
 
@@ -10,9 +9,7 @@ from golemctl.several import for_each
 from golemd.client import Golem, SessionInfo
 from golemd.client.remote import Host
 from golemd.protocol.model import FOREVER
-
-_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
-_PART = r"([0-9]{1,9}(?:\.[0-9]+)?) ?([dhms])"
+from golemd.protocol.text import parse_duration
 
 
 def seen(
@@ -58,9 +55,7 @@ def unmute(context: typer.Context, name: OptionalSessionName = None) -> None:
 
 
 def _parse_length(text: str) -> float:
-    given = text.strip().lower()
-    seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, given))
-    if not seconds or not re.fullmatch(rf"(?:{_PART} ?)+", given):
+    if not (seconds := parse_duration(text)):
         raise CommandError(f"--for {text} is no length of time; give one such as 90s, 45m, 1h30m or 2d", WRONG_USAGE)
     return seconds
 

@@ -63,5 +63,14 @@ def duration(seconds: float) -> str:
     return f"{whole}s"
 
 
+def parse_duration(text: str) -> float:
+    """Return the seconds in a length of time such as 90s or 1h30m, or 0 if `text` is none."""
+    part, given = r"([0-9]{1,9}(?:\.[0-9]+)?) ?([dhms])", text.strip().lower()
+    if not re.fullmatch(rf"(?:{part} ?)+", given):
+        return 0
+    units = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+    return sum(float(number) * units[unit] for number, unit in re.findall(part, given))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"

@@ -12,7 +12,6 @@ from golemd.alerts.buttons import TOO_SOON
 from golemd.protocol.messages import Answer, Choose
 from golemd.protocol.model import Prompt
 from tests.live.test_clients import McpClient
-from tests.live.test_top import choose
 from tests.support.golem import GOLEMCTL
 from tests.support.scripted_daemon import ScriptedDaemon, asking
 
@@ -73,52 +72,6 @@ async def test_mcp_sends_choices_and_text(golem):
     await client.notify("notifications/initialized")
     assert (await client.call("answer", name="a", choice=["Red", 3], text="why"))["prompt"]["selected"] == ["Green"]
     assert await daemon.next_answer() == Choose("a", ["Red", "3"], "why", "ticks")
-
-
-async def test_top_approves_only_what_it_has_shown_and_works_forms(golem):
-    daemon = await ScriptedDaemon.start(golem, LONG)
-    argv = "env", f"GOLEMD_SOCKET={daemon.env['GOLEMD_SOCKET']}", GOLEMCTL, "top"
-    top = await golem.terminal(*argv, rows=40, ignores=rb"\x1b\[\?2048\$p")  # it reports sizes by signal alone
-    await top.shows("Space shows more")
-    top.type(b"2")
-    await top.shows("Nothing was done. Not all of this")
-    top.type(b" ")
-    await top.shows("3 No")
-    top.type(b"\x1b[5~")
-    await choose(top, b"2")
-    assert await daemon.next_answer() == Answer("id_a", "Yes", "long", True)
-    top.resize(30, 9)
-    await top.shows("of 64. Not all of …")
-    top.type(b"23")
-    assert (await daemon.next_answer()).choice == "No"
-    top.resize(80, 24)
-
-    await daemon.ask(PARTIAL)
-    await top.shows("may not be all that is being decided; Enter attaches")
-    top.type(b"2s")
-    await top.until(lambda: top.text.count("Run part of it?") >= 2 and "╭" in top.text)
-    top.type(b"yes\r")
-    await top.until(lambda: "╭" not in top.text)
-    top.type(b"w3")
-    await top.shows("Text to go with: No")
-    top.type(b"use make\r")
-    assert await daemon.next_answer() == Choose("id_a", ["No"], "use make", "partial", True)
-
-    await daemon.ask(TICKS)
-    await top.shows("a submits")
-    top.type(b"123")
-    await top.shows("1 [x] Red\n2 [ ] Green\n3 [x] Blue")
-    top.type(b"a")
-    assert await daemon.next_answer() == Choose("id_a", ["Red", "Blue"], None, "ticks", True)
-
-
-async def test_top_takes_no_key_for_a_prompt_that_has_only_just_come_up(golem):
-    daemon = await ScriptedDaemon.start(golem, SHORT)
-    patient = "import golemd.approval as a; a.UNREAD_SECONDS = 600; from golemctl.main import main; main()"
-    top = await golem.terminal("env", f"GOLEMD_SOCKET={daemon.env['GOLEMD_SOCKET']}", "python", "-c", patient, "top")
-    await top.shows("3 No")
-    top.type(b"j2")
-    await top.shows("only just come up")
 
 
 async def test_a_remote_prompt_with_a_new_id_replaces_its_notification_silently(golem, desktop):

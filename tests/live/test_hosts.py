@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import trio
 
-from tests.live.test_top import choose
 from tests.support.golem import GOLEMCTL, Golem
 from tests.support.system import Lines, require
+from tests.support.top import choose
 
 
 class Box:

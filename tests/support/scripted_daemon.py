@@ -35,10 +35,12 @@ class ScriptedDaemon:
 
     async def ask(self, prompt, *, alert=False):
         self.session = asking(prompt)
-        news = [messages.Happened(Alert("blocked", self.session).event(0))] * alert
+        await self.list([self.session], *[messages.Happened(Alert("blocked", self.session).event(0))] * alert)
+
+    async def list(self, sessions, *news):
         for stream in self._watchers:
             with contextlib.suppress(trio.BrokenResourceError, trio.ClosedResourceError):
-                await stream.send_all(b"".join(map(encode, [*news, messages.Inbox([self.session], {})])))
+                await stream.send_all(b"".join(map(encode, [*news, messages.Inbox(sessions, {})])))
 
     async def next_answer(self):
         with trio.fail_after(PATIENCE):

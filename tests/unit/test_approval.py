@@ -93,23 +93,21 @@ def test_a_body_fits_and_is_whole_or_marked(context, count):
     assert fits(folded) and (f"s{count - 1}:" in folded or " more: " in folded)
 
 
-@given(st.integers(1, 60), st.integers(-2, 12), st.text("ab漢 \n", max_size=120), st.text("cd字", max_size=70))
-def test_top_permits_an_approval_once_every_character_has_been_drawn(columns, room, context, label):
-    prompt, drawn = Prompt("p1", "Sure?", context, [f"Yes {label}", "No"]), {}
-    reading = Reading(prompt, 0)
-    while True:
-        text, page = reading.draw((columns, 20), room)
-        is_news = reading.note_shown((columns, 20), page)
-        drawn |= dict(zip(page, text.plain.split("\n"), strict=False))
-        if not is_news or reading.offer.permits(prompt, prompt.options[:1]):
+@given(st.integers(1, 60), st.text("ab漢 \n", max_size=120), st.text("cd字", max_size=70))
+def test_top_permits_an_approval_once_every_character_has_been_drawn(columns, context, label):
+    prompt, drawn = Prompt("p1", "Sure?", context, [f"Yes {label}", "No"]), []
+    reading = Reading(asking(prompt), prompt, 0)
+    reading.fit((columns, 20))
+    while not reading.offer.permits(prompt, prompt.options[:1]):
+        if not reading.note_shown((columns, 20), range(len(drawn), len(drawn) + 1)):
             break
-        reading.turn_page(1)
-    assert is_news == (columns >= 10)
-    if is_news:
-        assert max(map(cell_len, drawn.values())) <= columns
-        letters = "".join(filter(str.isalpha, "".join(drawn[number] for number in sorted(drawn))))
+        drawn.append(reading.rows[len(drawn)].text.plain)
+    assert bool(drawn) == (columns >= 10)
+    if drawn:
+        assert max(map(cell_len, drawn)) <= columns
+        letters = "".join(filter(str.isalpha, "".join(drawn)))
         assert letters.startswith("".join(filter(str.isalpha, f"Sure{context}Yes{label}")))
-    reading.draw((columns, 21), room)
+    reading.fit((columns, 21))
     assert reading.offer.options == [1]
 
 
