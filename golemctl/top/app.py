@@ -16,13 +16,13 @@ from golemctl.top.feeds import News, start_feed
 from golemctl.top.inbox import HERE, Inbox, Source
 from golemctl.top.palette import THEME
 from golemctl.top.remote_alerts import RemoteAlerts
+from golemctl.top.terminal_input import CarefulDriver
 from golemd.client import ClientError
 from golemd.client.errors import HostDownError
 from golemd.client.remote import Host
 from golemd.config import Config, ConfigError, load_config
 from golemd.protocol import messages
 from golemd.protocol.model import AlertEvent
-from golemd.protocol.text import printable
 
 _DIALOG_SECONDS = 5
 
@@ -34,7 +34,7 @@ class Top(App[None], inherit_bindings=False):
 
     def __init__(self, only: Host | None) -> None:
         """Show the sessions of `only`, or else those of this machine and of every configured host."""
-        super().__init__(ansi_color=True)
+        super().__init__(CarefulDriver, ansi_color=True)
         self.register_theme(THEME)
         self.theme, self.animation_level = THEME.name, "none"
         try:
@@ -82,8 +82,6 @@ class Top(App[None], inherit_bindings=False):
     async def _prepare_for(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):  # it may have queued while a prompt was being drawn
             self._dashboard.context.pressed_at = event.time
-        if isinstance(event, events.Paste):
-            event.text = printable(event.text)
         if isinstance(self.screen, Dialog):  # what is typed ahead must reach its field
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self.screen.takes_keys.wait(), _DIALOG_SECONDS)

@@ -25,13 +25,13 @@ class Column(NamedTuple):
     is_optional: bool = False  # it is left out while it is empty
 
 
-NAME, STATE, FOR = Column("NAME", 10, 32), Column("STATE", 20, 20), Column("FOR", 4, 4)
+NAME, STATE, FOR = Column("NAME", 10, 32), Column("STATE", 20, 20), Column("FOR", 6, 6)
 FOLDER, BRANCH = Column("FOLDER", 14, 28), Column("BRANCH", 6, 24, True)
 CHANGES, QUEUE = Column("CHANGES", 20, 20, True), Column("QUEUE", 5, 5, True)
 TASK, WHAT = Column("TASK", 8, 50, True), Column("WHAT", 12, _LONGEST_CELL)
 COLUMNS = (NAME, STATE, FOR, FOLDER, BRANCH, CHANGES, QUEUE, TASK, WHAT)
 _FIRST_TO_GO = (FOR, BRANCH, CHANGES, TASK, QUEUE, WHAT)
-_ROOM_FOR_FOLDER = 50  # to spare, once every other column has its least
+_ROOM_FOR_FOLDER = 36  # to spare, once every other column has its least
 
 Cells = dict[Column, str]
 
@@ -77,7 +77,7 @@ def column_widths(rows: list[Cells], total: int) -> dict[Column, int]:
     def spare() -> int:
         return total - MARGIN - sum(widths.values()) - len(widths)
 
-    if spare() < _ROOM_FOR_FOLDER - FOLDER.least:
+    if spare() < _ROOM_FOR_FOLDER:
         del widths[FOLDER]
     for column in _FIRST_TO_GO:
         if spare() < 0:

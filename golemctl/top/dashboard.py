@@ -73,7 +73,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.table.show(inbox, width, heights.sessions)
         self.prompt.styles.height = heights.prompt + 1
         shown = inbox.selected if heights.has_preview else None
-        self.preview.display, self._gap.display = bool(shown), not shown
+        self.preview.display, self._gap.display = bool(shown), not shown and heights.rest > 0
         self.preview.show(shown, inbox.branch_of(shown) if shown else "", width)
         self._draw_hint()
 

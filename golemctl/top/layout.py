@@ -9,7 +9,11 @@ _LEAST_PREVIEW = 3  # with its tabs
 class Heights(NamedTuple):
     sessions: int  # without the table's heading
     prompt: int  # without its frame
-    has_preview: bool
+    rest: int
+
+    @property
+    def has_preview(self) -> bool:
+        return self.rest >= _LEAST_PREVIEW
 
 
 def share(room: int, window: int, sessions: int, prompt: int, *, wants_preview: bool, is_zoomed: bool) -> Heights:
@@ -22,4 +26,4 @@ def share(room: int, window: int, sessions: int, prompt: int, *, wants_preview: 
     room -= listed + bool(listed)
     most = room // 3 if is_zoomed else room // 2 if wants_preview else room
     shown = max(min(prompt, max(most - _PROMPT_FRAME, 3), room - _PROMPT_FRAME), 1) if prompt else 0
-    return Heights(listed, shown, room - (shown and shown + _PROMPT_FRAME) >= _LEAST_PREVIEW)
+    return Heights(listed, shown, room - (shown and shown + _PROMPT_FRAME))

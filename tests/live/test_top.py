@@ -18,7 +18,7 @@ async def test_it_lists_previews_answers_and_attaches_at_80x24_without_colour(go
     top = await start_top(golem, "NO_COLOR=1")
     await top.shows("[red]markup[/red] here")
     await golem.open_dialog("a")
-    await top.until(lambda: re.search(r"\n  a +blocked +\d+s +fix-login .*ask +Do you want to.*\n> calm", top.text))
+    await top.until(lambda: re.search(r"\n  a +blocked +\d+s +fix-login .*ask 1 +Do you want to.*\n> calm", top.text))
     await top.until(lambda: top.bells)
     top.type(b"\t")
     await choose(top, b"3")
@@ -64,7 +64,7 @@ async def test_it_previews_reply_and_diff_and_manages_a_session(golem):
     top.type(b"v")
     await top.until(lambda: "❯" not in top.text and "\nStatus 0" in top.text)
     click(top, *find(top, "Diff"))
-    await top.shows("\n+line1 ")
+    await top.shows("\n+line1")
     wheel(top, 10, 10, 40)
     await top.shows("+line70")
 
