@@ -1,7 +1,11 @@
-"""Answering a prompt. Every answer, by key or by click, passes `_answer`, and is bound to the prompt's id."""
+"""Answering a prompt. Every answer, by key or by click, passes `_answer`, and is bound to the prompt's id.
+
+A dialog for text opens even if its answer will be turned down, or the text would be taken for commands.
+"""
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from golemctl.choices import HOW_TO_TICK, read_choices
 from golemctl.top.context import Context
@@ -11,6 +15,13 @@ from golemctl.top.requests import golem_on
 from golemd.protocol.text import one_line
 
 _TOO_SOON = "That question has only just come up; press again to answer it."
+
+
+class _Answer(NamedTuple):
+    choices: list[str]
+    was_fresh: bool  # the user began it before the prompt could have been read
+    text: str | None = None
+    keep: Callable[[], str] | None = None  # puts what was typed aside, if the answer fails
 
 
 def hint(reading: Reading, now: float) -> str:
@@ -29,32 +40,38 @@ def hint(reading: Reading, now: float) -> str:
 
 
 def press_digit(top: Context, reading: Reading, digit: str) -> None:
+    was_fresh = reading.is_fresh(top.pressed_at)
+
+    def take(number: str) -> None:
+        if number.strip() in reading.numbers:
+            choose(top, reading, reading.numbers.index(number.strip()), was_fresh=was_fresh)
+        else:
+            top.status.say(f"There is no option {number} to choose.")
+
     if any(number != digit and number.startswith(digit) for number in reading.numbers):
         # The digit may be only the first of two, so it must not answer yet.
-        then = partial(_take_number, top, reading, reading.is_fresh(top.pressed_at))
-        top.ask(AskText(f"The number of the option, for {reading.session.name}", then, digit))
+        top.ask(AskText(f"The number of the option, for {reading.session.name}", take, digit))
     else:
-        _take_number(top, reading, reading.is_fresh(top.pressed_at), digit)
+        take(digit)
 
 
-def choose(top: Context, reading: Reading, option: int) -> None:
+def choose(top: Context, reading: Reading, option: int, *, was_fresh: bool) -> None:
     """Tick the option, or answer with it."""
-    if reading.is_fresh(top.pressed_at):
+    if not reading.prompt.multiple:
+        _answer(top, reading, _Answer([reading.choice(option)], was_fresh))
+    elif was_fresh:
         top.status.say(_TOO_SOON)
-    elif reading.prompt.multiple:
+    else:
         reading.tick(option)
         top.status.clear()
-    else:
-        _answer(top, reading, [reading.choice(option)])
 
 
 def submit(top: Context, reading: Reading) -> None:
-    if not reading.prompt.multiple:
-        top.status.say("This question has no ticks to submit.")
-    elif reading.is_fresh(top.pressed_at):
-        top.status.say(_TOO_SOON)
+    if reading.prompt.multiple:
+        choices = [reading.choice(option) for option in sorted(reading.ticked)]
+        _answer(top, reading, _Answer(choices, reading.is_fresh(top.pressed_at)))
     else:
-        _answer(top, reading, [reading.choice(option) for option in sorted(reading.ticked)])
+        top.status.say("This question has no ticks to submit.")
 
 
 def toggle_text(top: Context, reading: Reading) -> None:
@@ -65,7 +82,6 @@ def toggle_text(top: Context, reading: Reading) -> None:
 
 
 def type_answer(top: Context, reading: Reading) -> None:
-    """Ask for the answer. The dialog opens in any case, or the keys that follow would be taken for commands."""
     prompt, draft = reading.prompt, (reading.session.id, "answer")
     was_fresh = reading.is_fresh(top.pressed_at)
 
@@ -73,9 +89,7 @@ def type_answer(top: Context, reading: Reading) -> None:
         top.drafts.pop(draft, None)
         keep = top.keeper(draft, "" if prompt.secret else typed, "s")
         try:
-            if was_fresh:
-                raise ValueError("that question had only just come up")
-            _answer(top, reading, read_choices(prompt, typed), keep=keep)
+            _answer(top, reading, _Answer(read_choices(prompt, typed), was_fresh, keep=keep))
         except ValueError as error:
             top.status.complain(f"Nothing was done: {error}. {keep()}")
 
@@ -84,45 +98,35 @@ def type_answer(top: Context, reading: Reading) -> None:
     top.ask(AskText(question, take, top.drafts.get(draft, ""), secret=prompt.secret))
 
 
-def _take_number(top: Context, reading: Reading, was_fresh: bool, number: str) -> None:
-    if was_fresh:
-        top.status.say(_TOO_SOON)
-    elif number.strip() in reading.numbers:
-        choose(top, reading, reading.numbers.index(number.strip()))
-    else:
-        top.status.say(f"There is no option {number} to choose.")
-
-
-def _answer(
-    top: Context, reading: Reading, choices: list[str], text: str | None = None, keep: Callable[[], str] | None = None
-) -> None:
-    session, prompt = reading.session, reading.prompt
-    if not reading.offer.permits(prompt, choices):
-        top.status.say(f"Nothing was done. {reading.objection} {keep() if keep else ''}")
-    elif reading.wants_text:
+def _answer(top: Context, reading: Reading, answer: _Answer) -> None:
+    session, prompt, choices = reading.session, reading.prompt, answer.choices
+    if reading.wants_text:
         reading.wants_text = False
-        _ask_for_text(top, reading, choices)
+        _ask_for_text(top, reading, answer)
+    elif answer.was_fresh or not reading.offer.permits(prompt, choices):
+        why = _TOO_SOON if answer.was_fresh else f"Nothing was done. {reading.objection}"
+        top.status.say(f"{why} {answer.keep() if answer.keep else ''}")
     else:
-        shows_choices = prompt.options and not prompt.secret
         labels = one_line(", ".join(choices), 60) or "none"
-        doing = f"{session.name}: {labels}" if shows_choices else f"Answering {session.name}"
-        golem = golem_on(session.host)
-        top.requests.act(doing, lambda: golem.answer(session.id, choices, text=text, prompt=prompt.id), keep)
+        doing = f"{session.name}: {labels}" if prompt.options and not prompt.secret else f"Answering {session.name}"
+        send = partial(golem_on(session.host).answer, session.id, choices, text=answer.text, prompt=prompt.id)
+        top.requests.act(doing, send, answer.keep)
 
 
-def _ask_for_text(top: Context, reading: Reading, choices: list[str]) -> None:
+def _ask_for_text(top: Context, reading: Reading, answer: _Answer) -> None:
     draft = (reading.session.id, "message")  # after a refusal, the text is a message
 
     def take(text: str) -> None:
         top.drafts.pop(draft, None)
         if text:
-            _answer(top, reading, choices, text, top.keeper(draft, text, "w with an option, or e,"))
+            _answer(top, reading, answer._replace(text=text, keep=top.keeper(draft, text, "w with an option, or e,")))
         else:
             top.status.say("Nothing was done, since no text was given.")
 
     top.status.clear()
-    question = f"Text to go with: {one_line(', '.join(choices), 200)} (for {reading.session.name})"
-    top.ask(AskText(question, take, top.drafts.get(draft, "")))
+    question = f"Text to go with: {one_line(', '.join(answer.choices), 200)} (for {reading.session.name})"
+    objection = "" if reading.offer.permits(reading.prompt, answer.choices) else f"\n{reading.objection}"
+    top.ask(AskText(question + objection, take, top.drafts.get(draft, "")))
 
 
 def _button(key: str, words: str) -> str:

@@ -35,12 +35,12 @@ class Context:
 
         A command that `asks` for text opens its dialog in any case, or that text would be taken for commands.
         """
-        if not self.inbox.selected:
+        if not (session := self.inbox.selected or (self.inbox.awaited if asks else None)):
             self.status.say("No session is selected.")
         elif self.has_slipped and not asks:
             self.status.say(f"Nothing was done. {SLIPPED}.")
         else:
-            command(self, self.inbox.selected)
+            command(self, session)
 
     def keeper(self, draft: tuple[str, str], text: str, keys: str) -> Callable[[], str]:
         """Return a function that keeps `text` for the dialog that `keys` open, and says so."""

@@ -94,10 +94,11 @@ class Controls(Dashboard):
             self._attaches_on_release = False
             self.action_command("attach")
         elif reading and option is not None and is_same:
-            if self.prompt.has_just_moved(self.context.pressed_at) and not reading.is_fresh(self.context.pressed_at):
+            was_fresh = reading.is_fresh(self.context.pressed_at)
+            if self.prompt.has_just_moved(self.context.pressed_at) and not was_fresh:
                 self.status.say("That option had only just come under the pointer; click again to choose it.")
             else:
-                answering.choose(self.context, reading, option)
+                answering.choose(self.context, reading, option, was_fresh=was_fresh)
 
     def _with_prompt(self, command: Callable[[Context, Reading], None]) -> None:
         if self.prompt.reading:

@@ -57,6 +57,12 @@ class Inbox:
     def place(self) -> int | None:
         return next((at for at, session in enumerate(self.listed) if session is self.selected), None)
 
+    @property
+    def awaited(self) -> SessionInfo | None:
+        """The session that was selected when its daemon went away."""
+        last = self._last_selected
+        return last if last and self.sources[last.host or HERE].problem else None
+
     def find(self, session_id: str) -> SessionInfo | None:
         return next((session for session in self.sessions if session.id == session_id), None)
 
@@ -89,7 +95,6 @@ class Inbox:
         wanted, last = self.filter.casefold(), self._last_selected
         self.listed = [s for s in self.sessions if not wanted or wanted in searchable(s, self.branch_of(s)).casefold()]
         self.selected = next((session for session in self.listed if last and session.id == last.id), None)
-        is_away = last and self.sources[last.host or HERE].problem
-        if not self.selected and self.listed and not is_away:
+        if not self.selected and self.listed and not self.awaited:
             self.selected = self.listed[min(fallback, len(self.listed) - 1)]
         self._last_selected = self.selected or last

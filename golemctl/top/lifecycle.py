@@ -23,7 +23,8 @@ def attach(top: Context, session: SessionInfo) -> None:
 def focus(top: Context, session: SessionInfo) -> None:
     def bring_up() -> None:
         golemctl("focus", address(session))
-        if "TMUX" in os.environ and "TMUX_PANE" not in os.environ:  # a popup would cover what was brought up
+        is_in_popup = "TMUX" in os.environ and "TMUX_PANE" not in os.environ
+        if is_in_popup and not top.requests.unfinished:  # it would cover what was brought up
             top.app.call_later(top.app.exit)
 
     top.requests.act(f"Bringing up {session.name}", bring_up)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells
-from rich.text import Text
+from rich.style import Style
+from rich.text import Span, Text
 
 from golemctl.listing import describe_state, describe_work
 from golemctl.top.columns import folder_of
-from golemctl.top.palette import BLUE, GREEN, RED
+from golemctl.top.palette import BLUE, GREEN, RED, legible
 from golemd.protocol import messages
 from golemd.protocol.model import LastReply, SessionInfo
 from golemd.protocol.text import one_line, printable, readable
@@ -47,6 +48,7 @@ def screen_page(screen: str) -> Page:
     for row in _OTHER_SEQUENCE.sub("", screen).split("\n"):
         pieces = _STYLE.split(row.rstrip("\r"))
         line = decoder.decode_line("".join(piece if at % 2 else one_line(piece) for at, piece in enumerate(pieces)))
+        line.spans = [Span(start, end, legible(s)) for start, end, s in line.spans if isinstance(s, Style)]
         if line.plain.strip() or (lines and lines[-1].plain.strip()):
             lines.append(line)
     if lines and not lines[-1].plain.strip():

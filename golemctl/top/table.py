@@ -2,10 +2,10 @@
 
 import math
 import time
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from rich.text import Text
-from textual.geometry import Offset
+from textual.geometry import Offset, Region
 from textual.widgets import DataTable
 
 from golemctl.top.columns import FOR, MARGIN, NAME, Cells, Column, cells, column_widths, draw_cell, fitted, waited
@@ -22,6 +22,8 @@ class _Row(NamedTuple):
 
 
 class SessionTable(DataTable[Text], can_focus=False):
+    _is_editing = False
+
     def __init__(self) -> None:
         super().__init__(cell_padding=0, cursor_type="none", show_cursor=False)
         self._rows: list[_Row] = []
@@ -55,9 +57,18 @@ class SessionTable(DataTable[Text], can_focus=False):
             row = row._replace(cells=row.cells | {FOR: waited(row.session)})
             if self._drawn.get(at) != row:
                 self._drawn[at] = row
+                self._is_editing = True
                 for column, width in self._widths.items():
                     cell = draw_cell(row.session, column, row.cells[column], width, selected=row.is_selected)
                     self.update_cell(str(at), column.title, cell)
+                self._is_editing = False
+                self.refresh(Region(0, self.header_height + at - self.scroll_offset.y, self.size.width, 1))
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        """Repaint, except while a row is edited: DataTable would repaint every row for each cell."""
+        if self._is_editing:
+            return self
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def reveal_selection(self) -> None:
         for at in (at for at, row in enumerate(self._rows) if row.is_selected):

@@ -42,13 +42,10 @@ async def test_only_rows_that_were_painted_count_as_read(golem):
     top.resize(80, 24)
     await daemon.ask(replace(LONG, id="dragged", question="Dragged?"))
     await top.until(lambda: "\nDragged?" in top.text and "Space shows more" in top.text and "q quit" in top.text)
-    row = find(top, "Dragged?")[1]
-    top.type(mouse(0, 79, row))
-    while "3 No" not in top.text:  # the scrollbar takes the pointer only some time after the press
-        top.type(mouse(32, 79, 23) + b"8")
-        await top.shows("There is no option 8")
-        top.type(b"\x1b[H")
-        await top.until(lambda: "There is no option 8" not in top.text)
+    top.type(mouse(0, 79, find(top, "Dragged?")[1]) + b"8")
+    await top.shows("There is no option 8")  # by now the scrollbar has taken the pointer
+    top.type(mouse(32, 79, 23))
+    await top.shows("3 No")
     top.type(mouse(0, 79, 23, "m"))
     click(top, *find(top, "2 Yes"))
     await top.shows("Nothing was done. Not all of this")

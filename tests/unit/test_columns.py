@@ -59,3 +59,12 @@ def test_no_page_lets_a_control_character_or_markup_through():
     ):
         shown = "".join(line.plain for line in page.lines)
         assert shown.isprintable() and "[b]a[/b]" in shown
+
+
+@pytest.mark.parametrize(
+    ("drawn", "colour"),
+    [("40", "color(231)"), ("107", "color(16)"), ("97", "default"), ("38;2;0;0;0", "default"), ("32", "color(2)")],
+)
+def test_a_screen_that_was_drawn_for_one_background_shows_on_the_other(drawn, colour):
+    (line,) = pages.screen_page(f"\x1b[{drawn}mtext").lines
+    assert line.spans[0].style.color.name == colour
