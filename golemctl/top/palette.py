@@ -24,9 +24,8 @@ THEME = Theme(
     variables=dict.fromkeys(BUILTIN_THEMES["ansi-dark"].variables, _DEFAULT)
     | dict.fromkeys(("border", "border-blurred", "scrollbar", "scrollbar-hover", "scrollbar-active"), _GREY)
     | dict.fromkeys(("scrollbar-background", "scrollbar-background-hover", "scrollbar-background-active"), _DEFAULT)
-    | dict.fromkeys(("block-cursor-text-style", "input-cursor-text-style"), "reverse")
     | dict.fromkeys(("footer-key-foreground", "block-hover-background"), _DEFAULT)
-    | {"footer-words": "#0087d7", "asking": "#d75f5f"},
+    | {"input-cursor-text-style": "reverse", "footer-words": "#0087d7", "asking": "#d75f5f"},
 )
 
 
