@@ -77,7 +77,7 @@ async def test_a_question_reminds_once_and_passes_do_not_disturb_only_if_allowed
 async def test_the_bell_rings_where_the_session_shows_or_else_where_the_user_was(golem, setting, bells):
     golem.configure(f"[alerts]\ntyping_seconds = 0\n{setting}")
     gate, terminals = golem.gate(), []
-    for name, script in (("a", f"read <gate; {ASK}"), ("b", "cat"), ("c", "cat")):
+    for name, script in (("a", f"read <gate; {ASK}"), ("b", "sleep 600"), ("c", "sleep 600")):
         await golem.start(name, f"echo ready; {script}")
         terminals.append(await golem.attach(name, shows="ready"))
     async with golem.events() as events:
