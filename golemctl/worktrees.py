@@ -4,6 +4,7 @@ import contextlib
 import filecmp
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -53,6 +54,8 @@ def _make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
 
 def _local_and_remote(folder: Path, given: str) -> tuple[str, str]:
     """Return the branch to work on, and for REMOTE/BRANCH the ref that it tracks. Raises CommandError."""
+    if not _has_ref(folder, f"refs/heads/{given}"):
+        given = re.sub(r"^(?:refs/)?remotes/", "", given)  # as `git branch --all` prints it
     remotes = [remote for remote in _git(folder, "remote").stdout.split() if given.startswith(f"{remote}/")]
     if not remotes or _has_ref(folder, f"refs/heads/{given}"):
         return given, ""
@@ -96,7 +99,8 @@ def _copy_ignored(folder: Path, worktree: Path, patterns: list[str]) -> None:
             try:
                 if name not in ignored:
                     raise OSError(0, "that branch does not ignore it")
-                (worktree / name).parent.mkdir(parents=True, exist_ok=True)
+                for parent in reversed(Path(name).parents):
+                    (worktree / parent).mkdir((top / parent).stat().st_mode & 0o777 | 0o700, exist_ok=True)
                 if (top / name).is_symlink():
                     (worktree / name).symlink_to((top / name).resolve())
                 else:
@@ -123,7 +127,10 @@ def _remove(worktree: Worktree) -> str | None:
     entries = filter(None, status.stdout.split("\0"))
     if status.returncode or not all(entry[:2] == "!!" and _is_expendable(path, entry[3:]) for entry in entries):
         return "it has files that are not committed"
-    others = ("--not", f"--exclude={worktree.branch}", "--branches", f"--exclude=*/{worktree.branch}", "--remotes")
+    # Work that was only pushed is not merged yet. But a branch that has never moved holds none of the session's.
+    has_moved = len(_git(path, "reflog", "--format=%H", f"refs/heads/{worktree.branch}").stdout.split()) != 1
+    own_remotes = [f"--exclude=*/{worktree.branch}"] * has_moved
+    others = ("--not", f"--exclude={worktree.branch}", "--branches", *own_remotes, "--remotes")
     unmerged = _git(path, "rev-list", "-1", "HEAD", f"refs/heads/{worktree.branch}", *others)
     if unmerged.returncode or unmerged.stdout:
         return "it has commits that are not merged"

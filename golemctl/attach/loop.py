@@ -1,6 +1,7 @@
 """The attach loop. It never blocks on the daemon, so the detach key works even if the daemon hangs."""
 
 import contextlib
+import math
 import os
 import queue
 import select
@@ -31,6 +32,7 @@ _INPUT_BYTES = 64 * 1024
 _MAX_UNSENT_BYTES = 64 * 1024 * 1024
 _FINAL_SEND_SECONDS = 0.5
 _POLL_SECONDS = 0.1  # for a new connection
+_AGENT_CHECK_SECONDS = 3
 _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
 
 
@@ -56,6 +58,7 @@ class AttachLoop:
         self._display = Display(self._finder, self._report_progress, interactive=self._interactive, plain=as_text)
         self._window = TmuxWindow()
         self.session: SessionInfo | None = None
+        self.first_session: SessionInfo | None = None
         self._unsent = bytearray()
         self._inputs = [STDIN] if takes_input else []
         self._flush_at: float | None = None
@@ -64,6 +67,7 @@ class AttachLoop:
         self._piped_input = False
         self._focused = False
         self._told_agent: bytes | None = None
+        self._agent_check_at = math.inf
         self._scheme_report = b""
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
@@ -125,18 +129,20 @@ class AttachLoop:
         if not (self._interactive and self._is_local):
             return None
         own = os.environb.get(b"SSH_AUTH_SOCK")
-        self._told_agent = own if not own or os.path.exists(own) else self._window.ssh_agent()  # noqa: PTH110
+        self._told_agent = own if not own or _exists(own) else self._window.ssh_agent()
         return self._told_agent
 
-    def _renewed_agent(self) -> bytes | None:
-        """Return the agent if it is another than the one last told, as after a new login that attaches to tmux."""
-        told = self._told_agent
-        return agent if (agent := self._ssh_agent()) != told else None
+    def _check_agent(self) -> None:
+        """Tell of the agent of a new login to tmux, which a hidden pane would not otherwise hear of."""
+        told, self._agent_check_at = self._told_agent, time.monotonic() + _AGENT_CHECK_SECONDS
+        if not (told and _exists(told)) and (agent := self._ssh_agent()) != told and self._finder.facts:
+            self._send(messages.Learnt(self._finder.facts, agent))
 
     def _step(self, resized: int) -> None:
         daemon = [self._client.socket.fileno()] if self._client else []
         inputs = self._inputs if len(self._unsent) < (_MAX_UNSENT_BYTES if self._raw else _INPUT_BYTES) else []
-        timeout = None if self._flush_at is None else max(self._flush_at - time.monotonic(), 0)
+        due = min(self._flush_at or math.inf, self._agent_check_at)
+        timeout = None if due == math.inf else max(due - time.monotonic(), 0)
         readable, writable, _ = select.select(
             [resized, *inputs, *daemon],
             daemon if self._unsent else [],
@@ -156,6 +162,8 @@ class AttachLoop:
         elif self._flush_at is not None and time.monotonic() >= self._flush_at:
             self._flush_at = None
             self._take_input(self._scanner.flush())
+        if time.monotonic() >= self._agent_check_at:
+            self._check_agent()
         if writable:
             self._transmit()
         if self._exit_status is None and (not daemon or daemon[0] in readable):
@@ -192,7 +200,7 @@ class AttachLoop:
                     self._send(messages.Input(item.data, item.typed, item.paste_open, self._drawn))
                 case FocusChange():
                     self._focused = item.focused
-                    self._send(messages.Focus(item.focused, self._renewed_agent() if item.focused else None))
+                    self._send(messages.Focus(item.focused))
                 case Reply():
                     self._take_reply(item.data)
                 case Command("d"):
@@ -283,14 +291,17 @@ class AttachLoop:
                 self._drawn = self._announced
             case messages.Bell() if self._display.is_terminal:
                 self._display.write(b"\a")
+                self._window.pass_bell_on()
             case messages.Attached():
                 self._new_page = not self.session or self.session.id != message.session.id
                 if self._interactive and not (self.session or self._finder.facts or self._finder.is_waiting):
                     self._display.write(self._finder.ask())
-                self.session = message.session
+                self.session, self.first_session = message.session, self.first_session or message.session
                 self._announced += 1
                 if self._interactive:
                     self._window.show(message.session.name)
+                if self._window.is_known and self._is_local and os.environ.get("SSH_AUTH_SOCK"):
+                    self._agent_check_at = time.monotonic() + _AGENT_CHECK_SECONDS
             case messages.Happened(RenamedEvent(session=name)) if self.session:
                 self.session = replace(self.session, name=name)
                 self._window.show(name)
@@ -317,6 +328,10 @@ class AttachLoop:
             with contextlib.suppress(OSError), self._client:
                 self._client.socket.settimeout(_FINAL_SEND_SECONDS)
                 self._client.socket.sendall(self._unsent)
+
+
+def _exists(path: bytes) -> bool:
+    return os.access(path, os.F_OK)
 
 
 @contextlib.contextmanager

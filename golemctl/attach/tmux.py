@@ -1,4 +1,4 @@
-"""Naming the tmux window after the session that it shows, and giving it its own name back.
+"""The tmux window that a client is in. It takes the name of the session that it shows, and gets its own back.
 
 Several panes of one window may be attached, and leave in any order. So what has to be restored is kept in an option
 of the window, and not in any one client.
@@ -29,6 +29,7 @@ class TmuxWindow:
     def __init__(self) -> None:
         self._pane = os.environ.get("TMUX_PANE", "") if os.environ.get("TMUX") else ""
         self._window = self._name = ""
+        self._may_rename = False
 
     def show(self, name: str) -> None:
         if not self._pane or name == self._name:
@@ -36,20 +37,36 @@ class TmuxWindow:
         if not self._window:
             facts = _tmux("display-message", "-p", "-t", self._pane, f"#{{window_id}} #{{pane_tty}} #{{{_OFF_SWITCH}}}")
             window, terminal, switch, *_ = [*facts.split(), "", "", ""]
-            if terminal != os.ttyname(STDOUT) or switch == "off":  # the variable may only have been inherited
+            if terminal != os.ttyname(STDOUT):  # the variable was only inherited
                 self._pane = ""
                 return
-            self._window = window
-        self._update(name)
+            self._window, self._may_rename = window, switch != "off"
+        if self._may_rename:
+            self._update(name)
 
     def restore(self) -> None:
         if self._name:
             self._update("")
 
+    @property
+    def is_known(self) -> bool:
+        return bool(self._window)
+
+    def pass_bell_on(self) -> None:
+        """Ring the terminal last used, if no client is on this tmux session: tmux would tell nobody."""
+        if not self._window or _tmux("list-clients", "-t", self._pane):
+            return
+        if clients := _tmux("list-clients", "-F", "#{client_activity} #{client_tty}").splitlines():
+            with contextlib.suppress(OSError):
+                terminal = os.open(max(clients).partition(" ")[2], os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+                with open(terminal, "wb", buffering=0) as opened:
+                    opened.write(b"\a")
+
     def ssh_agent(self) -> bytes | None:
         """Return the agent of the terminal that attached to tmux last. A pane's own variable is never renewed."""
-        _, is_set, path = (_tmux("show-environment", "SSH_AUTH_SOCK") if self._pane else "").partition("=")
-        return os.fsencode(path.rstrip("\n")) if is_set else None
+        clients = _tmux("list-clients", "-F", "#{client_activity} #{session_id}").splitlines() if self._pane else []
+        shown = _tmux("show-environment", "-t", max(clients).partition(" ")[2], "SSH_AUTH_SOCK") if clients else ""
+        return os.fsencode(shown.partition("=")[2].rstrip("\n")) or None
 
     def _update(self, name: str) -> None:
         self._name, target = name, ("-t", self._window)

@@ -17,7 +17,7 @@ def attach(
     r"""Attach this terminal to a session.
 
     By default, it is the one that needs you most.
-    Press Ctrl-\ and then d to detach, n for the next that needs you, or ? for help.
+    Press Ctrl-\ and then d or Ctrl-D to detach, n for the next that needs you, or ? for help.
     """
     with connect(host=host_of(context)) as client:
         return AttachLoop(client, read_only=read_only).run(

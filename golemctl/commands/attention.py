@@ -6,7 +6,7 @@ import typer
 from golemctl.arguments import OptionalSessionName, OptionalSessionNames, host_of
 from golemctl.output import WRONG_USAGE, CommandError, warn
 from golemctl.several import for_each
-from golemd.client import Golem, SessionInfo
+from golemd.client import Golem
 from golemd.client.remote import Host
 from golemd.protocol.model import FOREVER
 from golemd.protocol.text import parse_duration
@@ -42,11 +42,12 @@ def mute(
 ) -> None:
     """Hold back the alerts of one session, or of all."""
     seconds = None if length is None else _parse_length(length)
-    muted = Golem(host=host_of(context)).mute(name, seconds=seconds)
-    if name is None:
-        print(f"All sessions are muted until {_describe_end(seconds and time.time() + seconds, None)}.")
-    else:
-        print(f"{muted[0].name} is muted until {_describe_end(muted[0].muted_until, muted[0])}.")
+    host = host_of(context)
+    muted = Golem(host=host).mute(name, seconds=seconds)
+    until = muted[0].muted_until if name is not None else seconds and time.time() + seconds
+    undo = " ".join(["golemctl", *(["--host", host.name] if host else []), "unmute", *([name] if name else [])])
+    end = f"`{undo}`" if until is None or until >= FOREVER else _describe_time(until)
+    print(f"{'All sessions are' if name is None else f'{muted[0].name} is'} muted until {end}.")
 
 
 def unmute(context: typer.Context, name: OptionalSessionName = None) -> None:
@@ -60,8 +61,6 @@ def _parse_length(text: str) -> float:
     return seconds
 
 
-def _describe_end(until: float | None, session: SessionInfo | None) -> str:
-    if until is None or until >= FOREVER:
-        return f"`golemctl unmute {session.name}`" if session else "`golemctl unmute`"
+def _describe_time(until: float) -> str:
     end = time.localtime(until)
     return time.strftime("%T" if end[:3] == time.localtime()[:3] else "%F %R", end)

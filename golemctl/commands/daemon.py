@@ -28,7 +28,7 @@ def status(context: typer.Context, json: JsonFlag = False) -> None:
         ("keeper", f"pid {found.keeper_pid}" if found.keeper_pid else "being replaced"),
         ("socket", found.socket),
         ("sessions", f"{found.sessions}, of which {found.needs_you} need you"),
-        ("notifications", found.notifications),
+        ("notifications", found.notifications + ", but all sessions are muted" * bool(found.muted_until)),
         *([("last reload", found.config_error)] if found.config_error else []),
     ]
     print(*table(rows), sep="\n")

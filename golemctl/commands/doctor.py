@@ -63,6 +63,8 @@ def _daemon() -> Iterator[Check]:
         yield Check("FAIL", "daemon", cause or fix, fix)
         return
     yield Check("ok", "daemon", f"pid {status.pid}, {status.sessions} sessions, desktop alerts: {status.notifications}")
+    if status.muted_until:
+        yield Check("warn", "alerts", "all sessions are muted", "golemctl unmute")
     if status.keeper_pid:
         yield Check("ok", "keeper", f"pid {status.keeper_pid}, protocol {KEEPER_PROTOCOL_VERSION}")
     else:
@@ -133,6 +135,8 @@ def _click() -> Iterator[Check]:
         fix = "for kitty's tabs, set listen_on and allow_remote_control in kitty.conf"
     finding = f"brings up {', then '.join(ways)}" if ways else "cannot bring up this terminal, so it opens another"
     yield Check("warn" if fix else "ok", "click", finding, fix)
+    if os.environ.get("TMUX") and run_quietly("tmux", "show-options", "-sv", "focus-events") == "off\n":
+        yield Check("warn", "tmux", "it does not say which pane you watch", "put `set -g focus-events on` in tmux.conf")
     try:
         yield Check("ok", "new terminal", shlex.join(terminal_command(settings)))
     except TerminalError as error:

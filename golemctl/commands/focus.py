@@ -1,4 +1,5 @@
 import os
+from collections.abc import Mapping
 
 import trio
 import typer
@@ -8,12 +9,15 @@ from golemctl.listing import gather_sessions
 from golemctl.output import CommandError
 from golemd.alerts.terminal import TerminalError, open_terminal
 from golemd.client.blocking import connect
+from golemd.client.caller import this_place
 from golemd.client.remote import Host
 from golemd.config import AlertSettings, ConfigError, load_config
 from golemd.focus.bring_up import bring_up
 from golemd.focus.route import find_route, run_script
 from golemd.paths import Locations, golemctl_command
 from golemd.protocol import messages
+from golemd.protocol.model import SessionInfo
+from golemd.sessions.lineage import environment
 
 _OPENING_SECONDS = 1  # a terminal that has not failed by then is taken to be open
 
@@ -26,10 +30,8 @@ def focus(context: typer.Context, name: OptionalSessionName = None) -> None:
     """
     host = host_of(context)
     if name is None:
-        waiting = [session for session in gather_sessions(host)[0] if session.needs_you]
-        if not waiting:
-            raise CommandError("no session needs you; name one that `golemctl ls` lists")
-        name, host = waiting[0].id, Host(waiting[0].host) if waiting[0].host else host
+        chosen = _most_urgent(host)
+        name, host = chosen.id, Host(chosen.host) if chosen.host else host
     try:
         settings = load_config().alerts
     except ConfigError:
@@ -45,6 +47,25 @@ def focus(context: typer.Context, name: OptionalSessionName = None) -> None:
                 trio.run(_open_window, name, settings, token)
         except TerminalError as error:
             raise CommandError(f"{error}; `golemctl attach {name}` shows it here") from None
+
+
+def _most_urgent(host: Host | None) -> SessionInfo:
+    """Return the first session that needs the user, muted ones last; or the next, for a key pressed in its pane."""
+    waiting = sorted((s for s in gather_sessions(host)[0] if s.needs_you), key=lambda s: s.muted_until is not None)
+    if not waiting:
+        raise CommandError("no session needs you; name one that `golemctl ls` lists")
+    here = (at for at, s in enumerate(waiting) if s.attached and _is_in_this_pane(s, host))
+    after = next(here, -1) + 1 if os.environ.get("TMUX_PANE") else 0
+    return waiting[after] if after < len(waiting) and not waiting[after].muted_until else waiting[0]
+
+
+def _is_in_this_pane(session: SessionInfo, host: Host | None) -> bool:
+    def pane(env: Mapping[str, str]) -> tuple[str, str | None]:
+        return env.get("TMUX", "").partition(",")[0], env.get("TMUX_PANE")
+
+    with connect(host=Host(session.host) if session.host else host) as client:
+        places = client.request(messages.FindPlaces(session.id), messages.Places).places
+    return any(p.machine == this_place().machine and pane(environment(p.pid)) == pane(os.environ) for p in places)
 
 
 def _open_pane(name: str) -> bool:

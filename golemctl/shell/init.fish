@@ -20,7 +20,7 @@ function golemd_define --argument-names name
     if not functions --query -- $name
         echo "function $name; golemd_run $name \$argv; end" | source
     else if functions --details --verbose -- $name | string match --quiet 'alias *'
-        set --local call '^\s*(?:command )?((?:[^\s=]*/)?'(string escape --style=regex -- $name)')\s'
-        functions -- $name | string replace --regex -- $call 'golemd_run $1 ' | source
+        set --local call '^(\s*(?:\w+=[^\s"]*\s+)*)(?:command )?((?:[^\s=]*/)?'(string escape --style=regex -- $name)'"?)\s'
+        functions -- $name | string replace --regex -- $call '${1}golemd_run $2 ' | source
     end
 end

@@ -15,11 +15,18 @@ function golemd_run {
     command "$@"
 }
 
-# An alias that calls the name reaches the function by itself. One that gives a path has to be led there.
+# An alias that calls the name reaches the function by itself. One that gives a path, or `command`, is led there.
 function golemd_define {
     typeset -f -- "$1" >/dev/null || eval "function $1 { golemd_run '$1' \"\$@\"; }"
+    set -- "$1" "$2 " ""
+    while case ${2%% *} in *[\"\'\(]*) false ;; [A-Za-z_]*=*) ;; *) false ;; esac; do
+        set -- "$1" "${2#* }" "$3${2%% *} "
+    done
+    case $2 in
+        "command $1 "*) alias -- "$1=$3golemd_run ${2:8:-1}" ;;
+    esac
     case ${2%% *} in
         *=*) ;;
-        */"$1") alias -- "$1=golemd_run $2" ;;
+        */"$1" | */"$1"[\"\']) alias -- "$1=$3golemd_run ${2% }" ;;
     esac
 }

@@ -11,7 +11,7 @@ import shutil
 import signal
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from golemctl.output import warn
 from golemd.client import ClientError
@@ -19,7 +19,11 @@ from golemd.client.blocking import connect
 from golemd.client.caller import own_environment, working_folder
 from golemd.protocol.text import one_line
 
+if TYPE_CHECKING:
+    from golemctl.attach.loop import AttachLoop
+
 PASS_THROUGH = 3
+LEFT_RUNNING = 128 + signal.SIGTSTP  # as after Ctrl-Z
 _DAEMON_SECONDS = 3
 _OWN_DESCRIPTOR = r"/(?:dev|proc/self)/fd/(?![012]\b)"  # as <(…) gives; a session would not have it
 
@@ -50,12 +54,21 @@ def run(argv: list[str]) -> int:
     try:
         with connect() as client:
             loop = AttachLoop(client)
-            return loop.run(partial(program.request, client), starts_program=True)
+            return _own_status(loop, loop.run(partial(program.request, client), starts_program=True))
     except ClientError as error:
         if loop and loop.session:
             raise
         warn(_going_without(argv, error))
     return _become(argv)
+
+
+def _own_status(loop: "AttachLoop", status: int) -> int:
+    """Return the program's status, or LEFT_RUNNING: in `claude && git push`, the push must wait for a real success."""
+    first, last = loop.first_session, loop.session
+    if first and last and first.id != last.id:
+        warn(f"{first.name} was left running; `golemctl attach {first.name}` returns to it")
+        return LEFT_RUNNING
+    return status if loop.has_exited else status or LEFT_RUNNING
 
 
 def _has_the_terminal() -> bool:

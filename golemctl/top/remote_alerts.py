@@ -98,8 +98,9 @@ class RemoteAlerts:
             return session.needs_you and not session.muted_until and (kind == "blocked") == (session.prompt is not None)
 
         if (event := self._events.get(session.id)) and stands(event.kind):
+            is_agent = session.worker or session.conversation is not None
             self._alerts[session.id] = (
-                Alert(event.kind, session, is_reminder=event.reminder),
+                Alert(event.kind, session, is_reminder=event.reminder, is_from_agent=is_agent),
                 self._events.pop(session.id).body,
             )
         alert, body = self._alerts.get(session.id, (None, ""))

@@ -1,5 +1,6 @@
 """An alert, and the words for it."""
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from golemd.alerts.buttons import ReplyTo, buttons_for, offer_for
 from golemd.approval import Offer, refuses
 from golemd.protocol.model import AlertEvent, AlertKind, Prompt, SessionInfo
 from golemd.protocol.text import counted, duration, end_of, one_line
-from golemd.vocabulary import DEFAULT
+from golemd.vocabulary import DEFAULT, pattern
 
 _LINE_CHARACTERS, _TASK_CHARACTERS = 300, 60
 _FOLDED_LINES, _FOLDED_LINE_CHARACTERS = 8, 100
+# Some programs ask for a secret with the echo on.
+_NAMES_A_SECRET = pattern(r"{secret_words}|\b(?:{secret_whole_words}|{secret_ends})\b", re.IGNORECASE)(DEFAULT)
 
 
 @dataclass(eq=False)
@@ -23,6 +26,7 @@ class Alert:
     session: SessionInfo
     worked: float = 0
     is_reminder: bool = False
+    is_from_agent: bool = False  # which takes a message; a shell or a REPL would run it
 
     @property
     def is_urgent(self) -> bool:
@@ -73,12 +77,13 @@ class Alert:
 
     @property
     def reply_to(self) -> ReplyTo | None:
-        """What a typed reply would answer, if the notification may take one. A shell would run it as a command."""
+        """What a typed reply would answer, if the notification may take one."""
         session, prompt = self.session, self.session.prompt
-        if prompt and not (prompt.options or prompt.secret or _offer(prompt).reason):
-            return ReplyTo(session.id, prompt.id, session.since)
-        takes_message = self.kind == "finished" and session.state == "idle" and session.program not in DEFAULT["shells"]
-        return ReplyTo(session.id, None, session.since) if takes_message else None
+        if prompt:
+            is_secret = prompt.secret or _NAMES_A_SECRET.search(prompt.question)
+            is_free_text = not (prompt.options or is_secret or _offer(prompt).reason)
+            return ReplyTo(session.id, prompt.id, session.since) if is_free_text else None
+        return ReplyTo(session.id, None, session.since) if self.kind == "finished" and self.is_from_agent else None
 
     def event(self, time: float) -> AlertEvent:
         session = self.session

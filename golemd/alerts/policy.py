@@ -17,6 +17,7 @@ FOLD_FROM = 4
 @dataclass
 class _Presence:
     typed_at: float = -math.inf
+    looked_at: float = -math.inf
     focused: bool = False
     muted: bool = False
 
@@ -80,6 +81,10 @@ class AlertPolicy:
     def note_typing(self, session_id: str, now: float) -> None:
         self._presence.setdefault(session_id, _Presence()).typed_at = now
 
+    def note_look(self, session_id: str, now: float) -> None:
+        """Note that the user has turned to the session, which puts its reminder off."""
+        self._presence.setdefault(session_id, _Presence()).looked_at = now
+
     def hold(self, session_id: str, now: float) -> None:
         """Delay the session's alert briefly, because something such as a script is already answering."""
         if (entry := self._entries.get(session_id)) and entry.held_until is None:
@@ -136,7 +141,7 @@ class AlertPolicy:
         alert, seconds = entry.alert, self.settings.remind_seconds
         if entry.fired_at is None or alert.kind != "blocked" or alert.is_reminder or not seconds:
             return math.inf
-        return max(entry.fired_at, self._presence.get(alert.session.id, _Presence()).typed_at) + seconds
+        return max(entry.fired_at, self._presence.get(alert.session.id, _Presence()).looked_at) + seconds
 
     def _next_step(self, entry: _Entry) -> float:
         if entry.fired_at is None:

@@ -32,7 +32,7 @@ def this_place() -> Place:
     with contextlib.suppress(OSError):
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         machine = f"{boot} {Path('/proc/self/ns/pid').readlink()}"
-    return Place(machine, os.getpid())
+    return Place(machine, os.getpid(), None if os.getsid(0) == os.getpid() else os.getppid())
 
 
 def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:

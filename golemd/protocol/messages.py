@@ -439,6 +439,7 @@ class Status(Message, frozen=True):
     needs_you: int
     notifications: str
     config_error: str | None = None
+    muted_until: float | None = None  # if all sessions are
 
 
 class Reload(Message, frozen=True):
@@ -526,11 +527,11 @@ class Resize(Message, frozen=True):
 
 class Focus(Message, frozen=True):
     focused: bool
-    ssh_agent: bytes | None = None  # if the terminal has another one now
 
 
 class Learnt(Message, frozen=True):
     terminal: TerminalFacts
+    ssh_agent: bytes | None = None  # if the terminal has another one now
 
 
 class ShowNotice(Message, frozen=True):

@@ -138,6 +138,7 @@ class Place(Struct, frozen=True):
 
     machine: str  # the boot and the namespace in which the pid means something
     pid: int
+    parent: int | None = None  # the shell that has the terminal once the client has gone
 
 
 class Actor(Struct, frozen=True):

@@ -43,12 +43,14 @@ class AlertBridge:
                 self._on_queue_held(session)
             case events.Exited(session, is_expected=False):
                 self._raise("exited", session, 0)
+                self._ring_before_leaving(session)
             case events.Exited(session):
                 self._withdraw(session.id)
             case events.MuteChanged(session):
                 self._on_mute(session)
             case events.FocusChanged(session_id, focused):
                 policy.note_focus(session_id, focused)
+                policy.note_look(session_id, now)
             case events.Renamed(session) | events.Redrawn(session) | events.Updated(session):
                 self._reword(session)
             case events.Removed(session):
@@ -97,6 +99,7 @@ class AlertBridge:
             shown.session = self._alert(shown.kind, session, shown.worked).session
 
     def _on_attention(self, event: events.Attended, now: float) -> None:
+        self._policy.note_look(event.session_id, now)
         if event.answering:
             self._policy.hold(event.session_id, now)
         if event.typed:
@@ -139,9 +142,11 @@ class AlertBridge:
             if not attachment.is_pipe
         ]
         ringing = [(session, attachment) for session, attachment in terminals if session.id in called]
+        unheard = called - {session.id for session, _ in ringing}
+        unheard -= {key for key in unheard if self._sessions[key].terminal.audience.last_places}
         if is_new_call and (self._policy.settings.bell_everywhere or not alerts):
             ringing = terminals
-        elif is_new_call and terminals and called - {session.id for session, _ in ringing}:
+        elif is_new_call and terminals and unheard:
             ringing.append(max(terminals, key=lambda each: each[1].last_used))
         for session, attachment in ringing:
             with session.barrier("ringing"):
@@ -149,9 +154,17 @@ class AlertBridge:
         if is_new_call:
             self._bus.deliver(messages.Bell(), called)
 
+    def _ring_before_leaving(self, session: SessionInfo) -> None:
+        """Ring now for an exit, since its terminals will have returned to their shells when the alert fires."""
+        if self._policy.settings.bell and not session.muted_until:
+            for attachment in self._sessions[session.id].terminal.audience.attachments:
+                if attachment.place and attachment.place.parent:
+                    attachment.ring()
+
     def _alert(self, kind: AlertKind, session: SessionInfo, worked: float) -> Alert:
         alert = Alert(
             kind, session if self._policy.settings.show_text else replace(session, task=None, reply=None), worked
         )
+        alert.is_from_agent = self._sessions[session.id].takes_messages
         Card.of([alert])  # a fault in its wording shows here, behind that session's barrier, not among all the cards
         return alert

@@ -39,7 +39,7 @@ async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> N
         session, origin = find(target.session_id), Origin(Actor("reply"))
 
         def obstacle(seen: Snapshot) -> str | None:
-            has_moved_on = seen.question or session.record.since != target.since
+            has_moved_on = seen.question or session.record.since != target.since or not session.takes_messages
             return f"{session.name} has moved on since that turn" if has_moved_on else None
 
         with _explained():

@@ -113,6 +113,7 @@ class Daemon:
             needs_you=sum(session.needs_you for session in sessions),
             notifications=self._notifier.desktop.status if self._notifier.policy.settings.desktop else "off",
             config_error=self._config_error,
+            muted_until=self.registry.mutes.table.everything or None,
         )
 
     async def test_alert(self) -> None:

@@ -137,6 +137,12 @@ class Session:
         return self.is_asking or self.record.unseen or (self.queue.is_held and not self.has_exited)
 
     @property
+    def takes_messages(self) -> bool:
+        """Whether an agent is surely in the foreground. A line prompt alone may be that of a shell behind ssh."""
+        seen = self.snapshot
+        return bool(self.worker or seen.composer.boxed or (seen.profile and seen.profile.resume))
+
+    @property
     def access(self) -> Access:
         seen, anywhere = self.snapshot, self._config.agents.answer_anywhere
         person_only = seen.person_only or any(map(_is_tool_command, seen.kernel.foreground if seen.kernel else ()))

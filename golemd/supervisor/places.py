@@ -15,4 +15,4 @@ def places_of(session: Session, sessions: Mapping[str, Session], passed: Collect
             places += places_of(outer, sessions, (*passed, session.id))
         if attachment.place:
             places.append(attachment.place)
-    return places
+    return places + session.terminal.audience.last_places

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from golemd.client import Golem, RefusedError
 from golemd.protocol.model import FOREVER, AlertEvent
 from tests.support.golem import GOLEMCTL
 from tests.support.system import Lines
@@ -44,7 +45,7 @@ async def test_a_mute_holds_alerts_back_and_outlives_the_daemon(golem, desktop):
     await golem.start("b", ASK)
     assert (await golem.reaches("b", "blocked")).muted_until == FOREVER
     assert await waiting(golem) == ["a", "b", "ends"]
-    assert "blocked muted" in await golem.ctl("ls")
+    assert "blocked muted" in await golem.ctl("ls") and "all sessions are muted" in await golem.ctl("status")
     await golem.ctl("unmute", "b")
     await desktop.until_showing("b needs you")
     await golem.ctl("unmute")
@@ -96,7 +97,7 @@ async def test_an_inline_reply_answers_only_the_question_that_it_was_typed_for(g
     await desktop.replace_server("inline-reply")
     gate = golem.gate()
     script = "golemctl report blocked 'Which branch?'; read <gate; golemctl report blocked 'Delete what?'; read x"
-    await golem.start("a", f"{script}; golemctl report clear; echo got $x; read -sp 'Password: '")
+    await golem.start("a", f"{script}; golemctl report clear; echo got $x; read -p 'Password: '")
     first = await desktop.next_call()
     await gate.open()
     while (second := await desktop.next_call()).get("body") != "Delete what?":
@@ -114,7 +115,8 @@ async def test_an_inline_reply_answers_only_the_question_that_it_was_typed_for(g
 async def test_an_inline_reply_follows_an_agents_turn_but_is_no_shell_command(golem, desktop):
     await desktop.replace_server("inline-reply")
     golem.configure("[alerts]\nmin_turn_seconds = 0.5\ntyping_seconds = 0")
-    await golem.start("shell", ["bash", "--norc", "-i"])
+    await golem.start("shell", ["script", "-qc", "bash --norc -i", "/dev/null"])
+    await golem.reaches("shell", "idle")
     await golem.start_agent("a")
     await golem.type("shell", b"sleep 2\r")
     await golem.type("a", b"work 2\r")
@@ -169,3 +171,13 @@ async def test_a_prefix_does_for_looking_and_never_for_acting(golem):
     await (await golem.attach("w", shows="in web")).detach()
     for words in (("kill", "w"), ("answer", "w", "y"), ("queue", "w", "--clear"), ("mute", "w")):
         assert "no session named 'w'" in await golem.error(*words)
+
+
+async def test_an_agent_mutes_only_what_it_started(golem):
+    await golem.start("theirs", ASK)
+    with Golem(golem.locations.socket, via="mcp") as agent:
+        agent.run(["sleep", "600"], name="own")
+        for name in ("theirs", None):
+            with pytest.raises(RefusedError, match="only sessions that it started"):
+                agent.mute(name)
+        assert agent.mute("own")[0].muted_until == FOREVER

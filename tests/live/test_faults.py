@@ -17,6 +17,7 @@ from golemd.protocol import messages
 from golemd.protocol.model import DEFAULT_SIZE, StateEvent
 from golemd.sessions.recap.work_tree import Baselines
 from golemd.sessions.session import Services, Session
+from golemd.store.mutes import Mutes
 from golemd.store.record import SessionRecord
 from tests.support.fake_target import PERSON
 from tests.support.golem import PROGRAMS
@@ -175,8 +176,9 @@ async def test_a_terminal_refuses_a_write_once_the_program_has_printed(tmp_path,
     master, program = os.openpty()
     tty.setraw(program)
     record = SessionRecord(id="a", name="a", argv=[b"a"], cwd=b"/", size=DEFAULT_SIZE, started=0, since=0)
+    mutes = Mutes(tmp_path / "mutes", (), print)
     services = Services(
-        {}, lambda _: None, trio.lowlevel.checkpoint, nursery.start_soon, {}, Baselines(tmp_path), print
+        {}, lambda _: None, trio.lowlevel.checkpoint, nursery.start_soon, {}, Baselines(tmp_path), print, mutes
     )
     session = Session(record, 0, master, journal=tmp_path / "a", history_lines=0, services=services)
     target = session.driver.target

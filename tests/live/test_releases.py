@@ -169,7 +169,8 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
     await golem.ctl("answer", "asks", "yes", "--prompt", clipped["id"], status=3)
     clipped.update(id=whole["id"], context=whole["context"])
     before["asks"] = await golem.reaches("asks", "blocked")
-    assert_kept(listed, adopted)
+    listed.sort(key=lambda session: session["needs_you"] and session["state"] == "blocked", reverse=True)
+    assert_kept(listed, adopted)  # but for the order: a question now comes before an exit
     new = await golem.status()
     assert (new.version, new.keeper_pid) == (golemd.__version__, old.keeper_pid)
     assert f"\nPPid:\t{old.keeper_pid}\n" in Path(f"/proc/{before['new'].pid}/status").read_text()

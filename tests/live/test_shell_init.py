@@ -108,3 +108,32 @@ async def test_only_an_end_that_was_watched_leaves_no_row(golem):
     os.kill((await golem.sessions())[f"{name}-3"].pid, signal.SIGTERM)
     assert await at_shutdown.exit_status() == 143
     assert set(await golem.sessions()) == {name, f"{name}-3"}
+
+
+async def test_the_rest_of_the_command_line_waits_for_a_real_success(golem):
+    install(golem, "claude", "echo started; sleep 600")
+    await golem.start("other", "read -p 'Go on? '")
+    await golem.reaches("other", "blocked")
+    user = (await Shell.start(golem, "bash")).terminal
+    user.type(b"claude || echo first $?\r")
+    await user.shows("started")
+    user.type(PREFIX + b"d")
+    await user.shows("first 148")
+    user.type(b"claude || echo second $?\r")
+    await user.until(lambda: user.text == "started")
+    user.type(PREFIX + b"n")
+    await user.shows("Go on?")
+    user.type(b"\r")
+    await user.shows("second 148")
+    assert "was left running" in user.text
+
+
+@pytest.mark.parametrize("name", SHELLS)
+async def test_an_alias_that_goes_past_functions_is_led_to_golemd(golem, name):
+    for program in ("claude", "codex", "gemini"):
+        install(golem, program, REPORT)
+    aliases = ("claude='\"$HOME/bin/claude\" x'", "codex='X=1 Y=2 $HOME/bin/codex x'", "gemini='X=1 command gemini x'")
+    shell = await Shell.start(golem, name, "\n".join(f"alias {alias}" for alias in aliases))
+    for program, variable in (("claude", None), ("codex", "1"), ("gemini", "1")):
+        assert await shell.run(f"{program} b") == 5
+        assert (report(golem)[0], report(golem)[2].get("X"), was_in_session(golem)) == (["x", "b"], variable, True)

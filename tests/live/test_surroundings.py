@@ -65,6 +65,10 @@ async def test_a_worktree_tracks_a_remote_branch(golem, clone):
     assert git(folder, "status", "-sb") == "## topic...origin/topic\n"
     assert git(folder, "log", "-1", "--format=%s") == "Theirs\n"
     assert "git fetch origin" in await golem.error("run", "--worktree", "origin/nothing", "--", "true", cwd=clone)
+    await golem.reaches("a", "exited")
+    await golem.ctl("rm", "a")
+    assert not Path(folder).exists()
+    await golem.ctl("run", "-d", "--worktree", "remotes/origin/topic", "--", "true", cwd=clone)
     git(clone, "branch", "--unset-upstream", "topic")
     assert "does not track" in await golem.error("run", "--worktree", "origin/topic", "--", "true", cwd=clone)
 
@@ -72,14 +76,14 @@ async def test_a_worktree_tracks_a_remote_branch(golem, clone):
 @pytest.mark.parametrize(("work", "is_kept"), [("true", False), ("echo new >>secrets/key", True)])
 async def test_a_worktree_gets_the_listed_ignored_files_and_is_kept_if_they_change(golem, clone, work, is_kept):
     golem.configure("[worktrees]\ncopy = ['.env', 'secrets/', 'notes.txt']")
-    (clone / "secrets").mkdir()
+    (clone / "secrets").mkdir(mode=0o700)
     for name in (".env", "secrets/key", "build.log", "notes.txt"):
         (clone / name).write_text(name)
     (clone / ".env").chmod(0o600)
     await golem.ctl("run", "-n", "a", "--worktree", "fix", "--", "sh", "-c", work, cwd=clone)
     folder = Path((await golem.sessions())["a"].cwd)
     assert git(folder, "ls-files", "--others").split() == [".env", "secrets/key"]
-    assert (folder / ".env").stat().st_mode & 0o777 == 0o600
+    assert [(folder / name).stat().st_mode & 0o777 for name in (".env", "secrets")] == [0o600, 0o700]
     await golem.ctl("rm", "a")
     assert folder.exists() == is_kept
 

@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 
 import pytest
@@ -131,3 +132,51 @@ async def test_the_snippet_has_a_status_line_a_popup_and_a_key(golem):
         await golem.ctl("kill", "api")
         user.type(b"\x02a")
         await user.shows("no session needs you")
+
+
+async def test_the_key_goes_round_the_questions_and_passes_a_muted_one(golem):
+    for name in ("muted", "a", "b"):
+        await golem.start(name, ASK)
+        await golem.reaches(name, "blocked")
+    await golem.ctl("mute", "muted")
+    async with tmux_server(golem, "-n", "home", *BASH, config=SNIPPET) as tmux:
+        user = await tmux.attach("main")
+        await user.shows("1 muted")
+        for windows in (("a*",), ("a", "b*"), ("a*", "b")):
+            user.type(b"\x02a")
+            await tmux.until_windows("home", *windows)
+
+
+async def test_a_hidden_pane_rings_the_real_terminal_and_follows_a_new_login(golem):
+    golem.configure("[alerts]\ntyping_seconds = 0")
+    for name in ("old", "new"):
+        with socket.socket(socket.AF_UNIX) as agent:
+            agent.bind(str(golem.home / name))
+    gate, golem.env["SSH_AUTH_SOCK"] = golem.gate(), str(golem.home / "old")
+    follow = "until [ -S $SSH_AUTH_SOCK ]; do sleep 0.1; done"
+    await golem.start("a", f"read <gate; {follow}; read -p $(basename $(readlink $SSH_AUTH_SOCK))?")
+    async with tmux_server(golem, GOLEMCTL, "attach", "a") as tmux:
+        await tmux.until_windows("a*")
+        await tmux("new-session", "-d", "-s", "other", *BASH)
+        (golem.home / "old").unlink()
+        golem.env["SSH_AUTH_SOCK"] = str(golem.home / "new")
+        user = await tmux.attach("other")
+        await gate.open()
+        await user.until(lambda: user.bells)
+        assert (await golem.sessions())["a"].prompt.question == "new?"
+
+
+async def test_an_exit_in_a_hidden_window_flags_that_one_and_a_click_goes_there(golem, desktop):
+    golem.configure("[alerts]\nmin_turn_seconds = 0\nterminal = 'false'")
+    gate = golem.gate()
+    await golem.start("a", "read <gate; exit 3")
+    await golem.start("other", "sleep 600")
+    async with tmux_server(golem, "-n", "own", "sh", "-c", "golemctl attach a; sleep 600") as tmux:
+        await tmux.attach("main")
+        await tmux("new-window", GOLEMCTL, "attach", "other", ";", "new-window", "-n", "work", *BASH)
+        await tmux.until_windows("a", "other", "work*")
+        await gate.open()
+        (shown,) = await desktop.until_showing("a exited")
+        await tmux.until_windows("own!", "other", "work*")
+        await desktop.click(shown, "Open")
+        await tmux.until_windows("own*", "other", "work")

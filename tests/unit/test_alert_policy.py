@@ -73,13 +73,13 @@ def test_only_a_burst_folds(policy, gap, cards, rings):
     assert (len(policy.cards()), rang) == (cards, rings)
 
 
-def test_an_open_question_reminds_once_counting_from_the_last_key():
+def test_an_open_question_reminds_once_counting_from_the_last_look():
     policy = AlertPolicy(AlertSettings(remind_seconds=60))
     policy.raise_alert(blocked("a"), 0)
     policy.raise_alert(Alert("exited", blocked("b").session), 0)
     policy.take_due(1)
     assert policy.next_due() == 61
-    policy.note_typing("a", 30)
+    policy.note_look("a", 30)
     assert policy.take_due(61).fired == []
     due = policy.take_due(90)
     assert ([alert.summary for alert in due.fired], due.ring, due.for_command) == (["a still needs you"], True, [])

@@ -44,8 +44,8 @@ class Viewing:
             return session
         sessions = [session for session in self._registry.by_urgency() if not self._would_loop(session)]
         live = [session for session in sessions if not session.has_exited]
-        if sessions and sessions[0].needs_you:
-            return sessions[0]
+        if waiting := [session for session in sessions if session.needs_you]:
+            return min(waiting, key=lambda session: self._registry.mutes.table.until(session.id) is not None)
         if len(live) == 1:
             return live[0]
         hint = f"name one of {', '.join(s.name for s in live[:10])}" if live else "start one with `golemctl run -- CMD`"
@@ -130,10 +130,10 @@ class Viewing:
                 case messages.Focus():
                     self._focused = message.focused
                     controls.focus(attachment, message.focused)
-                    self._offer_agent(message.ssh_agent)
                 case messages.Learnt():
                     self._facts = message.terminal
                     controls.learn(attachment, message.terminal)
+                    self._offer_agent(message.ssh_agent)
                 case messages.ShowNotice():
                     attachment.notice(message.text)
                 case messages.NextSession():

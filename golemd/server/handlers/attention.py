@@ -2,6 +2,7 @@
 
 import time
 
+from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.protocol.model import FOREVER
 from golemd.server.context import Context
@@ -19,6 +20,9 @@ async def mark_seen(context: Context, request: messages.MarkSeen) -> messages.Se
 
 async def mute(context: Context, request: messages.Mute) -> messages.Sessions:
     sessions, mutes = _chosen(context, request.session), context.registry.mutes
+    agent = context.origin("mute").agent
+    if agent and (request.session is None or sessions[0].record.started_by != agent):
+        raise SessionError("an agent mutes only sessions that it started; leave the others to the user", "refused")
     until = min(time.time() + (request.seconds or FOREVER), FOREVER)
     await mutes.change(mutes.table.muting(request.session and sessions[0].id, until))
     return messages.Sessions([session.info() for session in sessions])

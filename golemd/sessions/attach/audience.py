@@ -2,6 +2,7 @@
 
 import trio
 
+from golemd.protocol.model import Place
 from golemd.sessions.attach.attachment import Attachment
 from golemd.terminal.screen import Effects
 from golemd.timing import TIMING
@@ -11,6 +12,7 @@ class Audience:
     def __init__(self) -> None:
         self.attachments: list[Attachment] = []
         self.leader: Attachment | None = None  # the writable one that attached or typed last: it sets size and pace
+        self.last_places: list[Place] = []  # the shells whose terminals show how it ended
 
     @property
     def is_focused(self) -> bool:
@@ -51,5 +53,7 @@ class Audience:
             attachment.tell_new_name(previous)
 
     def end(self) -> None:
+        places = (attachment.place for attachment in self.attachments)
+        self.last_places = [Place(place.machine, place.parent) for place in places if place and place.parent]
         for attachment in self.attachments:
             attachment.end()
