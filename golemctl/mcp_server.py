@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from golemctl.output import CommandError
-from golemctl.worktrees import worktree_for
+from golemctl.worktrees.worktree import worktree_for
 from golemd import __version__
 from golemd.client import ClientError, Golem, Outcome, RequestError, SessionInfo
 from golemd.client.remote import Host

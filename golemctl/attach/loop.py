@@ -17,6 +17,7 @@ from golemctl.attach.console import STDIN, STDOUT
 from golemctl.attach.display import Display
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply, Scanned
+from golemctl.attach.ssh_agent import AgentWatch
 from golemctl.attach.tmux import TmuxWindow
 from golemd.client import errors
 from golemd.client.blocking import Client
@@ -32,7 +33,6 @@ _INPUT_BYTES = 64 * 1024
 _MAX_UNSENT_BYTES = 64 * 1024 * 1024
 _FINAL_SEND_SECONDS = 0.5
 _POLL_SECONDS = 0.1  # for a new connection
-_AGENT_CHECK_SECONDS = 3
 _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
 
 
@@ -57,6 +57,7 @@ class AttachLoop:
         self._finder, self._scanner = FactFinder(), KeyScanner()
         self._display = Display(self._finder, self._report_progress, interactive=self._interactive, plain=as_text)
         self._window = TmuxWindow()
+        self._agent = AgentWatch(self._window)
         self.session: SessionInfo | None = None
         self.first_session: SessionInfo | None = None
         self._unsent = bytearray()
@@ -66,8 +67,6 @@ class AttachLoop:
         self._announced = self._drawn = 0  # sessions, on this connection
         self._piped_input = False
         self._focused = False
-        self._told_agent: bytes | None = None
-        self._agent_check_at = math.inf
         self._scheme_report = b""
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
@@ -122,26 +121,13 @@ class AttachLoop:
             inside=os.environ.get("GOLEMD_SESSION_ID"),
             device=os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
             place=this_place() if self._interactive else None,
-            ssh_agent=self._ssh_agent(),
+            ssh_agent=self._agent.find() if self._interactive and self._is_local else None,
         )
-
-    def _ssh_agent(self) -> bytes | None:
-        if not (self._interactive and self._is_local):
-            return None
-        own = os.environb.get(b"SSH_AUTH_SOCK")
-        self._told_agent = own if not own or _exists(own) else self._window.ssh_agent()
-        return self._told_agent
-
-    def _check_agent(self) -> None:
-        """Tell of the agent of a new login to tmux, which a hidden pane would not otherwise hear of."""
-        told, self._agent_check_at = self._told_agent, time.monotonic() + _AGENT_CHECK_SECONDS
-        if not (told and _exists(told)) and (agent := self._ssh_agent()) != told and self._finder.facts:
-            self._send(messages.Learnt(self._finder.facts, agent))
 
     def _step(self, resized: int) -> None:
         daemon = [self._client.socket.fileno()] if self._client else []
         inputs = self._inputs if len(self._unsent) < (_MAX_UNSENT_BYTES if self._raw else _INPUT_BYTES) else []
-        due = min(self._flush_at or math.inf, self._agent_check_at)
+        due = min(self._flush_at or math.inf, self._agent.check_at)
         timeout = None if due == math.inf else max(due - time.monotonic(), 0)
         readable, writable, _ = select.select(
             [resized, *inputs, *daemon],
@@ -162,8 +148,8 @@ class AttachLoop:
         elif self._flush_at is not None and time.monotonic() >= self._flush_at:
             self._flush_at = None
             self._take_input(self._scanner.flush())
-        if time.monotonic() >= self._agent_check_at:
-            self._check_agent()
+        if time.monotonic() >= self._agent.check_at and (agent := self._agent.renewed()) and self._finder.facts:
+            self._send(messages.Learnt(self._finder.facts, agent))
         if writable:
             self._transmit()
         if self._exit_status is None and (not daemon or daemon[0] in readable):
@@ -300,8 +286,8 @@ class AttachLoop:
                 self._announced += 1
                 if self._interactive:
                     self._window.show(message.session.name)
-                if self._window.is_known and self._is_local and os.environ.get("SSH_AUTH_SOCK"):
-                    self._agent_check_at = time.monotonic() + _AGENT_CHECK_SECONDS
+                if self._is_local:
+                    self._agent.begin()
             case messages.Happened(RenamedEvent(session=name)) if self.session:
                 self.session = replace(self.session, name=name)
                 self._window.show(name)
@@ -328,10 +314,6 @@ class AttachLoop:
             with contextlib.suppress(OSError), self._client:
                 self._client.socket.settimeout(_FINAL_SEND_SECONDS)
                 self._client.socket.sendall(self._unsent)
-
-
-def _exists(path: bytes) -> bool:
-    return os.access(path, os.F_OK)
 
 
 @contextlib.contextmanager

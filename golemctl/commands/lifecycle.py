@@ -56,11 +56,12 @@ def _remove(host: "Host | None", name: str) -> None:
     if not session.worktree:
         golem.rm(name)
         return
-    from golemctl import hosts, worktrees
+    from golemctl import hosts
+    from golemctl.worktrees.worktree import tidy_up
 
     if not host:
         golem.rm(name)
-        worktrees.tidy_up(session.worktree)
+        tidy_up(session.worktree)
     elif status := subprocess.call(hosts.command_on(host, ["rm", name])):
         raise CommandError(f"{name} was not removed on {host.name}", status)
 

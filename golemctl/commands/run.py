@@ -30,11 +30,12 @@ def run(
     )
     if worktree is None:
         return start_program(program, detach=detach)
-    from golemctl import hosts, worktrees
+    from golemctl import hosts
+    from golemctl.worktrees.worktree import worktree_for
 
     if program.host:
         hosts.run_on_host(program.host, context.meta["words"])
-    with worktrees.worktree_for(cwd, worktree) as (program.worktree, program.folder):
+    with worktree_for(cwd, worktree) as (program.worktree, program.folder):
         return start_program(program, detach=detach)
 
 
