@@ -49,7 +49,7 @@ async def answer(
             raise typist.failure(f"{name} asked nothing when this answer began, and now asks something; look again")
         if seen.readiness is Readiness.BUSY:
             raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
-        if prompt.options:
+        if prompt.options and not _is_own_text(seen, question, choices):
             return await choose(typist, seen, choices, text and inert(text), is_private=is_private)
         if len(choices) != 1 or text is not None:
             raise typist.failure(f"{name} has no options to choose from; give the text alone, as one argument")
@@ -119,6 +119,13 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
     echoes = seen.kernel and seen.kernel.echo
     if reads_keys and echoes and len(text) > 1 and not question.secret and question.layout != "field":
         raise typist.failure(f"{typist.name} reads a single key; give one character, or use `golemctl keys`")
+
+
+def _is_own_text(seen: Snapshot, question: Question, choices: Sequence[str | int]) -> bool:
+    """Whether the answer is no option, at a question that takes other words too."""
+    if not question.takes_text or len(choices) != 1 or isinstance(choice := choices[0], int):
+        return False
+    return not matching_options(choice, question.options, question.keys, seen.scene.vocabulary)
 
 
 def _is_settled(seen: Snapshot) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from golemd.approval import refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
+from golemd.drive.hidden_ticks import may_hide_ticks, try_space
 from golemd.drive.menu import ENTER, Menu, Option
 from golemd.drive.option_field import TEXT_OPTION, OptionField, has_caret
 from golemd.drive.typist import Typist
@@ -32,8 +33,11 @@ class Form:
     async def answer(self, choices: Sequence[str | int], text: str | None) -> str | None:
         """Make the choices and submit them. Return `text` if no field of the menu took it. Raises SessionError."""
         typist, question = self._typist, self._question
-        if len(choices) != 1 and not question.form.multiple:
-            raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
+        is_unknown = text is None and may_hide_ticks(self._asked, question)
+        # Through a relay, Space may go to a script that takes it for Enter, and so chooses the first of several.
+        may_take_several = is_unknown and choices and self._asked.kernel and not self._asked.kernel.is_relay
+        if len(choices) != 1 and not (question.form.multiple or may_take_several):
+            raise typist.failure(self._takes_one(len(choices)))
         if not choices and not (question.form.tick_key or question.form.buttons or self._submit_row):
             raise typist.failure(
                 f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
@@ -56,7 +60,29 @@ class Form:
         if question.form.multiple:
             await self._submit_ticks(wanted, field, text or "")
             return None
+        if is_unknown and await self._answer_by_space(wanted):
+            return None
         return await self._choose(wanted[0], text)
+
+    def _takes_one(self, given: int) -> str:
+        return f"{self._typist.name} takes one choice here, and {given} were given"
+
+    async def _answer_by_space(self, wanted: list[Option]) -> bool:
+        """Answer a list that may hide its ticks, or return False if it turns out to be a single select."""
+        menu = self._menu
+        if not await menu.move_to(wanted[0]):
+            raise menu.stuck()
+        effect = await try_space(self._typist, menu)
+        if effect == "ticks":
+            await menu.explore(lambda: not menu.question.may_scroll)  # a tick that is out of sight counts too
+            await self._set_ticks(wanted, _SPACE)
+            await self._confirm(ENTER)
+        elif len(wanted) > 1 and effect == "chose":
+            raise self._typist.failure(f"it takes one choice here, and has taken {wanted[0].label!r}")
+        elif len(wanted) > 1:
+            self._typist.note.retract()
+            raise self._refusal(self._takes_one(len(wanted)))
+        return effect != "nothing"
 
     async def _find(self, choices: Sequence[str | int]) -> list[Option]:
         """Return the options that the choices mean, scrolling through the list if some may be out of sight."""
@@ -137,7 +163,7 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
-        if _may_hide_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
+        if _has_room_for_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
             if await menu.decide(_SPACE) == "closed":
                 return text
             if not await menu.move_to(option):
@@ -233,7 +259,7 @@ class Form:
         raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
 
 
-def _may_hide_ticks(question: Question) -> bool:
+def _has_room_for_ticks(question: Question) -> bool:
     """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
     choices = question.choices
     return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))

@@ -87,10 +87,11 @@ class Opening:
         )
 
     def _is_told_by_initial(self) -> bool:
-        """Whether the text is the yes or the no of a question, and no other option starts with its letter."""
+        """Whether the text is one of the question's options, and no other starts with its letter."""
         vocabulary, text = self.empty.scene.vocabulary, self._text.casefold()
-        initials = [key[:1].casefold() for key in (self._question.keys if self._question else ())]
-        return text in vocabulary["yes_words"] + vocabulary["no_words"] and initials.count(text[0]) == 1
+        keys = [key.casefold() for key in (self._question.keys if self._question else ())]
+        is_option = text in (*vocabulary["yes_words"], *vocabulary["no_words"]) or (text in keys and text[0].isalpha())
+        return is_option and sum(key[0] == text[0] for key in keys) == 1
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer

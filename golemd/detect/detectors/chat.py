@@ -13,7 +13,8 @@ from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
-from golemd.detect.parse.offers import Offer, are_answers, inline_offer, is_approval, listed_offer
+from golemd.detect.parse.listed import listed_offer
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, is_approval
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import Vocabulary, pattern
 

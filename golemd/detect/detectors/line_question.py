@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from golemd.approval import refuses
 from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
@@ -10,19 +11,22 @@ from golemd.detect.detectors.lines import (
     is_secret,
     line_at_cursor,
 )
+from golemd.detect.detectors.list_above import is_bare, options_above
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, read_heading, undecorated
+from golemd.detect.parse.colours import is_dim
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
-from golemd.detect.parse.offers import Offer, are_answers, inline_offer, listed_below, listed_offer
+from golemd.detect.parse.listed import listed_below
+from golemd.detect.parse.offers import Offer, inline_offer
 from golemd.detect.parse.scene import Scene
-from golemd.vocabulary import Vocabulary, pattern
+from golemd.vocabulary import pattern
 
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
-_BRACKETS = re.compile(IN_BRACKETS)
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
+_PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?:/[a-z-]{1,16}+){2,12}+$")
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
 
@@ -48,12 +52,10 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         seen.scene.frame.scrolled + start,
     )
     wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
-    if (listed := _listed_above(seen.scene, start)) and not _has_other_answers(text, listed, vocabulary):
-        heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
+    if above := options_above(seen.scene, start, "" if wordless else text):
+        listed, heading = above
         is_command = LINE_PROMPT(vocabulary).match(heading.line)  # the user's own, which printed the list
-        is_asked_above = (heading.asks or ASKING_VERB(vocabulary).match(heading.question)) and _is_bare(
-            text, vocabulary
-        )
+        is_asked_above = (heading.asks or ASKING_VERB(vocabulary).match(heading.question)) and is_bare(text, vocabulary)
         is_named_above = ((wordless or is_asked_above) and not is_command) or ASKING_MARK(vocabulary).match(
             heading.line
         )
@@ -67,8 +69,9 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
     if wordless:
         text = undecorated(lines.pop()) if lines else placeholder or text
-    labels, keys, *_ = listed_below(layout, start) or inline_offer(text, vocabulary) or Offer((), ())
-    if labels and lines and _is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
+    offer = listed_below(layout, start) or inline_offer(text, vocabulary) or _placeholder_offer(seen) or Offer((), ())
+    labels, keys = offer.labels, offer.keys
+    if labels and lines and is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
     elif lines and _ONLY_DEFAULT.fullmatch(text):
         text = f"{undecorated(lines.pop())} {text}"
@@ -77,28 +80,20 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
     question = Question(text or "Waiting for input", "", labels, secret, "line", None, keys, position, line=line)
-    return with_output_context(seen, replace(question, nearby="\n".join(lines)), start)
+    return with_output_context(seen, replace(question, nearby="\n".join(lines), takes_text=offer.takes_text), start)
 
 
-def _listed_above(scene: Scene, start: int) -> Offer | None:
-    above = [y for y in scene.layout.filled_rows if y < start]
-    drawn = next((c for c in scene.choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
-    numbered = listed_offer(scene.layout, start)
-    if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
-        return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
-    return numbered
+def _placeholder_offer(seen: Observation) -> Offer | None:
+    """Return the choices that an empty field shows in place of an answer, as in "keep/replace/skip".
 
-
-def _is_bare(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether the text only calls for a choice, as "Your selection?" and "Yes/No?" do, and does not say of what."""
-    words = re.findall(r"[^\W\d]{2,}", _BRACKETS.sub("", text).casefold())
-    return {*words} <= {*vocabulary["choice_words"], *vocabulary["yes_words"], *vocabulary["no_words"]}
-
-
-def _has_other_answers(line: str, listed: Offer, vocabulary: Vocabulary) -> bool:
-    """Whether the line has answers of its own, so that the list above it is what it asks about, such as a plan."""
-    own = inline_offer(line, vocabulary)
-    return bool(own and are_answers(own.keys, vocabulary) and not {*map(str.lower, own.keys)} & {*listed.keys})
+    One of them must refuse, since an example such as "path/to/file" looks the same.
+    """
+    y = (seen.scene.layout.caret or (seen.scene.frame.cursor_row, 0))[0]
+    found = _PLACEHOLDER_CHOICES.search(seen.scene.layout.rows[y].text)
+    if not found or not is_dim(seen.scene.layout.main_style(y, found.start() + 1)):
+        return None
+    labels = tuple(found[0].split("/"))
+    return Offer(labels, labels) if any(map(refuses, labels)) else None
 
 
 def _paragraph_above(scene: Scene, start: int) -> list[str]:

@@ -18,7 +18,8 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.offers import inline_offer, listed_below
+from golemd.detect.parse.listed import listed_below
+from golemd.detect.parse.offers import inline_offer
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS = 200

@@ -1,6 +1,10 @@
 """What a colour of text means."""
 
+import re
+
 from golemd.terminal.frame import Style
+
+_GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 
 def _rgb(style: Style) -> tuple[int, ...] | None:
@@ -27,3 +31,7 @@ def is_alarming(style: Style) -> bool:
 def is_plain(style: Style) -> bool:
     rgb = _rgb(style)
     return not style.faint and (rgb is None or min(rgb) > 200 or max(rgb) < 50)
+
+
+def is_dim(style: Style) -> bool:
+    return style.faint or bool(_GREY.fullmatch(style.foreground))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.fields import find_caret
 from golemd.detect.parse.scene import Scene
 from golemd.protocol.text import squeeze, tail_of
@@ -10,7 +11,6 @@ from golemd.terminal.frame import Style
 
 _CLOSERS = ")]}\"'`"
 _FOLLOWING = re.compile(r"^(?: *+[^ ]++(?: [^ ]++)*+)?")
-_GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class InputRows:
             _is_hint(behind, style, layout.style_at(y, max(x - 1, 0))),
             row.text[x:].strip(),
             following,
-            _is_dim(layout.main_style(y, x + (len(following) > 1), x + len(following))),
+            is_dim(layout.main_style(y, x + (len(following) > 1), x + len(following))),
         )
 
     @property
@@ -92,12 +92,8 @@ class InputRows:
         return replace(self, rows=(*self.rows[:-1], self.rows[-1] + self.text_behind), behind="", following="")
 
 
-def _is_dim(style: Style) -> bool:
-    return style.faint or bool(_GREY.fullmatch(style.foreground))
-
-
 def _is_hint(word: str, style: Style, typed: Style) -> bool:
     """Whether `word` only suggests. A bracket that the editor has closed is text, also where it is highlighted."""
     if not word or (style.foreground, style.faint) == (typed.foreground, typed.faint):
         return False
-    return _is_dim(style) or bool(word.strip(_CLOSERS))
+    return is_dim(style) or bool(word.strip(_CLOSERS))

@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
+from golemd.approval import refuses
 from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_HINT, SCROLL_HINT, tick_key
 from golemd.detect.parse.layout import Row
 from golemd.detect.parse.scene import Scene
@@ -25,6 +27,7 @@ class Form(NamedTuple):
     has_tabs: bool = False  # it is one page of several
     buttons: Choices | None = None  # such as <OK> <Cancel> under the list
     tick_key: str = ""  # if a hint names it
+    is_unexplained: bool = False  # nothing in or around the list shows whether it takes one choice or several
 
 
 def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
@@ -55,4 +58,18 @@ def read_form(scene: Scene, choices: Choices, *, has_tabs: bool) -> Form:
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
     multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))
-    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, key)
+    is_explained = has_marks or choices.keys or choices.search_rows or buttons or KEY_HINT(vocabulary).search(hints)
+    return Form(multiple, enter_ticks, scrolls, has_tabs, buttons, key, not is_explained and _is_plain(scene, choices))
+
+
+def _is_plain(scene: Scene, choices: Choices) -> bool:
+    """Whether the list is printed in line, with no frame, no place to type and no way to refuse.
+
+    A library that marks its question draws boxes too.
+    """
+    layout, first = scene.layout, choices.first_row
+    above = layout.rows[max(first - 2, 0) : first]
+    if scene.frame.alternate_screen or layout.caret or layout.rows[first].bars:
+        return False
+    is_decision = any(map(refuses, choices.labels))
+    return not (is_decision or any(row.is_rule or ASKING_MARK(scene.vocabulary).match(row.content) for row in above))

@@ -1,10 +1,11 @@
-"""Reading the options that a line question offers: on its own line, as in [y/N], or listed above it with a key each."""
+"""Reading the options that a question offers on its own line, as in [y/N]."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from golemd.detect.parse.hints import is_hint
-from golemd.detect.parse.layout import Layout
+from golemd.approval import refuses
 from golemd.vocabulary import Vocabulary, pattern
 
 _WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|[\w?'.-]{1,16}+|\[\w{1,16}+\])"
@@ -21,9 +22,20 @@ _NAMES_PATH = pattern(
 )
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| (?=[\w']{0,16}+[(\[]\w[)\]])")
 _KEY = re.compile(r"[(\[](\w)[)\]]")
-_CELL = pattern(r"(?<!\S)[\[(]?(\d{1,3})(?:[{number_ends}\]]| [-=]) ++(?=\S)")
-_LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])(?:[)\]]| =) ++(?=\S)")
-_TAIL_CHARACTERS = 400
+_VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
+# Where choices that are spelled out may stand: in brackets, after the question, or after a verb.
+_SPELLED_GROUP = re.compile(r"[\[(]((?:[^\[\]()]|\(\w{1,16}+\)|\[\w{1,16}+\]){3,160}+)[\])]")
+_SPELLED_LEAD = pattern(r"(?:^|[{question_marks}] )(?:(?:{press_words}|{typing_words}) )?", re.IGNORECASE)
+_SPELLED_GAPS = tuple(map(re.compile, (r"[/|]", r",(?: or)? | or ", r"  ")))
+_KEY_AND_MEANING = pattern(
+    r"[\[(<'\"`]?(?P<key>[\w?]|{yes_words}|{no_words})(?:[\])>'\"`]?(?: ?[=:] ?| - | {linking_words} | for )|[\])>] )"
+    r"(?P<label>\w[\w ',-]{0,40}+)(?: ?\([^()]{0,40}+\))?",
+    re.IGNORECASE,
+)
+_PLAIN_CHOICE = re.compile(r"[\w?](?:\(\w{1,16}+\))|[\w?][\w'-]{0,16}+(?: [\w'-]{1,16}+){0,2}+")
+_TAIL_CHARACTERS, _MAX_SPELLED, _MAX_VERDICT_WORDS = 400, 12, 2
+
+_Form = tuple[re.Pattern[str], re.Pattern[str] | str]  # of a group of choices, and of what separates them
 
 
 class Offer(NamedTuple):
@@ -31,13 +43,23 @@ class Offer(NamedTuple):
     keys: tuple[str, ...]
     ends_line: bool = True
     first_row: int = 0  # of a list
+    takes_text: bool = False  # it has room for other words too, as in [y/n/<reason>]
 
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
-    line = line[-_TAIL_CHARACTERS:]
+    return _inline_offer(line[-_TAIL_CHARACTERS:], vocabulary)
+
+
+@lru_cache(maxsize=256)
+def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
-    for form, separator in (*enclosed, (_BARE_KEYS, "/"), (_BARE_YES_NO(vocabulary), "/")):
+    bare = ((_BARE_KEYS, "/"), (_BARE_YES_NO(vocabulary), "/"))
+    return _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
+
+
+def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
+    for form, separator in forms:
         for found in reversed(list(form.finditer(line))):
             parts = map(str.strip, re.split(separator, found[1]))
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
@@ -50,19 +72,53 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     return None
 
 
+def _spelled(line: str, vocabulary: Vocabulary) -> Offer | None:
+    """Return choices of any form, such as "(y = yes, n = no)". That yes and no are among them shows what they are."""
+    groups = [(found[1], line[found.end() :]) for found in _SPELLED_GROUP.finditer(line)][-2:]
+    ends = " >" + "".join(vocabulary["colons"] + vocabulary["question_marks"])
+    tails = [(line[found.end() :].rstrip(ends), "") for found in _SPELLED_LEAD(vocabulary).finditer(line)][-2:]
+    for text, rest in (*reversed(groups), *reversed(tails)):
+        for gap in _SPELLED_GAPS:
+            parts = [part.strip() for part in gap.split(text) if part.strip()]
+            choices = [_spelled_choice(part, vocabulary) for part in parts[:_MAX_SPELLED]]
+            labels, keys = (tuple(each[n] for each in choices if each) for n in (0, 1))
+            is_prose = line.startswith(text) and labels == keys  # such as "yes, no"
+            if all(choices[:2]) and has_yes_and_no(keys, vocabulary) and len({*keys}) == len(keys) and not is_prose:
+                return Offer(labels, keys, bool(_END(vocabulary).match(rest)), takes_text=not all(choices))
+    return None
+
+
+def _spelled_choice(part: str, vocabulary: Vocabulary) -> tuple[str, str] | None:
+    """Return the label and the key of one choice, or None for a placeholder or a remark."""
+    if found := _KEY_AND_MEANING(vocabulary).fullmatch(part):
+        return found["label"].strip(), found["key"]
+    word = part.strip("'\"`")
+    return (word, word[0] if "(" in word else word) if _PLAIN_CHOICE.fullmatch(word) else None
+
+
+def has_yes_and_no(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+    lower = {key.casefold() for key in keys}
+    return not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
+
+
+def names_value(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text speaks of something to be typed freely, such as a name."""
+    return bool(_VALUE(vocabulary).search(text))
+
+
 def are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     """Whether these can only be choices: yes and no, or several single keys."""
-    lower = {key.casefold() for key in keys}
-    has_yes_and_no = not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
-    return has_yes_and_no or (len(set(keys)) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys))
+    are_letters = len(set(keys)) > 2 and all(len(key) == 1 and not key.isdigit() for key in keys)
+    return are_letters or has_yes_and_no(keys, vocabulary)
 
 
 def is_approval(offer: Offer, vocabulary: Vocabulary) -> bool:
-    """Whether one label agrees and another does nothing but refuse, which no list in a reply has."""
+    """Whether one label agrees and another refuses. In a reply's list, each "Yes" and "No" goes on with its reason."""
+    verdicts = vocabulary["yes_words"] + vocabulary["assents"] + vocabulary["approval_verbs"]
     labels = [re.findall(r"\w+", label.casefold()) or [""] for label in offer.labels]
-    agrees = any(first in vocabulary["yes_words"] + vocabulary["assents"] for first, *_ in labels)
-    objects = {*vocabulary["refusal_objects"]}
-    return agrees and any(first in vocabulary["open_refusals"] and {*rest} <= objects for first, *rest in labels)
+    agreeing = [words for words in labels if words[0] in verdicts]
+    refusing = [words for words, label in zip(labels, offer.labels, strict=True) if refuses(label)]
+    return bool(agreeing and refusing) and min(map(len, agreeing + refusing)) <= _MAX_VERDICT_WORDS
 
 
 def _keys(labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -74,46 +130,10 @@ def _keys(labels: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabulary) -> bool:
-    """Whether a group at the end of a line is something else: a count, a date's format, plurals, or a list of names."""
+    """Whether a group at the end of a line is something else: a count, a format, plurals, or a list of names."""
     is_count = len(keys) == 2 and all(map(str.isdigit, keys)) and keys != ("1", "2")
     is_format = all(len(key) > 1 and len(set(key)) == 1 for key in keys)
+    is_format |= 2 * sum(names_value(key, vocabulary) for key in keys) >= len(keys)  # such as "(host, port)"
     is_listing = "," in group and rest.lstrip().startswith(vocabulary["question_marks"])
     has_names = any(mark in group for mark in ".-") and not (group[0] == "[" and "," not in group)
     return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names
-
-
-def listed_below(layout: Layout, y: int) -> Offer | None:
-    """Return the options that are listed from just under row `y` to the end of the text, or to its last hint."""
-    rows = [other for other in layout.filled_below(y) if not is_hint(layout.rows[other].content, layout.vocabulary)]
-    offer = listed_offer(layout, rows[-1] + 1) if rows else None
-    return offer if offer and offer.first_row == y + 1 else None
-
-
-def listed_offer(layout: Layout, stop: int) -> Offer | None:
-    """Return the options that the rows just above row `stop` list by number or letter, in any columns."""
-    cells: dict[str, str] = {}
-    rows, first = [y for y in layout.filled_rows if y < stop], stop
-    must_be_whole = False  # a gap would show that columns were misread, or that these are the numbers of lines
-    for y in reversed(rows):
-        found = _cells(layout.rows[y].content, layout.vocabulary)
-        if not found or first - y > 2 or not found.keys().isdisjoint(cells):
-            break
-        cells, first = found | cells, y
-        must_be_whole |= len(found) > 1 or layout.rows[y].content.split()[0].endswith(layout.vocabulary["colons"])
-    numbers = sorted(int(key) for key in cells if key.isdigit())
-    has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
-    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
-        return None
-    keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
-    return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
-
-
-def _cells(row: str, vocabulary: Vocabulary) -> dict[str, str]:
-    """Return the labels in a row of a list, by their keys."""
-    if _LETTERED_CELL.match(row):
-        _, *parts = _LETTERED_CELL.split(row)
-        return {letter: text.strip() for letter, text in zip(parts[::2], parts[1::2], strict=True)}
-    before, *parts = _CELL(vocabulary).split(row)
-    if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
-        return {}
-    return {str(int(number)): text.strip() for number, text in zip(parts[::2], parts[1::2], strict=True)}

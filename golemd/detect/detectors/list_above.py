@@ -1,0 +1,82 @@
+"""Whether a list above a line holds its options. It may as well be a plan or a set of rules.
+
+If such a list were taken for options, an answer that matches a label would be typed as that label's key. If real
+options are missed, the answer is only typed as it was given. So the line or the heading must tie the two together.
+"""
+
+import re
+
+from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
+from golemd.detect.parse.listed import listed_offer
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
+from golemd.detect.parse.scene import Scene
+from golemd.vocabulary import Vocabulary, pattern
+
+_BRACKETS = re.compile(IN_BRACKETS)
+_WORD = re.compile(r"[^\W\d]{2,}")
+_NAMES_OPTION = pattern(r"\b{option_words}\b(?! of\b)", re.IGNORECASE)
+_OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{asking_verbs})\b", re.IGNORECASE)
+_RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
+_TAIL_CHARACTERS = 400
+
+
+def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] | None:
+    """Return the list that `text`, which is asked on row `start`, wants one of, and the heading of that list."""
+    layout, vocabulary, text = scene.layout, scene.vocabulary, text[-_TAIL_CHARACTERS:]
+    listed = _list_above(scene, start)
+    if not listed and (_NAMES_OPTION(vocabulary).search(text) or ASKING_VERB(vocabulary).match(text)):
+        listed = listed_offer(layout, start, any_form=True)
+    if not listed:
+        return None
+    if not _WORD.search(text) and not listed_offer(layout, start):
+        text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
+    heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
+    return (listed, heading) if _wants_one(text, listed, heading, vocabulary) else None
+
+
+def is_bare(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text only calls for a choice, as "Your selection?" and "Yes/No?" do, and does not say of what."""
+    words = _WORD.findall(_BRACKETS.sub("", text).casefold())
+    return {*words} <= {*vocabulary["choice_words"], *vocabulary["yes_words"], *vocabulary["no_words"]}
+
+
+def _list_above(scene: Scene, start: int) -> Offer | None:
+    above = [y for y in scene.layout.filled_rows if y < start]
+    drawn = next((c for c in scene.choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
+    numbered = listed_offer(scene.layout, start)
+    if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
+        return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
+    return numbered
+
+
+def _row_between(scene: Scene, start: int) -> str:
+    """Return the last row above `start`, unless it belongs to a list."""
+    y = max(y for y in scene.layout.filled_rows if y < start)
+    is_in_list = any(choices.keys and choices.first_row <= y <= choices.last_row for choices in scene.choices)
+    return "" if is_in_list else undecorated(scene.layout.rows[y].content)
+
+
+def _wants_one(text: str, listed: Offer, heading: Heading, vocabulary: Vocabulary) -> bool:
+    own = inline_offer(text, vocabulary)
+    if own and {*map(str.lower, own.keys)} & {*map(str.lower, listed.keys)}:
+        return True
+    if own and are_answers(own.keys, vocabulary):
+        return False  # the list is what it asks about, such as a plan
+    has_range = any({*ends} <= {*listed.keys} for ends in _RANGE.findall(text))
+    if is_bare(text, vocabulary) or has_range or _NAMES_OPTION(vocabulary).search(text):
+        return True
+    if names_value(text, vocabulary) or is_secret(text, vocabulary):
+        return False
+    has_default = any(group[1:-1] in listed.keys + listed.labels for group in _BRACKETS.findall(text))
+    return has_default or bool(_OPEN_QUESTION(vocabulary).match(text)) or _introduces_options(heading, text, vocabulary)
+
+
+def _introduces_options(heading: Heading, text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the heading calls for a choice, or names what `text` asks for, as "Disks:" does for "Disk to erase:"."""
+    title = heading.question[-_TAIL_CHARACTERS:]
+    if ASKING_MARK(vocabulary).match(heading.line) or _OPEN_QUESTION(vocabulary).match(title):
+        return True
+    kind = "".join(_WORD.findall(_BRACKETS.sub("", title).casefold())[-1:])
+    forms = {kind, kind.removesuffix("s"), kind.removesuffix("es")}
+    return bool(_NAMES_OPTION(vocabulary).search(title)) or not forms.isdisjoint(_WORD.findall(text.casefold()))

@@ -1,0 +1,55 @@
+"""Reading options that are printed as a list with a key each, above or under the line that asks for one."""
+
+import re
+
+from golemd.detect.parse.hints import is_hint
+from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.offers import Offer
+from golemd.vocabulary import Vocabulary, pattern
+
+_CELL = pattern(r"(?<!\S)[\[(]?(\d{1,3})(?:[{number_ends}\]]| [-=]) ++(?=\S)")
+_LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])(?:[)\]]| =) ++(?=\S)")
+_ANY_CELL = re.compile(
+    r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
+)
+
+
+def listed_below(layout: Layout, y: int) -> Offer | None:
+    """Return the options that are listed from just under row `y` to the end of the text, or to its last hint."""
+    rows = [other for other in layout.filled_below(y) if not is_hint(layout.rows[other].content, layout.vocabulary)]
+    offer = listed_offer(layout, rows[-1] + 1) if rows else None
+    return offer if offer and offer.first_row == y + 1 else None
+
+
+def listed_offer(layout: Layout, stop: int, *, any_form: bool = False) -> Offer | None:
+    """Return the options that the rows just above row `stop` list by number or letter, in any columns.
+
+    `any_form` also takes keys that are set off as in a table or in prose. It is for a line that plainly wants one.
+    """
+    cells: dict[str, str] = {}
+    rows, first = [y for y in layout.filled_rows if y < stop], stop
+    must_be_whole = any_form  # a gap would show that columns were misread, or that these are the numbers of lines
+    for y in reversed(rows):
+        found = _cells(layout.rows[y].content, layout.vocabulary, any_form=any_form)
+        if not found or first - y > 2 or not found.keys().isdisjoint(cells):
+            break
+        cells, first = found | cells, y
+        must_be_whole |= len(found) > 1 or layout.rows[y].content.split()[0].endswith(layout.vocabulary["colons"])
+    numbers = sorted(int(key) for key in cells if key.isdigit())
+    has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
+    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
+        return None
+    keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
+    return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
+
+
+def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str]:
+    """Return the labels in a row of a list, by their keys."""
+    if _LETTERED_CELL.match(row):
+        _, *parts = _LETTERED_CELL.split(row)
+        return {letter: text.strip() for letter, text in zip(parts[::2], parts[1::2], strict=True)}
+    before, *parts = _CELL(vocabulary).split(row)
+    if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
+        cell = _ANY_CELL.match(row) if any_form else None
+        return {cell[1]: " ".join(row[cell.end() :].split())} if cell else {}
+    return {str(int(number)): text.strip() for number, text in zip(parts[::2], parts[1::2], strict=True)}
