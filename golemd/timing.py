@@ -34,6 +34,7 @@ class Timing(Struct, frozen=True):
     report_stale: float = 3.0  # a still screen for this long weakens a report of work
     report_leads: float = 0.2  # a change this soon after a report belongs to it
     signal_lapse: float = 25.0  # a title or a report of work gives way to an idle screen that is still for this long
+    still_list: float = 3.0  # a highlighted list that is still for this long need not wait for the stall rule
     menu_opened: float = 2.5  # a menu this soon after a key at rest may be the user's own
 
     # How long a verdict must hold to become the state.

@@ -11,6 +11,7 @@ from golemd.drive.line import Line
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
+from golemd.protocol.keys import Key
 from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
 
@@ -82,7 +83,7 @@ async def choose(
             raise typist.failure(f"{question.options[index]!r} of {typist.name} takes no text; only a refusal does")
         if not await typist.deliver(Answer(index), seen):
             typist.note.state(typist.origin, question.options[index])
-            await _submit(typist, seen, _key_of(question, index))
+            await (_press if question.takes_one_key else _submit)(typist, seen, _key_of(question, index))
             await _see_it_close(typist, seen)
     return await _offer_to_next_field(typist, text, is_refusal, is_private) if text else None
 
@@ -167,6 +168,12 @@ async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool
     line = Line(typist, seen, text)
     line.is_private = is_private
     await line.submit(lambda _: None)
+
+
+async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
+    await typist.write(Key(key), seen)
+    if not await typist.until_read():
+        raise typist.withdraw()
 
 
 async def _see_it_close(typist: Typist, asked: Snapshot) -> None:

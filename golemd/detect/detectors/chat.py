@@ -8,31 +8,43 @@ import math
 import re
 import zlib
 
-from golemd.detect.detectors.lines import is_advice, is_question, is_secret, line_at_cursor, tells_how_to_decide
+from golemd.detect.detectors.first_sight import opens_chat
+from golemd.detect.detectors.lines import (
+    calls_for_approval,
+    is_advice,
+    is_label,
+    is_question,
+    is_secret,
+    line_at_cursor,
+    tells_how_to_decide,
+)
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
 from golemd.detect.parse.listed import listed_offer
-from golemd.detect.parse.offers import Offer, are_answers, inline_offer, is_approval
+from golemd.detect.parse.offers import Offer, are_answers, inline_offer, is_approval, names_value
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import Vocabulary, pattern
 
-_CHAT_PROMPT = pattern(r"[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE)
 _REPLY_LABEL = pattern(r"\W{0,8}+{reply_speakers}[{colons}]", re.IGNORECASE)
 _ONE_WORD_LABEL = pattern(r"\W{0,8}+[\w.-]{1,32}+[{colons}]", re.IGNORECASE)
 _COMPLAINT = pattern(r"\b{complaint_words}\b", re.IGNORECASE)
 _DECIDES = pattern(r"\b{deciding_words}\b", re.IGNORECASE)
+_LAST_REMARK = re.compile(r" \([^() ]*+ [^()]*+\) ?$")  # a question's line is remembered without it
 _UNKNOWN_MESSAGE = "* *"
 _ALIKE = 0.6  # the share of their words that two lines from one template have in common
+_NEAR_ROWS = 3  # a blank row and the edge of a box may stand between a question and its prompt
 _MAX_COMPLAINT_ROWS, _COMPARED_ROWS, _COMPARED_CHARACTERS = 2, 6, 200
 
 
 def input_line(seen: Observation) -> str:
     """Return the prompt on the caret's line if that is the program's input, and otherwise nothing."""
     (start, line), kernel, known = line_at_cursor(seen), seen.kernel, seen.habits.input_line
-    if not line.strip() or not seen.scene.layout.caret or (kernel and kernel.canonical and not kernel.echo):
+    if not seen.scene.layout.caret or (kernel and kernel.canonical and not kernel.echo):
         return ""
+    if not line.strip() or line == seen.keyboard.line:
+        return _input_above(seen, start)
     starts_as_known = known.strip() and line.startswith(known)
     if starts_as_known and seen.keyboard.is_composing:
         return known
@@ -43,8 +55,14 @@ def input_line(seen: Observation) -> str:
     return line if is_chat_prompt(seen, line) or has_come_back(seen, line, start) else ""
 
 
+def _input_above(seen: Observation, start: int) -> str:
+    """Return the label of a chat that takes its message on the row under that."""
+    above = seen.scene.layout.rows[start - 1].content if start and (seen.is_listening or seen.is_relayed) else ""
+    return above if above.endswith(seen.scene.vocabulary["colons"]) and opens_chat(seen, above) else ""
+
+
 def is_chat_prompt(seen: Observation, line: str) -> bool:
-    return line == seen.habits.input_line or bool(_CHAT_PROMPT(seen.scene.vocabulary).match(line))
+    return line == seen.habits.input_line or opens_chat(seen, line)
 
 
 def names_replier(seen: Observation, line: str) -> bool:
@@ -60,6 +78,7 @@ def is_reply_label(seen: Observation, line: str) -> bool:
         return False  # it waits for this very line
     is_any_name = seen.habits.input_line and _ONE_WORD_LABEL(vocabulary).fullmatch(line.rstrip())
     is_asking = is_secret(line, vocabulary) or is_chat_prompt(seen, line) or seen.scene.frame.bracketed_paste
+    is_asking = is_asking or bool(_DECIDES(vocabulary).search(line)) or names_value(line, vocabulary)
     return names_replier(seen, line) or bool(is_any_name and not is_asking)
 
 
@@ -75,7 +94,8 @@ def asked_by(question: Question, seen: Observation, since: float) -> Asked | Non
 def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     """Whether `prompt`, which is asked on row `start`, was asked last time too and got a message and a reply."""
     asked, vocabulary = seen.habits.asked, seen.scene.vocabulary
-    if not asked or asked.line.rstrip() != prompt.rstrip() or asked.above == _checksum_above(seen, start):
+    is_same = asked and asked.line.rstrip() in (prompt.rstrip(), _LAST_REMARK.sub("", prompt[:_COMPARED_CHARACTERS]))
+    if not (asked and is_same) or asked.above == _checksum_above(seen, start):
         return False
     if is_secret(prompt, vocabulary) or _DECIDES(vocabulary).search(prompt):
         return False
@@ -154,7 +174,17 @@ def asks_to_decide_above(seen: Observation, start: int) -> bool:
     above, vocabulary = open_row_above(seen, start), seen.scene.vocabulary
     listed = above and listed_offer(seen.scene.layout, start)
     is_listed = listed and is_approval(listed, vocabulary)
-    return bool(is_listed or offer_above(seen, start) or tells_how_to_decide(above, vocabulary))
+    if is_listed or offer_above(seen, start) or tells_how_to_decide(above, vocabulary):
+        return True
+    near = (row.content for row in reversed(seen.scene.layout.rows[max(start - _NEAR_ROWS, 0) : start]))
+    last = next(filter(None, near), "")
+    return calls_for_approval(last, vocabulary) and not was_entered(seen, last)
+
+
+def asks_at_other_prompt(seen: Observation, start: int, line: str) -> bool:
+    """Whether a chat has asked above a prompt that is not its input, so that the question is no end of a reply."""
+    known, above, vocabulary = seen.habits.input_line, open_row_above(seen, start), seen.scene.vocabulary
+    return bool(known and known != line) and (is_question(above, vocabulary) or is_label(above, vocabulary))
 
 
 def _checksum_above(seen: Observation, start: int) -> int:

@@ -1,6 +1,7 @@
 """Telling from the screen that a turn ended in an error, such as an expired login or a rate limit."""
 
 import re
+from itertools import islice
 
 from golemd.detect.detectors.lines import is_advice
 from golemd.detect.parse.colours import is_alarming, is_plain
@@ -30,9 +31,11 @@ _ARTICLE = pattern(r"\W{0,8}+(?:\w{1,24}+[{colons}] )?{articles}\b", re.IGNORECA
 _RESET = pattern(r"\b{reset_words}\b[^\d.;·]{0,24}+\d[^;·]{0,60}+|\b{reset_words} (?:\w++ )?\w++", re.IGNORECASE)
 _REMEDY = pattern(r"\b(?:{reset_words}|{remedy_words})\b", re.IGNORECASE)
 _OWN_WORDS = pattern(r"\b{first_person_words}\b", re.IGNORECASE)
+_SUPPOSES = pattern(r"\b{supposing_words}\b", re.IGNORECASE)
+_LEAD_IN_END = re.compile(r"[:|-] ")
 _NEW_MESSAGE = pattern("[{message_marks}] ")
 _ROWS, _MAX_TRAILING_ROWS, _SHORT_NOTICE_WORDS = 14, 6, 8
-_MAX_CHARACTERS = 300
+_MAX_CHARACTERS, _LEAD_IN_CHARACTERS, _MAX_LEAD_INS = 300, 60, 8
 
 
 def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[str, ...]) -> str | None:
@@ -96,20 +99,29 @@ def _message(layout: Layout, y: int, later: list[int]) -> str:
             for other in later[len(own) : _MAX_TRAILING_ROWS]
             if _REMEDY(vocabulary).search(layout.rows[other].content)
         ]
-    message = _LEAD.sub("", layout.rows[y].content, count=1)
-    for other in own:
-        joiner = layout.joiner(other - 1)
-        message += (" " if joiner is None else joiner) + layout.rows[other].content
+    message = _LEAD.sub("", _joined(layout, y, own), count=1)
     reset = _RESET(vocabulary).search(message)
     if not reset or reset.end() < _MAX_CHARACTERS:
         return one_line(message, _MAX_CHARACTERS)
     return one_line(message, _MAX_CHARACTERS - len(reset[0][:100]) - 1) + " " + one_line(reset[0], 100)
 
 
+def _joined(layout: Layout, y: int, others: list[int]) -> str:
+    text = layout.rows[y].content
+    for other in others:
+        joiner = layout.joiner(other - 1)
+        text += (" " if joiner is None else joiner) + layout.rows[other].content
+    return text
+
+
 def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
     """Whether a notice of a usage limit starts on row `y`. It is short and impersonal, or says what to do."""
     vocabulary, content = layout.vocabulary, layout.rows[y].content
-    if not (notice := _LIMIT(vocabulary).match(content)) or _DIFF_LINE.match(content):
+    if _DIFF_LINE.match(content):
+        return False
+    if _passes_on_limit(layout, y, later):
+        return True
+    if not (notice := _LIMIT(vocabulary).match(content)):
         return False
     if is_alarming(layout.main_style(y, 0)):
         return True
@@ -121,6 +133,19 @@ def _states_limit(layout: Layout, y: int, later: list[int]) -> bool:
     has_remedy = any(map(_REMEDY(vocabulary).search, (content, *rest)))
     is_reply = _NEW_MESSAGE(vocabulary).match(content) and not any(map(_RESET(vocabulary).search, (content, *rest[:1])))
     return (is_short or has_remedy) and not is_reply
+
+
+def _passes_on_limit(layout: Layout, y: int, later: list[int]) -> bool:
+    """Whether a service's notice of a limit follows a lead-in of any form that tells of an error, such as a log's."""
+    vocabulary, content = layout.vocabulary, layout.rows[y].content
+    trouble = _TROUBLE(vocabulary).search(content, 0, _LEAD_IN_CHARACTERS)
+    if not trouble or _SUPPOSES(vocabulary).search(content, 0, trouble.start()) or not _starts_message(layout, y):
+        return False
+    text = _joined(layout, y, _hanging(layout, y, later)[:2])
+    starts = islice(_LEAD_IN_END.finditer(text, trouble.end()), _MAX_LEAD_INS)
+    return any(
+        _LIMIT(vocabulary).match(text, each.end()) and _REMEDY(vocabulary).search(text, each.end()) for each in starts
+    )
 
 
 def _starts_message(layout: Layout, y: int) -> bool:

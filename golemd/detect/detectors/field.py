@@ -2,8 +2,15 @@
 
 import re
 
-from golemd.detect.detectors.chat import asks_to_decide_above, has_come_back, lists_options_above, open_row_above
+from golemd.detect.detectors.chat import (
+    asks_at_other_prompt,
+    asks_to_decide_above,
+    has_come_back,
+    lists_options_above,
+    open_row_above,
+)
 from golemd.detect.detectors.context import with_dialog_context
+from golemd.detect.detectors.first_sight import opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     is_label,
@@ -31,7 +38,9 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
-    is_ruled = row.right_border or any(each.is_rule for each in layout.rows[max(start - 1, 0) : start + 2])
+    rules = (each for each in layout.rows[max(start - 1, 0) : start + 2] if each.is_rule)
+    corners = layout.vocabulary["bottom_left_corners"]  # a box that has closed above the field is not around it
+    is_ruled = row.right_border or any(row.bars or not rule.text.lstrip().startswith(corners) for rule in rules)
     if is_ruled or not all(is_hint(text, layout.vocabulary) for text in below):
         return None
     is_asked = _asks_above_cursor(seen, start) if layout.frame.cursor_visible else _names_field(seen, start, below)
@@ -43,10 +52,10 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     scene, frame, line = seen.scene, seen.scene.frame, line_at_cursor(seen)[1]
     has_arrow, above = bool(_ARROW(scene.vocabulary).fullmatch(line.strip())), open_row_above(seen, start)
     is_editor = frame.bracketed_paste or (has_arrow and (seen.waits_for_keys or seen.is_relayed))
-    is_repl = len(line.strip()) > 1 and line == seen.resting_line
+    is_repl = not scene.has_agent_prompt and line == seen.resting_line
     if not is_editor or frame.alternate_screen or is_repl:
         return False
-    if asks_to_decide_above(seen, start):
+    if asks_to_decide_above(seen, start) or asks_at_other_prompt(seen, start, line):
         return True
     is_named = (
         has_arrow and is_label(above + " ", scene.vocabulary) and not _GREETING_OR_SHELL(scene.vocabulary).search(above)
@@ -54,7 +63,7 @@ def _asks_above_cursor(seen: Observation, start: int) -> bool:
     is_named = is_named and not (seen.is_relayed and above[0].islower())  # the first row of a shell's prompt
     is_listed = scene.has_agent_prompt and lists_options_above(seen, start)
     is_asked = is_named or is_listed or (len(line.strip()) <= 1 and is_question(above, scene.vocabulary))
-    return bool(is_asked) and not (seen.habits.has_rested or seen.profile)
+    return bool(is_asked) and not (seen.habits.has_rested or seen.profile or opens_chat(seen, above + " "))
 
 
 def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:

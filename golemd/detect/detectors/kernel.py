@@ -6,19 +6,22 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 
 import math
 
-from golemd.detect.detectors.chat import input_line, is_reply_label, offers_choices
+from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices
+from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
     has_spinner,
+    is_history_search,
     is_prompt_like,
-    is_question,
     is_serving,
     is_worded,
     line_at_cursor,
+    names_answer,
     only_accepts_keys,
     tells_of_work,
 )
+from golemd.detect.detectors.question_above import ended_question
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.fields import LINE_PROMPT
@@ -64,15 +67,11 @@ def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: 
         return Verdict("idle", "a REPL is waiting for its next line")
     is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo or bool(seen.habits.input_line))
     is_worded_label = kernel.watching and is_worded(line) and not (seen.habits.input_line or seen.may_be_prose)
-    asks_above = (
-        kernel.watching and not line and is_question(seen.scene.last_line, vocabulary) and not seen.habits.input_line
-    )
-    asks_above = asks_above and seen.motion.last_growth > seen.keyboard.last_submit
-    if asks(line, vocabulary) or asks_above or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):
+    if asks(line, vocabulary) or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):
         question = read_line(seen, secret=not kernel.echo)
         is_doubtful = not asks(line, vocabulary) and kernel.echo
         return Verdict("blocked", "it waits in select after a question", question, False, is_doubtful=is_doubtful)
-    return None
+    return ended_question(seen)
 
 
 def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
@@ -82,9 +81,10 @@ def _raw(seen: Observation, kernel: KernelView) -> Verdict | None:
         return Verdict("idle", f"{front[0].name} is in the foreground, at its prompt")
     if front and front[-1].is_editor_or_pager:
         return Verdict("idle", f"{front[-1].name} is in the foreground", firm=False)
-    if frame.alternate_screen or seen.scene.field or kernel.is_relay or input_line(seen) or is_reply_label(seen, line):
+    if frame.alternate_screen or seen.scene.field or kernel.is_relay or not kernel.reading:
         return None
-    return _reading_a_key(seen, kernel, line) if kernel.reading else _listening_for_a_key(seen, line)
+    is_no_question = input_line(seen) or is_reply_label(seen, line) or is_history_search(line, vocabulary)
+    return None if is_no_question else _reading_a_key(seen, kernel, line)
 
 
 def _reading_a_key(seen: Observation, kernel: KernelView, line: str) -> Verdict | None:
@@ -100,19 +100,6 @@ def _reading_a_key(seen: Observation, kernel: KernelView, line: str) -> Verdict 
     return None
 
 
-def _listening_for_a_key(seen: Observation, line: str) -> Verdict | None:
-    """Find a question above the cursor, where a program that redraws its last rows parks that."""
-    last_line, vocabulary = seen.scene.last_line, seen.scene.vocabulary
-    if line.strip() or not seen.waits_for_keys or seen.may_be_prose or has_spinner(seen, last_line):
-        return None
-    has_answered = seen.habits.asked and seen.habits.asked.at < seen.keyboard.last_submit
-    if seen.scene.frame.cursor_visible and (seen.habits.has_rested or has_answered):
-        return None  # the end of a reply, or the echo of a message
-    if asks(last_line, vocabulary) and not only_accepts_keys(seen):
-        return Verdict("blocked", "it takes keys under a question", read_line(seen), False, is_doubtful=True)
-    return None
-
-
 def _shell_is_alone(kernel: KernelView) -> bool:
     return len(kernel.foreground) == 1 and kernel.foreground[0].is_interactive_shell
 
@@ -122,11 +109,15 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     prompt = LINE_PROMPT(vocabulary).match(line.lstrip())
     if _shell_is_alone(kernel):
         return bool(prompt) or line.rstrip().endswith(vocabulary["shell_prompt_ends"]) or line == seen.resting_line
-    if not prompt or (line.lstrip()[prompt.end() :].strip() and not seen.keyboard.is_composing):
+    has_draft = prompt and line.lstrip()[prompt.end() :].strip() and not seen.keyboard.is_composing
+    if not (prompt or is_named_prompt(seen)) or has_draft:
         return False
-    asked_above = start > 0 and is_prompt_like(seen.scene.layout.rows[start - 1].content + " ", vocabulary)
+    if seen.scene.has_agent_prompt and asks_to_decide_above(seen, start):
+        return False
+    above = seen.scene.layout.rows[start - 1].content + " " if start else ""
+    is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
-    return line == seen.resting_line or not (asked_above or (offers_choices(seen, start, line) and not is_arrow))
+    return line == seen.resting_line or not (is_asked or (offers_choices(seen, start, line) and not is_arrow))
 
 
 def _has_printed_nothing(seen: Observation, line: str) -> bool:

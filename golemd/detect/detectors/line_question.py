@@ -99,7 +99,7 @@ def _placeholder_offer(seen: Observation) -> Offer | None:
 def _paragraph_above(scene: Scene, start: int) -> list[str]:
     rows = scene.layout.rows
     stop = start
-    while stop and not rows[stop - 1].raw and start - stop < 2:
+    while stop and not rows[stop - 1].content and start - stop < 2:
         stop -= 1
     top = stop
     while top and rows[top - 1].content and stop - top < _CONTEXT_ROWS:

@@ -14,9 +14,16 @@ _ENDS_ASKING = pattern(
     + IN_BRACKETS
     + r"){0,2}\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
 )
-_PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?{pressed_keys}\b", re.IGNORECASE)
+_PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?(?:{pressed_keys}|[b-z]\W? {linking_words})\b", re.IGNORECASE)
 _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
 _ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
+_NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
+    r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{option_words}|{asking_verbs})"
+    r"|(?-i:(?![a-z]++\S))(?:[^\W\d]{1,24}+ ){0,4}{value_words})"
+    r" ?[-=]?[{agent_prompts}{box_prompts}{hint_marks}=]{1,3}+ $"
+)
+_CALLS_FOR_APPROVAL = pattern(r"\W{0,4}+(?=[A-Z])(?i:{approval_verbs})\b[^{question_marks}.]{0,120}+[{question_marks}]")
+_HISTORY_SEARCH = pattern(r"\b{history_searches}\b", re.IGNORECASE)
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
 _TELLS_OF_WORK = pattern(
     r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
@@ -60,7 +67,23 @@ def is_advice(line: str, vocabulary: Vocabulary) -> bool:
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line ends in a colon, or is a phrase and an arrow. A REPL's prompt is a name, and no phrase."""
-    return bool(_LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]) or _ARROW_LABEL(vocabulary).match(line))
+    is_pointed_at = _ARROW_LABEL(vocabulary).match(line) or names_answer(line, vocabulary)
+    return bool(is_pointed_at or _LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+
+
+def names_answer(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether a line that ends as a REPL's prompt does names a value or a decision, as "Name> " and "approve> " do."""
+    return bool(_NAMES_ANSWER(vocabulary).match(line))
+
+
+def calls_for_approval(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line asks as a program does, with no subject: "Apply this change?"."""
+    found = _CALLS_FOR_APPROVAL(vocabulary).match(line)
+    return bool(found and (found.end() == len(line) or inline_offer(line, vocabulary)))
+
+
+def is_history_search(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_HISTORY_SEARCH(vocabulary).search(line[:_TAIL_CHARACTERS]))
 
 
 def is_prompt_like(line: str, vocabulary: Vocabulary) -> bool:

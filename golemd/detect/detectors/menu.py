@@ -5,6 +5,7 @@ from dataclasses import replace
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.lines import only_accepts_keys
 from golemd.detect.detectors.picker import is_live_picker, without_echo
+from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
@@ -13,8 +14,9 @@ from golemd.detect.parse.form import Form, is_scroll_mark, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
+from golemd.timing import TIMING
 
-_MAX_ROWS_BELOW = 8
+_MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -23,7 +25,7 @@ def judge(seen: Observation) -> Verdict | None:
         is_live = choices.is_loose or (choices.highlighted is not None and not _input_is_elsewhere(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
-    return _review_page(seen)
+    return _review_page(seen) or _stalled_list(seen)
 
 
 def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:
@@ -34,7 +36,27 @@ def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:
     return replace(choices, highlighted=choices.highlighted or 0, styled=True, marked=True) if has_focus else choices
 
 
-def _read_menu(seen: Observation, choices: Choices, drawn: Scene) -> Verdict | None:
+def _stalled_list(seen: Observation) -> Verdict | None:
+    """Read a list that nothing else speaks for, where the stall rule would ring anyway and could give no options."""
+    scene, is_still = seen.scene, seen.now - seen.motion.last_growth >= TIMING.still_list
+    if not is_still or scene.field or scene.layout.caret or seen.profile or seen.kernel is None:
+        return None
+    is_answered = seen.keyboard.last_submit > seen.motion.last_new_text
+    if is_answered or any(process.is_editor_or_pager for process in seen.kernel.foreground[-1:]):
+        return None
+    lists = (each for each in scene.choices if not each.across and each.highlighted is not None)
+    choices = next((each for each in lists if _is_last_and_marked(scene, each)), None)
+    if not choices or not seems_to_wait(seen):
+        return None
+    return _read_menu(without_echo(seen, choices), choices, scene, is_stalled=True)
+
+
+def _is_last_and_marked(scene: Scene, choices: Choices) -> bool:
+    is_marked = choices.marked or (choices.styled and choices.is_loose)
+    return is_marked and len(_rows_beneath(scene, choices)) <= _MAX_ROWS_BELOW_STALLED
+
+
+def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:
     """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
     scene, top = seen.scene, choices.first_row  # of the list, with its mark for options that have scrolled off
     top -= top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
@@ -42,13 +64,13 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene) -> Verdict | N
     if choices.lead:
         lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")
         heading = Heading(lead, "", True, False)
-    if not (
+    if not is_stalled and not (
         is_live_picker(seen, choices, heading, drawn, has_hints=_has_hints(drawn, choices))
         if choices.is_loose
         else _is_dialog(seen, choices, heading, drawn)
     ):
         return None
-    firm = choices.styled and (heading.framed or heading.asks or _has_hints(drawn, choices))
+    firm = choices.styled and (heading.framed or heading.asks or _has_hints(drawn, choices)) and not is_stalled
     if not firm and seen.may_be_prose:
         return None
     is_untitled = choices.search_rows and max(choices.search_rows) > choices.last_row  # it is read from the bottom up

@@ -6,13 +6,17 @@ from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
     has_spinner,
+    is_history_search,
     is_label,
     is_question,
     is_secret,
     is_serving,
     is_worded,
+    line_at_cursor,
+    names_answer,
     tells_of_work,
 )
+from golemd.detect.detectors.popup import key_question_on_page
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -27,7 +31,7 @@ _MAX_LABEL_CHARACTERS = 200
 
 def judge(seen: Observation) -> Verdict | None:
     scene, frame, field = seen.scene, seen.scene.frame, seen.scene.field
-    if input_line(seen):
+    if input_line(seen) or is_history_search(line_at_cursor(seen)[1], scene.vocabulary):
         return None
     if field and field.boxed and not scene.bracketed_buttons:
         return field_in_dialog(seen) or field_under_heading(seen)
@@ -40,7 +44,8 @@ def judge(seen: Observation) -> Verdict | None:
         (_judge_line(seen, line) if _may_ask(seen, start, line) else None)
         or field_under_heading(seen)
         or question_over_note(seen)
-        or (None if line.strip() else ended_question(seen, start))
+        or ended_question(seen)
+        or key_question_on_page(seen)
     )
 
 
@@ -68,8 +73,10 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
 def _is_printed_label(seen: Observation, line: str) -> bool:
     """Whether a line such as "> Name: " is all the program's, and no prompt with a draft after it."""
     field, vocabulary = seen.scene.field, seen.scene.vocabulary
-    if not (field and field.text and seen.kernel) or seen.keyboard.is_composing or line == seen.resting_line:
+    if not (field and seen.kernel) or seen.keyboard.is_composing or line == seen.resting_line:
         return False
+    if not field.text:
+        return names_answer(line, vocabulary)
     return line.endswith(" ") and (is_label(line, vocabulary) or is_question(line, vocabulary))
 
 

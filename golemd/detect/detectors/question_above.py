@@ -5,8 +5,11 @@ from dataclasses import replace
 from golemd.detect.detectors.chat import was_entered
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
+    asks,
+    calls_for_approval,
     has_spinner,
     is_question,
+    line_at_cursor,
     only_accepts_keys,
     tells_of_work,
 )
@@ -38,24 +41,47 @@ def question_over_note(seen: Observation) -> Verdict | None:
     return Verdict("blocked", f"a question over a note, on row {y + 1}", question, False, is_doubtful=True)
 
 
-def ended_question(seen: Observation, start: int) -> Verdict | None:
-    """Find a question that was printed as a whole line, so that the cursor waits on an empty row under it."""
-    scene, keyboard = seen.scene, seen.keyboard
+def ended_question(seen: Observation) -> Verdict | None:
+    """Find a question that was printed as a whole line, so that the cursor waits on an empty row near it."""
+    scene, kernel, (start, line) = seen.scene, seen.kernel, line_at_cursor(seen)
     rows, last = scene.layout.filled_rows, scene.last_line
-    is_under_text = (
-        rows and 0 < start - rows[-1] <= 2 and scene.frame.cursor_visible and not scene.frame.alternate_screen
-    )
-    takes_keys = seen.kernel and (seen.kernel.is_relay or (seen.is_listening and seen.waits_for_keys))
-    if not (is_under_text and takes_keys) or seen.may_be_prose or has_spinner(seen, last):
+    if not (kernel and rows) or line.strip() or scene.field or scene.frame.alternate_screen:
         return None
+    if kernel.is_relay:  # only the place of the cursor can show that the program waits
+        listens = scene.frame.cursor_visible and 0 < start - rows[-1] <= 2
+    else:
+        listens = kernel.watching if kernel.canonical else seen.waits_for_keys
+    if not listens or seen.may_be_prose or not _asks(seen, last) or has_spinner(seen, last):
+        return None
+    is_buried = any(any(map(str.isalnum, row.raw)) for row in scene.layout.rows[rows[-1] + 1 : start])  # in a rule
+    if is_buried or _is_answered_or_echoed(seen, last) or only_accepts_keys(seen):
+        return None
+    question = read_line(seen, secret=kernel.canonical and not kernel.echo)
+    return Verdict("blocked", "a question above the cursor", question, False, is_doubtful=True)
+
+
+def _asks(seen: Observation, last: str) -> bool:
+    """The less is known of the program, or the likelier the line is a model's, the more plainly it must ask."""
+    vocabulary = seen.scene.vocabulary
+    offer = inline_offer(last, vocabulary)
+    if (offer and offer.ends_line and are_answers(offer.keys, vocabulary)) or calls_for_approval(last, vocabulary):
+        return True
+    if _may_be_chatting(seen):
+        return not seen.is_relayed and last.casefold().startswith(vocabulary["press_words"]) and asks(last, vocabulary)
+    if seen.is_relayed:
+        return last[0].isalpha() and " " in last and is_question(last, vocabulary) and not offer
+    return is_question(last, vocabulary) if seen.kernel and seen.kernel.canonical else asks(last, vocabulary)
+
+
+def _may_be_chatting(seen: Observation) -> bool:
+    """Whether the last line may be the end of a reply. A program that hides the cursor draws a prompt of its own."""
+    habits = seen.habits
+    return seen.scene.frame.cursor_visible and bool(habits.has_rested or habits.input_line)
+
+
+def _is_answered_or_echoed(seen: Observation, last: str) -> bool:
+    keyboard = seen.keyboard
     is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
-    if is_echo or was_entered(seen, last) or seen.motion.last_growth < keyboard.last_key:
-        return None
-    offer = inline_offer(last, scene.vocabulary)
-    is_sentence = last[0].isalpha() and " " in last
-    is_in_chat = seen.habits.has_rested or seen.habits.input_line  # where a reply may end in a question
-    has_answers = offer and offer.ends_line and are_answers(offer.keys, scene.vocabulary)
-    asks = has_answers or (is_sentence and is_question(last, scene.vocabulary) and not (offer or is_in_chat))
-    if asks and not only_accepts_keys(seen):
-        return Verdict("blocked", "a question above the cursor", read_line(seen), False, is_doubtful=True)
-    return None
+    may_take_any_key = seen.is_relayed or _may_be_chatting(seen)
+    answered_at = keyboard.last_key if may_take_any_key else keyboard.last_submit
+    return bool(is_echo) or was_entered(seen, last) or seen.motion.last_new_text < answered_at

@@ -6,6 +6,7 @@ from golemd.detect.detectors.chat import names_replier
 from golemd.detect.detectors.lines import (
     asks,
     has_spinner,
+    is_history_search,
     is_prompt_like,
     only_accepts_keys,
     tells_of_work,
@@ -16,24 +17,32 @@ from golemd.detect.parse.dialog import ASKING_MARK
 
 
 def judge(seen: Observation) -> Verdict | None:
-    settings, last_line, kernel, vocabulary = seen.settings, seen.scene.last_line, seen.kernel, seen.scene.vocabulary
-    if not settings.stall or not last_line or (kernel and (kernel.canonical or kernel.deaf)):
-        return None
+    settings = seen.settings
     silent = seen.now - seen.last_output >= settings.stall_seconds
     unattended = seen.now - seen.keyboard.last_key >= settings.stall_typing_seconds
-    if not (silent and unattended and (_looks_interactive(seen) or is_prompt_like(last_line, vocabulary))):
+    if not (silent and unattended):
         return None
+    is_interactive = _looks_interactive(seen) or is_prompt_like(seen.scene.last_line, seen.scene.vocabulary)
+    if not (is_interactive and seems_to_wait(seen)):
+        return None
+    evidence = f"it looked interactive, then was silent for {settings.stall_seconds:g} s"
+    return Verdict("blocked", evidence, Question(seen.scene.last_line, partial=True), False)
+
+
+def seems_to_wait(seen: Observation) -> bool:
+    """Whether something listens, and the screen neither tells of work nor only shows things."""
+    last_line, kernel, vocabulary = seen.scene.last_line, seen.kernel, seen.scene.vocabulary
+    if not seen.settings.stall or not last_line or (kernel and (kernel.canonical or kernel.deaf)):
+        return False
     is_busy = tells_of_work(last_line, vocabulary) and not (asks(last_line, vocabulary) or _is_under_question(seen))
     # An agent's footer has gauges and hints too, and a dialog of its that was not read must still ring.
-    if (
+    return not (
         is_busy
         or has_spinner(seen, last_line)
         or names_replier(seen, last_line)
+        or is_history_search(last_line, vocabulary)
         or (not seen.profile and only_accepts_keys(seen))
-    ):
-        return None
-    evidence = f"it looked interactive, then was silent for {settings.stall_seconds:g} s"
-    return Verdict("blocked", evidence, Question(last_line, partial=True), False)
+    )
 
 
 def _is_under_question(seen: Observation) -> bool:

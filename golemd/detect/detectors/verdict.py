@@ -47,6 +47,7 @@ class Question:
     line: str = ""  # for the "line" layout: what stood before the cursor
     nearby: str | None = None  # the part of the context that stands just above it
     partial: bool = False
+    takes_one_key: bool = False  # and shows no echo of it
     takes_text: bool = False  # besides its options
     drawing: Drawing = _PLAIN_DRAWING
     choices: Choices | None = None  # of a drawn menu

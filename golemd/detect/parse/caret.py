@@ -5,7 +5,7 @@ from functools import lru_cache
 from golemd.terminal.frame import Frame, row_styles
 
 BLOCK_CARET = "█"
-_MAX_STYLES, _MAX_FILLED_ROWS = 8, 60
+_MAX_STYLES, _MAX_FILLED_ROWS = 16, 60
 _MAX_PADDING = 3  # between the side of an empty field and its caret
 
 
@@ -35,6 +35,8 @@ def _inverse_cell(row: str, styled: str) -> int | None:
 def _filled_cell(row: str, styled: str) -> int | None:
     fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
+    if not cells and fills[0] and not any(fills[1:]) and row[:2].isalnum():  # on the first letter of a line of text
+        return 0
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
     return x if x <= _MAX_PADDING or row[x - _MAX_PADDING : x + 1].strip() else None

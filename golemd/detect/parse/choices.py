@@ -111,7 +111,7 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
     run, heading_ends = [anchor], heading_marks(layout.vocabulary)
     for step in (-1, 1):
         y = anchor.y + step
-        while item := items.get(y):
+        while item := items.get(y := y + step * _is_separator(layout, y, anchor)):
             heading = step < 0 and (item.label.endswith(heading_ends) or is_instruction(item.label, layout.vocabulary))
             is_grouped = abs(item.start - anchor.start) <= _GROUP_INDENT and all(
                 _can_be_ticked(each, layout) for each in (item, anchor)
@@ -129,6 +129,14 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
     return [
         item for item in run if item is anchor or item is run[0] or item.mark or not _is_rest_of_label(layout, item.y)
     ]
+
+
+def _is_separator(layout: Layout, y: int, anchor: Item) -> bool:
+    """Whether the row is a short rule that parts two groups of options. A dialog's own rule starts further left."""
+    if not (anchor.pointer and 0 < y < len(layout.rows) - 1 and (row := layout.rows[y]).is_rule):
+        return False
+    is_plain = len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
+    return is_plain and layout.rows[anchor.y].indent < row.indent <= anchor.start
 
 
 def _can_be_ticked(item: Item, layout: Layout) -> bool:

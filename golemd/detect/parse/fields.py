@@ -13,7 +13,8 @@ LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
     r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
     r"|(?![A-Z]?[a-z]++ [a-z\[(]|[^\W\d]++ \w++>)[^\s<>?]{1,24}+ [^\s<>=-]{1,80}+>"  # [1] pry(main)>, but no phrase
-    r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}]{0,300}+[{shell_prompt_ends}]"  # user@host ~ %
+    r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}{path_prompt_ends}]{0,300}+"
+    r"[{shell_prompt_ends}{path_prompt_ends}]"  # user@host ~ %
     r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
     r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"
     r")(?: |$)"
@@ -74,7 +75,7 @@ def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:
     """Return the box's last row, going up or down from the caret to a rule or the end of a side bar or fill."""
     rows = layout.rows
     bars, column = rows[y].bars, max(min(x, rows[y].indent if rows[y].content else x) - 1, 0)
-    fill = layout.style_at(y, column).background
+    fill = layout.style_at(y, column).background if x or layout.frame.cursor_visible else ""  # a caret's own is no box
     if fill == layout.style_at(0, column).background == layout.style_at(len(rows) - 1, column).background:
         fill = ""  # the whole page has it
     if fill and not bars and _is_coloured_prompt(layout, y, x, fill):

@@ -111,8 +111,8 @@ def has_caret(layout: Layout, item: Item) -> bool:
 
 def without_aside(layout: Layout, item: Item, label: str) -> str:
     """Drop the description that some lists add, set off by its style, to an option that is highlighted or ticked."""
-    style = layout.style_at(item.y, item.label_start)
     for aside in islice(_ASIDE.finditer(item.label), _MAX_ASIDES):
+        style = layout.style_at(item.y, item.label_start + aside.start() - 1)  # a highlight may cover only a tag
         if any(layout.style_at(item.y, item.label_start + x) != style for x in aside.span()):
             return label[: aside.start()]
     return label

@@ -12,7 +12,7 @@ _WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|[\w?'.-]{1,16}+|\[\w{1,16}+\])"
 _BRACKETED = re.compile(rf"[\[(] ?({_WORD}(?: ?[/,|] ?{_WORD}){{1,24}}+) ?[\])]")
 _CHARACTERS = re.compile(r"\[((?:[^\s,\[\]],){2,24}+[^\s,\[\]])\]")  # as git has them, with / among them
 _LETTER = r"[\w']{0,16}+[(\[]\w[)\]](?:[\w']{1,16}+| (?=[\w']{1,16}+(?![(\[]\w[)\]]))){0,12}+"
-_LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or ){_LETTER}){{1,12}}+)")
+_LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}+)")
 _BARE_YES_NO = pattern(r"(?<![\w/.])({yes_words}/{no_words})(?![\w/.])", re.IGNORECASE)
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?= ?[?:>] ?$)")
 _PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,12}+)[\])]")  # a letter for each, as in (ynH)
@@ -20,7 +20,8 @@ _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
-_LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| (?=[\w']{0,16}+[(\[]\w[)\]])")
+_LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
+_COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w)[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
 # Where choices that are spelled out may stand: in brackets, after the question, or after a verb.
@@ -28,8 +29,9 @@ _SPELLED_GROUP = re.compile(r"[\[(]((?:[^\[\]()]|\(\w{1,16}+\)|\[\w{1,16}+\]){3,
 _SPELLED_LEAD = pattern(r"(?:^|[{question_marks}] )(?:(?:{press_words}|{typing_words}) )?", re.IGNORECASE)
 _SPELLED_GAPS = tuple(map(re.compile, (r"[/|]", r",(?: or)? | or ", r"  ")))
 _KEY_AND_MEANING = pattern(
-    r"[\[(<'\"`]?(?P<key>[\w?]|{yes_words}|{no_words})(?:[\])>'\"`]?(?: ?[=:] ?| - | {linking_words} | for )|[\])>] )"
-    r"(?P<label>\w[\w ',-]{0,40}+)(?: ?\([^()]{0,40}+\))?",
+    r"[\[(<'\"`]?(?P<key>[\w?]|{yes_words}|{no_words})"
+    r"(?:[\])>'\"`]?(?: ?[=:] ?| - |(?<!\w\w) (?:{linking_words}|for) )|[\])>] )"
+    r"(?P<label>[^\W\d][\w ',-]{0,40}+)(?: ?\([^()]{0,40}+\))?",
     re.IGNORECASE,
 )
 _PLAIN_CHOICE = re.compile(r"[\w?](?:\(\w{1,16}+\))|[\w?][\w'-]{0,16}+(?: [\w'-]{1,16}+){0,2}+")
@@ -136,4 +138,5 @@ def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabul
     is_format |= 2 * sum(names_value(key, vocabulary) for key in keys) >= len(keys)  # such as "(host, port)"
     is_listing = "," in group and rest.lstrip().startswith(vocabulary["question_marks"])
     has_names = any(mark in group for mark in ".-") and not (group[0] == "[" and "," not in group)
-    return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names
+    has_command = bool(_COMMAND.search(group))
+    return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names or has_command

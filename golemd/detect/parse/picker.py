@@ -23,14 +23,15 @@ _GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?=
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
-_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION = 4, 4, 3
+_WORD = re.compile(r"\S+")
+_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_RAGGED_ROWS = 4, 4, 3, 40
 
 Marks = Literal["", "round", "radio", "box"]
 
 
 class Picker(NamedTuple):
     choices: Choices
-    is_plain_to_see: bool  # it has a search field or says how to tick, which a list of a known kind would miss
+    is_plain_to_see: bool  # a list of a known kind would miss its search field, its hint on ticks or some rows
     marked_rows: frozenset[int]  # those of its options that have a glyph
 
     def goes_before(self, known: Choices) -> bool:
@@ -54,6 +55,9 @@ def find_picker(layout: Layout) -> Picker | None:
     while filled and len(asides) < _MAX_ASIDES and _is_aside(layout, filled[-1]):
         asides.append(filled.pop())
     blocks = _blocks(layout, filled[-1]) if filled else []
+    ragged = _ragged_rows(layout, filled[-1]) if filled else []
+    if is_ragged := len(ragged) > len(blocks) and len({row.start for row in ragged}) > 1:
+        blocks = [[row] for row in ragged]
     rows = [block[0] for block in blocks]
     if len(rows) < 2 or all(parse_item(0, row.text, vocabulary).key for row in rows):
         return None
@@ -66,7 +70,7 @@ def find_picker(layout: Layout) -> Picker | None:
     )
     known = (*vocabulary["unchosen_marks"], *vocabulary["chosen_marks"])
     has_known_marks = any(glyph in known or is_box(glyph, vocabulary) for row in rows for _, glyph in row.glyphs)
-    is_plain_to_see = bool(choices.search_rows) or (says_tick and not has_known_marks)
+    is_plain_to_see = is_ragged or bool(choices.search_rows) or (says_tick and not has_known_marks)
     return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
 
 
@@ -165,6 +169,23 @@ def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
     if count > 1 and size <= _MAX_ROWS_PER_OPTION and (size == 1 or is_described):
         return spaced
     return [[row] for row in blocks[0]]
+
+
+def _ragged_rows(layout: Layout, last: int) -> list[_Row]:
+    """Return the rows from a question down to row `last`, if their labels line up at the end of a word."""
+    vocabulary, rows = layout.vocabulary, list[_Row]()
+    for y in range(last, max(last - _MAX_RAGGED_ROWS, -1), -1):
+        content = layout.rows[y].content
+        if not content or content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content):
+            break
+        rows.insert(0, _row(layout, y))
+    else:
+        return []
+    pointers = [glyph for row in rows for _, glyph in row.glyphs]
+    if not content or len(pointers) != 1 or pointers[0] not in vocabulary["pointers"] + vocabulary["list_pointers"]:
+        return []
+    ends = [{row.start + word.end() for word in _WORD.finditer(row.text)} for row in rows]
+    return rows if set.intersection(*ends) else []
 
 
 def _look(layout: Layout, row: _Row) -> Style:

@@ -45,7 +45,7 @@ class Occurrence:
 
     def note_keys(self, keys: list[str], now: float) -> None:
         self._reflowing = False
-        line = self.question.layout in ("line", "field")
+        line = self.question.layout in ("line", "field") and not self.question.takes_one_key
         pressed = [
             key for key in keys if key in ("\r", "\n") or (not line and (len(key) == 1 or key.startswith(_CLICK)))
         ]
@@ -62,7 +62,7 @@ class Occurrence:
     def is_being_answered(self, seen: Observation) -> bool:
         """Whether someone is typing on the question's line, which changes how the line reads."""
         question, (start, line) = self.question, seen.scene.layout.caret_line()
-        if question.layout != "line" or not self._keys or self.was_answered:
+        if question.layout != "line" or question.takes_one_key or not self._keys or self.was_answered:
             return False
         reading = not (seen.kernel and seen.kernel.canonical) or seen.is_blocked_in_read
         return (

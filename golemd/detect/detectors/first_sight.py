@@ -1,0 +1,77 @@
+"""Knowing a chat's prompt the first time that it shows, before it has come back after an exchange.
+
+No form asks "You: ". One may ask "Message: " or "User: ", so such a label needs a second sign: an arrow at its end,
+a line editor or a picture at a speaker's name, or a word on how to leave, which only a loop has need of.
+"""
+
+import re
+
+from golemd.detect.detectors.lines import IN_BRACKETS, is_prompt_like, is_secret, line_at_cursor, names_answer
+from golemd.detect.detectors.list_above import options_above
+from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.hints import LEAVING_HINT
+from golemd.detect.parse.offers import names_value
+from golemd.vocabulary import pattern
+
+_SPEAKER = pattern(r"[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE)
+_REMARK = re.compile(r"(?<=\w) ?" + IN_BRACKETS)
+_ENDS_IN_ARROW = pattern(r"[{agent_prompts}{box_prompts}{list_pointers}] $")
+_ENDS_IN_COLON = pattern(r"[{colons}] ?$")
+_NAME_AND_ARROW = pattern(
+    r" ?(?:([^\s{question_marks}{asking_marks}]{1,40}+)(?<![{colons}]) )?"
+    r"[{agent_prompts}{box_prompts}{list_pointers}] $"
+    r"| ?[\U0001f300-\U0001faff]\ufe0f?:? $"
+)
+_GREETING = pattern(r"\b{greetings}\b", re.IGNORECASE)
+_LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
+_DEFAULT = re.compile(r"\w \[[^\W\d]\w{0,32}+\]")
+_WANTS_ANSWER = pattern(r"\b(?:{deciding_words}|{option_words}|{approval_verbs})\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d]+")
+_MAX_CHARACTERS, _GREETING_ROWS = 120, 16
+
+
+def opens_chat(seen: Observation, line: str) -> bool:
+    """Whether `line`, which has the caret after it or under it, calls for a chat's next message."""
+    vocabulary = seen.scene.vocabulary
+    if len(line) > _MAX_CHARACTERS:
+        return False
+    label = _REMARK.sub("", line)
+    if _SPEAKER(vocabulary).match(label) or _GREETING(vocabulary).search(line):
+        return True
+    if _DEFAULT.search(line) or is_secret(line, vocabulary) or _WANTS_ANSWER(vocabulary).search(line):
+        return False
+    words = {*_WORD.findall(label.casefold())}
+    if words and words <= {*vocabulary["speakers"]}:
+        is_decorated = seen.scene.frame.bracketed_paste or not (label.isascii() and label.lstrip()[0].isalpha())
+        return _has_second_sign(seen, label, is_decorated=is_decorated)
+    own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
+    if own and own <= {*vocabulary["message_words"]}:
+        return _has_second_sign(seen, label, is_decorated=False)
+    is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
+    return is_prompt and bool(_LEAVING_COMMAND(vocabulary).search(line))
+
+
+def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:
+    vocabulary = seen.scene.vocabulary
+    if not _ENDS_IN_COLON(vocabulary).search(label):
+        return bool(_ENDS_IN_ARROW(vocabulary).search(label))
+    return is_decorated or _shows(seen, _LEAVING_COMMAND(vocabulary)) or _shows(seen, LEAVING_HINT(vocabulary))
+
+
+def is_named_prompt(seen: Observation) -> bool:
+    """Whether the cursor's line is a name or a picture with an arrow apart from it, as in "gpt-4o ➤ "."""
+    scene, vocabulary, (start, line) = seen.scene, seen.scene.vocabulary, line_at_cursor(seen)
+    if scene.field or scene.frame.alternate_screen or not scene.frame.cursor_visible:
+        return False  # other rules know a shell's prompt and a toolkit's field
+    found = _NAME_AND_ARROW(vocabulary).match(line)
+    if not found or names_answer(line, vocabulary) or is_secret(line, vocabulary):
+        return False
+    if line == seen.resting_line:
+        return True
+    may_be_label = not found[1] or found[1].isalpha()
+    return (not may_be_label or _shows(seen, _LEAVING_COMMAND(vocabulary))) and not options_above(scene, start, line)
+
+
+def _shows(seen: Observation, wanted: re.Pattern[str]) -> bool:
+    layout = seen.scene.layout
+    return any(wanted.search(layout.rows[y].content) for y in layout.filled_rows[-_GREETING_ROWS:])

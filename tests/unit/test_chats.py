@@ -1,0 +1,108 @@
+"""Line-oriented agents with no profile: their prompt at first sight, their approvals and their errors."""
+
+import pytest
+
+from golemd.detect.process import KernelView
+from tests.unit.test_any_program import EDITOR, KEYS, LINE, SSH, under
+
+BUSY = KernelView(canonical=True, echo=True, reading=False)
+LIMIT = "Rate limit reached for this model. Please try again in 20s."
+every_kernel = pytest.mark.parametrize("kernel", [LINE, KEYS, SSH])
+
+
+def say(stage, message, reply):
+    waiting, stage.kernel = stage.kernel, BUSY if stage.kernel is LINE else stage.kernel
+    stage.press(message + "\r").print(message + "\n", wait=1.5).kernel = waiting
+    return stage.print(reply, wait=5)
+
+
+def chat(kernel, prompt):
+    return say(under(kernel, cols=100).print(prompt, wait=2), "hello there", f"Hi.\n{prompt}")
+
+
+@every_kernel
+@pytest.mark.parametrize(
+    ("greeting", "prompt"),
+    [
+        ("", "query (type 'quit' to exit): "),
+        ("", "You [0 tokens]: "),
+        ("", "😎 User : "),
+        ("", "Ask me anything > "),
+        ("", "What next? (type exit to quit) "),
+        ("", "gpt-4o ➤ "),
+        ("", "You:\n"),
+        ("", "Type your message (or /quit):\n> "),
+        ("", "╭─ You\n╰─> "),
+        ("", "me@project (main) ❯ "),
+        ("How can I help you today?\n", "> "),
+        ("Type /help for commands.\n", "User: "),
+        ("Ctrl+C to exit\n", "Enter your message: "),
+        ("Type exit to leave\n", "Agent > "),
+    ],
+)
+def test_a_chat_never_rings_for_its_own_prompt(kernel, greeting, prompt):
+    stage = under(kernel, cols=100).print(greeting + prompt, wait=15)
+    say(say(stage, "hello there", f"Shall I go on?\n{prompt}"), "yes do", f"Done.\n{prompt}").wait(15)
+    assert (stage.state, "blocked" in stage.states) == ("idle", False)
+
+
+@every_kernel
+@pytest.mark.parametrize(
+    "text",
+    [
+        "User: ",
+        "Message: ",
+        "Ctrl+C to quit\nEnter user: ",
+        "Ctrl+C to quit\nUser [root]: ",
+        "Type 'help' for help\nPassword: ",
+        "File name (or 'quit'): ",
+        "Name > ",
+        "Email> ",
+    ],
+)
+def test_a_label_that_a_form_could_have_stays_a_question(kernel, text):
+    assert under(kernel).print(text, wait=5).states == ["blocked"]
+
+
+@every_kernel
+@pytest.mark.parametrize("prompt", ["You: ", "> "])
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Approve this action?\n> ", "Approve this action?"),
+        ("Allow this tool?\n\n> ", "Allow this tool?"),
+        ("╭─────────────────╮\n│ Allow it? (y/n) │\n╰─────────────────╯\n> ", "Allow it? (y/n)"),
+        ("Is it safe?\n1. Yes\n2. No, and say why\n> ", "Is it safe?"),
+        ("Name > ", "Name >"),
+        ("approve> ", "approve>"),
+        ("Choice: ", "Choice:"),
+        ("Press y to run it ", "Press y to run it"),
+    ],
+)
+def test_a_question_in_a_chat_is_not_its_input(kernel, prompt, text, question):
+    assert say(chat(kernel, prompt), "clean up", text).prompt.question == question
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+def test_any_question_counts_above_a_prompt_that_is_not_the_chats_own(kernel):
+    assert say(chat(kernel, "You: "), "clean up", "Which file do you mean?\n> ").state == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_error"),
+    [
+        (f"An error occurred: Error code: 429 - {{'error': {{'message': '{LIMIT}'}}}}", True),
+        (f"2026-01-01 10:00:00 | ERROR | agent:run:12 - {LIMIT}", True),
+        (f"Sorry, I encountered an error: {LIMIT}", True),
+        (f"If you see this error: {LIMIT}", False),
+    ],
+)
+def test_a_limit_is_an_error_behind_any_lead_in(reply, is_error):
+    stage = say(chat(KEYS, "You: "), "tell me more", f"{reply}\nYou: ")
+    assert ("try again in 20s" in (stage.snapshot.status.error or "")) == is_error
+
+
+@pytest.mark.parametrize("label", ["(reverse-i-search)`': ", "\x1b[?1049hreverse-i-search: "])
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+def test_a_search_of_the_history_asks_nothing(kernel, label):
+    assert "blocked" not in under(kernel).press("\x12").print(EDITOR + label, wait=60).states

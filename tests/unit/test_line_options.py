@@ -1,0 +1,85 @@
+"""Which words near a line question are its options, and which only stand there."""
+
+import pytest
+
+from tests.support.stage import GREY, PLAIN
+from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, SSH, under
+
+LIST = "1. build\n2. test\n"
+
+
+def asked(kernel, text):
+    return under(kernel, cols=100).print(text, wait=3).snapshot.question
+
+
+@pytest.mark.parametrize("kernel", [LINE, KEYS, SSH])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This will:\na) stop the db\nb) wipe the disk\nType the host name to confirm: ",
+        "Password rules:\na) 8 characters\nb) one digit\nNew password: ",
+        f"Steps:\n{LIST}What is your name? ",
+        f"Deploy steps:\n{LIST}Deploy target: ",
+        f"Existing branches:\n{LIST}New branch: ",
+        f"Done:\n{LIST}Number of workers: ",
+        f"Plan:\n{LIST}Is that fine? ",
+        f"Plan:\n{LIST}Press Enter to continue ",
+        f"Steps:\n{LIST}Project name:\n> ",
+        "Address (host, port): ",
+        "Repository (owner/name): ",
+        "Model [openai/gpt-4o]: ",
+        "Reason (or /skip): ",
+    ],
+)
+def test_what_the_line_does_not_call_for_is_not_its_options(kernel, text):
+    assert asked(kernel, text).options == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{LIST}Where should this go? ",
+        f"{LIST}Enter 1-2: ",
+        f"{LIST}Target [1]: ",
+        f"Known targets:\n{LIST}Target to make: ",
+        f"Main menu\n{LIST}Go to: ",
+        f"Select one\n{LIST}Target: ",
+        " 1  build\n 2  test\nChoice: ",
+        "* 0  build\n  1  test\nType a number: ",
+        "[1]: build\n[2]: test\nChoice: ",
+        "a. build\nb. test\nSelect one: ",
+        " b - build\n t - test\nYour choice: ",
+    ],
+)
+def test_a_list_that_the_line_calls_for_is_its_options(text):
+    assert asked(LINE, text).options == ("build", "test")
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("Commit? [y/n/r/<feedback>]: ", "y n r"),
+        ("Run it? [y(es)/n(o)/a(lways)]: ", "y n a"),
+        ("Run it? (y = yes, n = no, a = always): ", "y n a"),
+        ("Run it? ('y' or 'n'): ", "y n"),
+        ("Run it? (y/N/q to quit) ", "y N q"),
+        ("Run it? [yes/no/yes to all]: ", "yes no yes to all"),
+        ("Run it? yes or no: ", "yes no"),
+        ('[Y] Yes  [A] Yes to All  [N] No (default is "Y"): ', "Y A N"),
+        ("Enter 'y' to approve or 'n' to deny\n> ", "y n"),
+        ("(a)llow  (d)eny  (A)lways\n> ", "a d A"),
+    ],
+)
+def test_choices_are_read_however_they_are_spelled_out(text, keys):
+    assert " ".join(asked(LINE, text).keys) == keys
+
+
+@pytest.mark.parametrize("text", ["votes [yes=3, no=4]\n", "point (x: 1, y: 2, n: 3)\n", "yes, no\n"])
+def test_a_log_that_counts_yes_and_no_asks_nothing(text):
+    assert under(SSH).print(text, wait=30).states == []
+
+
+@pytest.mark.parametrize(("placeholder", "options"), [("keep/merge/skip", 3), ("path/to/file", 0)])
+def test_a_placeholder_holds_choices_if_one_of_them_refuses(placeholder, options):
+    drawn = f"\x1b[7m{placeholder[0]}{PLAIN}{GREY}{placeholder[1:]}{PLAIN}"
+    assert len(asked(KEYS, f"{HIDE}{EDITOR}What now?\n> {drawn}").options) == options

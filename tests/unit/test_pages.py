@@ -1,0 +1,63 @@
+"""Lists, pop-ups and carets that have none of the usual shapes."""
+
+import pytest
+
+from tests.support.stage import CYAN, PLAIN
+from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
+
+FULL_SCREEN = f"\x1b[?1049h{HIDE}"
+PAGE = FULL_SCREEN + "".join(f"\x1b[{y};1Hfile{y}.txt   {y}0 KB" for y in range(1, 20)) + "\x1b[20;1Hq quit"
+
+
+def box(*lines, top=3):
+    rows = ["┌" + "─" * 30 + "┐", *(f"│ {line:29}│" for line in lines), "└" + "─" * 30 + "┘"]
+    return "".join(f"\x1b[{top + n};15H{row}" for n, row in enumerate(rows))
+
+
+@pytest.mark.parametrize("kernel", [KEY, KEYS, SSH])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAGE + box("Delete it? (y/n)"),
+        PAGE + box("Delete it?", "", "y: yes   n: no"),
+        PAGE + "\x1b[20;1HDelete it? [y/n]\x1b[H",
+        f"{FULL_SCREEN}\n\n  Delete it? (y/n)\n",
+    ],
+)
+def test_a_question_for_one_key_is_read_on_a_page(kernel, text):
+    question = under(kernel).print(text, wait=3).snapshot.question
+    assert (question.text[:10], question.keys, question.takes_one_key) == ("Delete it?", ("y", "n"), True)
+
+
+@pytest.mark.parametrize("text", ["\x1b[9;1HErase? (y/n)      ", box(*["log"] * 14, "Erase? (y/n)", top=1)])
+def test_a_page_that_quotes_a_question_stays_quiet(text):
+    assert under(KEYS).print(PAGE + text, wait=30).states == []
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(("above", "state"), [("notes", "idle"), ("Delete it?", "blocked")])
+def test_a_page_with_a_drawn_caret_is_idle_unless_it_asks(kernel, above, state):
+    text = f"{FULL_SCREEN}{above}\n\x1b[30;47ms{PLAIN}ome text\n" + "~\n" * 8
+    assert under(kernel).print(text, wait=30).states == [state]
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"? Version ›\n      one\n{CYAN}❯     two{PLAIN}\n    three\n",
+        f"Which?\n{CYAN}❯ one{PLAIN}\n  two\n  ──────\n  three\n",
+        "Flavour\n\n→ one\n  two\n  three\n\nThe first of them.",
+        "Flavour\n * one\n   two\n   three",
+    ],
+)
+def test_a_list_is_read_whole_and_stays_while_its_highlight_moves(kernel, text):
+    stage = under(kernel).print(HIDE + text, wait=5)
+    assert stage.prompt.options == ["one", "two", "three"]
+    assert stage.press("\x1b[B").print(f"\x1b[H{text}", wait=15).states == ["blocked"]
+
+
+def test_a_highlight_on_a_tag_does_not_cut_the_label():
+    rows = f"\x1b[7m>[GPT]{PLAIN} new map (most machines)\n [Mac] old map (legacy)"
+    stage = under(KEY).print(f"{FULL_SCREEN}Select a type\n{rows}", wait=2)
+    assert stage.prompt.options[0] == "[GPT] new map (most machines)"
