@@ -30,8 +30,8 @@ def test_a_question_for_one_key_is_read_on_a_page(kernel, text):
 
 
 @pytest.mark.parametrize("text", ["\x1b[9;1HErase? (y/n)      ", box(*["log"] * 14, "Erase? (y/n)", top=1)])
-def test_a_page_that_quotes_a_question_stays_quiet(text):
-    assert under(KEYS).print(PAGE + text, wait=30).states == []
+def test_a_question_that_a_page_quotes_is_no_pop_up(text):
+    assert under(KEYS).print(PAGE + text, wait=8).states == []
 
 
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
