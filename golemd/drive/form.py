@@ -7,7 +7,7 @@ from golemd.approval import refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.hidden_ticks import may_hide_ticks, try_space
-from golemd.drive.menu import ENTER, Menu, Option
+from golemd.drive.menu import ENTER, Menu, Option, options_of
 from golemd.drive.option_field import TEXT_OPTION, OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
@@ -72,7 +72,8 @@ class Form:
         menu = self._menu
         if not await menu.move_to(wanted[0]):
             raise menu.stuck()
-        effect = await try_space(self._typist, menu)
+        start = options_of(self._question)[self._question.highlighted or 0]
+        effect = await try_space(self._typist, menu, start)
         if effect == "ticks":
             await menu.explore(lambda: not menu.question.may_scroll)  # a tick that is out of sight counts too
             await self._set_ticks(wanted, _SPACE)

@@ -13,6 +13,7 @@ class PlainList:
 
     def __init__(self, space, ticks=()):
         self.space, self.ticks, self.at, self.search, self.result = space, {*ticks}, 0, "", None
+        self.added = []
 
     @property
     def shown(self):
@@ -20,7 +21,7 @@ class PlainList:
 
     def rows(self):
         if self.result is not None:
-            return [f"Got {self.result}"]
+            return ["\x1b[?25hWhich?", *LABELS * (self.space == "cancels"), f"Got {self.result}"]
         labels = [label + " ✔" * (label in self.ticks) for label in self.shown]
         return ["Which?", *(f"{CYAN}❯ {text}{PLAIN}" if n == self.at else f"  {text}" for n, text in enumerate(labels))]
 
@@ -34,6 +35,8 @@ class PlainList:
             self.search, self.at = " " if key == " " else "", 0
         elif self.space == "ticks":
             self.ticks ^= {label}
+        elif self.space == "adds":
+            self.added, self.at = [*self.added, label], 0
         elif self.space == "cancels":
             self.result = "nothing"
 
@@ -56,9 +59,14 @@ async def test_a_list_that_goes_without_a_sign_of_the_choice_is_unconfirmed(auto
     assert await answered(PlainList("cancels"), "mail") == "unconfirmed"
 
 
+async def test_a_list_that_takes_space_and_asks_again_is_not_answered_twice(autojump_clock):
+    program = PlainList("adds")
+    assert (await answered(program, "mail"), program.added, program.result) == ("unconfirmed", ["mail"], None)
+
+
 async def test_several_choices_are_refused_once_space_has_ticked_nothing(autojump_clock):
     program = PlainList("does nothing")
-    assert (await answered(program, "api", "mail"), program.result) == ("refused", None)
+    assert (await answered(program, "mail", "api"), program.result) == ("refused", None)
 
 
 class Question:
