@@ -19,7 +19,7 @@ _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
 _ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
     r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{option_words}|{asking_verbs})"
-    r"|(?-i:(?![a-z]++\S))(?:[^\W\d]{1,24}+ ){0,4}{value_words})"
+    r"|(?-i:(?![a-z]{1,24}+\S))(?:[^\W\d]{1,24}+ ){0,4}{value_words})"
     r" ?[-=]?[{agent_prompts}{box_prompts}{hint_marks}=]{1,3}+ $"
 )
 _CALLS_FOR_APPROVAL = pattern(r"\W{0,4}+(?=[A-Z])(?i:{approval_verbs})\b[^{question_marks}.]{0,120}+[{question_marks}]")
