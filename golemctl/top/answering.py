@@ -40,7 +40,8 @@ def hint(reading: Reading, now: float) -> str:
 
 
 def press_digit(top: Context, reading: Reading, digit: str) -> None:
-    was_fresh = reading.is_fresh(top.pressed_at)
+    if was_fresh := reading.is_fresh(top.pressed_at):
+        reading.note_early_key(top.pressed_at)
 
     def take(number: str) -> None:
         if number.strip() in reading.numbers:
@@ -58,7 +59,7 @@ def press_digit(top: Context, reading: Reading, digit: str) -> None:
 def choose(top: Context, reading: Reading, option: int, *, was_fresh: bool) -> None:
     """Tick the option, or answer with it."""
     if not reading.prompt.multiple:
-        _answer(top, reading, _Answer([reading.choice(option)], was_fresh))
+        _answer_with(top, reading, [option], was_fresh=was_fresh)
     elif was_fresh:
         top.status.say(_TOO_SOON)
     else:
@@ -68,8 +69,7 @@ def choose(top: Context, reading: Reading, option: int, *, was_fresh: bool) -> N
 
 def submit(top: Context, reading: Reading) -> None:
     if reading.prompt.multiple:
-        choices = [reading.choice(option) for option in sorted(reading.ticked)]
-        _answer(top, reading, _Answer(choices, reading.is_fresh(top.pressed_at)))
+        _answer_with(top, reading, sorted(reading.ticked), was_fresh=reading.is_fresh(top.pressed_at))
     else:
         top.status.say("This question has no ticks to submit.")
 
@@ -81,13 +81,13 @@ def toggle_text(top: Context, reading: Reading) -> None:
         top.status.say(f"{step}, and then type the text." * reading.wants_text)
 
 
-def type_answer(top: Context, reading: Reading) -> None:
-    prompt, draft = reading.prompt, (reading.session.id, "answer")
+def type_answer(top: Context, reading: Reading, begun: str = "") -> None:
+    prompt, draft = reading.prompt, (reading.session.id, reading.prompt.id)
     was_fresh = reading.is_fresh(top.pressed_at)
 
     def take(typed: str) -> None:
-        top.drafts.pop(draft, None)
-        keep = top.keeper(draft, "" if prompt.secret else typed, "s")
+        now = top.inbox.find(reading.session.id)
+        keep = top.keeper(draft, "" if prompt.secret else typed, "s" if now and reading.is_of(now) else "e")
         try:
             _answer(top, reading, _Answer(read_choices(prompt, typed), was_fresh, keep=keep))
         except ValueError as error:
@@ -95,7 +95,21 @@ def type_answer(top: Context, reading: Reading) -> None:
 
     lines = [f"{reading.session.name} asks: {one_line(prompt.question, 200)}", HOW_TO_TICK * prompt.multiple]
     question = "\n".join(filter(None, [*lines, reading.objection]))
-    top.ask(AskText(question, take, top.drafts.get(draft, ""), secret=prompt.secret))
+    if prompt.secret:
+        top.ask(AskText(question, take, secret=True))
+    else:
+        top.drafts.setdefault(draft, begun)
+        top.ask_text(question, take, draft)
+
+
+def _answer_with(top: Context, reading: Reading, options: list[int], *, was_fresh: bool) -> None:
+    choices = [choice for choice in map(reading.choice, options) if choice is not None]
+    if len(choices) == len(options):
+        _answer(top, reading, _Answer(choices, was_fresh))
+    else:
+        top.status.say(
+            "Nothing was done: another option has that label, and one is called by that number; Enter attaches."
+        )
 
 
 def _answer(top: Context, reading: Reading, answer: _Answer) -> None:
@@ -103,7 +117,7 @@ def _answer(top: Context, reading: Reading, answer: _Answer) -> None:
     if reading.wants_text:
         reading.wants_text = False
         _ask_for_text(top, reading, answer)
-    elif answer.was_fresh or not reading.offer.permits(prompt, choices):
+    elif answer.was_fresh or not reading.permits(choices):
         why = _TOO_SOON if answer.was_fresh else f"Nothing was done. {reading.objection}"
         top.status.say(f"{why} {answer.keep() if answer.keep else ''}")
     else:
@@ -117,7 +131,6 @@ def _ask_for_text(top: Context, reading: Reading, answer: _Answer) -> None:
     draft = (reading.session.id, "message")  # after a refusal, the text is a message
 
     def take(text: str) -> None:
-        top.drafts.pop(draft, None)
         if text:
             _answer(top, reading, answer._replace(text=text, keep=top.keeper(draft, text, "w with an option, or e,")))
         else:
@@ -125,8 +138,8 @@ def _ask_for_text(top: Context, reading: Reading, answer: _Answer) -> None:
 
     top.status.clear()
     question = f"Text to go with: {one_line(', '.join(answer.choices), 200)} (for {reading.session.name})"
-    objection = "" if reading.offer.permits(reading.prompt, answer.choices) else f"\n{reading.objection}"
-    top.ask(AskText(question + objection, take, top.drafts.get(draft, "")))
+    objection = "" if reading.permits(answer.choices) else f"\n{reading.objection}"
+    top.ask_text(question + objection, take, draft)
 
 
 def _button(key: str, words: str) -> str:

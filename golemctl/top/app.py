@@ -59,7 +59,8 @@ class Top(App[None], inherit_bindings=False):
             start_feed(host, messages.WatchInbox(), partial(self._receive, host))
         if self._problem:
             self._dashboard.status.complain(self._problem)
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            asyncio.get_running_loop().add_signal_handler(number, self.exit)
 
     def on_unmount(self) -> None:
         if self._remote_alerts:

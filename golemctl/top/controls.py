@@ -32,6 +32,7 @@ class Controls(Dashboard):
         self._commands: dict[str, Callable[[], object]] = {
             "submit": partial(self._with_prompt, answering.submit),
             "with_text": partial(self._with_prompt, answering.toggle_text),
+            "begin_yes": partial(self._with_prompt, partial(answering.type_answer, begun="y")),
             "read_on": partial(self.turn_page, 1, prefers_prompt=True),
             "attach": partial(on_session, lifecycle.attach),
             "send": self._send,
@@ -71,6 +72,9 @@ class Controls(Dashboard):
     def action_command(self, name: str) -> None:
         self._commands[name]()
 
+    def on_paste(self) -> None:
+        self.status.say("Nothing was pasted; s or e opens a field for it.")
+
     def action_digit(self, digit: str) -> None:
         self._with_prompt(partial(answering.press_digit, digit=digit))
 
@@ -107,7 +111,10 @@ class Controls(Dashboard):
             self.status.say("There is no question to answer here; Tab goes to the next session that needs you.")
 
     def _send(self) -> None:
-        if self.prompt.reading:
+        closed, selected = self.prompt.just_closed(self.context.pressed_at), self.inbox.selected
+        if closed and selected and closed.session.id == selected.id and (closed.prompt.secret or not selected.prompt):
+            answering.type_answer(self.context, closed)  # a password must not show, nor go out as a message
+        elif self.prompt.reading:
             answering.type_answer(self.context, self.prompt.reading)
         else:
             self.context.with_session(messaging.send, asks=True)
@@ -124,6 +131,7 @@ class Controls(Dashboard):
 
     def _filter(self, text: str) -> None:
         self.inbox.set_filter(text.strip())
+        self.status.say("")
         self.draw()
 
     def _go_back(self) -> None:
@@ -135,8 +143,9 @@ class Controls(Dashboard):
             self._filter("")
 
     def _quit(self) -> None:
-        if unfinished := self.context.requests.unfinished:
-            question = f"{unfinished[0]} has not finished, and its text would be lost. Quit?"
-            self.context.ask(AskChoice(question, [("No", None), ("Quit", self.app.exit)]))
+        unfinished = self.context.requests.unfinished
+        if unfinished or self.context.has_drafts:
+            what = f"{unfinished[0]} has not finished, and its text" if unfinished else "Text that you have not sent"
+            self.context.ask(AskChoice(f"{what} would be lost. Quit?", [("No", None), ("Quit", self.app.exit)]))
         else:
             self.app.exit()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -50,9 +51,20 @@ class Dialog(ModalScreen[None]):
 class AskText(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [("enter", "submit")]
 
-    def __init__(self, question: str, then: Callable[[str], object], text: str = "", *, secret: bool = False) -> None:
-        self._field, self._then = SecretField() if secret else TextField(text), then
+    def __init__(
+        self,
+        question: str,
+        then: Callable[[str], object],
+        text: str = "",
+        *,
+        secret: bool = False,
+        on_cancel: Callable[[str], object] | None = None,
+    ) -> None:
+        self._field, self._then, self._on_cancel = SecretField() if secret else TextField(text), then, on_cancel
         super().__init__(question, self._field, "Enter confirms, Esc cancels")
+
+    def action_cancel(self) -> None:
+        self._close(self._on_cancel and partial(self._on_cancel, self._field.text))
 
     def action_submit(self) -> None:
         self._close(lambda: self._then(self._field.text))

@@ -21,8 +21,9 @@ class Key(NamedTuple):
 GROUPS = {
     "Answer": [
         Key("", "", "1-9", "choose or tick that option; a click on it does the same"),
+        Key("y", "begin_yes", "y", "begin to type an answer, such as yes"),
         Key("a", "submit", "a", "submit the ticks"),
-        Key("w", "with_text", "w", "add text to the next answer: for its field, or after a refusal"),
+        Key("w", "with_text", "w", "give text with the next answer, such as the reason for a No"),
         Key("space", "read_on", "Space", "read on in a long prompt; only what has been shown can be approved"),
     ],
     "Drive": [
@@ -65,7 +66,7 @@ GROUPS = {
         Key("q,ctrl+c", "quit", "q", "quit; the sessions go on", "quit"),
     ],
 }
-_LAST_TO_GO = ("help", "quit", "attach", "send", "next", "view", "queue", "seen", "mute", "filter", "stop", "kill")
+_MOST_USEFUL = ("help", "quit", "attach", "send", "next", "view", "queue", "seen", "mute", "filter", "stop", "kill")
 
 
 def bindings() -> list[BindingType]:
@@ -104,7 +105,7 @@ class KeyFooter(Footer):
     def compose(self) -> ComposeResult:
         keys = {getattr(key, "description", ""): key for key in super().compose()}
         room, kept = self.app.size.width + 2, set()
-        for words in [*(words for words in _LAST_TO_GO if words in keys), *(w for w in keys if w not in _LAST_TO_GO)]:
+        for words in [*(words for words in _MOST_USEFUL if words in keys), *(w for w in keys if w not in _MOST_USEFUL)]:
             room -= cell_len(f"{getattr(keys[words], 'key_display', '')} {words}  ")
             if room >= 0:
                 kept.add(words)

@@ -7,9 +7,10 @@ from functools import partial
 
 from golemctl.top.columns import folder_of
 from golemctl.top.context import SLIPPED, Context
-from golemctl.top.dialogs import AskChoice, AskText, Choice
+from golemctl.top.dialogs import AskChoice, Choice
 from golemctl.top.feeds import host_named
 from golemctl.top.requests import address, golem_on, golemctl
+from golemd.client import ClientError
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.model import SessionInfo
@@ -45,12 +46,11 @@ def start(top: Context) -> None:
             except ValueError:
                 raise ValueError("a quote or a backslash is left open; close it") from None
 
-        top.drafts.pop(draft, None)
         if command.strip():
             top.requests.act(f"Starting {one_line(command, 60)}", run, top.keeper(draft, command, "n"))
 
     place = f"{host + ':' if host else ''}{one_line(folder_of(beside)) if beside else '.'}"
-    top.ask(AskText(f"Command to start in {place}", take, top.drafts.get(draft, "")))
+    top.ask_text(f"Command to start in {place}", take, draft)
 
 
 def kill(top: Context, session: SessionInfo) -> None:
@@ -59,7 +59,10 @@ def kill(top: Context, session: SessionInfo) -> None:
     def request() -> str | None:
         if verb == "Remove":  # the command also tidies up its worktree
             return golemctl("rm", address(session))[1]
-        golem_on(session.host).kill(session.id)
+        golem = golem_on(session.host)
+        if golem.session(session.id).pid != session.pid:
+            raise ClientError("it has been restarted meanwhile; press k again to kill the new run")
+        golem.kill(session.id)
         return None
 
     confirm = partial(top.requests.act, f"{verb} {session.name}", request)
@@ -74,13 +77,12 @@ def rename(top: Context, session: SessionInfo) -> None:
             client.request(messages.Rename(session.id, name), messages.Done)
 
     def take(name: str) -> None:
-        top.drafts.pop(draft, None)
         if has_slipped:
             top.status.complain(f"Nothing was renamed. {SLIPPED}.")
         elif name.strip():
             top.requests.act(f"Renaming {session.name}", partial(request, name.strip()), top.keeper(draft, name, "r"))
 
-    top.ask(AskText(f"New name for {session.name}", take, top.drafts.get(draft, "")))
+    top.ask_text(f"New name for {session.name}", take, draft)
 
 
 def restart(top: Context, session: SessionInfo) -> None:

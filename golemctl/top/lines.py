@@ -45,7 +45,7 @@ class Lines(ScrollView, can_focus=False):
         text = self._lines[top + y]
         strip = Strip(Segment.apply_style(text.render(self.app.console), self.app.console.get_style(text.style)))
         shown = strip.crop_extend(left, left + width, None)
-        if strip.text[:left].strip():
+        if strip.crop(0, left).text.strip():
             shown = _CUT + shown.crop(1, width)
         if strip.crop(left + width).text.strip():
             shown = shown.crop(0, width - 1) + _CUT

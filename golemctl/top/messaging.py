@@ -3,7 +3,7 @@
 from functools import partial
 
 from golemctl.top.context import SLIPPED, Context
-from golemctl.top.dialogs import AskChoice, AskText, Choice
+from golemctl.top.dialogs import AskChoice, Choice
 from golemctl.top.feeds import host_named
 from golemctl.top.requests import golem_on
 from golemd.client.blocking import connect
@@ -16,10 +16,12 @@ def send(top: Context, session: SessionInfo, *, queues: bool = False) -> None:
     draft, has_slipped, golem = (session.id, "message"), top.has_slipped, golem_on(session.host)
 
     def take(text: str) -> None:
-        top.drafts.pop(draft, None)
-        keep, now = top.keeper(draft, text, "s or e"), top.inbox.find(session.id)
-        if has_slipped:
-            top.status.complain(f"Nothing was sent. {SLIPPED}. {keep()}")
+        now = top.inbox.find(session.id)
+        keep = top.keeper(draft, text, "e" if now and now.prompt else "s or e")
+        if not text.strip():
+            top.status.say("Nothing was sent, since no text was given.")
+        elif has_slipped:
+            top.status.complain(f"Nothing was sent. {SLIPPED}. You wrote: {text}")
         elif queues:
             top.requests.act(f"Queueing for {session.name}", lambda: golem.enqueue(session.id, text), keep)
         elif now and now.prompt:
@@ -30,8 +32,12 @@ def send(top: Context, session: SessionInfo, *, queues: bool = False) -> None:
 
     question = f"Message {'to queue ' * queues}for {session.name} (Ctrl-J starts a new line)"
     if session.state == "working" and not queues:
-        question += "\nIt is working, so top has to wait with this. The daemon keeps a message that e queues."
-    top.ask(AskText(question, take, top.drafts.get(draft, "")))
+        question += "\nIt is working, so this is sent after its turn, if top still runs. With e, the daemon keeps it."
+    # An answer that came too late is as good as a message, unless its question is still open.
+    open_prompt = session.prompt.id if session.prompt else None
+    for late in [key for key in top.drafts if key[0] == session.id and key[1] not in ("message", "name", open_prompt)]:
+        top.keeper(draft, top.drafts.pop(late), "")()
+    top.ask_text(question, take, draft)
 
 
 def show_queue(top: Context, session: SessionInfo) -> None:

@@ -20,6 +20,7 @@ from golemd.protocol.text import one_line
 
 VIEWS = ("screen", "reply", "diff", "details")
 _SETTLE_SECONDS = 0.06  # a held arrow key must not open a connection for each row that it passes
+_DIFF_SECONDS = 5
 _FRAME_SECONDS = 0.2  # a spinner is not worth more than five frames a second
 
 
@@ -90,6 +91,8 @@ class Preview(Vertical):
         except ClientError as error:
             page = pages.note_page(str(error), width)
         self.call_later(self._show_page, ticket, page)
+        if view == "diff":  # nothing tells of a file that changes
+            self.call_later(self.set_timer, _DIFF_SECONDS, partial(self._load, ticket, session, width))
 
     def _show_page(self, ticket: int, page: pages.Page) -> None:
         if ticket == self._ticket:

@@ -28,12 +28,15 @@ class PromptPane(Lines):
         self._origin: int | None = None  # the terminal's row for the prompt's first, as last painted
         self._moved_at = -math.inf
         self._title = ""
+        self._gone: tuple[Reading, float] | None = None  # the last prompt that went from under the user, and when
 
     def show(self, session: SessionInfo | None, window: Window, unread_seconds: float) -> None:
+        if (open_so_far := self.reading) and session and session.id == open_so_far.session.id:
+            self._gone = self._gone if open_so_far.is_of(session) else (open_so_far, time.monotonic())
         if not session or not session.prompt:
             self.reading = None
         elif self.reading and self.reading.is_of(session):
-            self.reading.session, self.reading.prompt = session, session.prompt
+            self.reading.follow(session, session.prompt)
         else:
             self.reading = Reading(session, session.prompt, unread_seconds)
             self.scroll_to(y=0, animate=False)
@@ -44,6 +47,11 @@ class PromptPane(Lines):
                 self.refresh()  # the rows may look as before, and still have to be seen anew
             self.show_lines([row.text for row in reading.rows])
             self._set_title(reading)
+
+    def just_closed(self, now: float) -> Reading | None:
+        """Return a prompt for text that a key pressed at `now` may still have been meant for."""
+        reading, at = self._gone or (None, 0)
+        return reading if reading and not reading.prompt.options and now < at + UNREAD_SECONDS else None
 
     def turn_page(self, step: int) -> None:
         """Go a page on or back. After the last page comes the first row that was missed, or else the first page."""

@@ -14,6 +14,7 @@ from golemd.protocol.text import one_line
 
 _MARGIN = 2  # for the marks that tell a new line from one that was wrapped
 _MIN_COLUMNS = 10
+_REPEAT_SECONDS = 0.2  # a held key repeats faster
 
 Window = tuple[int, int]  # the columns that a row may fill, and the terminal's rows
 
@@ -31,7 +32,7 @@ class Reading:
         self.wants_text = False  # for the option that is chosen next
         self.window: Window = (0, 0)
         self.rows: list[Row] = []
-        self._shown_at = math.inf
+        self._shown_at, self._early_key_at = math.inf, -math.inf
         self._seen: set[int] = set()
 
     def is_of(self, session: SessionInfo) -> bool:
@@ -42,7 +43,11 @@ class Reading:
         )
 
     def is_fresh(self, now: float) -> bool:
-        return now < self._shown_at + self.unread_seconds
+        return now < max(self._shown_at + self.unread_seconds, self._early_key_at + _REPEAT_SECONDS)
+
+    def note_early_key(self, now: float) -> None:
+        """Wait for a pause too, or a key that is held down would approve one prompt after another."""
+        self._early_key_at = now
 
     @property
     def numbers(self) -> list[str]:
@@ -65,10 +70,27 @@ class Reading:
         fix = "Enter attaches" if found.is_final else "Space shows more"
         return found.reason and f"{found.reason}; {fix}."
 
-    def choice(self, option: int) -> str:
-        """Return what names the option to the daemon: its label, or its number if another has the same label."""
-        label = self.prompt.options[option]
-        return label if self.prompt.options.count(label) == 1 else self.numbers[option]
+    def permits(self, choices: list[str]) -> bool:
+        labels = dict(numbered_options(self.prompt)) | {label: label for label in self.prompt.options}
+        return self.offer.permits(self.prompt, [labels.get(choice, choice) for choice in choices])
+
+    def choice(self, option: int) -> str | None:
+        """Return what names the option to the daemon: its label, or its number if another has the same label.
+
+        Return None if that number is a label too, since the daemon would take it for that one.
+        """
+        labels = self.prompt.options
+        if labels.count(labels[option]) == 1:
+            return labels[option]
+        return None if self.numbers[option] in labels else self.numbers[option]
+
+    def follow(self, session: SessionInfo, prompt: Prompt) -> None:
+        """Take a newer listing of the same prompt, with any ticks that were made in the program meanwhile."""
+        changed = set(prompt.selected) ^ set(self.prompt.selected)
+        self.session, self.prompt = session, prompt
+        for index, label in enumerate(prompt.options):
+            if label in changed and (label in prompt.selected) != (index in self.ticked):
+                self.tick(index)
 
     def tick(self, option: int) -> None:
         self.ticked ^= {option}

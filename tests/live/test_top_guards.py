@@ -1,6 +1,7 @@
 """What `top` sends, and what it must not, for prompts and lists that a scripted daemon makes up."""
 
 import re
+import signal
 
 from msgspec.structs import replace
 
@@ -131,3 +132,51 @@ async def test_the_selection_stays_on_its_session_among_200(golem):
     await top.until(lambda: re.search(r"\n> s198 +blocked.*\n  s5 +idle\* muted", top.text))
     top.type(b"?")
     await top.shows("submit the ticks")
+
+
+async def test_an_option_that_the_daemon_would_mistake_is_refused_and_yes_can_be_typed(golem):
+    daemon, top = await scripted(golem, Prompt("twins", "Which size?", "", ["8", "8", "1"], numbers=["1", "2", "3"]))
+    await choose(top, b"1")
+    await top.shows("another option has that label")
+    top.type(b"2")
+    assert (await daemon.next_answer()).choice == "2"
+    await daemon.ask(Prompt("plain", "Deploy?", "", ["Yes", "No"]))
+    await top.shows("2 No\nA digit answers")
+    top.type(b"yes\r")
+    assert await daemon.next_answer() == Answer("id_a", "yes", "plain", True)
+
+
+async def test_a_password_for_a_prompt_that_has_just_gone_is_no_message(golem):
+    daemon, top = await scripted(golem, Prompt("secret", "Password:", secret=True), unread_seconds=600)
+    await top.shows("a asks")
+    await daemon.ask(None)
+    await top.shows("1 idle")
+    top.type(b"shunter")
+    await top.shows("••••••")
+    assert b"hunter" not in top.received
+
+
+async def test_text_that_was_not_sent_comes_back_and_holds_up_quitting(golem):
+    daemon, top = await scripted(golem, None)
+    await top.until(lambda: selected(top) == "a")
+    top.type(b"sfirst\x03")
+    top.type(b"s half")
+    await top.shows("first half")
+    await daemon.ask(SHORT)
+    await top.shows("1 blocked")
+    top.type(b"\r")
+    await top.shows("e brings it back")
+    top.type(b"q")
+    await top.shows("would be lost")
+    top.type(b"\r")
+    await top.until(lambda: "would be lost" not in top.text)
+    top.type(b"e\r")
+    assert (await daemon.next_answer()).text == "first half"
+
+
+async def test_a_hang_up_signal_leaves_the_terminal_as_it_was(golem):
+    _, top = await scripted(golem, None)
+    await top.shows("q quit")
+    top.process.send_signal(signal.SIGHUP)
+    await top.exit_status()
+    top.assert_restored()

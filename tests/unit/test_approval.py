@@ -1,3 +1,5 @@
+import time
+
 import pytest
 import trio
 from hypothesis import given
@@ -158,3 +160,14 @@ def test_typed_ticks(typed, expected):
 )
 def test_once_comes_first_and_an_option_that_was_cut_gets_no_button(options, buttons):
     assert [label for _, label in Alert("blocked", asking(Prompt("p1", "Go on?", "", options))).buttons] == buttons
+
+
+def test_a_held_key_never_outlasts_the_wait_for_a_new_prompt():
+    reading = Reading(asking(ASKED), ASKED, 0.8)
+    reading.fit((80, 24))
+    reading.note_shown((80, 24), range(4))
+    start = time.monotonic()
+    for now in (start + 0.03 * step for step in range(100)):
+        assert reading.is_fresh(now)
+        reading.note_early_key(now)
+    assert not reading.is_fresh(start + 3.5)
