@@ -110,6 +110,11 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
     awaits_dialog = (activity and activity.firm) or (seen.report and seen.report.kind == "permission")
     if question.layout == "unknown" and seen.scene.has_input_box and awaits_dialog:
         raise typist.failure(f"{typist.name} says that it needs you, but shows no dialog yet; attach to see why")
+    if text.strip().casefold() in map(str.casefold, question.doubtful_labels) and not question.secret:
+        raise typist.failure(
+            f"{one_line(text, 40)!r} is in the list above the question of {typist.name}, which may want its key; "
+            "give that key, or type the text with `golemctl keys`"
+        )
     is_field = question.layout == "field"
     is_typed = not (seen.accepts_paste and not question.secret) and not (is_field and seen.decided_by is Decider.WORKER)
     if "\t" in text and is_typed and not seen.is_canonical and seen.decided_by is not Decider.WORKER:

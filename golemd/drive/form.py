@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from golemd.approval import refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
-from golemd.drive.hidden_ticks import may_hide_ticks, try_space
-from golemd.drive.menu import ENTER, Menu, Option, options_of
+from golemd.drive.hidden_ticks import may_hide_ticks, see_it_taken
+from golemd.drive.menu import ENTER, Menu, Option
 from golemd.drive.option_field import TEXT_OPTION, OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
@@ -33,11 +33,8 @@ class Form:
     async def answer(self, choices: Sequence[str | int], text: str | None) -> str | None:
         """Make the choices and submit them. Return `text` if no field of the menu took it. Raises SessionError."""
         typist, question = self._typist, self._question
-        is_unknown = text is None and may_hide_ticks(self._asked, question)
-        # Through a relay, Space may go to a script that takes it for Enter, and so chooses the first of several.
-        may_take_several = is_unknown and choices and self._asked.kernel and not self._asked.kernel.is_relay
-        if len(choices) != 1 and not (question.form.multiple or may_take_several):
-            raise typist.failure(self._takes_one(len(choices)))
+        if len(choices) != 1 and not question.form.multiple:
+            raise typist.failure(f"{typist.name} takes one choice here, and {len(choices)} were given")
         if not choices and not (question.form.tick_key or question.form.buttons or self._submit_row):
             raise typist.failure(
                 f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
@@ -60,30 +57,7 @@ class Form:
         if question.form.multiple:
             await self._submit_ticks(wanted, field, text or "")
             return None
-        if is_unknown and await self._answer_by_space(wanted):
-            return None
         return await self._choose(wanted[0], text)
-
-    def _takes_one(self, given: int) -> str:
-        return f"{self._typist.name} takes one choice here, and {given} were given"
-
-    async def _answer_by_space(self, wanted: list[Option]) -> bool:
-        """Answer a list that may hide its ticks, or return False if it turns out to be a single select."""
-        menu = self._menu
-        if not await menu.move_to(wanted[0]):
-            raise menu.stuck()
-        start = options_of(self._question)[self._question.highlighted or 0]
-        effect = await try_space(self._typist, menu, start)
-        if effect == "ticks":
-            await menu.explore(lambda: not menu.question.may_scroll)  # a tick that is out of sight counts too
-            await self._set_ticks(wanted, _SPACE)
-            await self._confirm(ENTER)
-        elif len(wanted) > 1 and effect == "chose":
-            raise self._typist.failure(f"it takes one choice here, and has taken {wanted[0].label!r}")
-        elif len(wanted) > 1:
-            self._typist.note.retract()
-            raise self._refusal(self._takes_one(len(wanted)))
-        return effect != "nothing"
 
     async def _find(self, choices: Sequence[str | int]) -> list[Option]:
         """Return the options that the choices mean, scrolling through the list if some may be out of sight."""
@@ -180,6 +154,8 @@ class Form:
         ):
             await self._set_ticks([option], _SPACE)
         await self._confirm(ENTER, shortcut)
+        if may_hide_ticks(self._asked, self._question):
+            await see_it_taken(self._typist, option.label, self._asked, self._question)
         box, seen = OptionField(self._typist, menu, has_opened=True), self._typist.target.snapshot
         if not (text and seen.scene.has_input_box and seen.prompt_id == self._asked.prompt_id and box.is_open(seen)):
             return text

@@ -130,14 +130,6 @@ class Menu:
             self._accept(question, seen)
         return effect
 
-    async def comes_back(self, key: Key) -> bool:
-        """Press a key that undoes the last one, and return whether the menu is then as it was."""
-        await self._typist.write(key, await self._typist.look())
-        seen = await self._typist.until(self._recognise, TIMING.key_ignored)
-        if seen and (question := self._recognise(seen)):
-            self._accept(question, seen)
-        return seen is not None
-
     def adopt(self, seen: Snapshot) -> bool:
         """Take on the labels of `seen`, after text was typed into one. Return False if it is not this menu."""
         if not (seen.question and self.has_heading(seen)):
@@ -198,20 +190,16 @@ class Menu:
         self.question, self._seen_at, shown = question, seen.now, options_of(question)
         new = [option for option in shown if option not in self.known]
         self.known = self.known + new if forward else new + self.known
-        self.ticked = self.ticked - set(shown) | {shown[n] for n in _ticks(question)}
-
-
-def _ticks(question: Question) -> tuple[int, ...]:
-    if not (choices := question.choices):
-        return ()
-    return choices.checked if question.form.is_unexplained else choices.ticked
+        self.ticked = self.ticked - set(shown) | {
+            shown[n] for n in (question.choices.ticked if question.choices else ())
+        }
 
 
 def _marks(question: Question) -> object:
     """Return all that keys can change in a menu that stays open."""
     buttons = question.form.buttons
     window = tuple(map(normalized, question.options))
-    return question.highlighted, window, _ticks(question), buttons and buttons.highlighted
+    return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
 
 
 def _follows(upper: tuple[str, ...], lower: tuple[str, ...]) -> bool:

@@ -58,6 +58,10 @@ def test_a_chat_never_rings_for_its_own_prompt(kernel, greeting, prompt):
         "File name (or 'quit'): ",
         "Name > ",
         "Email> ",
+        "? User: ",
+        "[*] User: ",
+        "1. sda\n2. sdb\nDisk to erase (or 'quit'): ",
+        "Type WIPE to erase the disk, or 'exit' to stop: ",
     ],
 )
 def test_a_label_that_a_form_could_have_stays_a_question(kernel, text):
@@ -106,3 +110,11 @@ def test_a_limit_is_an_error_behind_any_lead_in(reply, is_error):
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
 def test_a_search_of_the_history_asks_nothing(kernel, label):
     assert "blocked" not in under(kernel).press("\x12").print(EDITOR + label, wait=60).states
+
+
+def test_steps_that_a_reply_proposes_are_no_approval():
+    assert say(chat(KEYS, "> "), "what now", "1. Apply the patch now\n2. Skip it\n> ").state == "idle"
+
+
+def test_a_key_that_a_server_offers_asks_nothing():
+    assert "blocked" not in under(SSH).print("Server up. Press r to restart", wait=30).states

@@ -28,6 +28,8 @@ def asked(kernel, text):
         "Address (host, port): ",
         "Repository (owner/name): ",
         "Model [openai/gpt-4o]: ",
+        "ID  Name\n1   alice\n2   bob\nPlease enter your login: ",
+        "ID  Name\n1   alice\n2   bob\nPhone number: ",
         "Reason (or /skip): ",
     ],
 )
@@ -40,6 +42,9 @@ def test_what_the_line_does_not_call_for_is_not_its_options(kernel, text):
     [
         f"{LIST}Where should this go? ",
         f"{LIST}Enter 1-2: ",
+        f"{LIST}Select a host: ",
+        f"{LIST}Which port? ",
+        f"{LIST}Enter the number of the file to delete: ",
         f"{LIST}Target [1]: ",
         f"Known targets:\n{LIST}Target to make: ",
         f"Main menu\n{LIST}Go to: ",
@@ -64,6 +69,8 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Run it? ('y' or 'n'): ", "y n"),
         ("Run it? (y/N/q to quit) ", "y N q"),
         ("Run it? [yes/no/yes to all]: ", "yes no yes to all"),
+        ("Project (new/existing): ", "new existing"),
+        ("Auth method [password/key]: ", "password key"),
         ("Run it? yes or no: ", "yes no"),
         ('[Y] Yes  [A] Yes to All  [N] No (default is "Y"): ', "Y A N"),
         ("Enter 'y' to approve or 'n' to deny\n> ", "y n"),

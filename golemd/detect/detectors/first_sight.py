@@ -7,8 +7,9 @@ a line editor or a picture at a speaker's name, or a word on how to leave, which
 import re
 
 from golemd.detect.detectors.lines import IN_BRACKETS, is_prompt_like, is_secret, line_at_cursor, names_answer
-from golemd.detect.detectors.list_above import options_above
+from golemd.detect.detectors.list_above import labels_above, options_above
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import LEAVING_HINT
 from golemd.detect.parse.offers import names_value
 from golemd.vocabulary import pattern
@@ -24,6 +25,7 @@ _NAME_AND_ARROW = pattern(
 )
 _GREETING = pattern(r"\b{greetings}\b", re.IGNORECASE)
 _LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
+_GIVES_UP = pattern(r"\b{linking_words} (?!{leaving_commands}){refusals}\b", re.IGNORECASE)
 _DEFAULT = re.compile(r"\w \[[^\W\d]\w{0,32}+\]")
 _WANTS_ANSWER = pattern(r"\b(?:{deciding_words}|{option_words}|{approval_verbs})\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
@@ -36,19 +38,24 @@ def opens_chat(seen: Observation, line: str) -> bool:
     if len(line) > _MAX_CHARACTERS:
         return False
     label = _REMARK.sub("", line)
-    if _SPEAKER(vocabulary).match(label) or _GREETING(vocabulary).search(line):
+    if _SPEAKER(vocabulary).match(label):
+        return True
+    if ASKING_MARK(vocabulary).match(line) or labels_above(seen.scene, line_at_cursor(seen)[0]):
+        return False  # a prompt library's question, or a menu
+    if _GREETING(vocabulary).search(line):
         return True
     if _DEFAULT.search(line) or is_secret(line, vocabulary) or _WANTS_ANSWER(vocabulary).search(line):
         return False
     words = {*_WORD.findall(label.casefold())}
     if words and words <= {*vocabulary["speakers"]}:
-        is_decorated = seen.scene.frame.bracketed_paste or not (label.isascii() and label.lstrip()[0].isalpha())
+        is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()
         return _has_second_sign(seen, label, is_decorated=is_decorated)
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
     if own and own <= {*vocabulary["message_words"]}:
         return _has_second_sign(seen, label, is_decorated=False)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
-    return is_prompt and bool(_LEAVING_COMMAND(vocabulary).search(line))
+    is_way_out = _GIVES_UP(vocabulary).search(line)  # "exit to stop" leaves one question, and no conversation
+    return is_prompt and not is_way_out and bool(_LEAVING_COMMAND(vocabulary).search(line))
 
 
 def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:
@@ -68,7 +75,7 @@ def is_named_prompt(seen: Observation) -> bool:
         return False
     if line == seen.resting_line:
         return True
-    may_be_label = not found[1] or found[1].isalpha()
+    may_be_label = not found[1] or found[1].replace("-", "").isalpha()
     return (not may_be_label or _shows(seen, _LEAVING_COMMAND(vocabulary))) and not options_above(scene, start, line)
 
 

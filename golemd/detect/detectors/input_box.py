@@ -7,6 +7,7 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 
 _NEAR_ROWS = 3
+_DIALOG_ROWS = 6  # a screen with no more text than this may be a dialog, whatever its words
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -37,6 +38,8 @@ def _draws_caret_on_page(seen: Observation) -> bool:
     if not (caret := layout.drawn_caret) or any(
         each.highlighted is not None and each.marked for each in seen.scene.choices
     ):
+        return False
+    if len(layout.filled_rows) <= _DIALOG_ROWS:
         return False
     y, x = caret
     near = (layout.rows[y].text[:x], *(row.content for row in layout.rows[max(y - _NEAR_ROWS, 0) : y]))

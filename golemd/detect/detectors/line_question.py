@@ -11,7 +11,7 @@ from golemd.detect.detectors.lines import (
     is_secret,
     line_at_cursor,
 )
-from golemd.detect.detectors.list_above import is_bare, options_above
+from golemd.detect.detectors.list_above import is_bare, labels_above, options_above
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.colours import is_dim
@@ -80,7 +80,9 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
     question = Question(text or "Waiting for input", "", labels, secret, "line", None, keys, position, line=line)
-    return with_output_context(seen, replace(question, nearby="\n".join(lines), takes_text=offer.takes_text), start)
+    doubtful = () if labels or secret else labels_above(seen.scene, start)
+    question = replace(question, nearby="\n".join(lines), takes_text=offer.takes_text, doubtful_labels=doubtful)
+    return with_output_context(seen, question, start)
 
 
 def _placeholder_offer(seen: Observation) -> Offer | None:

@@ -14,12 +14,14 @@ _ENDS_ASKING = pattern(
     + IN_BRACKETS
     + r"){0,2}\s*+[{question_marks}{colons}{hint_marks}>]{0,4}+\s*+$"
 )
-_PRESS = pattern(r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?(?:{pressed_keys}|[b-z]\W? {linking_words})\b", re.IGNORECASE)
+_PRESS = pattern(
+    r"\b{press_words} (?:\w{1,8}+ ){0,2}\W?(?:{pressed_keys}|{yes_words}\W? {linking_words})\b", re.IGNORECASE
+)
 _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
 _ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
-    r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{option_words}|{asking_verbs})"
-    r"|(?-i:(?![a-z]{1,24}+\S))(?:[^\W\d]{1,24}+ ){0,4}{value_words})"
+    r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{asking_verbs})"
+    r"|(?-i:(?![a-z]{1,24}+\S))(?:[^\W\d]{1,24}+ ){0,4}(?:{value_words}|{option_words}))"
     r" ?[-=]?[{agent_prompts}{box_prompts}{hint_marks}=]{1,3}+ $"
 )
 _CALLS_FOR_APPROVAL = pattern(r"\W{0,4}+(?=[A-Z])(?i:{approval_verbs})\b[^{question_marks}.]{0,120}+[{question_marks}]")

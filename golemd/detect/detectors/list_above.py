@@ -1,13 +1,14 @@
 """Whether a list above a line holds its options. It may as well be a plan or a set of rules.
 
 If such a list were taken for options, an answer that matches a label would be typed as that label's key. If real
-options are missed, the answer is only typed as it was given. So the line or the heading must tie the two together.
+options are missed, the label would be typed where its key is wanted. So the line or the heading must tie the two
+together, and otherwise the line takes any text but a label.
 """
 
 import re
 
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
-from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
+from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading, undecorated
 from golemd.detect.parse.listed import listed_offer
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
@@ -17,6 +18,7 @@ _BRACKETS = re.compile(IN_BRACKETS)
 _WORD = re.compile(r"[^\W\d]{2,}")
 _NAMES_OPTION = pattern(r"\b{option_words}\b(?! of\b)", re.IGNORECASE)
 _OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{asking_verbs})\b", re.IGNORECASE)
+_CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _TAIL_CHARACTERS = 400
 
@@ -25,7 +27,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     """Return the list that `text`, which is asked on row `start`, wants one of, and the heading of that list."""
     layout, vocabulary, text = scene.layout, scene.vocabulary, text[-_TAIL_CHARACTERS:]
     listed = _list_above(scene, start)
-    if not listed and (_NAMES_OPTION(vocabulary).search(text) or ASKING_VERB(vocabulary).match(text)):
+    if not listed and _plainly_wants_one(text, vocabulary):
         listed = listed_offer(layout, start, any_form=True)
     if not listed:
         return None
@@ -33,6 +35,17 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
         text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
     heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
     return (listed, heading) if _wants_one(text, listed, heading, vocabulary) else None
+
+
+def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
+    """Return the labels of any list just above row `start`, whether or not they are its options."""
+    listed = _list_above(scene, start)
+    return listed.labels if listed else ()
+
+
+def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:
+    is_bare_call = _WORD.search(text) and is_bare(text, vocabulary)
+    return bool(is_bare_call or _CHOOSES(vocabulary).search(text))
 
 
 def is_bare(text: str, vocabulary: Vocabulary) -> bool:
@@ -66,10 +79,11 @@ def _wants_one(text: str, listed: Offer, heading: Heading, vocabulary: Vocabular
     has_range = any({*ends} <= {*listed.keys} for ends in _RANGE.findall(text))
     if is_bare(text, vocabulary) or has_range or _NAMES_OPTION(vocabulary).search(text):
         return True
-    if names_value(text, vocabulary) or is_secret(text, vocabulary):
+    if is_secret(text, vocabulary) or (names_value(text, vocabulary) and not _CHOOSES(vocabulary).search(text)):
         return False
     has_default = any(group[1:-1] in listed.keys + listed.labels for group in _BRACKETS.findall(text))
-    return has_default or bool(_OPEN_QUESTION(vocabulary).match(text)) or _introduces_options(heading, text, vocabulary)
+    is_open = _OPEN_QUESTION(vocabulary).match(text) or _CHOOSES(vocabulary).search(text)
+    return has_default or bool(is_open) or _introduces_options(heading, text, vocabulary)
 
 
 def _introduces_options(heading: Heading, text: str, vocabulary: Vocabulary) -> bool:

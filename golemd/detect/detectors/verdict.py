@@ -47,6 +47,7 @@ class Question:
     line: str = ""  # for the "line" layout: what stood before the cursor
     nearby: str | None = None  # the part of the context that stands just above it
     partial: bool = False
+    doubtful_labels: tuple[str, ...] = ()  # of a list above it, which may or may not hold its options
     takes_one_key: bool = False  # and shows no echo of it
     takes_text: bool = False  # besides its options
     drawing: Drawing = _PLAIN_DRAWING

@@ -45,7 +45,6 @@ class Choices:
     hot_keys: tuple[str, ...] = ()  # such as the "y" of "Yes (y)"; empty for an option that has none
     marks: Literal["", "round", "radio", "box"] = ""  # what each option has, if it does not just follow the highlight
     ticked: tuple[int, ...] = ()
-    checked: tuple[int, ...] = ()  # those with a check mark behind the label, which may be a tick or the present value
     submit: int | None = None  # the last row, if it is no option but submits the ticks
     has_caret: bool = False  # the highlighted option is a text field
     notes: tuple[str, ...] = ()  # what stands beside and under each label
@@ -251,7 +250,6 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
         hot_keys=tuple(hot_keys),
         marks=kind,
         ticked=ticked if kind else (),
-        checked=tuple(n for n, item in enumerate(run) if item.label.endswith(vocabulary["check_marks"])),
         submit=len(run) - 1 if ends_in_submit else None,
         has_caret=highlighted is not None and has_caret(layout, run[highlighted]),
         notes=tuple(notes),

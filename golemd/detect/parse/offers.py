@@ -20,6 +20,7 @@ _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
+_PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w)[)\]]")
@@ -68,6 +69,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
             ends_line = bool(_END(vocabulary).match(rest))
             is_path = form is _BRACKETED and len(keys) == 2 and _NAMES_PATH(vocabulary).search(line[: found.end()])
+            has_value = any(names_value(key, vocabulary) for key in keys)
+            is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(line, 0, found.start()))  # (owner/name)
             is_remark = is_path or _is_remark(found[0], keys, rest, vocabulary)
             if are_answers(keys, vocabulary) or (ends_line and not is_remark):
                 return Offer(labels, keys, ends_line)
@@ -116,9 +119,10 @@ def are_answers(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
 
 def is_approval(offer: Offer, vocabulary: Vocabulary) -> bool:
     """Whether one label agrees and another refuses. In a reply's list, each "Yes" and "No" goes on with its reason."""
-    verdicts = vocabulary["yes_words"] + vocabulary["assents"] + vocabulary["approval_verbs"]
+    verdicts = vocabulary["yes_words"] + vocabulary["assents"]
     labels = [re.findall(r"\w+", label.casefold()) or [""] for label in offer.labels]
-    agreeing = [words for words in labels if words[0] in verdicts]
+    # A verb agrees only when it stands alone: "Apply the patch now" is a step that a reply proposes.
+    agreeing = [w for w in labels if w[0] in verdicts or (len(w) == 1 and w[0] in vocabulary["approval_verbs"])]
     refusing = [words for words, label in zip(labels, offer.labels, strict=True) if refuses(label)]
     return bool(agreeing and refusing) and min(map(len, agreeing + refusing)) <= _MAX_VERDICT_WORDS
 
@@ -135,7 +139,8 @@ def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabul
     """Whether a group at the end of a line is something else: a count, a format, plurals, or a list of names."""
     is_count = len(keys) == 2 and all(map(str.isdigit, keys)) and keys != ("1", "2")
     is_format = all(len(key) > 1 and len(set(key)) == 1 for key in keys)
-    is_format |= 2 * sum(names_value(key, vocabulary) for key in keys) >= len(keys)  # such as "(host, port)"
+    values = sum(names_value(key, vocabulary) for key in keys)
+    is_format |= values == len(keys) or ("," in group and 2 * values >= len(keys))  # such as "(host, port)"
     is_listing = "," in group and rest.lstrip().startswith(vocabulary["question_marks"])
     has_names = any(mark in group for mark in ".-") and not (group[0] == "[" and "," not in group)
     has_command = bool(_COMMAND.search(group))
