@@ -71,6 +71,7 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Run it? [yes/no/yes to all]: ", "yes no yes to all"),
         ("Project (new/existing): ", "new existing"),
         ("Auth method [password/key]: ", "password key"),
+        ("Run it? [y]es or [n]o: ", "y n"),
         ("Run it? yes or no: ", "yes no"),
         ('[Y] Yes  [A] Yes to All  [N] No (default is "Y"): ', "Y A N"),
         ("Enter 'y' to approve or 'n' to deny\n> ", "y n"),

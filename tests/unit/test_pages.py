@@ -61,3 +61,9 @@ def test_a_highlight_on_a_tag_does_not_cut_the_label():
     rows = f"\x1b[7m>[GPT]{PLAIN} new map (most machines)\n [Mac] old map (legacy)"
     stage = under(KEY).print(f"{FULL_SCREEN}Select a type\n{rows}", wait=2)
     assert stage.prompt.options[0] == "[GPT] new map (most machines)"
+
+
+@pytest.mark.parametrize("answered", ["✔ What kind? › App", "Ready to begin?"])
+def test_a_librarys_open_question_outranks_any_above_it(answered):
+    stage = under(KEYS).print(f"{HIDE}{answered}\n? Pick a type:\n{CYAN}❯ one{PLAIN}\n  two\n", wait=3)
+    assert stage.prompt.question == "Pick a type:"

@@ -169,7 +169,8 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
     if not _LABELLED(layout.vocabulary).match(text) or (y and layout.joiner(y - 1) is not None):
         return False
     rest = later[len(_hanging(layout, y, later)) :]
-    return not later or (
+    is_last_line = all(other - 1 in layout.frame.wrapped for other in later)
+    return is_last_line or (
         _starts_message(layout, y)
         and all(layout.rows[other].indent == 0 and not is_plain(layout.main_style(other, 0)) for other in rest)
     )

@@ -63,7 +63,9 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
             return False
     y = layout.caret[0] if layout.caret else frame.cursor_row
     below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
-    if below > (0 if frame.alternate_screen else _MAX_ROWS_BELOW) and not listed_below(layout, y):
+    front = seen.kernel.foreground[-1:] if seen.kernel else ()
+    has_status_line = y == len(layout.rows) - 2 and bool(front) and not (seen.is_relayed or front[0].is_editor_or_pager)
+    if below > (has_status_line if frame.alternate_screen else _MAX_ROWS_BELOW) and not listed_below(layout, y):
         return False
     if (not layout.caret and has_spinner(seen, line)) or is_serving(seen):
         return False

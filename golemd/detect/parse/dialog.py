@@ -181,6 +181,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     if lines[last].endswith(vocabulary["question_marks"]):
         return last, undecorated(lines[last]), ""
     order = range(len(lines)) if framed else range(last, -1, -1)
+    if ASKING_MARK(vocabulary).match(lines[last]):  # what stands above a library's open question has been answered
+        order = range(last, last + 1)
     for index in order:
         if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
             return index, undecorated(lines[index]), ""

@@ -64,7 +64,7 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
     for form, separator in forms:
         for found in reversed(list(form.finditer(line))):
-            parts = map(str.strip, re.split(separator, found[1]))
+            parts = (part.strip().removesuffix(" or") for part in re.split(separator, found[1]))
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
             keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
             ends_line = bool(_END(vocabulary).match(rest))
