@@ -11,11 +11,12 @@ from golemd.timing import TIMING
 
 def may_hide_ticks(seen: Snapshot, question: Question) -> bool:
     """Whether a toolkit has drawn the list, and nothing shows what kind it is. A plain loop over keys has no ticks."""
-    is_script = seen.kernel and any(process.is_shell for process in seen.kernel.foreground[-1:])
-    is_drawn = question.choices and question.choices.styled and not question.choices.is_bare
-    return bool(
-        is_drawn and question.form.is_unexplained and not (seen.profile or seen.is_blocked_in_read or is_script)
-    )
+    kernel, choices = seen.kernel, question.choices
+    is_loop = seen.is_blocked_in_read or (kernel and any(process.is_shell for process in kernel.foreground[-1:]))
+    if not (choices and choices.styled and question.form.is_unexplained) or choices.is_bare or seen.profile or is_loop:
+        return False
+    rows = range(choices.first_row, choices.last_row + 1)
+    return not any(seen.scene.layout.main_style(y, choices.column).fill for y in rows)  # those with a bar draw boxes
 
 
 async def see_it_taken(typist: Typist, label: str, asked: Snapshot, question: Question) -> None:

@@ -30,6 +30,7 @@ def asked(kernel, text):
         "Model [openai/gpt-4o]: ",
         "ID  Name\n1   alice\n2   bob\nPlease enter your login: ",
         "ID  Name\n1   alice\n2   bob\nPhone number: ",
+        "ID  Name\n1   alice\n2   bob\nSelect a user by name: ",
         "Reason (or /skip): ",
     ],
 )

@@ -45,7 +45,7 @@ def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:
     is_bare_call = _WORD.search(text) and is_bare(text, vocabulary)
-    return bool(is_bare_call or _CHOOSES(vocabulary).search(text))
+    return bool(is_bare_call or (_CHOOSES(vocabulary).search(text) and not names_value(text, vocabulary)))
 
 
 def is_bare(text: str, vocabulary: Vocabulary) -> bool:
