@@ -77,7 +77,13 @@ class Opening:
             return False
         stopped_listening = self.empty.is_blocked_in_read and not seen.is_listening
         has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
-        return seen.is_canonical or has_paused or (not is_echoed and self._has_moved_on(seen))
+        has_gone_on = not is_echoed and self._has_moved_on(seen) and not self._stands_in_field(seen)
+        return seen.is_canonical or has_paused or has_gone_on
+
+    def _stands_in_field(self, seen: Snapshot) -> bool:
+        """Whether free text is before the caret, on its row. Some programs change their label once a key has come."""
+        here, is_free_text = seen.composer, not (self._question and self._question.options)
+        return is_free_text and here.row == self.empty.composer.row and here.line.endswith(" " + self._text)
 
     async def _wants_more(self) -> bool:
         """Whether the input still waits after the first key. A program may echo its one key and then go on."""

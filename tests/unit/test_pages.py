@@ -1,7 +1,9 @@
 """Lists, pop-ups and carets that have none of the usual shapes."""
 
 import pytest
+from msgspec.structs import replace
 
+from golemd.detect.process import Process
 from tests.support.stage import CYAN, PLAIN
 from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
 
@@ -67,3 +69,11 @@ def test_a_highlight_on_a_tag_does_not_cut_the_label():
 def test_a_librarys_open_question_outranks_any_above_it(answered):
     stage = under(KEYS).print(f"{HIDE}{answered}\n? Pick a type:\n{CYAN}❯ one{PLAIN}\n  two\n", wait=3)
     assert stage.prompt.question == "Pick a type:"
+
+
+def test_a_label_may_have_a_status_line_under_it():
+    kernel = replace(KEYS, foreground=(Process(("tidy",)),))
+    stage = under(kernel)
+    last = stage.screen.size.rows
+    text = f"\x1b[?1049h\x1b[?1hfiles\x1b[{last};1HReady\x1b[{last - 1};1HFiles to keep: "
+    assert stage.print(text, wait=5).prompt.question == "Files to keep:"

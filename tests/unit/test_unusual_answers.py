@@ -71,3 +71,9 @@ async def test_a_question_gets_the_keys_that_its_answer_takes(autojump_clock, te
 async def test_a_label_of_a_list_that_may_hold_the_options_is_not_typed(autojump_clock):
     program = Question("\x1b[?25hSteps:\r\n1. build\r\n2. test\r\nTarget: ")
     assert (await answered(program, "test"), program.keys) == ("refused", "")
+
+
+async def test_a_key_that_stands_in_a_field_whose_label_has_changed_is_no_answer_yet(autojump_clock):
+    program = Question("\x1b[?25hFiles to keep: ")
+    program.rows = lambda: [f"\x1b[?2004l\x1b[?25hFiles to keep{'=' if program.keys else ':'} {program.keys}"]
+    assert await answered(program, "2") != "confirmed"
