@@ -99,6 +99,7 @@ def test_any_question_counts_above_a_prompt_that_is_not_the_chats_own(kernel):
         (f"2026-01-01 10:00:00 | ERROR | agent:run:12 - {LIMIT}", True),
         (f"Sorry, I encountered an error: {LIMIT}", True),
         (f"Traceback:\n    raise Fault(e)\napp.chat.ServiceError: {'x' * 90} {LIMIT}", True),
+        (f"  (calling the model)\nERROR    Error in the run: {LIMIT}", True),
         (f"If you see this error: {LIMIT}", False),
     ],
 )

@@ -153,7 +153,7 @@ def _starts_message(layout: Layout, y: int) -> bool:
     if not above or not above.content or _ECHO(layout.vocabulary).match(above.content):
         return True
     has_mark = not layout.rows[y].content[0].isalnum() and layout.rows[y].content[0] not in "-*\"'`"
-    return has_mark or (above.indent == layout.rows[y].indent == 0 and layout.joiner(y - 1) is None)
+    return has_mark or (layout.rows[y].indent == 0 and layout.joiner(y - 1) is None)
 
 
 def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[int]) -> bool:

@@ -1,6 +1,6 @@
 """A question of yes or no that a full-screen program draws with no buttons and no cursor, and that one key answers.
 
-A page may also quote such a question, in a log or a file. So it must have a small box to itself, or be the last row.
+A page may also quote such a question, in a log or a file. So it must have a small box, or end on the last row.
 """
 
 from golemd.detect.detectors.verdict import Question, Verdict
@@ -22,9 +22,11 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         if verdict := _read(seen, y, lines, is_whole=True):
             return verdict
     is_bare = len(layout.filled_rows) <= _MAX_BARE_ROWS
-    rows = layout.filled_rows if is_bare else layout.filled_rows[-1:]
+    rows = layout.filled_rows if is_bare else layout.filled_rows[-2:]  # the keys may have a row of their own
     if not is_bare and rows[-1] < len(layout.rows) - 1:
         return None
+    if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
+        rows = rows[-1:]
     return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
 
 

@@ -1,6 +1,7 @@
 """Finding a vertical list of options with one of them highlighted, by its shape alone."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -132,7 +133,10 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
 
 def _is_separator(layout: Layout, y: int, anchor: Item) -> bool:
     """Whether the row is a short rule that parts two groups of options. A dialog's own rule starts further left."""
-    if not (anchor.pointer and 0 < y < len(layout.rows) - 1 and (row := layout.rows[y]).is_rule):
+    if not (anchor.pointer and 0 < y < len(layout.rows) - 1):
+        return False
+    row = layout.rows[y]
+    if not (row.is_rule or (row.content and unicodedata.category(row.content[0]) == "Pd")):  # a dash of any length
         return False
     is_plain = len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
     return is_plain and layout.rows[anchor.y].indent < row.indent <= anchor.start
