@@ -8,6 +8,7 @@ from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
     IN_BRACKETS,
+    is_prompt_like,
     is_secret,
     line_at_cursor,
 )
@@ -54,6 +55,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
     if above := options_above(seen.scene, start, "" if wordless else text):
         listed, heading = above
+        if _ONLY_DEFAULT.fullmatch(text) and is_prompt_like(asked := layout.rows[start - 1].content + " ", vocabulary):
+            text = undecorated(asked) + " " + text
         is_command = LINE_PROMPT(vocabulary).match(heading.line)  # the user's own, which printed the list
         is_asked_above = (heading.asks or ASKING_VERB(vocabulary).match(heading.question)) and is_bare(text, vocabulary)
         is_named_above = ((wordless or is_asked_above) and not is_command) or ASKING_MARK(vocabulary).match(

@@ -39,6 +39,7 @@ _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
 _KEY_AFTER_QUESTION = pattern(r"\S[{question_marks}] \W?(?:{press_words} \W?)?" + KEY_NAME + "(.*)", re.IGNORECASE)
 _SETTLES = pattern(r"\b(?:{proceeding_words}|{deciding_words})\b", re.IGNORECASE)
 _KEY_LEGEND = re.compile(r"(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){4,12}+")
+_HELP_KEY = re.compile(r"\[\?\] \w{1,16}+ {1,8}+\[\w{1,8}+\] ?\w")  # the first of a legend, as in "[?] Help [q] Quit"
 _WATCHES = pattern(r"\b{watching_words}\b", re.IGNORECASE)
 _ADVICE = pattern(r"\W{0,8}+{advice_labels}(?: [^{colons}]{1,40}+)?[{colons}]", re.IGNORECASE)
 _SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
@@ -52,6 +53,7 @@ def asks(line: str, vocabulary: Vocabulary = DEFAULT) -> bool:
 
 def is_question(line: str, vocabulary: Vocabulary) -> bool:
     is_marked = line.startswith(("? ", "[?] ")) and ASKING_MARK(vocabulary).sub("", line[:8]).strip()
+    is_marked = is_marked and not _HELP_KEY.match(line)
     return bool(
         is_marked or _ENDS_ASKING(vocabulary).search(line[-_TAIL_CHARACTERS:]) or inline_offer(line, vocabulary)
     )
