@@ -6,18 +6,18 @@ import time
 
 from golemctl.attach.tmux import TmuxWindow
 
-_CHECK_SECONDS = 3
+_CHECK_SECONDS = 5
 
 
 class AgentWatch:
     def __init__(self, window: TmuxWindow) -> None:
         self.check_at = math.inf  # when to call `renewed`
         self._window, self._own = window, os.environb.get(b"SSH_AUTH_SOCK")
-        self._told: bytes | None = None
+        self._latest: bytes | None = None  # of tmux's clients, when that was last asked
 
     def find(self) -> bytes | None:
-        self._told = self._own if not self._own or _exists(self._own) else self._window.ssh_agent()
-        return self._told
+        self._latest = self._window.ssh_agent() if self._own else None
+        return self._own if self._own and os.access(self._own, os.F_OK) else self._latest
 
     def begin(self) -> None:
         """Check from now on, since a hidden pane hears nothing of a new login."""
@@ -25,12 +25,9 @@ class AgentWatch:
             self.check_at = time.monotonic() + _CHECK_SECONDS
 
     def renewed(self) -> bytes | None:
-        """Return the agent that has taken the place of one that is gone."""
+        """Return the agent of a login that has attached to tmux since the last check."""
         self.begin()
-        if (told := self._told) and _exists(told):
+        if (latest := self._window.ssh_agent()) in (None, self._latest):
             return None
-        return agent if (agent := self.find()) != told else None
-
-
-def _exists(path: bytes) -> bool:
-    return os.access(path, os.F_OK)
+        self._own = self._latest = latest
+        return latest

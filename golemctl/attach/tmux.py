@@ -64,9 +64,8 @@ class TmuxWindow:
 
     def ssh_agent(self) -> bytes | None:
         """Return the agent of the terminal that attached to tmux last. A pane's own variable is never renewed."""
-        clients = _tmux("list-clients", "-F", "#{client_activity} #{session_id}").splitlines() if self._pane else []
-        shown = _tmux("show-environment", "-t", max(clients).partition(" ")[2], "SSH_AUTH_SOCK") if clients else ""
-        return os.fsencode(shown.partition("=")[2].rstrip("\n")) or None
+        clients = _tmux("list-clients", "-F", "#{client_created} #{SSH_AUTH_SOCK}") if self._pane else ""
+        return os.fsencode(max(clients.splitlines(), default="").partition(" ")[2]) or None
 
     def _update(self, name: str) -> None:
         self._name, target = name, ("-t", self._window)

@@ -1,3 +1,4 @@
+import contextlib
 from typing import Annotated
 
 import typer
@@ -13,6 +14,7 @@ def attach(
     context: typer.Context,
     name: OptionalSessionName = None,
     read_only: Annotated[bool, typer.Option("--read-only", "-r", help="Watch, without typing or resizing.")] = False,
+    hold: Annotated[bool, typer.Option("--hold", help="Wait for Enter once the program has exited.")] = False,
 ) -> int:
     r"""Attach this terminal to a session.
 
@@ -20,6 +22,9 @@ def attach(
     Press Ctrl-\ and then d or Ctrl-D to detach, n for the next that needs you, or ? for help.
     """
     with connect(host=host_of(context)) as client:
-        return AttachLoop(client, read_only=read_only).run(
-            lambda viewer: messages.Attach(name, viewer), starts_program=False
-        )
+        loop = AttachLoop(client, read_only=read_only)
+        status = loop.run(lambda viewer: messages.Attach(name, viewer), starts_program=False)
+    if hold and loop.has_exited:
+        with contextlib.suppress(EOFError):
+            input(f"\n[exited with status {status}; Enter closes this]")
+    return status

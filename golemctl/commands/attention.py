@@ -25,7 +25,8 @@ def seen(
         for session in Golem(host=host).seen(name):
             if session.needs_you:
                 why = "asks a question" if session.prompt else "has a queued message on hold"
-                warn(f"{session.name} still {why}; `golemctl mute {session.name}` holds its alert back")
+                full = f"{host.name}:{session.name}" if host else session.name
+                warn(f"{full} still {why}; `golemctl mute {full}` holds its alert back")
 
     if names:
         return for_each(context, names, clear)
@@ -47,7 +48,9 @@ def mute(
     until = muted[0].muted_until if name is not None else seconds and time.time() + seconds
     undo = " ".join(["golemctl", *(["--host", host.name] if host else []), "unmute", *([name] if name else [])])
     end = f"`{undo}`" if until is None or until >= FOREVER else _describe_time(until)
-    print(f"{'All sessions are' if name is None else f'{muted[0].name} is'} muted until {end}.")
+    place = f"on {host.name}" if host else "on this machine"
+    subject = f"All sessions {place} are" if name is None else f"{host.name + ':' if host else ''}{muted[0].name} is"
+    print(f"{subject} muted until {end}.")
 
 
 def unmute(context: typer.Context, name: OptionalSessionName = None) -> None:

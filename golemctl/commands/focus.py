@@ -5,16 +5,17 @@ import trio
 import typer
 
 from golemctl.arguments import OptionalSessionName, host_of, takes_prefix
+from golemctl.hosts import qualified
 from golemctl.listing import gather_sessions
 from golemctl.output import CommandError
-from golemd.alerts.terminal import TerminalError, open_terminal
+from golemd.alerts.terminal import TerminalError, attach_command, open_terminal
 from golemd.client.blocking import connect
 from golemd.client.caller import this_place
 from golemd.client.remote import Host
 from golemd.config import AlertSettings, ConfigError, load_config
 from golemd.focus.bring_up import bring_up
 from golemd.focus.route import find_route, run_script
-from golemd.paths import Locations, golemctl_command
+from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.model import SessionInfo
 from golemd.sessions.lineage import environment
@@ -39,12 +40,13 @@ def focus(context: typer.Context, name: OptionalSessionName = None) -> None:
     token = os.environ.get("XDG_ACTIVATION_TOKEN", "")
     with connect(host=host) as client:
         found = client.request(messages.FindPlaces(name), messages.Places)
-        name = f"{host.name}:{found.session.name}" if host else found.session.name
+        session = qualified(host.name, found.session) if host else found.session
+        name = session.name
         try:
             if trio.run(bring_up, found.places, name, settings, token):
                 client.request(messages.MarkSeen(found.session.id), messages.Sessions)
-            elif not _open_pane(name):
-                trio.run(_open_window, name, settings, token)
+            elif not _open_pane(session):
+                trio.run(_open_window, session, settings, token)
         except TerminalError as error:
             raise CommandError(f"{error}; `golemctl attach {name}` shows it here") from None
 
@@ -68,13 +70,13 @@ def _is_in_this_pane(session: SessionInfo, host: Host | None) -> bool:
     return any(p.machine == this_place().machine and pane(environment(p.pid)) == pane(os.environ) for p in places)
 
 
-def _open_pane(name: str) -> bool:
+def _open_pane(session: SessionInfo) -> bool:
     """Attach in a new pane of the multiplexer that this command runs in, and return whether there is one."""
     env = os.environ | {"GOLEMD_SOCKET": str(Locations().socket)}
     panes = find_route(os.getpid()).panes[:1]
-    return any(run_script(step.way.open, env, *golemctl_command(), "attach", name) is not None for step in panes)
+    return any(run_script(step.way.open, env, *attach_command(session)) is not None for step in panes)
 
 
-async def _open_window(name: str, settings: AlertSettings, token: str) -> None:
+async def _open_window(session: SessionInfo, settings: AlertSettings, token: str) -> None:
     with trio.move_on_after(_OPENING_SECONDS):
-        await open_terminal(settings, Locations().socket, name, token)
+        await open_terminal(settings, Locations().socket, session, token)

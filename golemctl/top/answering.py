@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from golemctl.choices import HOW_TO_TICK, read_choices
-from golemctl.top.context import Context
+from golemctl.top.context import CHOICE, Context
 from golemctl.top.dialogs import AskText
 from golemctl.top.reading import Reading
 from golemctl.top.requests import golem_on
@@ -82,12 +82,15 @@ def toggle_text(top: Context, reading: Reading) -> None:
 
 
 def type_answer(top: Context, reading: Reading, begun: str = "") -> None:
-    prompt, draft = reading.prompt, (reading.session.id, reading.prompt.id)
+    prompt = reading.prompt
+    draft = reading.session.id, CHOICE * bool(prompt.options) + prompt.id
     was_fresh = reading.is_fresh(top.pressed_at)
 
     def take(typed: str) -> None:
         now = top.inbox.find(reading.session.id)
-        keep = top.keeper(draft, "" if prompt.secret else typed, "s" if now and reading.is_of(now) else "e")
+        is_open = bool(now and reading.is_of(now))
+        is_worth_keeping = not prompt.secret and (is_open or not prompt.options)
+        keep = top.keeper(draft, typed * is_worth_keeping, "s" if is_open else "e")
         try:
             _answer(top, reading, _Answer(read_choices(prompt, typed), was_fresh, keep=keep))
         except ValueError as error:
@@ -95,8 +98,8 @@ def type_answer(top: Context, reading: Reading, begun: str = "") -> None:
 
     lines = [f"{reading.session.name} asks: {one_line(prompt.question, 200)}", HOW_TO_TICK * prompt.multiple]
     question = "\n".join(filter(None, [*lines, reading.objection]))
-    if prompt.secret:
-        top.ask(AskText(question, take, secret=True))
+    if prompt.secret or prompt.options:  # neither a secret nor a choice is kept after Esc
+        top.ask(AskText(question, take, begun or top.drafts.pop(draft, ""), secret=prompt.secret))
     else:
         top.drafts.setdefault(draft, begun)
         top.ask_text(question, take, draft)

@@ -12,6 +12,7 @@ from golemctl.top.requests import Requests
 from golemctl.top.status import Status
 from golemd.protocol.model import SessionInfo
 
+CHOICE = "choice "  # starts the purpose of a draft that names an option, and so is of no use to another prompt
 SLIPPED = "The selected session had just left the list, and another was selected"
 
 
@@ -64,7 +65,7 @@ class Context:
 
     @property
     def has_drafts(self) -> bool:
-        return any(map(self._is_reachable, self.drafts))
+        return any(self._is_reachable(draft) and not draft[1].startswith(CHOICE) for draft in self.drafts)
 
     def _keep(self, draft: tuple[str, str], text: str) -> None:
         if text:

@@ -60,7 +60,7 @@ class AskText(Dialog):
         secret: bool = False,
         on_cancel: Callable[[str], object] | None = None,
     ) -> None:
-        self._field, self._then, self._on_cancel = SecretField() if secret else TextField(text), then, on_cancel
+        self._field, self._then, self._on_cancel = SecretField(text) if secret else TextField(text), then, on_cancel
         super().__init__(question, self._field, "Enter confirms, Esc cancels")
 
     def action_cancel(self) -> None:

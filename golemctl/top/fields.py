@@ -24,9 +24,12 @@ class TextField(TextArea):
 
 
 class SecretField(Input):
-    def __init__(self) -> None:
-        super().__init__(password=True, compact=True)
+    def __init__(self, text: str) -> None:
+        super().__init__(text, password=True, compact=True, select_on_focus=False)
         self.cursor_blink = False
+
+    def on_mount(self) -> None:
+        self.cursor_position = len(self.value)
 
     @property
     def text(self) -> str:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from golemctl.top.context import SLIPPED, Context
+from golemctl.top.context import CHOICE, SLIPPED, Context
 from golemctl.top.dialogs import AskChoice, Choice
 from golemctl.top.feeds import host_named
 from golemctl.top.requests import golem_on
@@ -36,7 +36,8 @@ def send(top: Context, session: SessionInfo, *, queues: bool = False) -> None:
     # An answer that came too late is as good as a message, unless its question is still open.
     open_prompt = session.prompt.id if session.prompt else None
     for late in [key for key in top.drafts if key[0] == session.id and key[1] not in ("message", "name", open_prompt)]:
-        top.keeper(draft, top.drafts.pop(late), "")()
+        if not late[1].startswith(CHOICE):
+            top.keeper(draft, top.drafts.pop(late), "")()
     top.ask_text(question, take, draft)
 
 

@@ -151,7 +151,7 @@ class RemoteAlerts:
         if await bring_up(await _on_thread(find_places), session.name, self._settings, token):
             await _on_thread(lambda: Golem(host=session.host, unattended=True).seen(session_id))
         else:
-            await open_terminal(self._settings, Locations().socket, session.name, token)
+            await open_terminal(self._settings, Locations().socket, session, token)
 
     async def _tell(self, summary: str, body: str, clicked: Card) -> None:
         self._notices["notice"] = Card(summary, fitted(one_line(body)), False, frozenset(), clicked.session_id)

@@ -29,7 +29,9 @@ def worktree_for(cwd: str | None, branch: str) -> Iterator[tuple[Worktree, str]]
 
 def _make_worktree(folder: Path, branch: str) -> tuple[Worktree, Path]:
     """Create or reuse the branch's worktree. Return it, and the folder in it that matches `folder`."""
-    if branch.startswith("-") or git(folder, "check-ref-format", f"refs/heads/{branch}").returncode:
+    if not folder.is_dir():
+        raise CommandError(f"there is no folder {folder}; create it or give another with --cwd")
+    if branch.startswith("-") or "\0" in branch or git(folder, "check-ref-format", f"refs/heads/{branch}").returncode:
         raise CommandError(f"{branch!r} cannot be a branch's name; try one such as fix-login")
     if (found := git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix")).returncode:
         raise CommandError(f"{folder} is not in a git repository; run this in one, or leave out --worktree")

@@ -11,6 +11,7 @@ import trio
 from golemd.alerts.launch import prepare_launch
 from golemd.config import AlertSettings
 from golemd.paths import golemctl_command
+from golemd.protocol.model import SessionInfo
 from golemd.timing import TIMING
 
 _FIX = "set alerts.terminal in the configuration"
@@ -25,8 +26,13 @@ def activation_variables(token: str) -> dict[str, str]:
     return {"XDG_ACTIVATION_TOKEN": token, "DESKTOP_STARTUP_ID": token} if token else {}
 
 
-async def open_terminal(settings: AlertSettings, socket: Path, name: str, token: str = "") -> None:
-    """Open a window attached to `name`, and wait for its command. If cancelled, the window stays.
+def attach_command(session: SessionInfo) -> list[str]:
+    """Return what a new terminal runs. It would close at once on a session that has exited, so that one is held."""
+    return [*golemctl_command(), "attach", session.name, *["--hold"] * (session.state == "exited")]
+
+
+async def open_terminal(settings: AlertSettings, socket: Path, session: SessionInfo, token: str = "") -> None:
+    """Open a window attached to `session`, and wait for its command. If cancelled, the window stays.
 
     Raises TerminalError.
     """
@@ -34,7 +40,7 @@ async def open_terminal(settings: AlertSettings, socket: Path, name: str, token:
 
     def find_command() -> list[str]:
         nonlocal program
-        program, *arguments = terminal_command(settings) + golemctl_command() + ["attach", name]
+        program, *arguments = terminal_command(settings) + attach_command(session)
         if "INVOCATION_ID" in os.environ and "NOTIFY_SOCKET" in os.environ and shutil.which("systemd-run"):
             # Outside our unit it survives our restarts, and gets the display of a desktop that started after us.
             options = ["--user", "--quiet", "--collect", "--wait", "-pKillMode=process"]

@@ -56,7 +56,7 @@ async def obey_clicks(notifier: Notifier, registry: Registry, socket: Path) -> N
         if await bring_up(places_of(session, registry.sessions), session.name, settings, token):
             session.note_attention()
         else:
-            await open_terminal(settings, socket, session.name, token)
+            await open_terminal(settings, socket, session.info(), token)
 
     await handle_clicks(
         notifier.desktop.next_click, answer=press, reply=reply, open_session=open_session, tell=notifier.tell

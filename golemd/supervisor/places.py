@@ -15,4 +15,6 @@ def places_of(session: Session, sessions: Mapping[str, Session], passed: Collect
             places += places_of(outer, sessions, (*passed, session.id))
         if attachment.place:
             places.append(attachment.place)
-    return places + session.terminal.audience.last_places
+    shown = (each.place for other in sessions.values() for each in other.terminal.audience.attachments)
+    moved_on = {Place(place.machine, place.parent) for place in shown if place and place.parent}
+    return places + [shell for shell in session.terminal.audience.last_places if shell not in moved_on]

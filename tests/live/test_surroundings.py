@@ -117,3 +117,13 @@ async def test_a_program_on_another_host_gets_the_path_of_a_login(golem, box):  
     await golem.ctl("wait", "box:a", "box:b", "--for", "exited")
     await golem.ctl("rm", "box:b", "box:a")
     assert await there.sessions() == {}
+
+
+async def test_a_terminal_that_gets_the_focus_takes_its_size_back(golem):
+    await golem.start("a", "trap 'stty size' WINCH; echo ready; while :; do sleep 0.1; done")
+    own = await golem.attach("a", shows="ready", cols=100, rows=30)
+    await (await golem.attach("a", shows="20 60", cols=60, rows=20)).detach()
+    while (await golem.sessions())["a"].attached > 1:
+        pass
+    own.type(b"\x1b[I")
+    await own.until(lambda: own.text.endswith("20 60\n30 100"))

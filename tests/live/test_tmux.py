@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from golemd.protocol.model import AlertEvent
 from tests.support.golem import GOLEMCTL
 from tests.support.shells import SHELLS, install, shell_command
 from tests.support.terminal import PREFIX
@@ -153,12 +154,11 @@ async def test_a_hidden_pane_rings_the_real_terminal_and_follows_a_new_login(gol
         with socket.socket(socket.AF_UNIX) as agent:
             agent.bind(str(golem.home / name))
     gate, golem.env["SSH_AUTH_SOCK"] = golem.gate(), str(golem.home / "old")
-    follow = "until [ -S $SSH_AUTH_SOCK ]; do sleep 0.1; done"
+    follow = "until [ $SSH_AUTH_SOCK -ef new ]; do sleep 0.1; done"
     await golem.start("a", f"read <gate; {follow}; read -p $(basename $(readlink $SSH_AUTH_SOCK))?")
     async with tmux_server(golem, GOLEMCTL, "attach", "a") as tmux:
         await tmux.until_windows("a*")
         await tmux("new-session", "-d", "-s", "other", *BASH)
-        (golem.home / "old").unlink()
         golem.env["SSH_AUTH_SOCK"] = str(golem.home / "new")
         user = await tmux.attach("other")
         await gate.open()
@@ -180,3 +180,15 @@ async def test_an_exit_in_a_hidden_window_flags_that_one_and_a_click_goes_there(
         await tmux.until_windows("own!", "other", "work*")
         await desktop.click(shown, "Open")
         await tmux.until_windows("own*", "other", "work")
+
+
+async def test_the_key_keeps_the_last_screen_of_an_exit_up(golem):
+    async with golem.events() as events:
+        await golem.start("a", "echo last words; exit 1")
+        await events.next(AlertEvent)
+    async with tmux_server(golem, "-n", "home", *BASH, config=SNIPPET) as tmux:
+        user = await tmux.attach("main")
+        user.type(b"\x02a")
+        await user.until(lambda: "last words" in user.text and "status 1" in user.text)
+        user.type(b"\r")
+        await tmux.until_windows("home*")

@@ -180,3 +180,13 @@ async def test_a_hang_up_signal_leaves_the_terminal_as_it_was(golem):
     top.process.send_signal(signal.SIGHUP)
     await top.exit_status()
     top.assert_restored()
+
+
+async def test_the_letter_that_opens_a_field_is_in_it_and_goes_with_esc(golem):
+    daemon, top = await scripted(golem, Prompt("plain", "Deploy?", "", ["Yes", "No"]))
+    await choose(top, b"y\x03sn\r")
+    assert (await daemon.next_answer()).choice == "n"
+    await daemon.ask(Prompt("secret", "Password:", secret=True))
+    await top.shows("which is not shown")
+    top.type(b"yellow\r")
+    assert (await daemon.next_answer()).choice == "yellow"

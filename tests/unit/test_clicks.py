@@ -14,6 +14,7 @@ from golemd.alerts.terminal import TerminalError, open_terminal
 from golemd.config import AlertSettings
 from golemd.protocol.model import AlertEvent
 from golemd.timing import Timing
+from tests.support.scripted_daemon import asking
 
 CARD = Card("a needs you", "Sure?", True, frozenset(), "s1")
 BUTTON = Button("s1", "p1", 2)
@@ -57,7 +58,7 @@ async def test_a_hung_search_of_path_holds_up_neither_the_loop_nor_other_threads
     settings = AlertSettings(terminal="true", command=["true"])
     try:
         with pytest.raises(TerminalError, match="check network mounts"):
-            await open_terminal(settings, tmp_path / "socket", "a")
+            await open_terminal(settings, tmp_path / "socket", asking(None))
         await run_alert_command(settings, AlertEvent(0, "a", "s1", "finished", "", "", "/", None, None))
         assert "cannot run alerts.command" in caplog.text and "check network mounts" in caplog.text
         assert trio.to_thread.current_default_thread_limiter().borrowed_tokens == 0

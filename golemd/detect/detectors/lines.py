@@ -53,9 +53,10 @@ def asks(line: str, vocabulary: Vocabulary = DEFAULT) -> bool:
 
 def is_question(line: str, vocabulary: Vocabulary) -> bool:
     is_marked = line.startswith(("? ", "[?] ")) and ASKING_MARK(vocabulary).sub("", line[:8]).strip()
-    is_marked = is_marked and not _HELP_KEY.match(line)
     return bool(
-        is_marked or _ENDS_ASKING(vocabulary).search(line[-_TAIL_CHARACTERS:]) or inline_offer(line, vocabulary)
+        (is_marked and not _HELP_KEY.match(line))
+        or _ENDS_ASKING(vocabulary).search(line[-_TAIL_CHARACTERS:])
+        or inline_offer(line, vocabulary)
     )
 
 

@@ -65,6 +65,8 @@ class Controls:
         attachment.focused = focused
         if focused:
             attachment.last_used = trio.current_time()
+            if self._audience.leader is None:  # such as after a look from a popup
+                self._lead(attachment)
         self._door.note_focus()
         if self._terminal.pty and not attachment.read_only and self._terminal.screen.wants_focus_reports:
             has_focus = any(other.focused and not other.read_only for other in self._audience.attachments)
