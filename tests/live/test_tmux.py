@@ -128,8 +128,9 @@ async def test_the_snippet_has_a_status_line_a_popup_and_a_key(golem):
         await user.until(lambda: "Go on?" not in user.text)
         user.type(b"\x02g")
         await user.shows("Go on?")
+        assert "┌" in user.text
         user.type(b"q")
-        await user.until(lambda: "Go on?" not in user.text)
+        await user.until(lambda: "┌" not in user.text)  # the popup takes the keys until its frame has gone
         await golem.ctl("kill", "api")
         user.type(b"\x02a")
         await user.shows("no session needs you")
