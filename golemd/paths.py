@@ -1,5 +1,6 @@
 """Where the socket, the files beside it and the configuration live."""
 
+import contextlib
 import os
 import stat
 import sys
@@ -41,6 +42,12 @@ def golemctl_command() -> list[str]:
     """Return the words that run this installation's golemctl, whatever is on PATH."""
     script = Path(sys.executable).parent / "golemctl"
     return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "golemctl"]
+
+
+def boot_id() -> str:
+    with contextlib.suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    return ""
 
 
 def runtime_folder() -> Path | None:

@@ -67,7 +67,8 @@ def _is_in_this_pane(session: SessionInfo, host: Host | None) -> bool:
 
     with connect(host=Host(session.host) if session.host else host) as client:
         places = client.request(messages.FindPlaces(session.id), messages.Places).places
-    return any(p.machine == this_place().machine and pane(environment(p.pid)) == pane(os.environ) for p in places)
+    here = this_place().machine
+    return any(p.machine == here and pane(environment(p.pid)) == pane(os.environ) for p in places)
 
 
 def _open_pane(session: SessionInfo) -> bool:

@@ -3,7 +3,6 @@
 import contextlib
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from typing import TypeVar
@@ -13,9 +12,9 @@ from textual.app import App
 from golemctl.top.feeds import host_named
 from golemctl.top.status import Status
 from golemd.client import ClientError, Golem, SessionInfo
+from golemd.paths import golemctl_command
 
 Result = TypeVar("Result")
-_GOLEMCTL = (sys.executable, "-P", "-m", "golemctl")
 
 
 class Requests:
@@ -63,7 +62,7 @@ class Requests:
         """Lend the terminal to golemctl until it ends."""
         with self._app.suspend():
             previous = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the command
-            failed = subprocess.run([*_GOLEMCTL, *words], check=False).returncode
+            failed = subprocess.run([*golemctl_command(), *words], check=False).returncode
             if pause or failed:
                 with contextlib.suppress(EOFError):
                     input("Press Enter to go back. ")
@@ -82,7 +81,7 @@ def address(session: SessionInfo) -> str:
 def golemctl(*words: str) -> tuple[str, str]:
     """Run golemctl out of the terminal's reach, and return its output and its warnings. Raises ClientError."""
     done = subprocess.run(
-        [*_GOLEMCTL, *words],
+        [*golemctl_command(), *words],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",

@@ -45,6 +45,8 @@ def copy_ignored(folder: Path, worktree: Path, patterns: list[str]) -> None:
 
 def is_expendable(worktree: Path, name: str) -> bool:
     """Whether an ignored file or folder can be built again, or is the same as in the main checkout."""
+    if Path(name).name in _REBUILDABLE:
+        return True
     main = Path(git(worktree, "worktree", "list", "--porcelain").stdout.partition("\n")[0].removeprefix("worktree "))
 
     def is_copy(ours: Path, theirs: Path) -> bool:
@@ -57,6 +59,6 @@ def is_expendable(worktree: Path, name: str) -> bool:
         return filecmp.cmp(ours, theirs, shallow=False)
 
     try:
-        return Path(name).name in _REBUILDABLE or is_copy(worktree / name, main / name)
+        return is_copy(worktree / name, main / name)
     except (OSError, RuntimeError):  # the second is a loop of links
         return False

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from golemd.client.errors import ClientError
+from golemd.paths import boot_id
 from golemd.protocol.model import Caller, Place, TerminalFacts
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ def this_place() -> Place:
     """Return this process, for whoever wants to bring up its terminal."""
     machine = ""
     with contextlib.suppress(OSError):
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        machine = f"{boot} {Path('/proc/self/ns/pid').readlink()}"
+        if boot := boot_id():
+            machine = f"{boot} {Path('/proc/self/ns/pid').readlink()}"
     return Place(machine, os.getpid(), None if os.getsid(0) == os.getpid() else os.getppid())
 
 

@@ -1,6 +1,5 @@
 """What outlasts a reboot: enough of each session to list it and start it again. No environment, output or message."""
 
-import contextlib
 import math
 import re
 import signal
@@ -12,6 +11,7 @@ import trio
 
 from golemd import storage
 from golemd.logs import log, warn_unstored
+from golemd.paths import boot_id
 from golemd.protocol.model import Actor, Changes, Size, Worktree, is_valid_name
 from golemd.store.record import Baseline, ConversationNote, QueuedMessage, ResumeReport, SessionRecord
 from golemd.threads import Writer
@@ -67,12 +67,6 @@ def lasting_fields(session: StoredSession | SessionRecord) -> dict[str, Any]:
 def is_doubtful_end(record: SessionRecord, exit_code: int | None) -> bool:
     """Whether it may be a machine that shuts down which has ended the program."""
     return exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
-
-
-def boot_id() -> str:
-    with contextlib.suppress(OSError):
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    return ""
 
 
 class Archive:

@@ -20,11 +20,8 @@ class Audience:
 
     def is_watched(self, within_seconds: float) -> bool:
         """Whether anyone is looking. A terminal that does not report its focus counts for a while after its use."""
-        now = trio.current_time()
-        return any(
-            a.is_pipe or a.focused or (a.focused is None and a.last_active > now - within_seconds)
-            for a in self.attachments
-        )
+        recently = trio.current_time() - within_seconds
+        return any(a.is_pipe or a.focused or (a.focused is None and a.last_active > recently) for a in self.attachments)
 
     def was_just_used(self) -> bool:
         """Whether a terminal has attached or typed a moment ago, whatever it says of its focus."""
