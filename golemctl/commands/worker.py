@@ -57,7 +57,7 @@ def _checked_definition(path: Path | None, *, with_tools: bool) -> WorkerDefinit
     """Load the worker file, to report a mistake before a session starts. Checking its tools is slow."""
     try:
         definition = load_worker(path) if path else WorkerDefinition()
-        definition.sandbox_root(Path.cwd())
+        definition.sandbox_in(Path.cwd())
         if with_tools and (definition.tools or definition.workers):
             from golemd.tools.loading import load_tools
 

@@ -47,6 +47,13 @@ def why_unconfined() -> str | None:
     return "bubblewrap does not work here" if trial.returncode else None
 
 
+def describe_sandbox(sandbox: Sandbox) -> dict[str, str]:
+    """Return the rows that /status shows of a sandbox."""
+    limits = [str(sandbox.root), *["read-only"] * sandbox.readonly, *["no network"] * (not sandbox.network)]
+    reason = why_unconfined()
+    return {"sandbox": ", ".join(limits), "commands": f"NOT sandboxed: {reason}" if reason else "run in bubblewrap"}
+
+
 async def run_command(argv: Sequence[str], sandbox: Sandbox, *, seconds: float, confined: bool) -> Finished:
     """Run a command in the sandbox's root. Raises ToolError if it cannot start or takes too long."""
     env = dict(os.environ, GIT_TERMINAL_PROMPT="0", GIT_PAGER="cat", PAGER="cat", NO_COLOR="1", PWD=str(sandbox.root))

@@ -209,7 +209,7 @@ class Agent:
         if self.depth >= MAX_DEPTH:
             return ToolOutcome("denied", f"{worker.name} was refused: delegation is limited to a depth of {MAX_DEPTH}")
         try:
-            sandbox = self.sandbox.narrowed(worker.root, readonly=worker.readonly, network=worker.network)
+            sandbox = worker.sandbox_within(self.sandbox)
             model = worker.model or self.model
             agent = Agent(self.team, worker, model, sandbox, frozenset(self.tools), self.depth + 1, task_id)
             return ToolOutcome("done", await agent.respond(task) or "Done.")

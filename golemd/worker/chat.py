@@ -9,7 +9,7 @@ import trio
 from golemd.protocol.ui import ChatMessage, Field, InputRequest, ToolInfo, ToolRequest, UserInput
 from golemd.suggestions import suggest
 from golemd.tools import flags
-from golemd.tools.commands import why_unconfined
+from golemd.tools.commands import describe_sandbox
 from golemd.tools.errors import ToolError
 from golemd.worker.agent import INTERRUPTED
 from golemd.worker.retelling import last_words
@@ -110,15 +110,12 @@ class Chat:
         )
 
     def _status(self) -> str:
-        agent, sandbox = self._runtime.agent, self._runtime.agent.sandbox
-        limits = [str(sandbox.root), *["read-only"] * sandbox.readonly, *["no network"] * (not sandbox.network)]
-        reason = why_unconfined()
+        agent = self._runtime.agent
         rows = {
             "worker": f"{agent.definition.name}, at depth {agent.depth}",
             "model": agent.model,
             "messages": f"{len(agent.conversation.entries)}" + f", about {agent.tokens} tokens" * bool(agent.tokens),
-            "sandbox": ", ".join(limits),
-            "commands": f"NOT sandboxed: {reason}" if reason else "run in bubblewrap",
+            **describe_sandbox(agent.sandbox),
             "approval": self._runtime.team.approver.mode,
             "tools": ", ".join(agent.tools) or "none",
             "workers": ", ".join(worker.name for worker in agent.definition.workers) or "none",

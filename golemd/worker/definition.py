@@ -5,20 +5,25 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 
 from golemd import paths
 from golemd.config import ConfigError, read_text_file
 from golemd.suggestions import suggest
-from golemd.worker.models import split_model_name
+from golemd.tools.sandbox import Sandbox
+from golemd.worker.models import Effort, ModelSettings, split_model_name
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_TOKENS = Annotated[int, msgspec.Meta(gt=0)]
 _KEYS: dict[str, tuple[Any, str]] = {
     "name": (str, "a word"),
     "description": (str, "text"),
     "model": (str, "PROVIDER:NAME"),
+    "max_output_tokens": (_TOKENS, "a whole number of tokens, as in 32000"),
+    "reasoning_effort": (Effort, f"one of {', '.join(get_args(Effort))}"),
+    "context_tokens": (_TOKENS, "a whole number of tokens, as in 128000"),
     "tools": (list[str], "a list of names, as in [read_file, shell]"),
     "workers": (list[str], "a list of names, as in [reviewer]"),
     "sandbox": (str | dict[str, Any], "a folder, or root, readonly and network"),
@@ -53,6 +58,7 @@ class WorkerDefinition:
     readonly: bool = False
     network: bool = True
     places: dict[str, str] = field(default_factory=dict, compare=False)  # of each key, as FILE:LINE
+    settings: ModelSettings = field(default_factory=ModelSettings)
 
     def check_tools(self, known: Collection[str], left_out: Sequence[str]) -> None:
         """Raise WorkerFileError if this worker or a sub-worker names an unknown tool. `left_out` says why some are."""
@@ -72,6 +78,14 @@ class WorkerDefinition:
             place = self.place_of("root" if "root" in self.places else "sandbox")
             raise WorkerFileError(f"{place}: the sandbox root {self.root!r} is not a folder within {folder}")
         return root
+
+    def sandbox_in(self, folder: Path) -> Sandbox:
+        """Return the sandbox of a top-level worker started in `folder`. Raises WorkerFileError."""
+        return Sandbox(self.sandbox_root(folder), self.readonly, self.network)
+
+    def sandbox_within(self, callers: Sandbox) -> Sandbox:
+        """Return its sandbox as a sub-worker, which never allows more than its caller's. Raises ToolError."""
+        return callers.narrowed(self.root, readonly=self.readonly, network=self.network)
 
     def place_of(self, key: str) -> str:
         return self.places.get(key, self.name)
@@ -120,6 +134,7 @@ def _load(path: Path, callers: tuple[Path, ...], loaded: dict[Path, WorkerDefini
         tuple(values["tools"]) if "tools" in values else None,
         tuple(workers.values()),
         places=places,
+        settings=msgspec.convert(values, ModelSettings),
         **({"root": sandbox} if isinstance(sandbox, str) else sandbox),
     )
 

@@ -15,7 +15,6 @@ from golemd.tools.approval import ApprovalMode, Approver
 from golemd.tools.call import Call
 from golemd.tools.definition import Tool, ToolContext
 from golemd.tools.loading import load_tools
-from golemd.tools.sandbox import Sandbox
 from golemd.worker.agent import INTERRUPTED, Agent, Team, cut_off, task_of
 from golemd.worker.conversation import Conversation, ToolCall, load_conversation, store_conversation
 from golemd.worker.definition import WorkerDefinition
@@ -48,7 +47,7 @@ class WorkerRuntime:
     ) -> None:
         """`tools` add to those found for `folder`. Raises WorkerFileError, or ValueError for a model's name."""
         folder = (folder or Path.cwd()).resolve()
-        root = definition.sandbox_root(folder)
+        sandbox = definition.sandbox_in(folder)
         self._toolbox = load_tools(folder)
         self._toolbox.tools |= {tool.name: tool for tool in tools}
         self.ui, self._warnings = ui, self._toolbox.problems
@@ -59,7 +58,6 @@ class WorkerRuntime:
         self.is_continued = stored is not None
         conversation = stored or Conversation()
         model = self.team.model(conversation.model or model or definition.model or default_model()).name
-        sandbox = Sandbox(root, definition.readonly, definition.network)
         self.agent = Agent(self.team, definition, model, sandbox, frozenset(self.team.tools), conversation=conversation)
         self.agent.on_change = self._store
         self._scopes: set[trio.CancelScope] = set()

@@ -1,9 +1,22 @@
 """Model providers. Each SDK takes a second or more to import, so that happens only when one is used."""
 
 import os
+from typing import Literal
+
+import msgspec
 
 KEY_VARIABLES = {"anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"), "openai": ("OPENAI_API_KEY",)}
 _DEFAULTS = {"anthropic": "anthropic:claude-sonnet-5-6", "openai": "openai:gpt-5.5"}
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+
+class ModelSettings(msgspec.Struct, frozen=True):
+    """What the user has set for a model. None leaves it to the provider."""
+
+    max_output_tokens: int | None = None
+    reasoning_effort: Effort | None = None
+    context_tokens: int | None = None  # the size of its context
 
 
 def split_model_name(name: str) -> tuple[str, str]:
