@@ -9,7 +9,7 @@ from golemctl.arguments import CleanFlag, DetachFlag, NameOption, OnBlockedOptio
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, drive_program, start_program
 from golemd.worker.definition import WorkerDefinition, WorkerFileError, find_worker_file, load_worker
-from golemd.worker.models import split_model_name
+from golemd.worker.models import Effort, split_model_name
 
 
 def worker(
@@ -25,6 +25,15 @@ def worker(
     ] = "interactive",
     max_steps: Annotated[
         int | None, typer.Option("--max-steps", metavar="N", min=1, help="The most model requests in one turn.")
+    ] = None,
+    max_output_tokens: Annotated[
+        int | None, typer.Option("--max-output-tokens", metavar="N", min=1, help="The most tokens in one reply.")
+    ] = None,
+    reasoning_effort: Annotated[
+        Effort | None, typer.Option("--reasoning-effort", help="How much the model reasons.")
+    ] = None,
+    context_tokens: Annotated[
+        int | None, typer.Option("--context-tokens", metavar="N", min=1, help="The size of the model's context.")
     ] = None,
     driver: Annotated[bool, typer.Option("--driver", help="Take lines from standard input, as drive does.")] = False,
     clean: CleanFlag = False,
@@ -45,6 +54,11 @@ def worker(
     )
     definition = _checked_definition(path, with_tools=detach)
     options = {"model": model, "task": task, "approval": approval != "interactive" and approval, "max-steps": max_steps}
+    options |= {
+        "max-output-tokens": max_output_tokens,
+        "reasoning-effort": reasoning_effort,
+        "context-tokens": context_tokens,
+    }
     argv = [sys.executable, "-P", "-m", "golemd.worker", *([str(path.absolute())] if path else [])]
     argv += (f"--{option}={value}" for option, value in options.items() if value)
     program = Program([os.fsencode(word) for word in argv], None, name, worker=definition.name)

@@ -66,6 +66,8 @@ class WorkerStatus(_Tagged, frozen=True):
     busy: bool = False
     error: str | None = None  # what the last turn ended with
     interrupted: bool = False  # the last turn was
+    tokens: int = 0  # used by this conversation, in requests and replies
+    delegated_tokens: int = 0  # the sub-workers' share of those
 
 
 class Diff(_Tagged, frozen=True):

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from golemd.worker.adapters.headless import HeadlessAdapter
     from golemd.worker.definition import WorkerDefinition, WorkerFileError, load_worker
+    from golemd.worker.models import ModelSettings
     from golemd.worker.runtime import TurnResult, WorkerRuntime
     from golemd.worker.ui import Panel, UIAdapter
 
 __all__ = [
     "HeadlessAdapter",
+    "ModelSettings",
     "Panel",
     "TurnResult",
     "UIAdapter",

@@ -7,6 +7,7 @@ import signal
 import sys
 import typing
 
+import msgspec
 import trio
 
 from golemd.paths import Locations
@@ -16,6 +17,7 @@ from golemd.worker.adapters.relay import RelayAdapter
 from golemd.worker.adapters.terminal import TerminalAdapter
 from golemd.worker.chat import Chat
 from golemd.worker.definition import WorkerDefinition, WorkerFileError, load_worker
+from golemd.worker.models import ModelSettings
 from golemd.worker.retelling import retell
 from golemd.worker.runtime import DEFAULT_MAX_STEPS, WorkerRuntime
 from golemd.worker.ui import Panel
@@ -34,6 +36,7 @@ async def _serve(options: argparse.Namespace) -> int:
             approval=options.approval,
             max_steps=options.max_steps,
             conversation_file=locations.conversation(session_id),
+            settings=msgspec.convert(vars(options), ModelSettings),
         )
     except (WorkerFileError, ValueError) as error:
         print(f"golemctl: {one_line(str(error))}", file=sys.stderr)
@@ -70,6 +73,9 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--approval", choices=typing.get_args(ApprovalMode), default="interactive")
     parser.add_argument("--max-steps", type=int, default=DEFAULT_MAX_STEPS)
+    parser.add_argument("--max-output-tokens", type=int)
+    parser.add_argument("--reasoning-effort")
+    parser.add_argument("--context-tokens", type=int)
     options = parser.parse_args()
     if "GOLEMD_SESSION_ID" not in os.environ:
         parser.error("this runs in a session; use `golemctl worker`")

@@ -1,23 +1,29 @@
 """The model and tool loop of one worker, at any depth."""
 
-import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 
 import trio
 from msgspec.structs import replace
 
 from golemd.protocol.text import one_line
-from golemd.protocol.ui import ChatMessage, TaskProgress, ToolOutcome
+from golemd.protocol.ui import TaskProgress, ToolOutcome
 from golemd.tools.approval import Approver
 from golemd.tools.call import Call
 from golemd.tools.definition import Tool, ToolContext
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
-from golemd.worker.conversation import Conversation, ModelTurn, ToolCall, ToolResult, UserTurn
+from golemd.worker import outcomes
+from golemd.worker.context import Setup
+from golemd.worker.conversation import Conversation, ToolCall, ToolResult, Usage, UserTurn
 from golemd.worker.definition import WorkerDefinition
-from golemd.worker.models.model import Exchange, Model, ModelError, ToolOffer
+from golemd.worker.dialogue import Dialogue
+from golemd.worker.instructions import read_project_instructions
+from golemd.worker.models import ModelSettings
+from golemd.worker.models.errors import ModelError
+from golemd.worker.models.exchange import Exchange, ToolOffer
+from golemd.worker.models.model import Model
 from golemd.worker.ui import UIAdapter
 
 MAX_DEPTH = 5
@@ -38,7 +44,15 @@ class Team:
     approver: Approver
     tools: dict[str, Tool]
     max_steps: int
+    on_usage: Callable[[Usage, bool], Awaitable[None]]  # the second argument says whether it is a sub-worker's
     models: dict[str, Model] = field(default_factory=dict)
+    _told: set[Hashable] = field(default_factory=set)
+
+    def is_news(self, matter: Hashable) -> bool:
+        """Whether the user has yet to be told of `matter`. From now on it is not."""
+        was_told = matter in self._told
+        self._told.add(matter)
+        return not was_told
 
     def model(self, name: str) -> Model:
         """Return the shared Model called `name`. Raises ValueError."""
@@ -87,9 +101,9 @@ class Agent:
     depth: int = 0
     task_id: str | None = None
     conversation: Conversation = field(default_factory=Conversation)
-    notes: list[str] = field(default_factory=list)  # for the model, at its next step
+    notes: list[UserTurn] = field(default_factory=list)  # for the model, at its next step
     on_change: Callable[[], None] = lambda: None
-    tokens: int = 0
+    settings: ModelSettings = field(default_factory=ModelSettings)
 
     @property
     def tools(self) -> dict[str, Tool]:
@@ -104,19 +118,49 @@ class Agent:
             and not (tool.writes and self.sandbox.readonly)
         }
 
+    @property
+    def tokens(self) -> int:
+        """About how many tokens the conversation takes of the model's context."""
+        return self.dialogue().tokens if self.conversation.entries else 0
+
+    def dialogue(self) -> Dialogue:
+        """Begin to talk to the present model, with the project's instructions as they are now."""
+        project = read_project_instructions(self.sandbox)
+        folder = f"The project's folder is {self.sandbox.root}."
+        system = "\n\n".join(filter(None, (self.definition.instructions, folder, project.text)))
+        offers = [ToolOffer(name, tool.description, tool.schema) for name, tool in self.tools.items()]
+        offers += [ToolOffer(w.name, w.description or f"Ask {w.name}", _TASK_SCHEMA) for w in self.definition.workers]
+        setup = Setup(self.model, system.encode(errors="replace").decode(), offers)
+        model, speaker = self.team.model(self.model), self.definition.name if self.depth else ""
+        return Dialogue(
+            self.conversation, model, self.settings, setup, self.team.ui, speaker, self.on_change, self._count
+        )
+
     async def respond(self, message: str) -> str:
         """Run a turn, and return the model's final reply.
 
         However this ends, it leaves a history that providers accept. Raises ModelError.
         """
-        self.notes.append(message)
+        self.notes.append(UserTurn(message))
+        dialogue, paused_text, was_cut_off = self.dialogue(), "", False
         try:
+            for problem in filter(self.team.is_news, read_project_instructions(self.sandbox).problems):
+                await dialogue.say("error", problem)
             for _ in range(self.team.max_steps):
                 self.take_notes()
-                turn = await self._ask_model()
-                if not turn.calls:
-                    return turn.text
-                await self._make_calls(turn.calls)
+                exchange = await dialogue.next_turn()
+                turn = exchange.turn
+                if exchange.stop == "output_limit" and turn.calls and not was_cut_off:
+                    was_cut_off = True
+                    await self._make_calls(turn.calls, refusal=outcomes.CUT_OFF)
+                elif complaint := await self._complaint(dialogue, exchange):
+                    await self._make_calls(turn.calls if exchange.stop != "filtered" else [], refusal=outcomes.NOT_RUN)
+                    raise ModelError(complaint)
+                elif turn.calls:
+                    await self._make_calls(turn.calls)
+                elif exchange.stop != "paused":
+                    return paused_text + turn.text
+                paused_text = "" if turn.calls else paused_text + turn.text
         finally:
             self.conversation.close_calls()
             self.on_change()
@@ -125,49 +169,32 @@ class Agent:
         )
 
     def take_notes(self) -> None:
-        self.conversation.entries += map(UserTurn, self.notes)
+        self.conversation.entries += self.notes
         self.notes.clear()
         self.on_change()
 
-    async def _ask_model(self) -> ModelTurn:
-        message_id, ui = secrets.token_hex(6), self.team.ui
+    async def _count(self, usage: Usage) -> None:
+        await self.team.on_usage(usage, self.depth > 0)
 
-        async def show(text: str) -> None:
-            if self.task_id is None:
-                await ui.display_message(ChatMessage(message_id, "assistant", text, partial=True))
+    async def _complaint(self, dialogue: Dialogue, exchange: Exchange) -> str | None:
+        """Return why the turn cannot go on, if it cannot."""
+        if dialogue.was_truncated:
+            # The first time stops the turn, so that it rings. After that the user has chosen to go on.
+            if self.team.is_news(("truncated", self.model)):
+                return outcomes.truncation(exchange, self.model)
+            if not dialogue.has_told_of_truncation:
+                dialogue.has_told_of_truncation = True
+                await dialogue.say("error", outcomes.truncation(exchange, self.model))
+        if exchange.stop == "done" and isinstance(self.conversation.entries[-1], UserTurn):
+            return f"{self.model} gave an empty reply; send a message to try again"
+        return outcomes.complaint(exchange, self.model)
 
-        offers = [ToolOffer(name, tool.description, tool.schema) for name, tool in self.tools.items()]
-        offers += [ToolOffer(w.name, w.description or f"Ask {w.name}", _TASK_SCHEMA) for w in self.definition.workers]
-        system = f"{self.definition.instructions}\n\nThe project's folder is {self.sandbox.root}."
-        exchange = Exchange(system, self.conversation.entries, offers, show)
-        turn, is_whole = exchange.turn, False
-        try:
-            await self.team.model(self.model).ask(exchange)
-            is_whole, self.tokens = True, exchange.tokens
-        finally:
-            self._keep(turn if is_whole else ModelTurn(turn.text))
-            if turn.text and self.task_id is None:
-                with trio.CancelScope(shield=True):
-                    await ui.display_message(ChatMessage(message_id, "assistant", ""))
-        if exchange.was_cut_short and not turn.calls:
-            raise ModelError(f"the reply was cut off at the output limit of {self.model}; send a message to go on")
-        if not (turn.calls or turn.text.strip()) and isinstance(self.conversation.entries[-1], UserTurn):
-            raise ModelError(f"{self.model} gave an empty reply; send a message to try again")
-        return turn
+    async def _make_calls(self, calls: list[ToolCall], refusal: str = "") -> None:
+        """Carry out the calls: sub-workers side by side, and tools in order, since one may depend on another.
 
-    def _keep(self, turn: ModelTurn) -> None:
-        used = {entry.call_id for entry in self.conversation.entries if isinstance(entry, ToolResult)}
-        for call in turn.calls:
-            call.name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
-            call.id = call.id if call.id and call.id not in used else f"call_{secrets.token_hex(8)}"
-            used.add(call.id)
-        if turn.calls or turn.text.strip():
-            self.conversation.entries.append(turn)
-            self.on_change()
-
-    async def _make_calls(self, calls: list[ToolCall]) -> None:
-        """Carry out the calls: sub-workers side by side, and tools in order, since one may depend on another."""
-        outcomes: dict[str, ToolOutcome] = {}
+        With a `refusal` none is run, and that is the result of each.
+        """
+        ended: dict[str, ToolOutcome] = {}
         running: dict[str, Call] = {}
         workers = {worker.name: worker for worker in self.definition.workers}
 
@@ -180,6 +207,8 @@ class Agent:
                 running[request.id] = Call(known, arguments, ToolContext(self.sandbox, True), caller_name=name)
 
             async def work() -> ToolOutcome:
+                if refusal:
+                    return ToolOutcome("failed", refusal)
                 if arguments is None:
                     return ToolOutcome("failed", f"the arguments for {request.name} are malformed: not a JSON object")
                 if worker:
@@ -188,7 +217,7 @@ class Agent:
                     return await call.run(self.team.approver)
                 return ToolOutcome("failed", f"there is no tool {request.name}; use one of {[*self.tools, *workers]}")
 
-            outcomes[request.id] = await self.team.track(task, work, running.get(request.id))
+            ended[request.id] = await self.team.track(task, work, running.get(request.id))
 
         try:
             async with trio.open_nursery() as sub_workers:
@@ -199,7 +228,7 @@ class Agent:
                         await make(request)
         finally:
             for request in calls:
-                outcome = outcomes.get(request.id) or cut_off(running.get(request.id))
+                outcome = ended.get(request.id) or cut_off(running.get(request.id))
                 self.conversation.entries.append(ToolResult(request.id, outcome.text, outcome.state != "done"))
 
     async def _delegate(self, worker: WorkerDefinition, arguments: dict[str, object], task_id: str) -> ToolOutcome:
@@ -212,6 +241,7 @@ class Agent:
             sandbox = worker.sandbox_within(self.sandbox)
             model = worker.model or self.model
             agent = Agent(self.team, worker, model, sandbox, frozenset(self.tools), self.depth + 1, task_id)
+            agent.settings = worker.settings.over(self.settings) if model == self.model else worker.settings
             return ToolOutcome("done", await agent.respond(task) or "Done.")
         except (ModelError, ToolError) as error:
             return ToolOutcome("failed", f"{worker.name} failed: {error}")

@@ -1,10 +1,12 @@
 """The prompt of a root worker. Whatever is typed, sent or driven comes through `Chat.handle`."""
 
+import os
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
 import trio
+from msgspec.structs import asdict
 
 from golemd.protocol.ui import ChatMessage, Field, InputRequest, ToolInfo, ToolRequest, UserInput
 from golemd.suggestions import suggest
@@ -12,9 +14,10 @@ from golemd.tools import flags
 from golemd.tools.commands import describe_sandbox
 from golemd.tools.errors import ToolError
 from golemd.worker.agent import INTERRUPTED
+from golemd.worker.instructions import read_project_instructions
 from golemd.worker.retelling import last_words
 from golemd.worker.runtime import TurnResult, WorkerRuntime
-from golemd.worker.slash import BUILT_IN, Command, include_files, parse_command
+from golemd.worker.slash import BUILT_IN, Command, include_files, is_built_in, parse_command
 from golemd.worker.ui import UIAdapter
 
 _KEYS = "@path includes a file. Alt+Enter or \\ then Enter adds a line. Esc or Ctrl-C interrupts; Ctrl-D exits."
@@ -35,6 +38,8 @@ class Chat:
         """
         runtime, agent = self._runtime, self._runtime.agent
         await runtime.say("notice", f"{agent.definition.name} on {agent.model}, in {agent.sandbox.root}. /help helps.")
+        if files := read_project_instructions(agent.sandbox).files:
+            await runtime.say("notice", f"Following {', '.join(os.path.relpath(file) for file in files)}.")
         if entries := agent.conversation.entries:
             await runtime.say("notice", f"Continuing a conversation of {len(entries)} messages; /clear ends it.")
         for message in last_words(entries):
@@ -77,10 +82,12 @@ class Chat:
             if not words:
                 raise ToolError("name a tool, as in /tool run_tests; /tools lists them")
             await self._run_tool(flags.find_tool(runtime.manual_tools, words[0]), words[1:], entered)
-        elif name in BUILT_IN:
-            if len(words) > (name == "model"):
+        elif is_built_in(name, [tool.name for tool in runtime.manual_tools]):
+            if len(words) > {"model": 1, "set": 2}.get(name, 0):
                 raise ToolError(f"/{name} does not take {words[-1]!r}; see /help")
-            if text := self._built_in(name, words):
+            if name == "compact":
+                await runtime.compact()
+            elif text := self._built_in(name, words):
                 said = ChatMessage(secrets.token_hex(6), "result", text, starts_over=name == "clear")
                 await runtime.ui.display_message(said)
                 await runtime.show_status()
@@ -101,6 +108,8 @@ class Chat:
             except ValueError as error:
                 raise ToolError(str(error)) from None
             return f"The model is {runtime.agent.model}."
+        if name == "set":
+            return self._set(words)
         if name == "clear":
             runtime.clear()
             return "The conversation is cleared."
@@ -109,12 +118,28 @@ class Chat:
             flags.describe_tools(runtime.manual_tools) if name == "tools" else "" if self._is_over else self._status()
         )
 
+    def _set(self, words: list[str]) -> str:
+        if len(words) == 1:
+            raise ToolError("give a name and a value, as in /set reasoning_effort high; /set alone lists the names")
+        try:
+            self._runtime.change_setting(words[0], None if words[1] == "default" else words[1]) if words else None
+        except ValueError as error:
+            raise ToolError(str(error)) from None
+        settings = asdict(self._runtime.agent.settings)
+        return "\n".join(f"{name:19}{value or 'default'}" for name, value in settings.items())
+
     def _status(self) -> str:
         agent = self._runtime.agent
+        dialogue, usage, delegated = agent.dialogue(), agent.conversation.usage, agent.conversation.delegated_tokens
+        is_known = agent.settings.context_tokens or dialogue.model.context_size
         rows = {
             "worker": f"{agent.definition.name}, at depth {agent.depth}",
             "model": agent.model,
             "messages": f"{len(agent.conversation.entries)}" + f", about {agent.tokens} tokens" * bool(agent.tokens),
+            "context": f"{dialogue.context_size:,} tokens" + ("" if is_known else " (assumed)"),
+            "used": f"{usage.total:,} tokens: {usage.input:,} in ({usage.cached:,} cached) and {usage.output:,} out"
+            + f"; {delegated:,} of them by sub-workers" * bool(delegated),
+            "project": ", ".join(map(str, read_project_instructions(agent.sandbox).files)) or "no AGENTS.md",
             **describe_sandbox(agent.sandbox),
             "approval": self._runtime.team.approver.mode,
             "tools": ", ".join(agent.tools) or "none",

@@ -1,16 +1,17 @@
-"""A conversation in no provider's form, and its file."""
+"""A conversation, and its file. Each of the model's turns is kept in no provider's form, and also as it came."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from golemd import storage
 
-FORMAT_VERSION = 1
-_MAX_STORED_BYTES = 16 * 1024 * 1024
+FORMAT_VERSION = 2
 _NO_RESULT = "[Interrupted] No result was recorded; the tool may or may not have run."
+_WITHHELD = "[The result is withheld, because the provider refused the request that held it.]"
+_FORMAT_1_NOTE = "[The user ran "
 
 
 class ToolCall(Struct):
@@ -24,15 +25,30 @@ class ToolCall(Struct):
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             return None
 
+    @property
+    def valid_arguments(self) -> str:
+        """The arguments to send back. Servers parse them, and refuse a history with malformed ones."""
+        return self.arguments if self.parsed() else "{}"
+
 
 class UserTurn(Struct, tag="user"):
     text: str
+    kind: Literal["message", "note", "summary"] = "message"  # only a message was written by the user
+
+
+class Original(Struct):
+    """A turn as its provider sent it, with the reasoning that only that provider can read."""
+
+    source: str  # a digest of the API, the server and the model; empty once they have refused to take it back
+    parts: list[dict[str, Any]] = []  # blocks, items or one message, with the calls in the order of the turn's
+    prefix: str = ""  # a digest of all that came before it, where the provider binds reasoning to that
 
 
 class ModelTurn(Struct, tag="model"):
     text: str = ""
     calls: list[ToolCall] = []
-    thinking: list[dict[str, str]] = []  # Anthropic wants these blocks back as they came
+    thinking: list[dict[str, str]] = []  # from format 1, which lost the blocks' order, so they are never sent
+    original: Original | None = None
 
 
 class ToolResult(Struct, tag="result"):
@@ -44,10 +60,41 @@ class ToolResult(Struct, tag="result"):
 Entry = UserTurn | ModelTurn | ToolResult
 
 
+class Usage(Struct):
+    """Tokens, as providers count them. `input` includes `cached`, and `output` includes reasoning."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+    def add(self, other: "Usage") -> None:
+        self.input += other.input
+        self.cached += other.cached
+        self.output += other.output
+
+
+class Measurement(Struct):
+    """What the last reply's usage said of the conversation's size. It holds while the conversation only grows."""
+
+    setup: str  # a digest of the model, the instructions and the tools
+    entries: int  # how many were sent
+    input: int
+    output: int
+    least_input: int  # what any later request must count for those entries, if the server reads them all
+
+
 class Conversation(Struct, kw_only=True):
     version: int = FORMAT_VERSION
     model: str | None = None  # if the user has switched to one
+    settings: dict[str, Any] = {}  # those that the user has changed with /set
     entries: list[Entry] = []
+    measurement: Measurement | None = None
+    usage: Usage = field(default_factory=Usage)  # of all requests, those of sub-workers included
+    delegated_tokens: int = 0  # the sub-workers' share
 
     def close_calls(self) -> None:
         """Give each unanswered tool call a result, because providers refuse a history without one."""
@@ -61,20 +108,35 @@ class Conversation(Struct, kw_only=True):
                     self.entries.append(ToolResult(call.id, _NO_RESULT, True))
             return
 
+    def rewrite(self, entries: list[Entry]) -> None:
+        self.entries, self.measurement = entries, None
+
+    def withdraw_messages(self) -> int:
+        """Take out the messages and notes that the model has not answered, and return how many there were."""
+        kept = list(self.entries)
+        while kept and isinstance(last := kept[-1], UserTurn) and last.kind != "summary":
+            kept.pop()
+        count = len(self.entries) - len(kept)
+        self.rewrite(kept)
+        return count
+
+    def withhold_results(self) -> int:
+        """Blank the results at the end of the conversation, and return how many there were."""
+        count = 0
+        for entry in reversed(self.entries):
+            if not isinstance(entry, ToolResult):
+                break
+            entry.text, count = _WITHHELD, count + 1
+        return count
+
 
 def load_conversation(path: Path) -> Conversation | None:
     """Return the conversation stored at `path`, if there is one. Raises StorageError."""
-    if conversation := storage.load(path, Conversation, FORMAT_VERSION):
-        conversation.close_calls()
+    if not (conversation := storage.load(path, Conversation, FORMAT_VERSION)):
+        return None
+    for entry in conversation.entries if conversation.version == 1 else ():
+        if isinstance(entry, UserTurn) and entry.text.startswith(_FORMAT_1_NOTE):
+            entry.kind = "note"
+    conversation.version = FORMAT_VERSION
+    conversation.close_calls()
     return conversation
-
-
-def store_conversation(path: Path, conversation: Conversation) -> None:
-    """Store the conversation, less its oldest turns if no model's context could hold it. Raises OSError."""
-    entries = conversation.entries
-    while len(msgspec.json.encode(entries)) > _MAX_STORED_BYTES:
-        later = (
-            index for index, entry in enumerate(entries) if index > len(entries) // 4 and isinstance(entry, UserTurn)
-        )
-        entries = entries[next(later, len(entries)) :]
-    storage.store(path, msgspec.structs.replace(conversation, entries=entries))

@@ -11,6 +11,7 @@ from golemd.worker.agent import task_of
 from golemd.worker.conversation import Entry, ModelTurn, ToolResult, UserTurn
 
 _RECALLED_MESSAGES = 6
+_ROLES: dict[str, ui.Role] = {"message": "user", "note": "user", "summary": "notice"}
 
 
 def retell(entries: Sequence[Entry]) -> list[ui.Shown]:
@@ -19,7 +20,7 @@ def retell(entries: Sequence[Entry]) -> list[ui.Shown]:
     events: list[ui.Shown] = []
     for entry in entries:
         if not isinstance(entry, ToolResult) and entry.text:
-            role: ui.Role = "user" if isinstance(entry, UserTurn) else "assistant"
+            role: ui.Role = _ROLES[entry.kind] if isinstance(entry, UserTurn) else "assistant"
             events.append(ui.ChatMessage(secrets.token_hex(6), role, entry.text))
         for call in entry.calls if isinstance(entry, ModelTurn) else ():
             if result := results.get(call.id):
@@ -28,6 +29,6 @@ def retell(entries: Sequence[Entry]) -> list[ui.Shown]:
 
 
 def last_words(entries: Sequence[Entry]) -> list[ui.ChatMessage]:
-    """Return the last few messages, with each of the user's on one line."""
+    """Return the last few messages, with all but the model's on one line."""
     said = [event for event in retell(entries) if isinstance(event, ui.ChatMessage)][-_RECALLED_MESSAGES:]
-    return [replace(each, text=one_line(each.text, 300)) if each.role == "user" else each for each in said]
+    return [replace(each, text=one_line(each.text, 300)) if each.role != "assistant" else each for each in said]

@@ -1,7 +1,7 @@
 """A root worker: its conversation, its turns, manual tools and interruption."""
 
 import secrets
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -10,16 +10,16 @@ import msgspec
 import trio
 
 from golemd.protocol.ui import ChatMessage, Role, ToolInfo, ToolOutcome, ToolRequest, WorkerStatus
-from golemd.storage import NewerFormatError, StorageError
+from golemd.storage import NewerFormatError, StorageError, store
 from golemd.tools.approval import ApprovalMode, Approver
 from golemd.tools.call import Call
 from golemd.tools.definition import Tool, ToolContext
 from golemd.tools.loading import load_tools
 from golemd.worker.agent import INTERRUPTED, Agent, Team, cut_off, task_of
-from golemd.worker.conversation import Conversation, ToolCall, load_conversation, store_conversation
+from golemd.worker.conversation import Conversation, ToolCall, Usage, UserTurn, load_conversation
 from golemd.worker.definition import WorkerDefinition
-from golemd.worker.models import default_model
-from golemd.worker.models.model import ModelError
+from golemd.worker.models import ModelSettings, default_model
+from golemd.worker.models.errors import ModelError
 from golemd.worker.ui import UIAdapter
 
 DEFAULT_MAX_STEPS = 50
@@ -44,15 +44,19 @@ class WorkerRuntime:
         approval: ApprovalMode = "interactive",
         max_steps: int = DEFAULT_MAX_STEPS,
         conversation_file: Path | None = None,
+        settings: ModelSettings | None = None,
     ) -> None:
-        """`tools` add to those found for `folder`. Raises WorkerFileError, or ValueError for a model's name."""
+        """`tools` add to those found for `folder`. `model` and `settings` go before the definition's.
+
+        Raises WorkerFileError, or ValueError for a model's name.
+        """
         folder = (folder or Path.cwd()).resolve()
         sandbox = definition.sandbox_in(folder)
         self._toolbox = load_tools(folder)
         self._toolbox.tools |= {tool.name: tool for tool in tools}
         self.ui, self._warnings = ui, self._toolbox.problems
         definition.check_tools(self._toolbox.tools, self._warnings)
-        self.team = Team(ui, Approver(approval, ui.request_approval), self._toolbox.tools, max_steps)
+        self.team = Team(ui, Approver(approval, ui.request_approval), self._toolbox.tools, max_steps, self._count)
         self._file = conversation_file
         stored = self._restore()
         self.is_continued = stored is not None
@@ -60,6 +64,7 @@ class WorkerRuntime:
         model = self.team.model(conversation.model or model or definition.model or default_model()).name
         self.agent = Agent(self.team, definition, model, sandbox, frozenset(self.team.tools), conversation=conversation)
         self.agent.on_change = self._store
+        self.agent.settings = (settings or ModelSettings()).over(definition.settings).changed(conversation.settings)
         self._scopes: set[trio.CancelScope] = set()
         self._one_turn = trio.StrictFIFOLock()
         self._cannot_store = False
@@ -89,12 +94,25 @@ class WorkerRuntime:
 
     async def run(self, message: str) -> TurnResult:
         """Run one turn. A failure is shown and returned, and keeps the conversation."""
+        return await self._take_turn(lambda: self.agent.respond(message))
+
+    async def compact(self) -> TurnResult:
+        """Replace the older part of the conversation with a summary. It is shown and interrupted as a turn is."""
+
+        async def work() -> str:
+            if not await self.agent.dialogue().compact():
+                await self.say("notice", "There is nothing to compact yet.")
+            return ""
+
+        return await self._take_turn(work)
+
+    async def _take_turn(self, work: Callable[[], Awaitable[str]]) -> TurnResult:
         result = TurnResult(INTERRUPTED, "interrupted")
         with self.interruptible():
             async with self._one_turn:
                 await self.show_status()
                 try:
-                    result = TurnResult(await self.agent.respond(message), "done")
+                    result = TurnResult(await work(), "done")
                 except ModelError as error:
                     result = TurnResult(str(error), "failed")
                 finally:
@@ -121,7 +139,8 @@ class WorkerRuntime:
                 outcome = await self.team.track(task, lambda: call.run(self.team.approver, request.approval), call)
             outcome = outcome or cut_off(call)
             if outcome.state != "denied":
-                self.agent.notes.append(f"[The user ran {tool.name} {arguments}; {outcome.state}]\n{outcome.text}")
+                note = f"[The user ran {tool.name} {arguments}; {outcome.state}]\n{outcome.text}"
+                self.agent.notes.append(UserTurn(note, "note"))
             if not self._one_turn.locked():
                 self.agent.take_notes()
             if outcome.state in ("interrupted", "abandoned"):
@@ -152,9 +171,16 @@ class WorkerRuntime:
         self.agent.model = self.agent.conversation.model = self.team.model(name).name
         self._store()
 
+    def change_setting(self, name: str, value: int | str | None) -> None:
+        """Change one of the ModelSettings from the next turn on. None leaves it to the provider. Raises ValueError."""
+        self.agent.settings = self.agent.settings.changed({name: value})
+        self.agent.conversation.settings[name] = getattr(self.agent.settings, name)
+        self._store()
+
     def clear(self) -> None:
-        self.agent.conversation.entries.clear()
-        self.agent.tokens = 0
+        conversation = self.agent.conversation
+        conversation.rewrite([])
+        conversation.usage, conversation.delegated_tokens = Usage(), 0
         self._store()
 
     async def say(self, role: Role, text: str) -> None:
@@ -165,8 +191,15 @@ class WorkerRuntime:
             await self.say("error", self._warnings.pop(0))
         error = ended.text if ended and ended.state == "failed" else None
         interrupted = ended is not None and ended.state == "interrupted"
-        name = self.agent.definition.name
-        await self.ui.update_status(WorkerStatus(name, self.agent.model, bool(self._scopes), error, interrupted))
+        name, conversation = self.agent.definition.name, self.agent.conversation
+        used = conversation.usage.total, conversation.delegated_tokens
+        await self.ui.update_status(WorkerStatus(name, self.agent.model, bool(self._scopes), error, interrupted, *used))
+
+    async def _count(self, usage: Usage, is_delegated: bool) -> None:
+        conversation = self.agent.conversation
+        conversation.usage.add(usage)
+        conversation.delegated_tokens += usage.total if is_delegated else 0
+        await self.show_status()
 
     def _restore(self) -> Conversation | None:
         try:
@@ -180,7 +213,7 @@ class WorkerRuntime:
     def _store(self) -> None:
         try:
             if self._file:
-                store_conversation(self._file, self.agent.conversation)
+                store(self._file, self.agent.conversation)
             self._cannot_store = False
         except OSError as error:
             if not self._cannot_store:

@@ -2,19 +2,22 @@
 
 import re
 import shlex
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, get_args
 
 from golemd.protocol.ui import ToolInfo
 from golemd.tools.errors import ToolError
 from golemd.tools.flags import complete_flags
 from golemd.tools.sandbox import Sandbox
+from golemd.worker.models import Effort, ModelSettings
 
 BUILT_IN = {
     "help": ("/help", "show this"),
     "model": ("/model [name]", "show the model, or switch to PROVIDER:NAME"),
+    "set": ("/set [NAME VALUE]", "show the model's settings, or change one; `default` unsets it"),
+    "compact": ("/compact", "replace the older part of the conversation with a summary"),
     "clear": ("/clear", "forget the conversation"),
-    "status": ("/status", "describe this worker"),
+    "status": ("/status", "describe this worker, and the tokens it has used"),
     "tools": ("/tools", "list the manual tools"),
     "tool": ("/tool NAME --flag value", "run one; -i asks for its fields, and --help lists them"),
     "t": ("/t NAME, /NAME", "the same, shorter"),
@@ -41,6 +44,11 @@ def parse_command(text: str) -> Command | None:
         raise ToolError(f"that command has {fix}") from None
 
 
+def is_built_in(name: str, tool_names: Collection[str]) -> bool:
+    """Whether /NAME is a built-in command. /set and /compact yield to a manual tool, which scripts may call so."""
+    return name in BUILT_IN and not (name in ("set", "compact") and name in tool_names)
+
+
 def complete_command(line: str, tools: Sequence[ToolInfo]) -> list[str]:
     """Return the completions of the last word of a line that starts with a slash."""
     *before, word = line[1:].split(" ")
@@ -51,8 +59,9 @@ def complete_command(line: str, tools: Sequence[ToolInfo]) -> list[str]:
         if len(before) == 1:
             return [name for name in by_name if name.startswith(word)]
         before = before[1:]
-    elif before[0] in BUILT_IN:
-        return []
+    elif is_built_in(before[0], by_name):
+        words = {("set",): ModelSettings.__struct_fields__, ("set", "reasoning_effort"): get_args(Effort)}
+        return [each for each in words.get(tuple(before), ()) if each.startswith(word)]
     return complete_flags(by_name[before[0]], before[-1], word) if before[0] in by_name else []
 
 

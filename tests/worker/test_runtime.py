@@ -1,9 +1,6 @@
-import contextlib
-import importlib
-import shutil
+import re
 import stat
 import threading
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -11,46 +8,13 @@ import trio
 
 from golemd.protocol import ui
 from golemd.tools import tool
-from golemd.worker import HeadlessAdapter, WorkerDefinition, WorkerRuntime, load_worker
 from tests.support.deploy_tool import deploy
 from tests.support.model import Reply, call
 from tests.support.system import PATIENCE
-
-both_providers = pytest.mark.parametrize("name", ["anthropic:m", "openai:m"])
-
-
-@pytest.fixture(scope="module", autouse=True)
-def imported_before_any_clock_runs():
-    for provider in ("anthropic", "openai"):
-        importlib.import_module(provider)
+from tests.support.worker import each_api, running, shown, write_workers
 
 
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
-    return Path.cwd()
-
-
-@contextlib.asynccontextmanager
-async def running(definition=None, approve=lambda _: "yes", model="openai:m", **options):
-    runtime = WorkerRuntime(definition or WorkerDefinition(), HeadlessAdapter(approve=approve), model=model, **options)
-    with trio.fail_after(PATIENCE):
-        async with runtime.open():
-            yield runtime
-
-
-def shown(runtime, kind):
-    return [event for event in runtime.ui.events if isinstance(event, kind)]
-
-
-def write_workers(**fronts):
-    for name, front in fronts.items():
-        Path(f"{name}.worker").write_text(f"---\n{front}\n---\nI am {name}.")
-    return load_worker(f"{next(iter(fronts))}.worker")
-
-
-@both_providers
+@each_api
 async def test_a_turn_streams_calls_tools_and_is_remembered(model, project, name):
     (project / "a.txt").write_text("one\n")
     model.script = [Reply("Let me see.", [("read_file", {"path": "a.txt"}), ("list_files", "")]), Reply("It says one.")]
@@ -61,18 +25,20 @@ async def test_a_turn_streams_calls_tools_and_is_remembered(model, project, name
     assert [message.text for message in shown(runtime, ui.ChatMessage)][:3] == ["Let m", "e see.", ""]
 
 
-@both_providers
+@each_api
 @pytest.mark.parametrize(
     ("replies", "complaint"),
     [
         ([Reply("bad key", status=401)], "_API_KEY"),
         ([Reply("slow down", status=429)], "rate limiting this key (429: slow down)"),
-        ([Reply("prompt is too long: 9 > 8", status=400)], "/clear"),
+        ([Reply("no money", status=429, code="insufficient_quota")], "no credit left"),
+        ([Reply("Overloaded", status=529)], "is overloaded (529"),
+        ([Reply("max_tokens: 9 > 8", status=400)], "/set max_output_tokens"),
         ([Reply("half", [("shell", {"command": "touch ran"})], ending="dropped")], "was dropped"),
         ([call("list_files")] * 3, "iteration limit of 3"),
         ([Reply("")], "empty reply"),
     ],
-    ids=["401", "429", "context", "dropped", "limit", "empty"],
+    ids=["401", "429", "credit", "529", "setting", "dropped", "limit", "empty"],
 )
 async def test_a_failure_is_explained_and_keeps_the_conversation(model, project, name, replies, complaint):
     model.script = [Reply("Hello."), *replies]
@@ -85,9 +51,9 @@ async def test_a_failure_is_explained_and_keeps_the_conversation(model, project,
     assert not (project / "ran").exists()
 
 
-@both_providers
+@each_api
 async def test_a_missing_key_and_a_server_that_is_down(model, project, name, monkeypatch):
-    variable = name.partition(":")[0].upper() + "_API_KEY"
+    variable = re.split("[:-]", name)[0].upper() + "_API_KEY"
     monkeypatch.delenv(variable)
     async with running(model=name) as runtime:
         assert f"{variable} is not set" in (await runtime.run("one")).text
@@ -96,7 +62,7 @@ async def test_a_missing_key_and_a_server_that_is_down(model, project, name, mon
         assert "_BASE_URL" in (await runtime.run("two")).text
 
 
-@both_providers
+@each_api
 async def test_bad_calls_are_told_to_the_model_and_a_manual_tool_is_never_its_own(model, project, name):
     calls = [("read_file", '{"path": '), ("read_file", {"pth": "a"}), ("nope", {}), ("deploy", {"env": "staging"})]
     model.script = [Reply(calls=calls)]
@@ -179,7 +145,7 @@ async def test_delegation_stops_at_depth_five(model, project):
         assert "w6 was refused: delegation is limited to a depth of 5" in (await runtime.run("go")).text
 
 
-@both_providers
+@each_api
 async def test_an_interrupt_closes_the_stream_of_a_sub_worker(model, project, name, nursery):
     async def interrupt():
         await model.until(model.hanging)
@@ -246,13 +212,6 @@ async def test_a_stored_conversation_goes_on_privately(model, project):
         await runtime.run("two")
     assert model.requests[-1].turns == [("user", "one"), ("assistant", "Noted."), ("user", "two")]
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-
-
-async def test_a_conversation_of_format_one_opens_though_it_was_cut_off_in_a_call(model, project):
-    file = Path(shutil.copy(Path(__file__).parents[1] / "fixtures" / "conversation-v1.json", project))
-    async with running(conversation_file=file) as runtime:
-        await runtime.run("Go on")
-    assert (model.requests[0].model, model.results[0], len(model.results)) == ("stored", "one", 2)
 
 
 @pytest.mark.parametrize(

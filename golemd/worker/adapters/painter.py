@@ -22,6 +22,7 @@ _MARKS = {
 }
 _ROLE_STYLES = {"user": "bold", "notice": "dim", "error": "red", "result": ""}
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "+": "green", "-": "red", "@@": "cyan"}
+_WORKING = "Working (esc to interrupt)"
 _SHOWN_TASKS = 8
 _LIVE_CHARACTERS = 4000
 
@@ -32,7 +33,9 @@ class Painter:
         self._running: dict[str, ui.TaskProgress] = {}
         self._unfinished = ""  # the end of a streaming message, from the start of its last block
         self._live: Live | None = None
-        self._spinner = Spinner("dots", Text("Working (esc to interrupt)", style="dim"))
+        self._spinner = Spinner("dots", Text(_WORKING, style="dim"))
+        self._tokens = ""  # those used so far, in words
+        self._has_spent = False  # since they were last printed
 
     def message(self, message: ui.ChatMessage) -> None:
         if message.role != "assistant":
@@ -73,6 +76,19 @@ class Painter:
         if request.diff:
             self.diff(request.diff)
         self.console.print(Text(one_line(request.question), style="bold yellow"), soft_wrap=True)
+
+    def count_tokens(self, status: ui.WorkerStatus) -> bool:
+        """Take note of the tokens used. Return whether a turn that used some has just ended."""
+        delegated = f", {status.delegated_tokens:,} of them by sub-workers" * bool(status.delegated_tokens)
+        tokens = f"{status.tokens:,} tokens used{delegated}" * bool(status.tokens)
+        self._has_spent |= status.busy and tokens != self._tokens
+        self._tokens = tokens
+        self._spinner.update(text=Text(" · ".join(filter(None, (_WORKING, tokens))), style="dim"))
+        return self._has_spent and not status.busy
+
+    def tokens(self) -> None:
+        self._has_spent = False
+        self.console.print(Text(self._tokens, style="dim"), soft_wrap=True)
 
     def animate(self) -> None:
         """Draw the next frame of what is still changing, under all that is final."""

@@ -42,8 +42,6 @@ class TerminalAdapter(MessagingAdapter):
         match event:
             case ui.ManualTools():
                 self._editor.tools = event.tools
-            case ui.WorkerStatus():
-                self._editor.is_busy = event.busy
             case ui.InputRequest() | ui.ApprovalRequest() | ui.RequestClosed():
                 self._painter.stop_animating()
                 self._showing.cancel()
@@ -53,6 +51,12 @@ class TerminalAdapter(MessagingAdapter):
             self._editor.remember(message.text)
         async with self._above_the_prompt():
             self._painter.message(message)
+
+    async def update_status(self, status: ui.WorkerStatus) -> None:
+        self._editor.is_busy = status.busy
+        if self._painter.count_tokens(status):
+            async with self._above_the_prompt():
+                self._painter.tokens()
 
     async def display_diff(self, diff: ui.Diff) -> None:
         async with self._above_the_prompt():

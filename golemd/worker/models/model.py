@@ -1,67 +1,66 @@
 """Asking a model for its next turn, whichever provider it has."""
 
+import contextlib
 import importlib
-import re
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+import json
+from typing import Any
 
+import msgspec
 import trio
 
-from golemd.protocol.text import one_line
-from golemd.worker.conversation import Entry, ModelTurn
+from golemd.worker.conversation import ModelTurn
 from golemd.worker.models import KEY_VARIABLES, has_key, split_model_name
+from golemd.worker.models.errors import GO_ON, Failure, ModelError
+from golemd.worker.models.exchange import Demand, Endpoint, Exchange, digest
 
-_TOO_LONG = re.compile(r"too long|context[ _](?:length|window|size)|maximum context|too many tokens", re.IGNORECASE)
-_GO_ON = "the conversation is kept, so send a message to go on"
-
-
-class ModelError(Exception):
-    """The message names the cause and the fix."""
-
-
-class ToolOffer(NamedTuple):
-    name: str
-    description: str
-    schema: dict[str, Any]
-
-
-@dataclass
-class Exchange:
-    """One request. A provider fills in `turn` as it streams, so what came before a failure is not lost."""
-
-    system: str
-    entries: Sequence[Entry]
-    tools: Sequence[ToolOffer]
-    on_text: Callable[[str], Awaitable[None]]
-    turn: ModelTurn = field(default_factory=ModelTurn)
-    is_complete: bool = False
-    was_cut_short: bool = False  # by the limit on output
-    tokens: int = 0  # of the request and the reply
-
-    async def add_text(self, text: str) -> None:
-        text = text.encode(errors="replace").decode()
-        self.turn.text += text
-        await self.on_text(text)
+_SIZE_QUERY_SECONDS = 3
 
 
 class Model:
     def __init__(self, name: str) -> None:
         """Raises ValueError."""
         self.name = name
-        self._provider, self._model = split_model_name(name)
-        self._module: Any = None
+        self.context_size: int | None = None  # in tokens, if the server has told it
+        self._prefix, self._model = split_model_name(name)
+        self._provider = self._prefix.partition("-")[0]
+        self._sdk: Any = None  # the provider's module
+        self._api: Any = None  # the module that streams
         self._client: Any = None
+        self._demands: set[Demand] = set()
+        self._was_size_asked = False
+
+    @property
+    def is_compatible_server(self) -> bool:
+        """Whether it is reached by Chat Completions, where a server may drop what does not fit."""
+        return self._api is not None and self._api.__name__.endswith("chat_completions")
 
     async def prepare(self) -> None:
         """Import the SDK, on a thread so that the user can type and interrupt meanwhile."""
 
-        def load() -> tuple[Any, Any]:
-            module = importlib.import_module(f"golemd.worker.models.{self._provider}")
-            return module, module.make_client()
+        def load() -> tuple[Any, Any, Any]:
+            sdk = api = importlib.import_module(f"{__package__}.{self._provider}")
+            client = sdk.make_client()
+            if self._provider == "openai":
+                is_responses = self._prefix == "openai-responses" or (
+                    self._prefix == "openai" and sdk.is_openai_itself(client)
+                )
+                api = importlib.import_module(f"{__package__}.{'responses' if is_responses else 'chat_completions'}")
+                _ = client.responses if is_responses else client.chat.completions  # imported on first use
+            return sdk, api, client
 
         if not self._client and has_key(self._provider):
-            self._module, self._client = await trio.to_thread.run_sync(load, abandon_on_cancel=True)
+            self._sdk, self._api, self._client = await trio.to_thread.run_sync(load, abandon_on_cancel=True)
+
+    async def find_context_size(self) -> None:
+        """Ask the server, once. Many do not say, and any real fault shows in the request that follows."""
+        if self._was_size_asked or not has_key(self._provider):
+            return
+        with contextlib.suppress(Exception):
+            await self.prepare()
+            with trio.move_on_after(_SIZE_QUERY_SECONDS):
+                size = await self._sdk.context_size(self._client.with_options(max_retries=0), self._model)
+                self.context_size = size if isinstance(size, int) and size > 0 else self.context_size
+        self._was_size_asked = True
 
     async def ask(self, exchange: Exchange) -> None:
         """Send the request, and stream the reply into `exchange`. Raises ModelError."""
@@ -70,13 +69,17 @@ class Model:
                 f"{KEY_VARIABLES[self._provider][0]} is not set (for a local server any value will do); "
                 "set it, then /exit and `golemctl restart` this session, or choose another /model"
             )
-        try:
-            await self.prepare()
-            await self._module.stream(self._client, self._model, exchange)
-        except Exception as error:  # noqa: BLE001 (an SDK lets the errors of its HTTP and JSON libraries through)
-            raise ModelError(self._explain(error)) from None
-        if not exchange.is_complete:
-            raise ModelError(f"the stream from {self.name} was dropped before the reply was complete; {_GO_ON}")
+        met: set[Demand] = set()  # by this request; another, side by side, may have learnt of a demand meanwhile
+        while failure := await self._try(exchange):
+            self.context_size = failure.context_size or self.context_size
+            if exchange.turn != ModelTurn() or not self._adapt(failure, exchange, met):
+                raise failure.explain(self._provider, self.name)
+        if not exchange.stop:
+            raise ModelError(f"the stream from {self.name} was dropped before the reply was complete; {GO_ON}")
+        exchange.turn = _without_surrogates(exchange.turn)
+        usage, limit = exchange.usage, exchange.settings.max_output_tokens
+        if exchange.stop == "done" and (usage.output == limit or usage.total == self.context_size):
+            exchange.stop = "output_limit"  # llama.cpp and vLLM may report a reply that they cut off as complete
 
     async def close(self) -> None:
         if client := self._client:
@@ -84,24 +87,35 @@ class Model:
             with trio.move_on_after(1, shield=True):
                 await client.close()
 
-    def _explain(self, error: Exception) -> str:
-        status, kind, body = getattr(error, "status_code", None), type(error).__name__, getattr(error, "body", None)
-        inner = body.get("error", body) if isinstance(body, dict) else None
-        said = one_line(str(inner.get("message", inner) if isinstance(inner, dict) else inner or error), 300)
-        prefix = self._provider.upper()
-        if status in (401, 403):
-            return f"{self._provider} refused the key ({status}: {said}); check {prefix}_API_KEY"
-        if status == 429:
-            return f"{self._provider} is rate limiting this key (429: {said}); wait a moment; {_GO_ON}"
-        if status == 413 or _TOO_LONG.search(f"{said} {getattr(error, 'code', '')}"):
-            return f"the conversation is too long for the context of {self.name} ({said}); /clear it, or switch /model"
-        if status == 404:
-            return f"{self.name} was not found (404: {said}); check the name with /model, and {prefix}_BASE_URL"
-        if kind in ("APIConnectionError", "APITimeoutError"):
-            cause = one_line(str(error.__cause__ or error), 100)
-            return (
-                f"the connection to {self._provider} failed or was dropped ({cause}); check {prefix}_BASE_URL; {_GO_ON}"
-            )
-        if status and status != 200:
-            return f"{self.name} failed ({status}: {said}); {_GO_ON}"
-        return f"the stream from {self.name} was dropped ({said or kind}); {_GO_ON}"
+    @property
+    def _endpoint(self) -> Endpoint:
+        source = digest(self._api.__name__.rpartition(".")[2], str(self._client.base_url), self._model)
+        return Endpoint(self._client, self._model, source, frozenset(self._demands))
+
+    async def _try(self, exchange: Exchange) -> Failure | None:
+        try:
+            await self.prepare()
+            await self._api.stream(self._endpoint, exchange)
+        except Exception as error:  # noqa: BLE001 (an SDK lets the errors of its HTTP and JSON libraries through)
+            return Failure.of(error)
+        return None
+
+    def _adapt(self, failure: Failure, exchange: Exchange, met: set[Demand]) -> bool:
+        """Change what the server found fault with, and return whether there was anything left to change."""
+        if (demand := failure.demand) and demand not in met:
+            met.add(demand)
+            self._demands.add(demand)
+            return True
+        if not (self._client and failure.is_about_reasoning):
+            return False
+        turns = (entry for entry in exchange.entries if isinstance(entry, ModelTurn))
+        originals = list(filter(None, map(self._endpoint.original_of, turns)))
+        for original in originals:
+            original.source = ""
+        return bool(originals)
+
+
+def _without_surrogates(turn: ModelTurn) -> ModelTurn:
+    """Replace halves of surrogate pairs, which JSON can hold but which can be neither stored nor sent."""
+    text = json.dumps(msgspec.to_builtins(turn), ensure_ascii=False)
+    return msgspec.convert(json.loads(text.encode(errors="replace")), ModelTurn)
