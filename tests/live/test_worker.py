@@ -70,6 +70,7 @@ async def test_at_the_terminal(golem, model):
     await terminal.shows("> y\n")
     assert "was denied" in model.requests[2].texts("result")[0]
     await golem.ctl("wait", "w")
+    await terminal.until(lambda: terminal.text.endswith(" tokens used"))
     terminal.type(b"/depl")
     await terminal.shows("> /depl")
     await golem.ctl("tool", "-s", "w", "deploy", "--env", "staging")  # what it prints leaves the draft alone
@@ -89,8 +90,9 @@ async def test_at_the_terminal(golem, model):
 
 async def test_send_interrupt_and_restart(golem, model):
     model.script = [Reply("Well", ending="never")]
-    await golem.ctl(*WORKER, "-d", "--task", "one")
+    await golem.ctl(*WORKER, "-d", "--task", "one", "--max-output-tokens", "900", "--reasoning-effort", "low")
     await model.until(model.hanging)
+    assert model.requests[0].body.items() >= {"max_tokens": 900, "reasoning_effort": "low"}.items()
     await golem.ctl("interrupt", "w")
     assert await golem.ctl("send", "w", "two\nlines", "--wait") == "Noted.\n"
     model.script = [WRITE]
@@ -102,6 +104,7 @@ async def test_send_interrupt_and_restart(golem, model):
     await golem.ctl("restart", "w")
     await golem.ctl("send", "w", "three", "--wait")
     assert model.requests[-1].texts("user") == ["one", "two\nlines", "write", "three"]
+    assert "The task and the recent turns are kept" in await golem.ctl("send", "w", "/compact", "--wait")
     assert await golem.ctl("send", "w", "/clear", "--wait") == "The conversation is cleared.\n"
     model.script = [Reply("expired", status=401)]
     await golem.ctl("send", "w", "four", "--wait")

@@ -30,6 +30,7 @@ class Editor:
     def __init__(self, keyboard: TextIO, screen: TextIO, on_interrupt: Callable[[], None]) -> None:
         self.tools: list[ToolInfo] = []
         self.is_busy = False  # a manual tool runs while the prompt is up
+        self.placeholder = ""  # shown while the prompt is empty
         self._on_interrupt = on_interrupt
         self._input = create_input(keyboard)
         self._output = Vt100_Output.from_pty(screen)
@@ -42,6 +43,7 @@ class Editor:
         self._messages: PromptSession[str] = PromptSession(
             "> ",
             multiline=True,
+            placeholder=lambda: [("ansibrightblack", self.placeholder)],
             prompt_continuation="  ",
             completer=_Completer(self),
             complete_while_typing=False,

@@ -34,8 +34,6 @@ class Painter:
         self._unfinished = ""  # the end of a streaming message, from the start of its last block
         self._live: Live | None = None
         self._spinner = Spinner("dots", Text(_WORKING, style="dim"))
-        self._tokens = ""  # those used so far, in words
-        self._has_spent = False  # since they were last printed
 
     def message(self, message: ui.ChatMessage) -> None:
         if message.role != "assistant":
@@ -77,18 +75,9 @@ class Painter:
             self.diff(request.diff)
         self.console.print(Text(one_line(request.question), style="bold yellow"), soft_wrap=True)
 
-    def count_tokens(self, status: ui.WorkerStatus) -> bool:
-        """Take note of the tokens used. Return whether a turn that used some has just ended."""
-        delegated = f", {status.delegated_tokens:,} of them by sub-workers" * bool(status.delegated_tokens)
-        tokens = f"{status.tokens:,} tokens used{delegated}" * bool(status.tokens)
-        self._has_spent |= status.busy and tokens != self._tokens
-        self._tokens = tokens
-        self._spinner.update(text=Text(" · ".join(filter(None, (_WORKING, tokens))), style="dim"))
-        return self._has_spent and not status.busy
-
-    def tokens(self) -> None:
-        self._has_spent = False
-        self.console.print(Text(self._tokens, style="dim"), soft_wrap=True)
+    def set_footnote(self, text: str) -> None:
+        """Show `text` beside the spinner."""
+        self._spinner.update(text=Text(f"{_WORKING} · {text}" if text else _WORKING, style="dim"))
 
     def animate(self) -> None:
         """Draw the next frame of what is still changing, under all that is final."""

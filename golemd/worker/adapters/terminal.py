@@ -42,6 +42,10 @@ class TerminalAdapter(MessagingAdapter):
         match event:
             case ui.ManualTools():
                 self._editor.tools = event.tools
+            case ui.WorkerStatus():
+                # The count is never printed for good, since scripts take what is printed for the reply.
+                self._editor.is_busy, self._editor.placeholder = event.busy, _tokens_used(event)
+                self._painter.set_footnote(_tokens_used(event))
             case ui.InputRequest() | ui.ApprovalRequest() | ui.RequestClosed():
                 self._painter.stop_animating()
                 self._showing.cancel()
@@ -51,12 +55,6 @@ class TerminalAdapter(MessagingAdapter):
             self._editor.remember(message.text)
         async with self._above_the_prompt():
             self._painter.message(message)
-
-    async def update_status(self, status: ui.WorkerStatus) -> None:
-        self._editor.is_busy = status.busy
-        if self._painter.count_tokens(status):
-            async with self._above_the_prompt():
-                self._painter.tokens()
 
     async def display_diff(self, diff: ui.Diff) -> None:
         async with self._above_the_prompt():
@@ -123,3 +121,8 @@ class TerminalAdapter(MessagingAdapter):
             self._interrupt()
         else:
             self.deliver(ui.UserInput(text, request.id, "terminal"))
+
+
+def _tokens_used(status: ui.WorkerStatus) -> str:
+    delegated = f", {status.delegated_tokens:,} of them by sub-workers" * bool(status.delegated_tokens)
+    return f"{status.tokens:,} tokens used{delegated}" * bool(status.tokens)
