@@ -5,7 +5,7 @@ import inspect
 import secrets
 import threading
 import traceback
-from collections.abc import Callable, Coroutine, Hashable
+from collections.abc import Coroutine, Hashable
 from typing import Any, Literal
 
 import msgspec
@@ -15,6 +15,7 @@ from golemd.protocol.ui import ApprovalRequest, Diff, ToolOutcome
 from golemd.tools.approval import Approver
 from golemd.tools.definition import Preview, Tool, ToolContext
 from golemd.tools.errors import ArgumentsError, ToolError
+from golemd.tools.loops import guess_loop, wrong_loop_advice
 
 _MAX_RESULT_CHARACTERS = 60_000
 _UNWIND_SECONDS = 0.1
@@ -108,10 +109,19 @@ class Call:
         function = self.tool.function
         given = (arguments, self.context)[: len(inspect.signature(function).parameters)]
         if inspect.iscoroutinefunction(function):
-            return await (function(*given) if _needs_trio(function) else self._run_on_asyncio(function(*given)))
+            return await self._run_async(function(*given))
         await trio.lowlevel.checkpoint()
         self.is_in_thread = True
         return await trio.to_thread.run_sync(function, *given, abandon_on_cancel=True)
+
+    async def _run_async(self, work: Coroutine[Any, Any, object]) -> object:
+        loop = self.tool.loop or guess_loop(self.tool.function)
+        try:
+            return await (work if loop == "trio" else self._run_on_asyncio(work))
+        except Exception as error:
+            if advice := wrong_loop_advice(self.tool, loop, error):
+                raise ToolError(advice) from error
+            raise
 
     async def _run_on_asyncio(self, work: Coroutine[Any, Any, object]) -> object:
         """Run `work` under asyncio on a thread, so that a tool that blocks does not freeze the worker."""
@@ -135,25 +145,6 @@ class Call:
                 loop.call_soon_threadsafe(task.cancel)
             with trio.CancelScope(shield=True):
                 self.is_in_thread = not await trio.to_thread.run_sync(ended.wait, _UNWIND_SECONDS)
-
-
-def _needs_trio(function: Callable[..., object]) -> bool:
-    """Whether an async function is written for trio, judged by the names that it, or else its file, uses."""
-    inner = inspect.unwrap(function)
-    scope: dict[str, object] = dict(getattr(inner, "__globals__", {}))
-    names = inner.__code__.co_names if inspect.isfunction(inner) else ()
-    for values in ([scope.get(name, name) for name in names], [inner, *scope.values()]):
-        if libraries := {_library_of(value) for value in values} & {"asyncio", "trio"}:
-            return libraries == {"trio"}
-    return False
-
-
-def _library_of(value: object) -> str:
-    if isinstance(value, str):  # imported inside the function
-        return value
-    name = value.__name__ if inspect.ismodule(value) else str(getattr(value, "__module__", ""))
-    is_ours = name.startswith("golemd.") and inspect.iscoroutinefunction(value)
-    return "trio" if is_ours else name.partition(".")[0]
 
 
 def _as_text(result: object) -> str:

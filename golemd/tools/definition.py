@@ -15,6 +15,7 @@ from golemd.tools.fields import derive_fields, derive_schema
 from golemd.tools.sandbox import Sandbox
 
 Mode = Literal["llm", "manual", "both"]
+Loop = Literal["trio", "asyncio"]
 Function = Callable[..., Any]
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # what model providers accept
 
@@ -51,6 +52,7 @@ class Tool:
     needs_approval: bool | Literal["model"] | Callable[[Any], bool]
     preview: Callable[[Any, ToolContext], Preview] | None
     writes: bool
+    loop: Loop | None = None  # None to have it guessed
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
@@ -78,6 +80,7 @@ def tool(
     needs_approval: bool | Literal["model"] | Callable[[Any], bool] = ...,
     preview: Callable[[Any, ToolContext], Preview] | None = ...,
     writes: bool = ...,
+    loop: Loop | None = ...,
 ) -> Callable[[Function], Tool]: ...
 def tool(
     function: Function | None = None,
@@ -90,23 +93,31 @@ def tool(
     needs_approval: bool | Literal["model"] | Callable[[Any], bool] = False,
     preview: Callable[[Any, ToolContext], Preview] | None = None,
     writes: bool = False,
+    loop: Loop | None = None,
 ) -> Tool | Callable[[Function], Tool]:
     """Make a tool of a function that takes one msgspec.Struct. Its docstring describes it.
 
     `mode` says who may call it. `needs_approval` says whether to confirm: always, only when a model calls, or as a
-    function of the arguments decides. With `writes`, a read-only sandbox withholds it from the model.
+    function of the arguments decides. With `writes`, a read-only sandbox withholds it from the model. `loop` names
+    the library that an async function is written for; without it, that is guessed from the names that it uses.
     """
     if mode not in typing.get_args(Mode):
         raise ValueError(f"mode cannot be {mode!r}; use 'llm', 'manual' or 'both'")
+    if loop not in (None, *typing.get_args(Loop)):
+        raise ValueError(f"loop cannot be {loop!r}; use 'trio' or 'asyncio'")
 
     def define(function: Function) -> Tool:
         own_name = name or function.__name__
         if not NAME.fullmatch(own_name):
             raise ValueError(f"{own_name!r} cannot name a tool; give name= with up to 64 letters, digits, _ and -")
+        if loop and not inspect.iscoroutinefunction(function):
+            raise ValueError(f"loop is for an async def, and {own_name} is not one; remove loop={loop!r}")
         title = label or own_name.replace("_", " ").capitalize()
         description = inspect.getdoc(function) or title
         arguments = _argument_type(function)
-        made = Tool(function, own_name, description, arguments, mode, title, category, needs_approval, preview, writes)
+        made = Tool(
+            function, own_name, description, arguments, mode, title, category, needs_approval, preview, writes, loop
+        )
         _ = made.info, made.schema  # a type that cannot be described should fail here, where the line is known
         return made
 

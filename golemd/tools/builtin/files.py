@@ -29,7 +29,7 @@ class Read(Struct):
     lines: Annotated[int, Meta(ge=1, description="How many lines")] = 2000
 
 
-@tool(category="Files")
+@tool(category="Files", loop="trio")
 async def read_file(args: Read, context: ToolContext) -> str:
     """Read a text file."""
     lines = context.sandbox.read_text(args.path).removeprefix("\ufeff").splitlines(keepends=True)
@@ -43,7 +43,7 @@ class List(Struct):
     recursive: bool = False
 
 
-@tool(category="Files")
+@tool(category="Files", loop="trio")
 async def list_files(args: List, context: ToolContext) -> str:
     """List a folder. Folders end in a slash."""
     sandbox, folder = context.sandbox, context.sandbox.resolve(args.path)
@@ -60,7 +60,7 @@ class Search(Struct):
     glob: Annotated[str, Meta(description="Only files with such a name, as in *.py")] = "*"
 
 
-@tool(category="Files")
+@tool(category="Files", loop="trio")
 async def search_files(args: Search, context: ToolContext) -> str:
     """Find the lines that match a pattern, as path:line:text."""
     from golemd.detect.profiles.profile import compile_pattern
@@ -114,13 +114,13 @@ def _preview(args: Write | Edit, context: ToolContext) -> Preview:
     return Preview(f"{'Create' if before is None else 'Change'} {name}?", "", Diff(name, text))
 
 
-@tool(category="Files", needs_approval=True, preview=_preview, writes=True)
+@tool(category="Files", needs_approval=True, preview=_preview, writes=True, loop="trio")
 async def write_file(args: Write, context: ToolContext) -> str:
     """Create a file, or replace all of one."""
     return _apply(args, context.sandbox)
 
 
-@tool(category="Files", needs_approval=True, preview=_preview, writes=True)
+@tool(category="Files", needs_approval=True, preview=_preview, writes=True, loop="trio")
 async def edit_file(args: Edit, context: ToolContext) -> str:
     """Replace a piece of text in a file."""
     return _apply(args, context.sandbox)

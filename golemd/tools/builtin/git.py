@@ -18,7 +18,7 @@ class Status(Struct):
     pass
 
 
-@tool(category="Git")
+@tool(category="Git", loop="trio")
 async def git_status(_: Status, context: ToolContext) -> str:
     """Show the branch and the changed files."""
     return await _inspect(context, "status", "--short", "--branch", "--", ".")
@@ -29,7 +29,7 @@ class Changes(Struct):
     staged: bool = False
 
 
-@tool(category="Git")
+@tool(category="Git", loop="trio")
 async def git_diff(args: Changes, context: ToolContext) -> str:
     """Show the changes that are not staged, or those that are."""
     path = str(context.sandbox.resolve(args.path))
@@ -45,7 +45,7 @@ def _preview_commit(args: Commit, _: ToolContext) -> Preview:
     return Preview(f"Commit {', '.join(args.paths) or 'every change, new files too'}?", args.message)
 
 
-@tool(category="Git", needs_approval=True, preview=_preview_commit, writes=True)
+@tool(category="Git", needs_approval=True, preview=_preview_commit, writes=True, loop="trio")
 async def git_commit(args: Commit, context: ToolContext) -> str:
     """Stage files and commit them."""
     paths = [str(context.sandbox.resolve(path, writing=True)) for path in args.paths or ["."]]
@@ -69,7 +69,7 @@ def _preview_push(args: Push, context: ToolContext) -> Preview:
     return Preview(f"Push from {context.sandbox.root}?", " ".join(["$ git", *_push_arguments(args)]))
 
 
-@tool(mode="manual", label="Push", category="Git", needs_approval=True, preview=_preview_push)
+@tool(mode="manual", label="Push", category="Git", needs_approval=True, preview=_preview_push, loop="trio")
 async def git_push(args: Push, context: ToolContext) -> str:
     """Push commits to a remote."""
     return await _change(context, *_push_arguments(args))

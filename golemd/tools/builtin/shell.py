@@ -32,7 +32,10 @@ def _preview_command(question: str, command: str) -> Preview:
 
 
 @tool(
-    category="Shell", needs_approval=True, preview=lambda args, _: _preview_command("Run this command?", args.command)
+    category="Shell",
+    needs_approval=True,
+    preview=lambda args, _: _preview_command("Run this command?", args.command),
+    loop="trio",
 )
 async def shell(args: Shell, context: ToolContext) -> str:
     """Run a shell command in the project's folder, with no input. Only that folder and /tmp can be written."""
@@ -48,7 +51,7 @@ def _preview_tests(args: Tests, context: ToolContext) -> Preview:
     return _preview_command("Run the tests?", shlex.join(_test_command(args, context.sandbox.root)))
 
 
-@tool(mode="both", label="Run tests", category="Testing", needs_approval="model", preview=_preview_tests)
+@tool(mode="both", label="Run tests", category="Testing", needs_approval="model", preview=_preview_tests, loop="trio")
 async def run_tests(args: Tests, context: ToolContext) -> str:
     """Run the project's tests with pytest, npm, cargo, go or make."""
     command = _test_command(args, context.sandbox.root)
