@@ -72,7 +72,8 @@ def model(monkeypatch, tmp_path):
             name for name in os.environ if name.upper().endswith("_PROXY") or name.startswith(("ANTHROPIC_", "OPENAI_"))
         ]:
             monkeypatch.delenv(name)
-        private = {name: str(tmp_path / name) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")}
+        folders = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR")
+        private = {name: str(tmp_path / name) for name in folders}
         for name, value in (server.env | private).items():
             monkeypatch.setenv(name, value)
         yield server
