@@ -26,6 +26,10 @@ def state_home() -> Path:
     return xdg_home("XDG_STATE_HOME", ".local/state") / "golemd"
 
 
+def sandbox_caches() -> Path:
+    return xdg_home("XDG_CACHE_HOME", ".cache") / "golemd" / "sandboxes"
+
+
 def config_file() -> Path:
     return config_home() / "golemd" / "config.toml"
 

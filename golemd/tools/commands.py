@@ -2,25 +2,27 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import trio
 
-from golemd import paths
+from golemd.protocol.text import one_line
+from golemd.tools.confinement import caches
+from golemd.tools.confinement.launch import Launch, confined_launch, why_unconfined
+from golemd.tools.confinement.planted import setting_aside
+from golemd.tools.confinement.secrets import without_secrets
 from golemd.tools.errors import ToolError
-from golemd.tools.sandbox import PROTECTED, Sandbox
+from golemd.tools.sandbox import Sandbox
+
+__all__ = ["Finished", "describe_sandbox", "run_command", "why_unconfined"]
 
 _KEPT_BYTES = 12_000  # of the start, and as much of the end
 _STRAGGLER_SECONDS = 0.2
-_MODEL_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
-_ISOLATION = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-ipc")
-_TMP = Path("/tmp")
 
 
 class Finished(NamedTuple):
@@ -33,48 +35,87 @@ class Finished(NamedTuple):
         return self.output or "(no output)"
 
 
-@cache
-def why_unconfined() -> str | None:
-    """Return why commands cannot be confined, or None if bubblewrap works here."""
-    if not shutil.which("bwrap"):
-        return "bubblewrap is not installed"
-    try:
-        trial = subprocess.run(
-            ["bwrap", *_ISOLATION, "/bin/sh", "-c", ":"], capture_output=True, timeout=10, check=False
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return "bubblewrap does not work here"
-    return "bubblewrap does not work here" if trial.returncode else None
-
-
 def describe_sandbox(sandbox: Sandbox) -> dict[str, str]:
-    """Return the rows that /status shows of a sandbox."""
+    """Return the rows that /status shows of a sandbox. If there is a row `widened`, show it at the start too."""
     limits = [str(sandbox.root), *["read-only"] * sandbox.readonly, *["no network"] * (not sandbox.network)]
     reason = why_unconfined()
-    return {"sandbox": ", ".join(limits), "commands": f"NOT sandboxed: {reason}" if reason else "run in bubblewrap"}
+    rows = {
+        "sandbox": ", ".join(limits),
+        "commands": f"NOT sandboxed: {reason}" if reason else "run in bubblewrap",
+        "hidden": ", ".join(map(str, sandbox.hidden)),
+        "widened": _describe_widening(sandbox),
+        "cache": "" if reason else str(caches.cache_folder(sandbox.root, readonly=sandbox.readonly)),
+    }
+    return {name: text for name, text in rows.items() if text}
 
 
-async def run_command(argv: Sequence[str], sandbox: Sandbox, *, seconds: float, confined: bool) -> Finished:
-    """Run a command in the sandbox's root. Raises ToolError if it cannot start or takes too long."""
+def _describe_widening(sandbox: Sandbox) -> str:
+    """Return what a worker file allows beyond the default, by real paths, or an empty text."""
+    plain = Sandbox(sandbox.root)
+    revealed = [path for path in sandbox.readable if plain.hides(path) or not path.is_relative_to(sandbox.root)]
+    grants: dict[str, Sequence[Path | str]] = {
+        "read": [path for path in revealed if not sandbox.hides(path)],
+        "write": [path for path in sandbox.writable if not sandbox.hides(path)],
+        "connect to": sandbox.allowed_sockets(),
+        "use": [f"${name}" for name in sandbox.allowed_variables()],
+    }
+    parts = [f"{verb} {', '.join(map(str, granted))}" for verb, granted in grants.items() if granted]
+    return one_line(f"its commands may also {'; '.join(parts)}") if parts else ""
+
+
+async def run_command(
+    argv: Sequence[str],
+    sandbox: Sandbox,
+    *,
+    seconds: float,
+    confined: bool,
+    cached: bool = True,
+    kept_bytes: int = _KEPT_BYTES,
+) -> Finished:
+    """Run a command in the sandbox's root. Raises ToolError if it cannot start or takes too long.
+
+    A confined command gets the project's private cache if `cached` is true.
+    """
     env = dict(os.environ, GIT_TERMINAL_PROMPT="0", GIT_PAGER="cat", PAGER="cat", NO_COLOR="1", PWD=str(sandbox.root))
     if confined:
-        env = {name: value for name, value in env.items() if name not in _MODEL_KEYS}
-        if not why_unconfined():
-            argv = ["bwrap", *_confinement(sandbox), "--", *argv]
+        env = without_secrets(env, sandbox.allowed_variables())
+    output = _Output(kept_bytes)
+    notes: list[str] = []
     try:
-        process = await trio.lowlevel.open_process(
-            argv,
-            cwd=sandbox.root,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        with contextlib.ExitStack() as stack:
+            launch = Launch(argv)
+            if confined and not why_unconfined():
+                env.pop("TMPDIR", None)
+                mounts: list[str] = []
+                if cached:
+                    prepare = partial(caches.prepare_cache, sandbox.root, readonly=sandbox.readonly)
+                    cache = await trio.to_thread.run_sync(prepare, abandon_on_cancel=True)
+                    mounts = cache.mounts
+                    env |= cache.variables(env, network=sandbox.network)
+                launch = stack.enter_context(confined_launch(argv, sandbox, mounts))
+                notes = stack.enter_context(setting_aside(sandbox.creatable_entries()))
+            status = await _run(launch, sandbox.root, env, seconds, output)
     except (OSError, ValueError) as error:
         raise ToolError(f"cannot run {argv[0]}: {error}") from None
+    text = "\n".join(filter(None, (output.text, *notes)))
+    if status is None:
+        raise ToolError(f"{text}\n[timed out after {seconds:g} s, and was ended]".lstrip())
+    return Finished(status, text)
+
+
+async def _run(launch: Launch, folder: Path, env: dict[str, str], seconds: float, output: "_Output") -> int | None:
+    """Return the command's exit status, or None if it took too long."""
+    process = await trio.lowlevel.open_process(
+        launch.argv,
+        cwd=folder,
+        env=env,
+        stdin=launch.stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=launch.descriptors,
+        start_new_session=True,
+    )
     assert process.stdout
-    output = _Output()
     try:
         with trio.move_on_after(seconds) as limit:
             async with trio.open_nursery() as tasks:
@@ -86,47 +127,26 @@ async def run_command(argv: Sequence[str], sandbox: Sandbox, *, seconds: float, 
         with trio.CancelScope(shield=True):
             await process.wait()
             await process.stdout.aclose()
-    if limit.cancelled_caught:
-        raise ToolError(f"{output.text}\n[timed out after {seconds:g} s, and was ended]".lstrip())
-    return Finished(process.returncode or 0, output.text)
+    return None if limit.cancelled_caught else process.returncode or 0
 
 
 class _Output:
-    def __init__(self) -> None:
-        self._kept, self._dropped = bytearray(), 0
+    def __init__(self, kept_bytes: int) -> None:
+        self._half, self._kept, self._dropped = kept_bytes, bytearray(), 0
 
     @property
     def text(self) -> str:
         gap = f"\n[{self._dropped} bytes left out]\n".encode() if self._dropped else b""
-        return (self._kept[:_KEPT_BYTES] + gap + self._kept[_KEPT_BYTES:]).decode(errors="replace").rstrip()
+        return (self._kept[: self._half] + gap + self._kept[self._half :]).decode(errors="replace").rstrip()
 
     async def read(self, stream: trio.abc.ReceiveStream, scope: trio.CancelScope, process: trio.Process) -> None:
         async for data in stream:
             self._kept += data
-            if (excess := len(self._kept) - 2 * _KEPT_BYTES) > 0:
-                del self._kept[_KEPT_BYTES : _KEPT_BYTES + excess]
+            if (excess := len(self._kept) - 2 * self._half) > 0:
+                del self._kept[self._half : self._half + excess]
                 self._dropped += excess
         await process.wait()
         scope.cancel()
-
-
-def _confinement(sandbox: Sandbox) -> list[str]:
-    """Return bubblewrap's options: only the root is writable, and the sockets and tokens that lead out are hidden."""
-    root, locations = sandbox.root, paths.Locations()
-    places = (paths.runtime_folder(), paths.default_socket().parent, locations.folder, paths.state_home())
-    private = sorted({Path(os.path.realpath(place)) for place in places if place and place.is_dir()})
-    on_path = {Path(entry) for entry in os.get_exec_path() if Path(entry).parent.is_relative_to(_TMP)}
-    options = [*_ISOLATION, "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--tmpfs", str(_TMP)]
-    for folder in on_path:  # a virtual environment needs the folder above its bin too
-        kept = folder.parent if (folder.parent / "pyvenv.cfg").exists() else folder
-        options += ["--ro-bind-try", str(kept), str(kept)]
-    options += (word for folder in private if root.is_relative_to(folder) for word in ("--tmpfs", str(folder)))
-    options += ["--ro-bind" if sandbox.readonly else "--bind", str(root), str(root)]
-    options += (word for name in PROTECTED for word in ("--ro-bind-try", *[os.path.realpath(root / name)] * 2))
-    options += (word for folder in private if not root.is_relative_to(folder) for word in ("--tmpfs", str(folder)))
-    for socket in (locations.socket, locations.keeper_socket) if root in private else ():
-        options += ["--ro-bind", "/dev/null", str(socket)] if socket.exists() else []
-    return [*options, *([] if sandbox.network else ["--unshare-net"]), "--unsetenv", "TMPDIR", "--chdir", str(root)]
 
 
 def _kill_tree(process: trio.Process) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -12,6 +12,9 @@ import msgspec
 from golemd import paths
 from golemd.config import ConfigError, read_text_file
 from golemd.suggestions import suggest
+from golemd.tools.confinement.access import is_kernel_path, real_path
+from golemd.tools.confinement.secrets import MODEL_KEYS
+from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 from golemd.worker.models import Effort, ModelSettings, split_model_name
 
@@ -26,13 +29,19 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "context_tokens": (_TOKENS, "a whole number of tokens, as in 128000"),
     "tools": (list[str], "a list of names, as in [read_file, shell]"),
     "workers": (list[str], "a list of names, as in [reviewer]"),
-    "sandbox": (str | dict[str, Any], "a folder, or root, readonly and network"),
+    "sandbox": (str | dict[str, Any], "a folder, or a table with keys such as root and readonly"),
 }
 _SANDBOX_KEYS: dict[str, tuple[Any, str]] = {
     "root": (str, "a folder"),
     "readonly": (bool, "true or false"),
     "network": (bool, "true or false"),
+    "hidden": (list[str], "a list of paths, as in [.env, ~/notes]"),
+    "readable": (list[str], "a list of paths, as in [~/.npmrc]"),
+    "writable": (list[str], "a list of paths, as in [../build]"),
+    "sockets": (list[str], "a list of paths, as in [/run/postgresql/.s.PGSQL.5432]"),
+    "variables": (list[str], "a list of names, as in [NPM_TOKEN]"),
 }
+_PATH_KEYS = ("hidden", "readable", "writable", "sockets")
 _GENERAL_INSTRUCTIONS = (
     "You are a careful coding agent, working in the user's project. Read the code before you change it, make the "
     "smallest change that does the job, and run the tests afterwards. If approval for something is denied, do not "
@@ -59,6 +68,11 @@ class WorkerDefinition:
     network: bool = True
     places: dict[str, str] = field(default_factory=dict, compare=False)  # of each key, as FILE:LINE
     settings: ModelSettings = field(default_factory=ModelSettings)
+    hidden: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()
+    sockets: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
 
     def check_tools(self, known: Collection[str], left_out: Sequence[str]) -> None:
         """Raise WorkerFileError if this worker or a sub-worker names an unknown tool. `left_out` says why some are."""
@@ -74,21 +88,67 @@ class WorkerDefinition:
     def sandbox_root(self, folder: Path) -> Path:
         """Return the sandbox's root for a top-level worker started in `folder`. Raises WorkerFileError."""
         root = Path(os.path.realpath(folder / self.root))
+        place = self.place_of("root" if "root" in self.places else "sandbox")
         if not root.is_relative_to(folder.resolve()) or not root.is_dir():
-            place = self.place_of("root" if "root" in self.places else "sandbox")
             raise WorkerFileError(f"{place}: the sandbox root {self.root!r} is not a folder within {folder}")
+        if root != folder.resolve() and Sandbox(folder.resolve()).hides(root):
+            raise WorkerFileError(f"{place}: the sandbox root {self.root!r} is hidden; choose another folder")
         return root
 
     def sandbox_in(self, folder: Path) -> Sandbox:
         """Return the sandbox of a top-level worker started in `folder`. Raises WorkerFileError."""
-        return Sandbox(self.sandbox_root(folder), self.readonly, self.network)
+        return self._with_lists(Sandbox(self.sandbox_root(folder), self.readonly, self.network))
 
     def sandbox_within(self, callers: Sandbox) -> Sandbox:
         """Return its sandbox as a sub-worker, which never allows more than its caller's. Raises ToolError."""
-        return callers.narrowed(self.root, readonly=self.readonly, network=self.network)
+        try:
+            return self._with_lists(callers.narrowed(self.root, readonly=self.readonly, network=self.network))
+        except WorkerFileError as error:
+            raise ToolError(str(error)) from None
 
     def place_of(self, key: str) -> str:
         return self.places.get(key, self.name)
+
+    def _with_lists(self, sandbox: Sandbox) -> Sandbox:
+        """Return `sandbox` with the paths and the variables that this worker lists. Raises WorkerFileError."""
+        listed: dict[Path, str] = {}
+        for key in _PATH_KEYS:
+            for text in getattr(self, key):
+                path = real_path(sandbox.root / os.path.expanduser(text))
+                if problem := _path_problem(key, path, sandbox, listed):
+                    raise WorkerFileError(f"{self.place_of(key)}: {key} cannot have {text!r}: {problem}")
+                listed[path] = key
+        hidden, readable, writable, sockets = (tuple(p for p in listed if listed[p] == key) for key in _PATH_KEYS)
+        return replace(
+            sandbox, hidden=hidden, readable=readable, writable=writable, sockets=sockets, variables=self.variables
+        )
+
+
+def _path_problem(key: str, path: Path, sandbox: Sandbox, listed: dict[Path, str]) -> str | None:
+    if listed.get(path, key) != key:
+        return f"it is under {listed[path]} too; remove one"
+    if is_kernel_path(path):
+        return "commands have a /dev and a /proc of their own; remove it"
+    if key == "hidden" and path in (sandbox.root, Path("/")):
+        return "nothing could run; name what is in it"
+    if key != "hidden" and sandbox.is_golemds(path):
+        return "golemd's own sockets, state and caches are always hidden; remove it"
+    if key == "sockets" and os.path.isdir(path):
+        return "it is a folder; name the socket in it"
+    return None
+
+
+def _entry_problem(key: str, text: str) -> str | None:
+    """Return what is wrong with an entry of one of the sandbox's lists, wherever the worker is started."""
+    if key == "variables":
+        if text in MODEL_KEYS:
+            return "commands never get the model's keys; put a key for them in another variable"
+        return None if re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII) else "give only a variable's name"
+    if not text or not text.isprintable():
+        return "give a path"
+    if "*" in text or "$" in text:
+        return "patterns and variables are not expanded; name each file or folder"
+    return "there is no such user; write ~/ for your home" if os.path.expanduser(text).startswith("~") else None
 
 
 def load_worker(path: Path | str) -> WorkerDefinition:
@@ -125,7 +185,6 @@ def _load(path: Path, callers: tuple[Path, ...], loaded: dict[Path, WorkerDefini
         worker = loaded[real] = loaded.get(real) or _load(file, chain, loaded)
         if workers.setdefault(worker.name, worker) is not worker:
             raise WorkerFileError(f"{places['workers']}: two of these are named {worker.name}; rename one")
-    sandbox = values.get("sandbox", {})
     return WorkerDefinition(
         name,
         values.get("description", "").strip(),
@@ -135,8 +194,19 @@ def _load(path: Path, callers: tuple[Path, ...], loaded: dict[Path, WorkerDefini
         tuple(workers.values()),
         places=places,
         settings=msgspec.convert(values, ModelSettings),
-        **({"root": sandbox} if isinstance(sandbox, str) else sandbox),
+        **_sandbox_fields(values.get("sandbox", {}), places),
     )
+
+
+def _sandbox_fields(given: str | dict[str, Any], places: dict[str, str]) -> dict[str, Any]:
+    if isinstance(given, str):
+        return {"root": given}
+    lists = {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
+    for key, entries in lists.items():
+        for text in entries:
+            if problem := _entry_problem(key, text):
+                raise WorkerFileError(f"{places[key]}: {key} cannot have {text!r}: {problem}")
+    return given | lists
 
 
 def _parse(path: Path) -> tuple[dict[str, Any], dict[str, str], str]:
@@ -180,6 +250,10 @@ def _check(
         if values[key] is None:
             values[key] = [] if key == "tools" else None
             continue
+        if key in _PATH_KEYS and isinstance(values[key], list):  # YAML reads a lone ~ as null
+            values[key] = [
+                "~" if item.value == "~" else value for item, value in zip(value_node.value, values[key], strict=False)
+            ]
         try:
             msgspec.convert(values[key], keys[key][0])
         except msgspec.ValidationError:

@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.sandbox import world
+
+__all__ = ["world"]
+
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):

@@ -38,12 +38,26 @@ def test_how_a_file_was_saved_makes_no_difference(tmp_path, encoding):
         ("Just words", "a.worker:1: a worker file starts with"),
         ("---\ntools: [shel]\n---", r"a.worker:2: there is no tool 'shel'; did you mean 'shell'\?"),
         ("---\nsandbox: ..\n---", "a.worker:2: the sandbox root '..' is not a folder within"),
+        ("---\nsandbox: XDG_STATE_HOME/golemd\n---", "a.worker:2: the sandbox root .* is hidden"),
+        ("---\nsandbox:\n  hidden: .env\n---", "a.worker:3: hidden cannot be '.env'; give a list of paths"),
+        ("---\nsandbox:\n  hidden: ['*.pem']\n---", "a.worker:3: hidden cannot have .* patterns"),
+        ("---\nsandbox:\n  hidden: [.]\n---", "a.worker:3: hidden cannot have '.': nothing could run"),
+        ("---\nsandbox:\n  readable: ['']\n---", "a.worker:3: readable cannot have '': give a path"),
+        ("---\nsandbox:\n  readable: [~no-such-user/a]\n---", "a.worker:3: .* there is no such user"),
+        ("---\nsandbox:\n  readable: [/proc]\n---", "a.worker:3: .* a /proc of their own"),
+        ("---\nsandbox:\n  hidden: [a]\n  writable: [./a]\n---", "a.worker:4: .* it is under hidden too"),
+        ("---\nsandbox:\n  writable: [XDG_STATE_HOME/golemd/a]\n---", "a.worker:3: .* always hidden"),
+        ("---\nsandbox:\n  sockets: [XDG_RUNTIME_DIR/golemd/control.sock]\n---", "a.worker:3: .* always hidden"),
+        ("---\nsandbox:\n  sockets: [.]\n---", "a.worker:3: .* it is a folder"),
+        ("---\nsandbox:\n  variables: [A=b]\n---", "a.worker:3: .* only a variable's name"),
+        ("---\nsandbox:\n  variables: [OPENAI_API_KEY]\n---", "a.worker:3: .* never get the model's keys"),
     ],
 )
 def test_a_mistake_names_its_line(model, tmp_path, text, complaint):
     (tmp_path / "a.worker").write_text(text)
+    (tmp_path / "XDG_STATE_HOME" / "golemd").mkdir(parents=True)
     (tmp_path / "b.worker").write_text("---\nworkers: [a]\n---")
     with pytest.raises(WorkerFileError, match=complaint):
         worker = load_worker(tmp_path / "a.worker")
         worker.check_tools(["shell"], [])
-        worker.sandbox_root(tmp_path)
+        worker.sandbox_in(tmp_path)

@@ -49,7 +49,8 @@ async def list_files(args: List, context: ToolContext) -> str:
     sandbox, folder = context.sandbox, context.sandbox.resolve(args.path)
     if not folder.is_dir():
         raise ToolError(f"{args.path} is not a folder")
-    entries = list(islice(_walk(folder) if args.recursive else sorted(folder.iterdir()), _MAX_ENTRIES + 1))
+    found = _walk(folder, sandbox) if args.recursive else sorted(folder.iterdir())
+    entries = list(islice((entry for entry in found if not sandbox.hides(entry)), _MAX_ENTRIES + 1))
     names = [str(entry.relative_to(sandbox.root)) + "/" * entry.is_dir() for entry in entries]
     return _listing(names, _MAX_ENTRIES) or "(empty)"
 
@@ -74,7 +75,7 @@ async def search_files(args: Search, context: ToolContext) -> str:
         raise ToolError(f"there is no {args.path}")
 
     def matches() -> Iterator[str]:
-        for file in _walk(start) if start.is_dir() else [start]:
+        for file in _walk(start, sandbox) if start.is_dir() else [start]:
             trio.from_thread.check_cancelled()
             name = str(file.relative_to(sandbox.root))
             if not (fnmatch(file.name, args.glob.removeprefix("**/")) or fnmatch(name, args.glob)):
@@ -160,10 +161,10 @@ def _apply(args: Write | Edit, sandbox: Sandbox) -> str:
     return f"{'Created' if before is None else 'Changed'} {args.path}"
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Yield the files under `folder`, without following links to folders."""
+def _walk(folder: Path, sandbox: Sandbox) -> Iterator[Path]:
+    """Yield the files under `folder`, without entering hidden folders or following links to folders."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name not in _SKIPPED)
+        folders[:] = sorted(name for name in folders if name not in _SKIPPED and not sandbox.hides(Path(parent, name)))
         yield from (Path(parent, name) for name in sorted(names))
 
 

@@ -26,7 +26,7 @@ class Shell(Struct):
     timeout: Seconds = 120
 
 
-def _preview_command(question: str, command: str) -> Preview:
+def preview_command(question: str, command: str) -> Preview:
     reason = why_unconfined()
     return Preview(f"{question} It is NOT sandboxed: {reason}." if reason else question, f"$ {command}")
 
@@ -34,7 +34,7 @@ def _preview_command(question: str, command: str) -> Preview:
 @tool(
     category="Shell",
     needs_approval=True,
-    preview=lambda args, _: _preview_command("Run this command?", args.command),
+    preview=lambda args, _: preview_command("Run this command?", args.command),
     loop="trio",
 )
 async def shell(args: Shell, context: ToolContext) -> str:
@@ -48,7 +48,7 @@ class Tests(Struct):
 
 
 def _preview_tests(args: Tests, context: ToolContext) -> Preview:
-    return _preview_command("Run the tests?", shlex.join(_test_command(args, context.sandbox.root)))
+    return preview_command("Run the tests?", shlex.join(_test_command(args, context.sandbox.root)))
 
 
 @tool(mode="both", label="Run tests", category="Testing", needs_approval="model", preview=_preview_tests, loop="trio")
@@ -62,7 +62,7 @@ async def run_tests(args: Tests, context: ToolContext) -> str:
 
 async def _run_confined(argv: list[str], context: ToolContext, seconds: float) -> str:
     reason = why_unconfined()
-    if reason and (context.sandbox.readonly or not context.sandbox.network):
+    if reason and context.sandbox.restricts_commands():
         raise ToolError(f"this worker's sandbox cannot be enforced on a command, because {reason}; install bubblewrap")
     finished = await run_command(argv, context.sandbox, seconds=seconds, confined=True)
     return finished._replace(output=f"[not sandboxed: {reason}]\n" * bool(reason) + finished.output).checked()

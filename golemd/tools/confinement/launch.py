@@ -1,0 +1,87 @@
+"""The command line that runs a program in a sandbox: the guard, then bubblewrap, then the program."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from golemd.tools.confinement.access import Access, Rules, access_to, real_path
+from golemd.tools.confinement.mounts import mount_options
+from golemd.tools.errors import ToolError
+from golemd.tools.sandbox import Sandbox
+
+_ISOLATION = ("--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_NAME_SERVICES = (
+    "/run/systemd/resolve/io.systemd.Resolve",
+    "/run/nscd/socket",
+    "/run/avahi-daemon/socket",
+    "/var/lib/sss/pipes/nss",
+)
+# Both are fixed now, since golemd may be installed in the very project that a command is about to change.
+_PYTHON = os.path.realpath(sys.executable)
+_GUARD_SOURCE = Path(__file__).with_name("guard.py").read_bytes()
+
+
+class Launch(NamedTuple):
+    argv: Sequence[str]
+    stdin: int = subprocess.DEVNULL
+    descriptors: Sequence[int] = ()  # to be inherited
+
+
+@cache
+def why_unconfined() -> str | None:
+    """Return why commands cannot be confined, or None if they can."""
+    if not (bwrap := find_program("bwrap", {real_path("."): Access.WRITABLE})):
+        return "bubblewrap is not installed"
+    command = [bwrap, *_ISOLATION, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/sh", "-c", ":"]
+    try:
+        with _guarded(command, ()) as launch:
+            trial = subprocess.run(launch.argv, stdin=launch.stdin, capture_output=True, timeout=10, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return "bubblewrap does not work here"
+    if trial.stdout.startswith(b"cannot guard"):
+        return f"golemd {trial.stdout.decode(errors='replace').strip()}"
+    return "bubblewrap does not work here" if trial.returncode else None
+
+
+def find_program(name: str, rules: Rules) -> str | None:
+    """Find a program on PATH. One that a command could have put there, as in the project's .venv, comes last."""
+    found = [Path(path).absolute() for folder in os.get_exec_path() if (path := shutil.which(name, path=folder))]
+
+    def is_replaceable(path: Path) -> bool:
+        return any(access_to(real_path(part), rules) is Access.WRITABLE for part in (path, *path.parents))
+
+    return str(min(found, key=is_replaceable)) if found else None
+
+
+@contextlib.contextmanager
+def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence[str]) -> Iterator[Launch]:
+    """Yield how to start `argv` in `sandbox`, which must be done within the block. Raises ToolError or OSError."""
+    rules = sandbox.current_rules()
+    if not (bwrap := find_program("bwrap", rules)):
+        raise ToolError("bubblewrap is no longer installed")
+    sockets = [*sandbox.allowed_sockets(), *map(real_path, _NAME_SERVICES if sandbox.network else ())]
+    with contextlib.ExitStack() as opened:
+        descriptors: list[int] = []
+
+        def empty_file() -> int:
+            descriptors.append(opened.enter_context(open(os.devnull, "rb")).fileno())
+            return descriptors[-1]
+
+        options = [*_ISOLATION, *mount_options(rules, more_mounts, empty_file), "--chdir", str(sandbox.root)]
+        options += ["--unshare-net"] * (not sandbox.network)
+        with _guarded([bwrap, *options, "--", *argv], sockets) as launch:
+            yield launch._replace(descriptors=descriptors)
+
+
+@contextlib.contextmanager
+def _guarded(command: Sequence[str], sockets: Sequence[Path]) -> Iterator[Launch]:
+    with open(os.memfd_create("guard.py"), "wb") as source:
+        os.pwrite(source.fileno(), _GUARD_SOURCE, 0)
+        words = [str(os.getpid()), *map(str, sockets), "--", *command]
+        yield Launch([_PYTHON, "-I", "-S", "-", *words], source.fileno())

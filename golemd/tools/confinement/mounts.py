@@ -1,0 +1,65 @@
+"""Turning a sandbox's rules into bubblewrap's mounts."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from golemd.tools.confinement.access import Access, Rules, access_to, is_socket, real_path
+
+_LISTENER = re.compile(rb"^\S+ \S+ \S+ 00010000 \S+ \S+ +\d+ (/[^\0\n]*)$", re.MULTILINE)
+
+
+def mount_options(rules: Rules, more: Sequence[str], empty_file: Callable[[], int]) -> list[str]:
+    """Return the options that enforce `rules`.
+
+    `more` are further mounts, which may lie in hidden folders. `empty_file` opens a descriptor for bubblewrap to read.
+    """
+    top = Path("/")
+    options = ["--bind" if access_to(top, rules) is Access.WRITABLE else "--ro-bind", "/", "/"]
+    options += ["--dev", "/dev", "--proc", "/proc"]
+    last: list[str] = []
+    for path, access in sorted(_mounts(rules).items()):  # a folder sorts before what is in it
+        name = str(path)
+        if access >= Access.READABLE:
+            options += ["--bind-try" if access is Access.WRITABLE else "--ro-bind-try", name, name]
+        elif path.is_dir():
+            options += ["--tmpfs", name]
+            last += ["--remount-ro", name] * (access is Access.HIDDEN)
+        else:
+            options += ["--ro-bind-data", str(empty_file()), name]
+    return [*options, *more, *last]
+
+
+def _mounts(rules: Rules) -> Rules:
+    """Return the paths that need a mount of their own."""
+    # A command could open such a folder again, and find the path in it unprotected.
+    rules = rules | dict.fromkeys(_closed_folders(rules), Access.HIDDEN)
+    # A path that has become a link since its rule was made would carry the rule to wherever it leads.
+    rules = {path: access for path, access in rules.items() if os.path.exists(path) and real_path(path) == path}
+    # The guard lets a command connect to what is on a writable mount, which other programs' sockets must not be.
+    rules |= {path: Access.READABLE for path in _listening_sockets() if access_to(path, rules) is Access.WRITABLE}
+    mounts: Rules = {}
+    for path, access in sorted(rules.items()):
+        if path == path.parent or access == access_to(path.parent, rules):
+            continue
+        mounts[path] = access
+        # A mount cannot be renamed, but a folder above it could, and the next command would find it unprotected.
+        mounts |= {folder: Access.WRITABLE for folder in path.parents[:-1] if _can_be_renamed(folder, rules)}
+    return mounts
+
+
+def _can_be_renamed(folder: Path, rules: Rules) -> bool:
+    return access_to(folder, rules) is access_to(folder.parent, rules) is Access.WRITABLE
+
+
+def _listening_sockets() -> Iterator[Path]:
+    names = _LISTENER.findall(Path("/proc/net/unix").read_bytes())
+    return filter(is_socket, (real_path(os.fsdecode(name)) for name in names))
+
+
+def _closed_folders(rules: Rules) -> Iterator[Path]:
+    """Yield the writable folders that cannot be entered now, and so conceal a path that has a rule."""
+    for folder in {folder for path in rules for folder in path.parents}:
+        if access_to(folder, rules) is Access.WRITABLE and os.path.isdir(folder) and not os.access(folder, os.X_OK):
+            yield folder
