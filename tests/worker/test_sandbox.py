@@ -202,6 +202,12 @@ async def test_builds_keep_the_users_settings_and_what_is_installed(world, monke
     assert await working(world.sandbox("network: false"), offline) == offline[:1]
 
 
+async def test_npm_keeps_its_registries_but_not_their_tokens(world):
+    public = "registry=https://a.example/\n@b:registry = https://b.example/\nignore-scripts=true"
+    world.write(".npmrc", f"//a.example/:_authToken=secret\n{public}\nproxy=http://me:secret@c.example\n")
+    assert await use(world.sandbox(), "shell", command="cat ~/.npmrc") == public
+
+
 async def test_a_cache_that_is_unused_for_30_days_is_removed(world):
     for name, days in (("old", 31), ("recent", 29)):
         world.write(f".cache/golemd/sandboxes/{name}/go/a").parent.chmod(0o500)

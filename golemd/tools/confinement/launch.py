@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from golemd.tools.confinement.access import Access, Rules, access_to, real_path
 from golemd.tools.confinement.mounts import mount_options
+from golemd.tools.confinement.secrets import public_part
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 
@@ -69,11 +71,11 @@ def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence
     with contextlib.ExitStack() as opened:
         descriptors: list[int] = []
 
-        def empty_file() -> int:
-            descriptors.append(opened.enter_context(open(os.devnull, "rb")).fileno())
+        def stand_in(hidden_file: Path) -> int:
+            descriptors.append(opened.enter_context(_file_of(public_part(hidden_file))))
             return descriptors[-1]
 
-        options = [*_ISOLATION, *mount_options(rules, more_mounts, empty_file), "--chdir", str(sandbox.root)]
+        options = [*_ISOLATION, *mount_options(rules, more_mounts, stand_in), "--chdir", str(sandbox.root)]
         options += ["--unshare-net"] * (not sandbox.network)
         with _guarded([bwrap, *options, "--", *argv], sockets) as launch:
             yield launch._replace(descriptors=descriptors)
@@ -81,7 +83,13 @@ def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence
 
 @contextlib.contextmanager
 def _guarded(command: Sequence[str], sockets: Sequence[Path]) -> Iterator[Launch]:
-    with open(os.memfd_create("guard.py"), "wb") as source:
-        os.pwrite(source.fileno(), _GUARD_SOURCE, 0)
-        words = [str(os.getpid()), *map(str, sockets), "--", *command]
-        yield Launch([_PYTHON, "-I", "-S", "-", *words], source.fileno())
+    with _file_of(_GUARD_SOURCE) as source:
+        yield Launch([_PYTHON, "-I", "-S", "-", str(os.getpid()), *map(str, sockets), "--", *command], source)
+
+
+@contextlib.contextmanager
+def _file_of(content: bytes) -> Iterator[int]:
+    """Yield a descriptor from which `content` can be read."""
+    with tempfile.TemporaryFile() as file:
+        os.pwrite(file.fileno(), content, 0)
+        yield file.fileno()

@@ -10,10 +10,10 @@ from golemd.tools.confinement.access import Access, Rules, access_to, is_socket,
 _LISTENER = re.compile(rb"^\S+ \S+ \S+ 00010000 \S+ \S+ +\d+ (/[^\0\n]*)$", re.MULTILINE)
 
 
-def mount_options(rules: Rules, more: Sequence[str], empty_file: Callable[[], int]) -> list[str]:
+def mount_options(rules: Rules, more: Sequence[str], stand_in: Callable[[Path], int]) -> list[str]:
     """Return the options that enforce `rules`.
 
-    `more` are further mounts, which may lie in hidden folders. `empty_file` opens a descriptor for bubblewrap to read.
+    `more` are further mounts, which may lie in hidden folders. `stand_in` opens what replaces a hidden file.
     """
     top = Path("/")
     options = ["--bind" if access_to(top, rules) is Access.WRITABLE else "--ro-bind", "/", "/"]
@@ -27,7 +27,7 @@ def mount_options(rules: Rules, more: Sequence[str], empty_file: Callable[[], in
             options += ["--tmpfs", name]
             last += ["--remount-ro", name] * (access is Access.HIDDEN)
         else:
-            options += ["--ro-bind-data", str(empty_file()), name]
+            options += ["--ro-bind-data", str(stand_in(path)), name]
     return [*options, *more, *last]
 
 

@@ -19,6 +19,10 @@ _SECRET_NAME = re.compile(
     r"|^(SSH_AUTH_SOCK$|BW_SESSION$|OP_SESSION_)",
     re.IGNORECASE,
 )
+_NPM_SETTING = re.compile(
+    rb"^(?:(?:@[\w.-]+:)?registry|(?:https-|no)?proxy|cafile|strict-ssl|ignore-scripts|min-release-age) *=[^@\n]*$",
+    re.MULTILINE,
+)
 
 
 def without_secrets(env: Mapping[str, str], kept: Collection[str]) -> dict[str, str]:
@@ -44,6 +48,16 @@ def golemd_places(root: Path) -> set[Path]:
     places = [paths.default_socket().parent, paths.state_home(), paths.sandbox_caches()]
     places += [own.socket, own.keeper_socket, own.log, own.notifications, own.ssh_agents, own.output]
     return {real_path(place) for place in places} | {real_path(own.folder)} - {root, Path("/tmp")}
+
+
+def public_part(hidden_file: Path) -> bytes:
+    """Return what a command finds in a hidden file. That is nothing, except for npm's registries and the like."""
+    home_file = Path.home() / ".npmrc"
+    named = os.environ.get("NPM_CONFIG_USERCONFIG") or os.environ.get("npm_config_userconfig")  # noqa: SIM112
+    with contextlib.suppress(OSError):
+        if hidden_file == real_path(named or home_file) and hidden_file.is_file():
+            return b"".join(line + b"\n" for line in _NPM_SETTING.findall(hidden_file.read_bytes()))
+    return b""
 
 
 def _listed_places() -> Iterator[Path]:
