@@ -65,6 +65,10 @@ def connect_under_signals(address):
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def forbid_core_dumps(is_forbidden):
+    ctypes.CDLL(None).prctl(4, 1 - is_forbidden, 0, 0, 0)
+
+
 def io_uring():
     assert ctypes.CDLL(None).syscall(425, 1, ctypes.create_string_buffer(120)) >= 0
 

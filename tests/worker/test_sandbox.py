@@ -161,6 +161,17 @@ def test_closing_a_folder_does_not_take_the_protection_off_what_is_in_it(world):
     assert "is now .git-untrusted" in output and not (world.root / ".git").exists()
 
 
+async def test_what_the_sandbox_is_known_not_to_stop(world):
+    """The docs list these. If one is closed, take it off their list."""
+    os.link(world.write(".ssh/key"), world.root / "hard-link")
+    world.write("project/.env")
+    world.repository(world.root)
+    os.mkfifo(world.home / "pipe")
+    scripts = ["grep secret hard-link", "git show HEAD:.env | grep secret", ": 1<>~/pipe", "git init -q sub/new"]
+    assert await working(world.sandbox("hidden: [.env], network: false"), scripts) == scripts
+    assert (world.root / "sub/new/.git").is_dir()
+
+
 async def test_variables_named_like_secrets_are_withheld(world, monkeypatch):
     secret = ["OPENAI_API_KEY", "GEMINI_API_KEY", "GH_TOKEN", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "SSH_AUTH_SOCK"]
     plain = ["TOKENIZERS_PARALLELISM", "GIT_CONFIG_KEY_0", "GIT_AUTHOR_NAME", "DATABASE_URL", "NPM_TOKEN"]

@@ -172,3 +172,18 @@ async def test_git_commit_runs_the_users_hooks_outside_but_none_that_a_command_n
 async def test_a_worker_file_can_let_commands_write_the_repository(world):
     world.repository(world.root)
     assert await working(world.sandbox("writable: [.git]"), ["git commit --allow-empty -m second"])
+
+
+async def test_files_that_imitate_a_repository_are_not_obeyed_by_a_commit_or_a_push(world):
+    root = world.repository(world.root) / "sub"
+    if tuple(map(int, git(root, "version").split()[2].split(".")[:2])) < (2, 38):
+        pytest.skip("this git has no safe.bareRepository")
+    imitate = """git init -q /tmp/made && cp -r /tmp/made/.git/* . && git config -f config core.worktree $PWD
+        git config -f config filter.spy.clean 'touch ~/escaped; cat'; echo '* filter=spy' > .gitattributes"""
+    sandbox = world.sandbox(root=root)
+    assert await working(sandbox, [imitate])
+    assert "cannot use bare repository" in await use(sandbox, "git_commit", message="second")
+    assert "cannot use bare repository" in await use(sandbox, "git_push", by_model=False)
+    assert not (world.home / "escaped").exists()
+    git(root, "add", "a")
+    assert (world.home / "escaped").exists()

@@ -26,6 +26,7 @@ OWN = [
     "connect_under_signals('busy')",
     "use_pair(SOCK_STREAM)",
     "use_pair(SOCK_DGRAM)",
+    "forbid_core_dumps(1), connect('own'), forbid_core_dumps(0)",
 ]
 
 

@@ -16,7 +16,7 @@ from golemd.tools.definition import Preview, ToolContext, tool
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 
-_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=", "-c", "color.ui=never")
+_OPTIONS = ("--no-optional-locks", "--no-literal-pathspecs", "-c", "core.fsmonitor=", "-c", "color.ui=never")
 # Files named HEAD, config and so on, which any tool may write, must not pass for the repository.
 _NO_BARE_REPOSITORY = ("-c", "safe.bareRepository=explicit")
 _SECONDS = 300
@@ -121,7 +121,8 @@ def _preview_push(args: Push, context: ToolContext) -> Preview:
 @tool(mode="manual", label="Push", category="Git", needs_approval=True, preview=_preview_push, loop="trio")
 async def git_push(args: Push, context: ToolContext) -> str:
     """Push commits to a remote."""
-    return await _change(context.sandbox, *_push_arguments(args))
+    options = _NO_BARE_REPOSITORY if repository.top_of(context.sandbox.root) else ()
+    return await _change(context.sandbox, *options, *_push_arguments(args))
 
 
 def _pathspecs(sandbox: Sandbox, paths: list[Path]) -> list[str]:

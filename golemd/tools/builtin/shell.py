@@ -38,7 +38,7 @@ def preview_command(question: str, command: str) -> Preview:
     loop="trio",
 )
 async def shell(args: Shell, context: ToolContext) -> str:
-    """Run a shell command in the project's folder, with no input. Only that folder and /tmp can be written."""
+    """Run a shell command in the project's folder, with no input. It can write there and in /tmp, but not in .git."""
     return await _run_confined([shutil.which("bash") or "/bin/sh", "-c", args.command], context, args.timeout)
 
 

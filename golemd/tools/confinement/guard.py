@@ -25,12 +25,12 @@ import socket
 import struct
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 # These numbers are the same on x86-64 and arm64.
 _PIDFD_OPEN, _OPENAT2, _PIDFD_GETFD = 434, 437, 438
 _RECEIVE, _SEND, _IS_VALID, _ADD_FD = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
-_RESOLVE_IN_ROOT, _SO_NETNS_COOKIE, _NEW_LISTENER = 0x10, 71, 8
+_RESOLVE_IN_ROOT, _SO_NETNS_COOKIE, _NEW_LISTENER, _SET_CHILD_SUBREAPER = 0x10, 71, 8, 36
 _ALLOW, _NOTIFY, _FAIL_WITH, _MASKED_EQUAL = 0x7FFF0000, 0x7FC00000, 0x50000, 7
 _INT, _TYPE_BITS, _MAX_ADDRESS_BYTES = 0xFFFFFFFF, 0xF, 128
 _32_BIT_TWIN = {"x86_64": b"x86", "aarch64": b"arm"}
@@ -136,19 +136,18 @@ class _Supervisor:
         call_id, thread, _, number, architecture, _, *arguments = _NOTIFICATION.unpack(notification)
         error, inode = 0, 0
         try:
-            with open(f"/proc/{thread}/mem", "r+b", buffering=0) as memory:
-                if (architecture, number) == self._pair_call:
-                    self._make_pair(call_id, memory.fileno(), arguments[1] & _INT, arguments[3])
-                elif (architecture, number) == self._connect_call:
-                    with _copy_socket(_process_of(thread), arguments[0] & _INT) as client:
-                        address = _read_address(memory.fileno(), arguments[1], arguments[2] & _INT)
-                        fcntl.ioctl(self._listener, _IS_VALID, struct.pack("Q", call_id))  # the pid is still its own
-                        inode = os.fstat(client.fileno()).st_ino
-                        error = self._connect_once(thread, client, inode, address)
-                else:
-                    error = errno.EACCES
-        except (OSError, OverflowError) as failure:
-            error = getattr(failure, "errno", None) or errno.EFAULT
+            if (architecture, number) == self._pair_call:
+                self._make_pair(call_id, thread, arguments[1] & _INT, arguments[3])
+            elif (architecture, number) == self._connect_call:
+                with _copy_socket(_process_of(thread), arguments[0] & _INT) as client:
+                    address = _read_address(thread, arguments[1], arguments[2] & _INT)
+                    fcntl.ioctl(self._listener, _IS_VALID, struct.pack("Q", call_id))  # the pid is still its own
+                    inode = os.fstat(client.fileno()).st_ino
+                    error = self._connect_once(thread, client, inode, address)
+            else:
+                error = errno.EACCES
+        except OSError as failure:
+            error = failure.errno or errno.EACCES
         with contextlib.suppress(OSError):
             fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", call_id, 0, -error, 0))
             self._unanswered.discard(inode)
@@ -186,13 +185,13 @@ class _Supervisor:
                     return True
         return False
 
-    def _make_pair(self, call_id: int, memory: int, kind: int, result_at: int) -> None:
+    def _make_pair(self, call_id: int, thread: int, kind: int, result_at: int) -> None:
         first, second = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET | kind & socket.SOCK_NONBLOCK)
         with first, second:
             ends = (first.fileno(), second.fileno())
             requests = [bytearray(struct.pack("QIIII", call_id, 0, end, 0, kind & os.O_CLOEXEC)) for end in ends]
             numbers = [fcntl.ioctl(self._listener, _ADD_FD, request) for request in requests]
-        os.pwrite(memory, struct.pack("ii", *numbers), result_at)
+        _transfer(_libc.process_vm_writev, thread, result_at, struct.pack("ii", *numbers))
 
 
 def _check_supervision() -> None:
@@ -204,10 +203,19 @@ def _check_supervision() -> None:
             raise OSError(errno.EPERM, "Yama forbids it")
 
 
-def _read_address(memory: int, start: int, length: int) -> bytes:
+def _read_address(thread: int, start: int, length: int) -> bytes:
     if length > _MAX_ADDRESS_BYTES:
         raise OSError(errno.EINVAL, "the address is too long")
-    return os.pread(memory, length, start)
+    return _transfer(_libc.process_vm_readv, thread, start, bytes(length))
+
+
+def _transfer(function: Callable[..., int], thread: int, start: int, content: bytes) -> bytes:
+    """Read or write a thread's memory. Unlike /proc, this works for a program that forbids core dumps."""
+    buffer, one, size = ctypes.create_string_buffer(content, len(content)), ctypes.c_ulong(1), len(content)
+    here, there = struct.pack("PN", ctypes.addressof(buffer), size), struct.pack("PN", start, size)
+    if _checked(function(thread, here, one, there, one, ctypes.c_ulong(0))) != size:
+        raise OSError(errno.EFAULT, "the address is not all in memory")
+    return buffer.raw
 
 
 def _process_of(thread: int) -> int:
@@ -279,6 +287,7 @@ def main(worker_pid: str, *words: str) -> int:
         # The signal for a parent's death is of no use: it comes when the worker's thread that started us retires.
         worker = _syscall(_PIDFD_OPEN, int(worker_pid), 0)
         threading.Thread(target=supervisor.serve, args=(worker,), daemon=True).start()
+        _checked(_libc.prctl(_SET_CHILD_SUBREAPER, ctypes.c_ulong(1)))
         supervisor.install()
         no_input = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
         ignored = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python, and a child would inherit that
@@ -287,6 +296,8 @@ def main(worker_pid: str, *words: str) -> int:
         print(f"cannot guard the sandbox's sockets: {error}", flush=True)
         return 126
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    with contextlib.suppress(ChildProcessError):
+        os.wait()  # for the sandbox's first process, which ends after all the others
     return status if status >= 0 else 128 - status
 
 
