@@ -151,7 +151,7 @@ class Sandbox:
         return tops.union(*map(repository.submodules, tops))
 
     def _is_empty_submodule(self, tree: Path) -> bool:
-        return self.root in tree.parents and not os.path.lexists(tree / ".git")
+        return self.root in tree.parents and os.path.isdir(tree) and not os.path.lexists(tree / ".git")
 
     def _control_entries(self, trees: set[Path]) -> list[Path]:
         folders = {self.root, *trees, *filter(os.path.isdir, self.writable)}

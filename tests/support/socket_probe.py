@@ -78,19 +78,25 @@ def keyring():
     assert ctypes.CDLL(None).syscall({"x86_64": 250, "aarch64": 219}[os.uname().machine], 0, -2, 1) >= 0
 
 
-def connect_32_bit(path, *, socketcall):
-    """Connect as an i386 program does, in a child, since a kernel without that interface kills the caller."""
+def connect_32_bit(path):
+    client, address = socket(AF_UNIX), struct.pack("H", AF_UNIX) + path.encode()
+    _call_32_bit(362, client.fileno(), address, len(address))
+
+
+def datagram_socket_by_socketcall():
+    _call_32_bit(102, 1, struct.pack("3I", AF_UNIX, SOCK_DGRAM, 0), 0)
+
+
+def _call_32_bit(number, first, data, third):
+    """Make a system call as an i386 program does, in a child, since a kernel without that kills the caller."""
     assert os.uname().machine == "x86_64"
-    client, page = socket(AF_UNIX), mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | 0x40, 7)  # MAP_32BIT, executable
+    page = mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | 0x40, 7)  # MAP_32BIT, executable
     start = ctypes.addressof(ctypes.c_char.from_buffer(page))
-    address = struct.pack("H", AF_UNIX) + path.encode()
-    arguments = (client.fileno(), start + 200, len(address))
-    registers = (102, 3, start + 100, 0) if socketcall else (362, *arguments)
-    moves = b"".join(struct.pack("<BI", *move) for move in zip(b"\xb8\xbb\xb9\xba", registers, strict=True))
-    for at, data in ((0, b"\x53" + moves + b"\xcd\x80\x5b\xc3"), (100, struct.pack("3I", *arguments)), (200, address)):
-        page[at : at + len(data)] = data
+    registers = zip(b"\xb8\xbb\xb9\xba", (number, first, start + 128, third), strict=True)
+    code = b"\x53" + b"".join(struct.pack("<BI", *move) for move in registers) + b"\xcd\x80\x5b\xc3"
+    page.write(code.ljust(128) + data)
     if not (child := os.fork()):
-        os._exit(ctypes.CFUNCTYPE(ctypes.c_int)(start)() != 0)
+        os._exit(ctypes.CFUNCTYPE(ctypes.c_int)(start)() < 0)
     assert os.waitpid(child, 0)[1] == 0
 
 

@@ -149,10 +149,14 @@ async def test_a_git_or_golem_that_a_command_makes_in_its_root_is_set_aside(worl
     assert names == [".git-untrusted", ".gitmodules-untrusted", ".golem-untrusted"]
 
 
-async def test_a_link_does_not_get_another_repository_set_aside(world):
+async def test_a_repository_in_a_missing_submodules_place_is_set_aside_but_not_through_a_link(world):
     other = world.repository(world.home / "other")
-    world.write(world.repository(world.root) / ".gitmodules", '[submodule "gone"]\npath = gone\n')
-    assert await working(world.sandbox(), ["ln -s ../other gone"])
+    world.write(
+        world.repository(world.root) / ".gitmodules",
+        '[submodule "gone"]\npath = gone\n[submodule "link"]\npath = link\n',
+    )
+    assert "gone/.git would be obeyed" in await use(world.sandbox(), "shell", command="git init -q gone")
+    assert await working(world.sandbox(), ["ln -s ../other link"])
     assert (other / ".git").is_dir()
 
 

@@ -76,6 +76,7 @@ async def test_a_command_reaches_its_own_unix_sockets_and_no_others(world, liste
         f"connect({abstract!r})",
         f"listen({abstract!r}, SOCK_SEQPACKET), connect({abstract!r})",
         f"send({datagram!r})",
+        "socket(AF_UNIX, SOCK_DGRAM)",
         f"send({datagram!r}, SOCK_RAW)",
         f"send_from_pair({datagram!r})",
     ]
@@ -102,7 +103,7 @@ async def test_a_socket_made_after_the_command_started_is_refused_too(world, lis
 
 async def test_there_is_no_other_way_to_connect_and_no_keyring(world, listen, probe):
     path = listen("engine")
-    attempts = ["io_uring()", "keyring()", *(f"connect_32_bit({path!r}, socketcall={how})" for how in (True, False))]
+    attempts = ["io_uring()", "keyring()", f"connect_32_bit({path!r})", "datagram_socket_by_socketcall()"]
     if not (available := await probe(None, attempts)):
         pytest.skip("this kernel has none of them")
     assert await probe(world.sandbox(), available) == []

@@ -34,7 +34,7 @@ def git_folders(entry: Path) -> Iterator[Path]:
 def submodules(top: Path) -> Iterator[Path]:
     """Yield the folders of the submodules under `top`, at any depth, also those that are not checked out."""
     for name in _SUBMODULE_PATH.findall(_read(top / ".gitmodules")):
-        if top in (folder := real_path(top / name)).parents:
+        if top in (folder := top / name).parents and real_path(folder) == folder:  # git follows no link to one
             yield folder
             yield from submodules(folder)
 
