@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
 import termios
 import tomllib
 from collections.abc import Sequence
@@ -95,8 +96,8 @@ def run_script(script: str | Sequence[str], env: dict[str, str], *arguments: str
     """Run a script in sh, or a list of words. Return what it printed, or None if it failed or took too long."""
     argv = ["/bin/sh", "-c", script, "sh", *arguments] if isinstance(script, str) else list(script)
     quiet = subprocess.DEVNULL
-    # A file in memory takes the output, since a program that the script leaves running would hold a pipe open.
-    with open(os.memfd_create("output"), "w+", errors="replace") as output, contextlib.suppress(OSError, ValueError):
+    # A file takes the output, since a program that the script leaves running would hold a pipe open.
+    with contextlib.suppress(OSError, ValueError), tempfile.TemporaryFile("w+", errors="replace") as output:
         process = subprocess.Popen(
             argv, env=env, cwd="/", stdin=quiet, stdout=output, stderr=quiet, start_new_session=True
         )

@@ -19,8 +19,6 @@ from golemd.tools.confinement.secrets import without_secrets
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 
-__all__ = ["Finished", "describe_sandbox", "run_command", "why_unconfined"]
-
 _KEPT_BYTES = 12_000  # of the start, and as much of the end
 _STRAGGLER_SECONDS = 0.2
 
@@ -36,20 +34,20 @@ class Finished(NamedTuple):
 
 
 def describe_sandbox(sandbox: Sandbox) -> dict[str, str]:
-    """Return the rows that /status shows of a sandbox. If there is a row `widened`, show it at the start too."""
+    """Return the rows that /status shows of a sandbox."""
     limits = [str(sandbox.root), *["read-only"] * sandbox.readonly, *["no network"] * (not sandbox.network)]
     reason = why_unconfined()
     rows = {
         "sandbox": ", ".join(limits),
         "commands": f"NOT sandboxed: {reason}" if reason else "run in bubblewrap",
         "hidden": ", ".join(map(str, sandbox.hidden)),
-        "widened": _describe_widening(sandbox),
+        "widened": describe_widening(sandbox),
         "cache": "" if reason else str(caches.cache_folder(sandbox.root, readonly=sandbox.readonly)),
     }
     return {name: text for name, text in rows.items() if text}
 
 
-def _describe_widening(sandbox: Sandbox) -> str:
+def describe_widening(sandbox: Sandbox) -> str:
     """Return what a worker file allows beyond the default, by real paths, or an empty text."""
     plain = Sandbox(sandbox.root)
     revealed = [path for path in sandbox.readable if plain.hides(path) or not path.is_relative_to(sandbox.root)]
@@ -83,7 +81,7 @@ async def run_command(
     notes: list[str] = []
     try:
         with contextlib.ExitStack() as stack:
-            launch = Launch(argv)
+            launch = Launch(argv, sandbox.root)
             if confined and not why_unconfined():
                 env.pop("TMPDIR", None)
                 mounts: list[str] = []
@@ -94,7 +92,7 @@ async def run_command(
                     env |= cache.variables(env, network=sandbox.network)
                 launch = stack.enter_context(confined_launch(argv, sandbox, mounts))
                 notes = stack.enter_context(setting_aside(sandbox.creatable_entries()))
-            status = await _run(launch, sandbox.root, env, seconds, output)
+            status = await _run(launch, env, seconds, output)
     except (OSError, ValueError) as error:
         raise ToolError(f"cannot run {argv[0]}: {error}") from None
     text = "\n".join(filter(None, (output.text, *notes)))
@@ -103,11 +101,11 @@ async def run_command(
     return Finished(status, text)
 
 
-async def _run(launch: Launch, folder: Path, env: dict[str, str], seconds: float, output: "_Output") -> int | None:
+async def _run(launch: Launch, env: dict[str, str], seconds: float, output: "_Output") -> int | None:
     """Return the command's exit status, or None if it took too long."""
     process = await trio.lowlevel.open_process(
         launch.argv,
-        cwd=folder,
+        cwd=launch.folder,
         env=env,
         stdin=launch.stdin,
         stdout=subprocess.PIPE,

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from golemd.protocol.ui import ChatMessage, Field, InputRequest, ToolInfo, ToolRequest, UserInput
 from golemd.suggestions import suggest
 from golemd.tools import flags
-from golemd.tools.commands import describe_sandbox
+from golemd.tools.commands import describe_sandbox, describe_widening
 from golemd.tools.errors import ToolError
 from golemd.worker.agent import INTERRUPTED
 from golemd.worker.instructions import read_project_instructions
@@ -38,6 +38,8 @@ class Chat:
         """
         runtime, agent = self._runtime, self._runtime.agent
         await runtime.say("notice", f"{agent.definition.name} on {agent.model}, in {agent.sandbox.root}. /help helps.")
+        if widening := describe_widening(agent.sandbox):
+            await runtime.say("notice", f"By its worker file, {widening}.")
         if files := read_project_instructions(agent.sandbox).files:
             await runtime.say("notice", f"Following {', '.join(os.path.relpath(file) for file in files)}.")
         if entries := agent.conversation.entries:

@@ -43,7 +43,7 @@ def read_project_instructions(sandbox: Sandbox) -> ProjectInstructions:
 
 def _read(path: Path, top: Path, sandbox: Sandbox) -> str:
     real = Path(os.path.realpath(path))
-    if not real.is_file():
+    if not real.is_file() or sandbox.hides(real):
         return ""
     # Nobody approves this, so a link in a cloned project must not send one of the user's own files to the provider.
     if not real.is_relative_to(top) or ".git" in real.relative_to(top).parts:

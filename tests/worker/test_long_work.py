@@ -244,6 +244,13 @@ async def test_agents_md_may_link_only_to_a_file_of_the_project(model, project, 
     assert ("Its content" in model.requests[0].system, "links to" in said(runtime, "error")) == (is_read, not is_read)
 
 
+async def test_a_hidden_agents_md_is_not_read(model, project):
+    Path("AGENTS.md").write_text("Its content")
+    async with running(WorkerDefinition(hidden=("AGENTS.md",))) as runtime:
+        await runtime.run("go")
+    assert "Its content" not in model.requests[0].system
+
+
 _texts = st.integers(1, 3000).map(lambda size: "é x" * size)
 _steps = st.one_of(_texts.map(lambda text: ("user", text)), st.tuples(_texts, st.lists(_texts, max_size=3)))
 

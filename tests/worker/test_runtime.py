@@ -8,10 +8,11 @@ import trio
 
 from golemd.protocol import ui
 from golemd.tools import tool
+from golemd.worker.chat import Chat
 from tests.support.deploy_tool import deploy
 from tests.support.model import Reply, call
 from tests.support.system import PATIENCE
-from tests.support.worker import each_api, running, shown, write_workers
+from tests.support.worker import each_api, running, said, shown, write_workers
 
 
 @each_api
@@ -233,3 +234,21 @@ async def test_the_model_hears_of_a_manual_tool_and_an_agent_cannot_run_one(mode
         await runtime.run("and?")
     assert msgspec.json.decode(outcome.text)["env"] == "staging"
     assert outcome.text in model.requests[0].texts("user")[0]
+
+
+@pytest.mark.parametrize("sandbox", ["{}", "{writable: [../build]}"])
+async def test_a_worker_says_at_its_start_what_its_file_allows_beyond_the_default(model, project, sandbox):
+    async with running(write_workers(w=f"sandbox: {sandbox}")) as runtime:
+        runtime.ui.deliver(ui.UserInput("/exit"))
+        await Chat(runtime).run()
+    assert (f"may also write {project.parent / 'build'}" in said(runtime, "notice")) == (sandbox != "{}")
+
+
+async def test_a_manual_tool_keeps_its_short_name_though_a_command_has_it(model, project):
+    @tool(mode="manual")
+    def compact():
+        return "the database is compacted"
+
+    async with running(tools=[compact]) as runtime:
+        await Chat(runtime).handle(ui.UserInput("/compact"))
+    assert shown(runtime, ui.TaskProgress)[-1].detail == "the database is compacted"

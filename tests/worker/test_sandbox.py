@@ -12,6 +12,7 @@ import trio
 
 from golemd.tools import ToolError, commands
 from golemd.tools.approval import Approver
+from golemd.tools.confinement.launch import why_unconfined
 from golemd.tools.sandbox import Sandbox
 from golemd.worker.slash import include_files
 from tests.support.sandbox import call_of, use, working, working_unconfined
@@ -248,7 +249,7 @@ async def test_without_bubblewrap_git_asks_first_and_a_restricted_worker_runs_no
     calls = [call_of(world.sandbox(), name) for name in ("git_status", "git_diff")]
     assert [call.unapproved(asking) for call in calls] == [None, None]
     monkeypatch.setenv("PATH", str(world.home))
-    commands.why_unconfined.cache_clear()
+    why_unconfined.cache_clear()
     try:
         for call in calls:
             assert "NOT sandboxed: bubblewrap is not installed" in call.unapproved(asking).unapproved.question
@@ -256,7 +257,7 @@ async def test_without_bubblewrap_git_asks_first_and_a_restricted_worker_runs_no
             for sandbox in (world.sandbox(settings), world.definition().sandbox_within(world.sandbox(settings))):
                 assert "cannot be enforced" in await use(sandbox, "shell", command="echo ran")
     finally:
-        commands.why_unconfined.cache_clear()
+        why_unconfined.cache_clear()
 
 
 async def test_a_command_outlives_the_thread_that_started_it_but_not_the_worker(world):
@@ -284,3 +285,9 @@ async def test_a_command_outlives_the_thread_that_started_it_but_not_the_worker(
         await worker.wait()
     for pid in pids:
         await gone(pid)
+
+
+async def test_a_library_in_the_root_is_not_loaded_by_what_starts_the_sandbox(world, monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", "/nowhere:")  # the empty entry means the current folder
+    world.write("project/libseccomp.so.2", "not a library")
+    assert await use(world.sandbox(), "shell", command="echo ran") == "ran"

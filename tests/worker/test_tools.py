@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from golemd.paths import Locations
-from golemd.tools import ToolContext, ToolError, commands, flags, trust
+from golemd.tools import ToolContext, ToolError, flags, trust
 from golemd.tools.approval import Approver
 from golemd.tools.call import Call
+from golemd.tools.confinement.launch import why_unconfined
 from golemd.tools.loading import load_tools
 from golemd.tools.sandbox import Sandbox
 from golemd.web.access import Access
@@ -127,7 +128,7 @@ async def test_the_shell_writes_only_the_root_and_cannot_reach_the_socket_or_the
     isolation = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-ipc"]
     if subprocess.run([require("bwrap"), *isolation, "true"], capture_output=True).returncode:
         pytest.skip("bubblewrap does not work here")
-    assert commands.why_unconfined() is None
+    assert why_unconfined() is None
     (root / "run").mkdir()
     monkeypatch.chdir(root / "run")
     monkeypatch.setenv("GOLEMD_SOCKET", str(root / "run" / "c.sock"))
@@ -144,11 +145,11 @@ async def test_the_shell_writes_only_the_root_and_cannot_reach_the_socket_or_the
 async def test_without_bubblewrap_the_shell_says_so(root, monkeypatch):
     (root / "bin").mkdir()
     monkeypatch.setenv("PATH", str(root / "bin"))
-    commands.why_unconfined.cache_clear()
+    why_unconfined.cache_clear()
     try:
         assert (await run(root, "shell", command="echo hi")).text == "[not sandboxed: bubblewrap is not installed]\nhi"
     finally:
-        commands.why_unconfined.cache_clear()
+        why_unconfined.cache_clear()
 
 
 async def test_git_from_status_to_push(root):

@@ -8,10 +8,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from golemd.tools.builtin.shell import preview_command
-from golemd.tools.commands import run_command, why_unconfined
+from golemd.tools.commands import run_command
 from golemd.tools.confinement import repository
 from golemd.tools.confinement.access import Access
-from golemd.tools.confinement.launch import find_program
+from golemd.tools.confinement.launch import find_program, why_unconfined
 from golemd.tools.definition import Preview, ToolContext, tool
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from golemd.tools.commands import run_command, why_unconfined
+from golemd.tools.commands import run_command
+from golemd.tools.confinement.launch import why_unconfined
 from golemd.tools.definition import Preview, ToolContext, tool
 from golemd.tools.errors import ToolError
 

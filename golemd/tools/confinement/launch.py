@@ -31,6 +31,7 @@ _GUARD_SOURCE = Path(__file__).with_name("guard.py").read_bytes()
 
 class Launch(NamedTuple):
     argv: Sequence[str]
+    folder: Path
     stdin: int = subprocess.DEVNULL
     descriptors: Sequence[int] = ()  # to be inherited
 
@@ -43,7 +44,9 @@ def why_unconfined() -> str | None:
     command = [bwrap, *_ISOLATION, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/sh", "-c", ":"]
     try:
         with _guarded(command, ()) as launch:
-            trial = subprocess.run(launch.argv, stdin=launch.stdin, capture_output=True, timeout=10, check=False)
+            trial = subprocess.run(
+                launch.argv, cwd=launch.folder, stdin=launch.stdin, capture_output=True, timeout=10, check=False
+            )
     except (OSError, subprocess.TimeoutExpired):
         return "bubblewrap does not work here"
     if trial.stdout.startswith(b"cannot guard"):
@@ -84,7 +87,8 @@ def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence
 @contextlib.contextmanager
 def _guarded(command: Sequence[str], sockets: Sequence[Path]) -> Iterator[Launch]:
     with _file_of(_GUARD_SOURCE) as source:
-        yield Launch([_PYTHON, "-I", "-S", "-", str(os.getpid()), *map(str, sockets), "--", *command], source)
+        argv = [_PYTHON, "-I", "-S", "-", str(os.getpid()), *map(str, sockets), "--", *command]
+        yield Launch(argv, Path("/"), source)  # in the root, an empty entry of LD_LIBRARY_PATH would load its libraries
 
 
 @contextlib.contextmanager
