@@ -69,7 +69,7 @@ async def _serve(options: argparse.Namespace) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="golemd.worker", description="Use `golemctl worker` to start this.")
     parser.add_argument("file", nargs="?")
-    parser.add_argument("--task")
+    parser.add_argument("--task", type=lambda text: os.fsencode(text).decode(errors="replace"))
     parser.add_argument("--model")
     parser.add_argument("--approval", choices=typing.get_args(ApprovalMode), default="interactive")
     parser.add_argument("--max-steps", type=int, default=DEFAULT_MAX_STEPS)

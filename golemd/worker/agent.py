@@ -121,7 +121,7 @@ class Agent:
     @property
     def tokens(self) -> int:
         """About how many tokens the conversation takes of the model's context."""
-        return self.dialogue().tokens if self.conversation.entries else 0
+        return self.dialogue().gauge.tokens if self.conversation.entries else 0
 
     def dialogue(self) -> Dialogue:
         """Begin to talk to the present model, with the project's instructions as they are now."""
@@ -141,6 +141,8 @@ class Agent:
 
         However this ends, it leaves a history that providers accept. Raises ModelError.
         """
+        if not message.strip():
+            raise ModelError("the message is empty, so it was not sent")
         self.notes.append(UserTurn(message))
         dialogue, paused_text, was_cut_off = self.dialogue(), "", False
         try:
@@ -180,7 +182,7 @@ class Agent:
         """Return why the turn cannot go on, if it cannot."""
         if dialogue.was_truncated:
             # The first time stops the turn, so that it rings. After that the user has chosen to go on.
-            if self.team.is_news(("truncated", self.model)):
+            if self.team.is_news(("truncated", self.model, self.depth > 0)):
                 return outcomes.truncation(exchange, self.model)
             if not dialogue.has_told_of_truncation:
                 dialogue.has_told_of_truncation = True

@@ -138,7 +138,7 @@ class Chat:
             "worker": f"{agent.definition.name}, at depth {agent.depth}",
             "model": agent.model,
             "messages": f"{len(agent.conversation.entries)}" + f", about {agent.tokens} tokens" * bool(agent.tokens),
-            "context": f"{dialogue.context_size:,} tokens" + ("" if is_known else " (assumed)"),
+            "context": f"{dialogue.gauge.size:,} tokens" + ("" if is_known else " (assumed)"),
             "used": f"{usage.total:,} tokens: {usage.input:,} in ({usage.cached:,} cached) and {usage.output:,} out"
             + f"; {delegated:,} of them by sub-workers" * bool(delegated),
             "project": ", ".join(map(str, read_project_instructions(agent.sandbox).files)) or "no AGENTS.md",

@@ -23,21 +23,25 @@ INSTRUCTIONS = (
 _HEADING = "[The conversation was compacted. This is a summary of its earlier part, not a message from the user.]\n"
 _MAX_RECENT = 70_000
 _SHORTEST_CLIP = 600
+_SHORTEST_EXCERPT = 120
 
 
 class Plan(NamedTuple):
     messages: list[Entry]  # older ones that stay
     older: list[Entry]  # to be summed up, with `messages` in their places; empty if there is nothing to sum up
     recent: list[Entry]
-    shortened: int  # how many of those that stay were too long to stay whole
+    shortened: list[Entry]  # those that stay but were too long to stay whole, as they were
 
     def entries(self, summary: str) -> list[Entry]:
         return [*self.messages, *[UserTurn(_HEADING + summary, "summary")] * bool(self.older), *self.recent]
 
-
-def latest_message(entries: Sequence[Entry]) -> list[Entry]:
-    """Return the user's latest message, if there is one. It is never shortened."""
-    return [entry for entry in entries if _is_message(entry)][-1:]
+    def describe(self) -> str:
+        """Return what it does, in words for the user."""
+        done = [f"summed up {_count(len(self.older) - len(self.messages), 'older message')}"] if self.older else []
+        done += [f"shortened {_count(len(self.shortened), 'long message')}"] if self.shortened else []
+        if any(map(_is_message, self.shortened)):
+            return f"{' and '.join(done)}. A message of yours has lost its middle, so say again what matters in it."
+        return f"{' and '.join(done)}. The task and the recent turns are kept."
 
 
 def make_plan(entries: Sequence[Entry], room: int) -> Plan | None:
@@ -52,28 +56,35 @@ def make_plan(entries: Sequence[Entry], room: int) -> Plan | None:
     others = [entry for entry in whole if not (messages and entry is messages[-1])]
     limit = _fair_limit([size_of([entry]) for entry in others], room * 3 // 8)
     kept = [entry if messages and entry is messages[-1] else _shortened(entry, limit) for entry in whole]
-    shortened = sum(new != old for new, old in zip(kept, whole, strict=True))
+    shortened = [old for new, old in zip(kept, whole, strict=True) if new != old]
     return Plan(kept[: len(staying)], older, kept[len(staying) :], shortened) if older or shortened else None
 
 
 def transcript(entries: Sequence[Entry], size: int) -> str:
-    """Return the entries as text of about `size` at most. The longest parts are shortened first."""
-    parts = []
+    """Return the entries as text of about `size` at most.
+
+    What the agent did is shortened first, the longest parts before the others. What the user said, and an earlier
+    summary, may take two thirds, since nothing else holds what is in them.
+    """
+    parts: list[tuple[str, bool]] = []
     for entry in entries:
         if isinstance(entry, ModelTurn):
-            parts += [f"Agent: {entry.text}"] * bool(entry.text.strip())
-            parts += [f"Agent calls {call.name}: {call.arguments}" for call in entry.calls]
+            parts += [(f"Agent: {entry.text}", False)] if entry.text.strip() else []
+            parts += [(f"Agent calls {call.name}: {call.arguments}", False) for call in entry.calls]
         elif isinstance(entry, ToolResult):
-            parts.append(f"{'Failure' if entry.is_error else 'Result'}: {entry.text}")
+            parts.append((f"{'Failure' if entry.is_error else 'Result'}: {entry.text}", False))
         else:
-            parts.append(f"User: {entry.text}" if entry.kind == "message" else entry.text)
-    limit = _fair_limit([len(part.encode()) + 2 for part in parts], size)
-    return clip("\n\n".join(clip(part, limit) for part in parts), size)
+            parts.append((f"User: {entry.text}" if entry.kind == "message" else entry.text, entry.kind != "note"))
+    said, done = ([len(text.encode()) + 2 for text, is_said in parts if is_said == kind] for kind in (True, False))
+    said_limit = _fair_limit(said, max(size * 2 // 3, size - sum(done)))
+    done_limit = _fair_limit(done, size - sum(min(each, said_limit) for each in said))
+    texts = (clip(text, said_limit if is_said else done_limit, _SHORTEST_EXCERPT) for text, is_said in parts)
+    return clip("\n\n".join(texts), size)
 
 
-def clip(text: str, size: int) -> str:
+def clip(text: str, size: int, shortest: int = _SHORTEST_CLIP) -> str:
     """Return `text`, or else its start and its end, with a mark between them."""
-    raw, size = text.encode(), max(size, _SHORTEST_CLIP)
+    raw, size = text.encode(), max(size, shortest)
     if len(raw) <= size:
         return text
     half = (size - 60) // 2
@@ -124,3 +135,7 @@ def _shortened_call(call: ToolCall, size: int) -> ToolCall:
     texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
     short = {name: values[name] if clip(text, share) == text else clip(text, share) for name, text in texts.items()}
     return replace(call, arguments=json.dumps(short, ensure_ascii=False))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

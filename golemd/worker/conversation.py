@@ -35,6 +35,9 @@ class UserTurn(Struct, tag="user"):
     text: str
     kind: Literal["message", "note", "summary"] = "message"  # only a message was written by the user
 
+    def __post_init__(self) -> None:
+        self.text = self.text.encode(errors="replace").decode()  # a lone surrogate can be neither stored nor sent
+
 
 class Original(Struct):
     """A turn as its provider sent it, with the reasoning that only that provider can read."""
@@ -126,7 +129,7 @@ class Conversation(Struct, kw_only=True):
         for entry in reversed(self.entries):
             if not isinstance(entry, ToolResult):
                 break
-            entry.text, count = _WITHHELD, count + 1
+            entry.text, count = _WITHHELD, count + (entry.text != _WITHHELD)
         return count
 
 

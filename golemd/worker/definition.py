@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
 import msgspec
 
@@ -16,17 +16,16 @@ from golemd.tools.confinement.access import is_kernel_path, real_path
 from golemd.tools.confinement.secrets import MODEL_KEYS
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
-from golemd.worker.models import Effort, ModelSettings, split_model_name
+from golemd.worker.models import Effort, ModelSettings, Tokens, split_model_name
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
-_TOKENS = Annotated[int, msgspec.Meta(gt=0)]
 _KEYS: dict[str, tuple[Any, str]] = {
     "name": (str, "a word"),
     "description": (str, "text"),
     "model": (str, "PROVIDER:NAME"),
-    "max_output_tokens": (_TOKENS, "a whole number of tokens, as in 32000"),
+    "max_output_tokens": (Tokens, "a whole number of tokens, as in 32000"),
     "reasoning_effort": (Effort, f"one of {', '.join(get_args(Effort))}"),
-    "context_tokens": (_TOKENS, "a whole number of tokens, as in 128000"),
+    "context_tokens": (Tokens, "a whole number of tokens, as in 128000"),
     "tools": (list[str], "a list of names, as in [read_file, shell]"),
     "workers": (list[str], "a list of names, as in [reviewer]"),
     "sandbox": (str | dict[str, Any], "a folder, or a table with keys such as root and readonly"),

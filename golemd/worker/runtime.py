@@ -169,12 +169,14 @@ class WorkerRuntime:
     def switch_model(self, name: str) -> None:
         """Continue the conversation with the model called `name`. Raises ValueError."""
         self.agent.model = self.agent.conversation.model = self.team.model(name).name
+        self.team.model(name).forget_context_size()
         self._store()
 
     def change_setting(self, name: str, value: int | str | None) -> None:
         """Change one of the ModelSettings from the next turn on. None leaves it to the provider. Raises ValueError."""
         self.agent.settings = self.agent.settings.changed({name: value})
         self.agent.conversation.settings[name] = getattr(self.agent.settings, name)
+        self.team.model(self.agent.model).forget_context_size()
         self._store()
 
     def clear(self) -> None:

@@ -14,7 +14,7 @@ from golemd.worker.models import Effort, ModelSettings
 BUILT_IN = {
     "help": ("/help", "show this"),
     "model": ("/model [name]", "show the model, or switch to PROVIDER:NAME"),
-    "set": ("/set [NAME VALUE]", "show the model's settings, or change one; `default` unsets it"),
+    "set": ("/set [NAME VALUE]", "show the model's settings, or change one; `default` is the provider's"),
     "compact": ("/compact", "replace the older part of the conversation with a summary"),
     "clear": ("/clear", "forget the conversation"),
     "status": ("/status", "describe this worker, and the tokens it has used"),

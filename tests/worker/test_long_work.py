@@ -1,6 +1,7 @@
 """Compaction, a server that drops what does not fit, the project's instructions, and the count of tokens."""
 
 import codecs
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from golemd.protocol import ui
 from golemd.worker import ModelSettings, WorkerDefinition, compaction
 from golemd.worker.chat import Chat
-from golemd.worker.context import size_of
+from golemd.worker.context import latest_message, size_of
 from golemd.worker.conversation import ModelTurn, ToolCall, ToolResult, UserTurn
 from tests.support.model import Reply, call
 from tests.support.providers.common import count_tokens
@@ -105,7 +106,7 @@ async def test_work_goes_on_whatever_the_model_gives_for_a_summary(model, projec
     reads(model, 8, summary)
     async with running(READER) as runtime:
         assert (await runtime.run("go")).state == "done"
-    assert ("excerpts stand in" in said(runtime, "notice")) == (summary.stop != "limit")
+    assert ("excerpts follow" if summary.stop == "limit" else "excerpts stand in") in said(runtime, "notice")
     assert "left out to fit the context" in model.requests[-1].texts("user")[1]
 
 
@@ -119,14 +120,58 @@ async def test_one_result_that_is_larger_than_the_context_is_shortened_with_a_ma
     assert "characters left out to fit the context" in model.results[0] and "shortened 1" in said(runtime, "notice")
 
 
-async def test_a_message_that_can_never_fit_is_refused_and_costs_no_history(model, project):
-    model.context = 3000
-    async with running(READER) as runtime:
-        for message in "abc":
+@each_api
+@pytest.mark.parametrize("size", [1600, 4000], ids=["just", "far"])
+async def test_a_message_that_is_too_long_is_refused_and_costs_no_history(model, project, name, size):
+    earlier = [words(400, "task"), "b", "c", "unanswered"]
+    model.context, model.script = 3000, [Reply("Noted.")] * 3 + [Reply("down", status=500)]
+    async with running(READER, model=name) as runtime:
+        for message in earlier:
             await runtime.run(message)
-        assert "that message is too long" in (await runtime.run(words(4000))).text
+        assert "that message is too long" in (await runtime.run(words(size))).text
         await runtime.run("d")
-    assert model.requests[-1].texts("user") == list("abcd")
+        assert model.requests[-1].texts("user") == [*earlier, "d"]
+        model.context = 20_000
+        await runtime.run(words(size))
+    assert model.requests[-1].texts("user") == [*earlier, "d", words(size)]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "'max_tokens' is too large: 30000. This model's maximum context length is 32768 tokens",
+        "This model's maximum context length is 32768 tokens. However, you requested 33000 tokens "
+        "(3000 in the messages, 30000 in the completion).",
+    ],
+)
+async def test_an_output_limit_that_fills_the_context_is_named_and_nothing_is_compacted(model, project, error):
+    async with running() as runtime:
+        for message in "abcd":
+            await runtime.run(message)
+        model.script = [Reply(error, status=400)]
+        assert "lower it with /set max_output_tokens" in (await runtime.run("e")).text
+    assert not any(map(is_summary_request, model.requests))
+
+
+def test_an_earlier_summary_and_the_users_words_reach_the_next_summary_whole():
+    entries = [UserTurn(words(1500, "fact"), "summary"), UserTurn(words(500, "wish"))]
+    for number in range(80):
+        entries += [ModelTurn("", [ToolCall(str(number), "read")]), ToolResult(str(number), words(500))]
+    record = compaction.transcript(entries, 40_000)
+    assert (entries[0].text in record, entries[1].text in record, record.count("Result: ")) == (True, True, 80)
+    assert len(record) <= 40_000
+
+
+async def test_a_summary_is_asked_for_again_if_the_server_dropped_part_of_its_request(model, project):
+    async with running(READER, model="openai:ollama") as runtime:
+        for _ in range(6):
+            await runtime.run(words(900))
+        model.context = 2048
+        await runtime.compact()
+    assert [request.counted == request.tokens for request in filter(is_summary_request, model.requests)] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(("name", "stop"), [("anthropic:m", "model_context_window_exceeded"), ("openai:m", "limit")])
@@ -180,12 +225,14 @@ async def test_no_call_runs_on_a_conversation_that_was_first_cut_short(model, pr
 @pytest.mark.parametrize("counted", [None, 10])
 async def test_a_server_that_reads_all_or_makes_its_usage_up_is_not_accused(model, project, counted):
     def respond(request):
-        request.counted = counted or request.counted
-        return Reply("Noted.")
+        # As a server would that strips earlier reasoning, and has one token for a word of Hindi.
+        texts = [re.sub("<think>.*</think>", "", turn[1]).replace("कितनी किताबें", "a b") for turn in request.turns]
+        request.counted = counted or count_tokens(request.system, texts)
+        return Reply(f"<think>{words(900)}</think>Noted.")
 
     model.respond = respond
     async with running(model="openai:deepseek") as runtime:
-        for message in (words(3000), "=" * 40_000, " " * 9000 + "x", "漢字" * 3000, "a"):
+        for message in ("कितनी किताबें " * 900, words(3000), "=" * 40_000, " " * 9000 + "x", "漢字" * 3000, "a"):
             assert (await runtime.run(message)).state == "done"
 
 
@@ -266,9 +313,9 @@ def test_a_plan_keeps_the_latest_message_whole_and_each_call_with_its_result_and
         calls = [ToolCall(f"{number}-{index}", "write", f'{{"text": "{text}"}}') for index in range(len(more))]
         entries += [ModelTurn(text, calls), *(ToolResult(c.id, t) for c, t in zip(calls, more, strict=True))]
     plan = compaction.make_plan(entries, room)
-    kept, latest = plan.entries("Summary") if plan else entries, compaction.latest_message(entries)
+    kept, latest = plan.entries("Summary") if plan else entries, latest_message(entries)
     calls = [call for entry in kept if isinstance(entry, ModelTurn) for call in entry.calls]
     assert [call.id for call in calls] == [entry.call_id for entry in kept if isinstance(entry, ToolResult)]
     assert all(call.parsed() for call in calls)
-    assert (kept[0], compaction.latest_message(kept)) == (entries[0], latest)
+    assert (kept[0], latest_message(kept)) == (entries[0], latest)
     assert size_of(kept) - size_of(latest) <= room * 0.8

@@ -169,3 +169,9 @@ async def test_half_a_surrogate_pair_is_replaced_so_that_the_turn_can_be_stored(
         assert (await runtime.run("go")).state == "done"
     assert (model.requests[-1].texts("assistant"), said(runtime, "error")) == (["a?"], "")
     model.take_complaints()  # the turn has changed, so Anthropic takes it only without its thinking
+
+
+async def test_a_message_that_no_provider_takes_does_not_spoil_the_conversation(model, project):
+    async with running(model="anthropic:m", conversation_file=project / "c.json") as runtime:
+        assert [(await runtime.run(message)).state for message in (" ", "caf\udce9")] == ["failed", "done"]
+    assert model.requests[-1].texts("user") == ["caf?"]

@@ -48,6 +48,7 @@ async def test_a_cut_that_the_server_reports_as_complete_is_known_by_its_length(
         *((name, Reply(stop="limit"), "used up before any reply", []) for name in APIS),
         *((name, Reply("I won't.", stop="refusal"), "refused the request", ["I won't."]) for name in OPENAI),
         *((name, Reply("Half", WRITE, stop="filter"), "content filter", []) for name in OPENAI),
+        ("anthropic:m", Reply("Output blocked by content filtering policy", status=400), "stopped the reply", []),
         ("openai:m", Reply("Half", WRITE, stop="content_filter: RECITATION"), "content filter", []),
         *((name, Reply("Half", WRITE, stop="brand_new"), "for the reason 'brand_new'", ["Half"]) for name in APIS),
     ],
@@ -68,6 +69,8 @@ async def test_a_reply_that_ends_badly_runs_nothing_and_says_why(model, project,
         ("anthropic:m", Reply("Half", WRITE, stop="refusal")),
         ("openai-responses:m", Reply("flagged", status=400, code="invalid_prompt")),
         ("openai:m", Reply("filtered", status=400, code="content_filter")),
+        ("openai:m", Reply("Content Exists Risk", status=400)),
+        ("openai:m", Reply("That model requires moderation. Your input was flagged for that.", status=403)),
     ],
 )
 async def test_what_a_provider_refuses_leaves_the_conversation_or_it_would_refuse_for_ever(
@@ -84,7 +87,7 @@ async def test_what_a_provider_refuses_leaves_the_conversation_or_it_would_refus
     async with running(model=name) as runtime:
         await runtime.run("hello")
         assert "goes on without the last message" in (await runtime.run("poison")).text
-        assert "goes on without the last tool results" in (await runtime.run("read")).text
+        assert "goes on without the last tool result" in (await runtime.run("read")).text
         assert (await runtime.run("again")).state == "done"
     assert (model.requests[-1].texts("user"), "withheld" in model.results[0]) == (["hello", "read", "again"], True)
     assert not (project / "ran").exists()

@@ -13,15 +13,15 @@ _PREFIXES = ("anthropic", "openai", "openai-chat", "openai-responses")
 _DEFAULTS = {"anthropic": "anthropic:claude-sonnet-5-6", "openai": "openai:gpt-5.5"}
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
-_Tokens = Annotated[int, msgspec.Meta(gt=0)]
+Tokens = Annotated[int, msgspec.Meta(gt=0)]
 
 
 class ModelSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the user has set for a model. None leaves it to the provider."""
 
-    max_output_tokens: _Tokens | None = None
+    max_output_tokens: Tokens | None = None
     reasoning_effort: Effort | None = None
-    context_tokens: _Tokens | None = None  # the size of its context
+    context_tokens: Tokens | None = None  # the size of its context
 
     def changed(self, values: Mapping[str, Any]) -> "ModelSettings":
         """Return these settings with `values`, in which a number may be text. Raises ValueError."""
@@ -31,7 +31,9 @@ class ModelSettings(msgspec.Struct, frozen=True, omit_defaults=True):
             try:
                 msgspec.convert({key: value}, ModelSettings, strict=False)
             except msgspec.ValidationError:
-                wanted = "a whole number" if key.endswith("_tokens") else f"one of {', '.join(get_args(Effort))}"
+                wanted = (
+                    "a whole number above 0" if key.endswith("_tokens") else f"one of {', '.join(get_args(Effort))}"
+                )
                 raise ValueError(f"{key} cannot be {value!r}; give {wanted}") from None
         return msgspec.convert(msgspec.to_builtins(self) | dict(values), ModelSettings, strict=False)
 

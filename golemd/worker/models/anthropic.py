@@ -32,6 +32,10 @@ def make_client() -> anthropic.AsyncAnthropic:
     return client
 
 
+def choose_api(*_: object) -> str:
+    return "anthropic"
+
+
 async def context_size(client: Any, model: str) -> object:
     return (await client.models.retrieve(model)).max_input_tokens
 

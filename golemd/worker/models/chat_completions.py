@@ -100,10 +100,10 @@ class _Reader:
 
 
 def _starts_another(piece: _Fields, call: ToolCall) -> bool:
-    if piece.get("id") and call.id and piece["id"] != call.id:
-        return True
     function = piece.get("function") or {}
-    return bool(function.get("name") and function.get("arguments") and call.arguments and call.parsed() is not None)
+    has_new_id = piece.get("id") and call.id and piece["id"] != call.id
+    follows_whole_call = function.get("arguments") and call.arguments and call.parsed() is not None
+    return bool(function.get("name") and (has_new_id or follows_whole_call))
 
 
 def _extra_content(fields: _Fields) -> _Fields:

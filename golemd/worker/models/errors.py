@@ -18,9 +18,12 @@ _TOO_LONG = _pattern(
     r"|input token count"
 )
 _CONTEXT_SIZE = _pattern(r"(?:tokens > |context (?:size|length)(?: is| of)?(?: only)? \(?|n_ctx: |allowed \()(\d{4,9})")
-_OVERLOADED = _pattern(r"overloaded|server_error|api_error|rate_limit|unavailable|^5\d\d\b")
+_OVERLOADED = _pattern(r"overloaded|server_error|api_error|rate_limit|unavailable|^(?:429|5\d\d)\b")
 _NO_CREDIT = _pattern(r"insufficient_quota|credit[ _]balance|(?:spend|usage)_limit")
-_POLICY = _pattern(r"content_filter|content_policy|invalid_prompt|bio_policy|policy_violation")
+_POLICY = _pattern(
+    r"content[ _](?:filter|policy|exists risk)|invalid_prompt|bio_policy|policy_violation|(?:input|prompt) was flagged"
+)
+_OUTPUT_ASKED = _pattern(r"(?<=too large: )\d+|\d+(?= output tokens| in the (?:completion|output))")
 _STALE_REASONING = _pattern(r"signature|encrypted[ _]content|thinking. block|\breasoning(?:_content|_details)?['\"]")
 _DEMANDS: dict[Demand, re.Pattern[str]] = {
     "reasoning_content": _pattern(r"reasoning_content.{0,40}(?:passed back|is missing)|missing .?reasoning_content"),
@@ -85,6 +88,10 @@ class Failure(NamedTuple):
         return self.status == 413 or (self.status != 429 and bool(_TOO_LONG.search(f"{self.message} {self.code}")))
 
     @property
+    def is_filtered_output(self) -> bool:
+        return "output blocked by content filter" in self.message.lower()
+
+    @property
     def context_size(self) -> int | None:
         found = _CONTEXT_SIZE.search(self.message) if self.is_too_long else None
         return int(found[1]) if found else None
@@ -92,9 +99,18 @@ class Failure(NamedTuple):
     def explain(self, provider: str, model: str) -> ModelError:
         """`model` is PROVIDER:NAME."""
         said = f"{self.status}: {self.message}" if self.status else self.message
+        # Some servers set the output limit aside in the context, and then no conversation may be short enough.
+        if (
+            (asked := _OUTPUT_ASKED.search(self.message))
+            and self.context_size
+            and int(asked[0]) > self.context_size / 2
+        ):
+            return ModelError(
+                f"the output limit is too high for {model} ({said}); lower it with /set max_output_tokens N"
+            )
         if self.is_too_long:
             return ContextFullError(self.message)
-        if _POLICY.search(self.code):
+        if _POLICY.search(f"{self.code} {self.message}"):
             return RefusedError(self.message)
         if advice := self._advice(provider, model, said):
             return ModelError(advice)
@@ -122,5 +138,5 @@ class Failure(NamedTuple):
             return f"{model} was not found ({said}); check the name with /model, and {prefix}_BASE_URL"
         for setting, words in _SETTINGS.items() if self.status in (400, 422) else ():
             if words.search(self.message):
-                return f"{model} refused a setting ({said}); change it with /set {setting} VALUE; {GO_ON}"
+                return f"{model} refused a setting ({said}); give /set {setting} another value, or `default`; {GO_ON}"
         return None

@@ -25,31 +25,31 @@ class Model:
         self._provider = self._prefix.partition("-")[0]
         self._sdk: Any = None  # the provider's module
         self._api: Any = None  # the module that streams
+        self._api_name = ""
         self._client: Any = None
         self._demands: set[Demand] = set()
         self._was_size_asked = False
 
     @property
-    def is_compatible_server(self) -> bool:
-        """Whether it is reached by Chat Completions, where a server may drop what does not fit."""
-        return self._api is not None and self._api.__name__.endswith("chat_completions")
+    def may_truncate(self) -> bool:
+        """Whether its server might drop what does not fit. One that has told its context's size refuses instead."""
+        return self._api_name == "chat_completions" and self.context_size is None
 
     async def prepare(self) -> None:
         """Import the SDK, on a thread so that the user can type and interrupt meanwhile."""
 
-        def load() -> tuple[Any, Any, Any]:
-            sdk = api = importlib.import_module(f"{__package__}.{self._provider}")
+        def load() -> tuple[Any, Any, str, Any]:
+            sdk = importlib.import_module(f"{__package__}.{self._provider}")
             client = sdk.make_client()
-            if self._provider == "openai":
-                is_responses = self._prefix == "openai-responses" or (
-                    self._prefix == "openai" and sdk.is_openai_itself(client)
-                )
-                api = importlib.import_module(f"{__package__}.{'responses' if is_responses else 'chat_completions'}")
-                _ = client.responses if is_responses else client.chat.completions  # imported on first use
-            return sdk, api, client
+            api_name = sdk.choose_api(client, self._prefix)
+            return sdk, client, api_name, importlib.import_module(f"{__package__}.{api_name}")
 
         if not self._client and has_key(self._provider):
-            self._sdk, self._api, self._client = await trio.to_thread.run_sync(load, abandon_on_cancel=True)
+            loaded = await trio.to_thread.run_sync(load, abandon_on_cancel=True)
+            self._sdk, self._client, self._api_name, self._api = loaded
+
+    def forget_context_size(self) -> None:
+        self.context_size, self._was_size_asked = None, False
 
     async def find_context_size(self) -> None:
         """Ask the server, once. Many do not say, and any real fault shows in the request that follows."""
@@ -72,6 +72,9 @@ class Model:
         met: set[Demand] = set()  # by this request; another, side by side, may have learnt of a demand meanwhile
         while failure := await self._try(exchange):
             self.context_size = failure.context_size or self.context_size
+            if failure.is_filtered_output:
+                exchange.stop = "filtered"
+                break
             if exchange.turn != ModelTurn() or not self._adapt(failure, exchange, met):
                 raise failure.explain(self._provider, self.name)
         if not exchange.stop:
@@ -89,7 +92,7 @@ class Model:
 
     @property
     def _endpoint(self) -> Endpoint:
-        source = digest(self._api.__name__.rpartition(".")[2], str(self._client.base_url), self._model)
+        source = digest(self._api_name, str(self._client.base_url), self._model)
         return Endpoint(self._client, self._model, source, frozenset(self._demands))
 
     async def _try(self, exchange: Exchange) -> Failure | None:

@@ -13,8 +13,14 @@ def make_client() -> openai.AsyncOpenAI:
     return client
 
 
-def is_openai_itself(client: openai.AsyncOpenAI) -> bool:
-    return f".{client.base_url.host}".endswith(".api.openai.com")  # a region's address too
+def choose_api(client: openai.AsyncOpenAI, prefix: str) -> str:
+    """Return the name of the module that streams a model with that prefix."""
+    is_openai_itself = f".{client.base_url.host}".endswith(".api.openai.com")  # a region's address too
+    if prefix == "openai-responses" or (prefix == "openai" and is_openai_itself):
+        _ = client.responses  # imported on first use
+        return "responses"
+    _ = client.chat.completions
+    return "chat_completions"
 
 
 async def context_size(client: Any, model: str) -> object:

@@ -68,13 +68,16 @@ class _Reader:
                     self._keep(event["item"])
             case "response.output_item.done":
                 self._keep(event["item"])
+                if event["item"]["type"] == "message" and not self._exchange.turn.text:  # no piece of it was streamed
+                    for part in event["item"].get("content") or ():
+                        await self._exchange.add_text(part.get("text") or "")
             case "response.completed" | "response.incomplete" | "response.failed" as kind:
                 self._finish(event["response"], kind.removeprefix("response."))
             case "error":
                 raise StreamError(event)
 
     def _keep(self, item: _Item) -> None:
-        self._items[item.get("id") or item.get("call_id") or object()] = item
+        self._items[item.get("call_id") or item.get("id") or object()] = item  # a gateway may change a call's id
 
     def _finish(self, response: dict[str, Any], status: str) -> None:
         exchange, usage = self._exchange, response.get("usage") or {}

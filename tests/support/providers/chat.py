@@ -102,7 +102,8 @@ def events(reply, request, server):
             yield chunk({"tool_calls": [call | signed]})
             continue
         yield chunk({"tool_calls": [{"index": index, "id": call_ids[index], "function": {"name": name}}]})
-        yield from (chunk({"tool_calls": [{"index": index, "function": {"arguments": p}}]}) for p in halves(arguments))
+        for piece in halves(arguments):  # some servers give each piece a new id
+            yield chunk({"tool_calls": [{"index": index, "id": f"piece{next(ids)}", "function": {"arguments": piece}}]})
     if reply.ending == "overloaded":
         yield f"data: {json.dumps({'error': {'code': 502, 'message': 'Provider disconnected'}})}\n\n"
     finish = _STOPS.get(reply.stop, reply.stop) or ("tool_calls" if reply.calls and maker != "gemini" else "stop")

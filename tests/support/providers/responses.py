@@ -56,7 +56,7 @@ def _check_item(item, index, items, model, issued):
         raise RejectedError(f"Item with id '{item['id']}' not found. Items are not persisted.", 404)
     if issued.get(item["encrypted_content"]) != model:
         raise RejectedError("The encrypted content could not be verified.", code="invalid_encrypted_content")
-    if index + 1 == len(items) or issued.get(present[index + 1]) != item["id"]:
+    if index + 1 == len(items) or issued.get(str(present[index + 1]).removesuffix("-begun")) != item["id"]:
         raise RejectedError(
             f"Item '{item['id']}' of type 'reasoning' was provided without its required following item."
         )
@@ -66,6 +66,7 @@ def events(reply, request, server):
     output = _output(reply, request, server)
     for index, item in enumerate(output):
         begun = {key: {"content": [], "arguments": "", "encrypted_content": "half"}.get(key, item[key]) for key in item}
+        begun["id"] += "-begun"  # as some gateways do
         yield event("response.output_item.added", output_index=index, item=begun)
         for part in item.get("content", ()):
             yield from (event(f"response.{part['type']}.delta", delta=piece) for piece in halves(reply.text))
