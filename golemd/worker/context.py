@@ -53,7 +53,7 @@ class Gauge(NamedTuple):
         """About how many tokens the request has."""
         entries = self.conversation.entries
         if not (last := _measurement(self.conversation, self.setup)):
-            return round(self._all_bytes / BYTES_PER_TOKEN)
+            return round(self.all_bytes / BYTES_PER_TOKEN)
         later, reply = entries[last.entries :], 0
         if last.output and later and isinstance(later[0], ModelTurn):
             later, reply = later[1:], last.output
@@ -66,7 +66,7 @@ class Gauge(NamedTuple):
 
     def room(self, tokens: float) -> int:
         """Return the bytes that `tokens` leave for the part of the conversation that can be compacted."""
-        density = min(self._all_bytes / max(self.tokens, 1), BYTES_PER_TOKEN)
+        density = min(self.all_bytes / max(self.tokens, 1), BYTES_PER_TOKEN)
         return max(round(tokens * density) - self._fixed_bytes, 0)
 
     def is_nearly_full(self, reply_tokens: int) -> bool:
@@ -74,7 +74,7 @@ class Gauge(NamedTuple):
         return self.tokens > limit and self.can_fit
 
     @property
-    def _all_bytes(self) -> int:
+    def all_bytes(self) -> int:
         return self.setup.size + size_of(self.conversation.entries)
 
     @property

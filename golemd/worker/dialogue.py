@@ -89,9 +89,11 @@ class Dialogue:
         if plan.older:
             await self.say("notice", "Compacting the conversation…")
             summary = await self._sum_up(plan.older, min(room // 6, _MAX_SUMMARY_BYTES))
+        density = gauge.all_bytes / before  # the measurement goes with the entries, and the two figures should compare
         self.conversation.rewrite(plan.entries(summary))
         self.on_change()
-        await self.say("notice", f"Compacted from about {before:,} tokens to {gauge.tokens:,}: {plan.describe()}")
+        after = round(gauge.all_bytes / max(density, 1))
+        await self.say("notice", f"Compacted from about {before:,} tokens to {after:,}: {plan.describe()}")
         return True
 
     async def _ask(self) -> Exchange:
