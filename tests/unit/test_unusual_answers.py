@@ -99,9 +99,11 @@ async def test_a_question_gets_the_keys_that_its_answer_takes(autojump_clock, te
     assert (await answered(program, choice), program.keys) == ("confirmed", keys)
 
 
-async def test_a_label_of_a_list_that_may_hold_the_options_is_not_typed(autojump_clock):
-    program = Question("\x1b[?25hSteps:\r\n1. build\r\n2. test\r\nTarget: ")
+@pytest.mark.parametrize("text", ["Steps:\r\n1. build\r\n2. test\r\nTarget: ", "1. build\r\n2. test\r\nWhich host? "])
+async def test_a_label_of_a_list_that_may_hold_the_options_is_not_typed(autojump_clock, text):
+    program = Question("\x1b[?25h" + text)
     assert (await answered(program, "test"), program.keys) == ("refused", "")
+    assert (await answered(program, "2"), program.keys) == ("confirmed", "2\r")
 
 
 async def test_a_key_that_stands_in_a_field_whose_label_has_changed_is_no_answer_yet(autojump_clock):

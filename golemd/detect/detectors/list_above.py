@@ -18,6 +18,7 @@ _BRACKETS = re.compile(IN_BRACKETS)
 _WORD = re.compile(r"[^\W\d]{2,}")
 _NAMES_OPTION = pattern(r"\b{option_words}\b(?! of\b)", re.IGNORECASE)
 _OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{asking_verbs})\b", re.IGNORECASE)
+_ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 _CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
@@ -101,14 +102,15 @@ def _introduces_options(heading: Heading, text: str, vocabulary: Vocabulary) -> 
 
 
 def _is_about_something_else(heading: Heading, text: str, vocabulary: Vocabulary) -> bool:
-    """Whether the list has a title that reports, or that does not offer the value which "Which host?" asks for."""
+    """Whether the list has a title that reports, or none that offers the value which "Which host?" asks for."""
     title = heading.question[-_TAIL_CHARACTERS:].casefold()
     words = {*_WORD.findall(title)}
     asked = {word for word in _WORD.findall(text.casefold()) if len(word) > _MAX_SMALL_WORD}
     is_shared = any(form in words for word in asked for form in (word, word + "s", word + "es"))
-    if is_shared or not title.endswith(vocabulary["colons"]) or _POINTS_AT_LIST(vocabulary).search(text):
+    if is_shared or _POINTS_AT_LIST(vocabulary).search(text):
         return False
-    if not words.isdisjoint(vocabulary["reporting_words"]):
+    is_titled = title.endswith(vocabulary["colons"])
+    if is_titled and not words.isdisjoint(vocabulary["reporting_words"]):
         return True
-    is_told_to_choose = ASKING_VERB(vocabulary).match(text)
+    is_told_to_choose = ASKING_VERB(vocabulary).match(text) or not (is_titled or _ASKS_WHICH(vocabulary).search(text))
     return names_value(text, vocabulary) and not is_told_to_choose and words.isdisjoint(vocabulary["offering_words"])
