@@ -42,7 +42,15 @@ async def test_a_multi_select_that_hides_its_ticks_is_never_reported_as_done(aut
 
 
 @pytest.mark.parametrize(
-    "heading", ["Which services should start?", "Select extra parts:", "Pick one or two:", "Pick a few:"]
+    "heading",
+    [
+        "Which services should start?",
+        "Select extra parts:",
+        "Pick one or two:",
+        "Pick a few:",
+        "Services",
+        "Parts to add:",
+    ],
 )
 @pytest.mark.parametrize(
     ("top", "look", "labels"),
@@ -51,6 +59,8 @@ async def test_a_multi_select_that_hides_its_ticks_is_never_reported_as_done(aut
 async def test_a_list_that_asks_for_several_is_doubted_wherever_it_is_drawn(autojump_clock, heading, top, look, labels):
     program = PlainList(is_multiple=True, heading=top + heading, look=look, labels=labels)
     assert await answered(program, "api") == "unconfirmed"
+    single = PlainList(is_multiple=False, heading=top + heading, look=look, labels=labels)
+    assert await answered(single, "api") == "confirmed"
 
 
 @pytest.mark.parametrize(
@@ -62,6 +72,10 @@ async def test_a_list_that_asks_for_several_is_doubted_wherever_it_is_drawn(auto
         ("Select theme for diffs:", "│ {}", LABELS),
         ("Which settings file?", "│ {}", LABELS),
         ("Which process?", "│ {}", LABELS),
+        ("Main menu", "│ {}", LABELS),
+        ("Settings", "│ {}", LABELS),
+        ("\x1b[?1049hService", "{}", LABELS),
+        ("Services (↑↓ to move, enter to select)", "│ {}", LABELS),
         ("What changes? Apply them?", "│ {}", ["No", "Yes"]),
     ],
 )

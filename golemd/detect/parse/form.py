@@ -16,13 +16,14 @@ _SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thum
 _ROUND_TICK = pattern(r"\W{0,4}[{round_ticks}]")
 _ASKS_FOR_ONE = pattern(r"\b(?:{asking_verbs}|{open_question_words}) {one_words}\b", re.IGNORECASE)
 _SEVERAL = pattern(r"\b{several_words}\b|\w\(s\)", re.IGNORECASE)
-_ASKS_FOR_PLURAL = pattern(  # such as "Which extra services", but not "Which is" or "Choose how to run tests"
-    r"\b(?:{asking_verbs}|{open_question_words}) "
+_PLURAL = (  # such as "extra services", but not "is" or "how to run tests"
     r"(?:(?!{linking_words} |{clause_words} |{false_plurals} )[\w-]{1,24}+ ){0,3}"
     r"(?!{false_plurals}\b)[a-z]{2,24}+(?<=[^siu]s)\b"
-    r"(?! (?!(?:{linking_words}|{clause_words}|{plural_followers})\b)\w)",
-    re.IGNORECASE,
+    r"(?! (?!(?:{linking_words}|{clause_words}|{plural_followers})\b)\w)"
 )
+_ASKS_FOR_PLURAL = pattern(r"\b(?:{asking_verbs}|{open_question_words}) " + _PLURAL, re.IGNORECASE)
+_PLURAL_TITLE = pattern(r"\W{0,4}+" + _PLURAL, re.IGNORECASE)
+_TITLE_OF_MENU = pattern(r"\b{menu_titles}\b", re.IGNORECASE)
 _NEAR_ROWS, _QUESTION_CHARACTERS = 6, 200
 
 
@@ -73,18 +74,25 @@ def _may_take_several(scene: Scene, choices: Choices, question: str, hints: str)
         return True
     if _ASKS_FOR_ONE(vocabulary).search(question):
         return False
-    is_plural = bool(_ASKS_FOR_PLURAL(vocabulary).search(question))
-    return is_plural or (not KEY_HINT(vocabulary).search(hints) and _is_plain(scene, choices))
-
-
-def _is_plain(scene: Scene, choices: Choices) -> bool:
-    """Whether the list is printed in line, with no frame, no bar, no place to type and no way to refuse.
-
-    A library that marks its question draws boxes too.
-    """
-    layout, first = scene.layout, choices.first_row
-    above = layout.rows[max(first - 2, 0) : first]
-    if scene.frame.alternate_screen or layout.caret or layout.rows[first].bars or any(map(refuses, choices.labels)):
+    if _ASKS_FOR_PLURAL(vocabulary).search(question):
+        return True
+    if KEY_HINT(vocabulary).search(hints) or not _has_only_pointer(scene, choices):
         return False
-    has_bar = any(layout.main_style(y, choices.column).fill for y in range(first, choices.last_row + 1))
-    return not (has_bar or any(row.is_rule or ASKING_MARK(scene.vocabulary).match(row.content) for row in above))
+    if _PLURAL_TITLE(vocabulary).match(question) and not _TITLE_OF_MENU(vocabulary).search(question):
+        return True
+    return _is_in_line(scene, choices) and not any(map(refuses, choices.labels))
+
+
+def _has_only_pointer(scene: Scene, choices: Choices) -> bool:
+    """Whether the list has no bar and no place to type. A library that marks its question draws boxes too."""
+    layout, first = scene.layout, choices.first_row
+    has_bar = len({layout.main_style(y, choices.column).fill for y in range(first, choices.last_row + 1)}) > 1
+    is_marked = any(ASKING_MARK(scene.vocabulary).match(row.content) for row in layout.rows[max(first - 2, 0) : first])
+    return not (has_bar or is_marked or layout.caret)
+
+
+def _is_in_line(scene: Scene, choices: Choices) -> bool:
+    """Whether the list is printed among other output, where a program that goes on tends to repeat the choice."""
+    rows, first = scene.layout.rows, choices.first_row
+    has_frame = rows[first].bars or any(row.is_rule for row in rows[max(first - 2, 0) : first])
+    return not (has_frame or scene.frame.alternate_screen)
