@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from golemd.detect.parse.choices import Choices, odd_one_out
+from golemd.detect.parse.colours import rgb_of
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
@@ -16,6 +17,8 @@ _SPACED = re.compile(r"\S+(?: \S+)*")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
+_GREY_SPREAD, _LEAST_STEP, _HALF_LIT = 64, 16, 384  # of red, green and blue, each from 0 to 255
+_ROWS_TO_QUESTION = 4
 
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
@@ -92,7 +95,7 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     inverse = [index for index, fill in enumerate(fills) if fill.startswith("inverse")]
     highlighted = inverse[0] if len(inverse) == 1 else odd_one_out(fills, gap)
     if highlighted is None and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
-        highlighted = max((0, 1), key=lambda index: _colourfulness(fills[index]))
+        highlighted = _livelier(fills, _is_page_light(layout, y, gap))
     styled = highlighted is not None
     if len(pointed) == 1:
         highlighted = pointed[0]
@@ -102,10 +105,25 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True)
 
 
-def _colourfulness(fill: str) -> int:
-    """Return how far a fill is from grey. Of two coloured buttons, the greyer one is not highlighted."""
-    kind, *values = fill.split(";")
-    numbers = [int(value) for value in values if value.isdigit()]
-    if kind == "2" and numbers:
-        return max(numbers) - min(numbers)
-    return 0 if kind == "5" and numbers and (numbers[0] >= 232 or numbers[0] in (0, 7, 8, 15)) else 255
+def _livelier(fills: list[str], is_page_light: bool) -> int | None:
+    """Return which of two filled buttons is highlighted: a colour beside a grey, or the grey further from the page.
+
+    Two colours say nothing, and a guess would have Enter pressed on the wrong button.
+    """
+    colours = [colour for fill in fills if (colour := rgb_of(fill.removeprefix("inverse ")))]
+    spreads = [max(colour) - min(colour) for colour in colours]
+    if len(colours) < 2 or min(spreads) > _GREY_SPREAD:
+        return None
+    if abs(spreads[0] - spreads[1]) >= _LEAST_STEP:
+        return spreads.index(max(spreads))
+    first, second = map(sum, colours)
+    return None if first == second else int((second > first) != is_page_light)
+
+
+def _is_page_light(layout: Layout, y: int, fill: str) -> bool:
+    """Whether the page around the buttons on row `y` is light, by its `fill` or else by its question's dark text."""
+    if page := rgb_of(fill):
+        return sum(page) > _HALF_LIT
+    above = (other for other in reversed(range(max(y - _ROWS_TO_QUESTION, 0), y)) if layout.rows[other].content)
+    text = next((rgb_of(layout.main_style(other, 0).foreground) for other in above), None)
+    return text is not None and max(text) < _GREY_SPREAD

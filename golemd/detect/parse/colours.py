@@ -7,8 +7,9 @@ from golemd.terminal.frame import Style
 _GREY = re.compile(r"5;(?:8|59|102|23\d|24\d)|2;(\d\d?|1\d\d);\1;\1")
 
 
-def _rgb(style: Style) -> tuple[int, ...] | None:
-    kind, *values = style.foreground.split(";")
+def rgb_of(colour: str) -> tuple[int, ...] | None:
+    """Return the red, green and blue of a style's colour, or None for the terminal's own."""
+    kind, *values = colour.split(";")
     numbers = tuple(int(value) for value in values if value.isdigit())
     if kind == "2" and len(numbers) == 3:
         return numbers
@@ -24,12 +25,12 @@ def _rgb(style: Style) -> tuple[int, ...] | None:
 
 def is_alarming(style: Style) -> bool:
     """Whether the text is red, orange or yellow."""
-    red, green, blue = _rgb(style) or (0, 0, 0)
+    red, green, blue = rgb_of(style.foreground) or (0, 0, 0)
     return red >= 150 and red >= green and red - min(green, blue) >= 70
 
 
 def is_plain(style: Style) -> bool:
-    rgb = _rgb(style)
+    rgb = rgb_of(style.foreground)
     return not style.faint and (rgb is None or min(rgb) > 200 or max(rgb) < 50)
 
 

@@ -1,0 +1,16 @@
+"""Prompts and inputs that are drawn in a rare way, each beside a look-alike that is something else."""
+
+import pytest
+
+from tests.support.stage import PLAIN
+from tests.unit.test_any_program import HIDE, KEYS, under
+
+
+@pytest.mark.parametrize(
+    ("text", "yes", "no", "highlighted"),
+    [(15, 246, 239, 0), (15, 239, 246, 1), (0, 252, 246, 1), (0, 246, 252, 0), (15, 250, 212, 1), (15, 28, 196, None)],
+)
+def test_of_two_filled_buttons_the_livelier_is_highlighted(text, yes, no, highlighted):
+    buttons = f"\x1b[48;5;{yes}m Yes {PLAIN} \x1b[48;5;{no}m No {PLAIN}"
+    stage = under(KEYS).print(f"{HIDE}\x1b[38;5;{text}mCreate it?{PLAIN}\n\n{buttons}\n", wait=12)
+    assert (stage.state, stage.snapshot.verdict.question.highlighted) == ("blocked", highlighted)
