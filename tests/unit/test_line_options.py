@@ -40,6 +40,7 @@ def asked(kernel, text):
         f"Steps:\n{LIST}Deploy to: ",
         f"Results:\n{LIST}Save to: ",
         "Host/IP? ",
+        "Tags [more...]: ",
         "Locality (eg, city) []: ",
     ],
 )
@@ -93,6 +94,8 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Ignore/Cancel? ", "Ignore Cancel"),
         ("Lose it (y,n,^C)? ", "y n ^C"),
         ("Conflict: (yadxH) ", "y a d x H"),
+        ("Revert it? (1/1)  [ynW...], or ? for more options: ", "y n W"),
+        ("Keep it? [y/n/...] ", "y n"),
         ("Mode (1: fast, 2: slow): ", "1 2"),
         ("Action? (k)eep, (d)elete, (s)kip [k]: ", "k d s"),
         ("Accept (y = yes [default], n = no, E = yes+edit)? ", "y n E"),

@@ -104,6 +104,8 @@ class Question:
         ("\x1b[?25hSteps:\r\n1. build\r\n2. test\r\nTarget: ", "", "docs", "docs\r"),
         ("\x1b[?25hCommit? [y/n/<feedback>]: ", "", "yes", "y\r"),
         ("\x1b[?25hCommit? [y/n/<feedback>]: ", "", "not so long", "not so long\r"),
+        ("\x1b[?25hRevert it? [ynW...], or ? for more: ", "yna", "yes", "y"),
+        ("\x1b[?25hRevert it? [ynW...], or ? for more: ", "ynd", "d", "d"),
         ("\x1b[?25hWhat now? [keep/skip]: ", "ks", "skip", "s"),
         ("\x1b[?1049h\x1b[2J\x1b[HDelete it? (y/n)\r\n", "yn", "no", "n"),
     ],

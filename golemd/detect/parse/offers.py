@@ -19,7 +19,8 @@ _BARE_YES_NO = pattern(
 )
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?:/[A-Z][a-zA-Z]{1,12}+){1,6}+)(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?= ?[?:>] ?$)")
-_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,12}+|[a-z]{3,12}+H)[\])]")  # a letter for each, as in (ynH)
+_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")  # a letter each, as in (ynH)
+_LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
@@ -72,6 +73,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
             if form is _LETTERED and len(labels) > 2 and labels[-1] in _keys(labels[:-1]):
                 labels = labels[:-1]  # the default
+            if (has_more := bool(_LEAVES_OUT_KEYS.search(found[0]))) and has_yes_and_no(labels, vocabulary):
+                labels = tuple(label for label in labels if label != "...")
             if form is _BARE_WORDS and not any(map(refuses, labels)):
                 continue  # such as "Host/IP?"
             keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
@@ -82,7 +85,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)
             if are_answers(keys, vocabulary) or (ends_line and not is_remark):
-                return Offer(labels, keys, ends_line)
+                return Offer(labels, keys, ends_line, takes_text=has_more)
     return None
 
 
