@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.stage import PLAIN
-from tests.unit.test_any_program import HIDE, KEYS, under
+from tests.unit.test_any_program import HIDE, KEYS, LINE, under
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,17 @@ def test_of_two_filled_buttons_the_livelier_is_highlighted(text, yes, no, highli
     buttons = f"\x1b[48;5;{yes}m Yes {PLAIN} \x1b[48;5;{no}m No {PLAIN}"
     stage = under(KEYS).print(f"{HIDE}\x1b[38;5;{text}mCreate it?{PLAIN}\n\n{buttons}\n", wait=12)
     assert (stage.state, stage.snapshot.verdict.question.highlighted) == ("blocked", highlighted)
+
+
+@pytest.mark.parametrize(
+    ("lead", "what", "state"),
+    [
+        ("Replying as user. Give feedback to the assistant", "conversation", "idle"),
+        ("Replying as user. Give feedback to the assistant", "installation", "blocked"),
+        ("Before the assistant can start, it needs to know your name", "conversation", "blocked"),
+        ("The assistant wants to run a command, which you must approve", "conversation", "blocked"),
+    ],
+)
+def test_a_long_prompt_that_tells_how_to_end_the_conversation_is_its_input(lead, what, state):
+    line = f"{lead}. Press enter to skip and use the default, or type 'exit' to end the {what}: "
+    assert under(LINE).print(line, wait=3).states == [state]

@@ -28,6 +28,7 @@ _NAME_AND_ARROW = pattern(
 _GREETING = pattern(r"\b{greetings}\b", re.IGNORECASE)
 _LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
 _GIVES_UP = pattern(r"\b{linking_words} (?!{leaving_commands}){refusals}\b", re.IGNORECASE)
+_ENDS_CHAT = pattern(r"\b{leaving_commands}\W? {linking_words} (?:\w{1,8}+ ){1,2}{conversation_words}\b", re.IGNORECASE)
 _DEFAULT = re.compile(r"\w \[[^\W\d]\w{0,32}+\]")
 _WANTS_ANSWER = pattern(r"\b(?:{deciding_words}|{option_words}|{approval_verbs})\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
@@ -37,7 +38,8 @@ _MAX_CHARACTERS, _GREETING_ROWS = 120, 16
 def opens_chat(seen: Observation, line: str) -> bool:
     """Whether `line`, which has the caret after it or under it, calls for a chat's next message."""
     vocabulary = seen.scene.vocabulary
-    if len(line) > _MAX_CHARACTERS:
+    ends_chat = len(line) <= 2 * _MAX_CHARACTERS and _ENDS_CHAT(vocabulary).search(line)
+    if len(line) > _MAX_CHARACTERS and not ends_chat:
         return False
     label = _REMARK.sub("", line)
     if _SPEAKER(vocabulary).match(label):
@@ -57,7 +59,7 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return _has_second_sign(seen, label, is_decorated=False)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
     is_way_out = _GIVES_UP(vocabulary).search(line)  # "exit to stop" leaves one question, and no conversation
-    return is_prompt and not is_way_out and bool(_LEAVING_COMMAND(vocabulary).search(line))
+    return is_prompt and bool(ends_chat or not is_way_out) and bool(_LEAVING_COMMAND(vocabulary).search(line))
 
 
 def is_under_speaker(seen: Observation, start: int, line: str) -> bool:
