@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.stage import PLAIN
+from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import HIDE, KEYS, LINE, under
 
 
@@ -28,3 +28,19 @@ def test_of_two_filled_buttons_the_livelier_is_highlighted(text, yes, no, highli
 def test_a_long_prompt_that_tells_how_to_end_the_conversation_is_its_input(lead, what, state):
     line = f"{lead}. Press enter to skip and use the default, or type 'exit' to end the {what}: "
     assert under(LINE).print(line, wait=3).states == [state]
+
+
+@pytest.mark.parametrize("style", [GREY, "\x1b[3m"])
+@pytest.mark.parametrize("at", range(3))
+def test_descriptions_may_differ_in_length(style, at):
+    blocks = (
+        f"{'❯' if n == at else ' '} {label}\n" + f"  {style}about it{PLAIN}\n" * rows
+        for n, (label, rows) in enumerate({"one": 1, "two": 4, "three": 2}.items())
+    )
+    question = under(KEYS).print(f"{HIDE}Which?\n" + "\n".join(blocks), wait=2).snapshot.question
+    assert (question.options, question.highlighted) == (("one", "two", "three"), at)
+
+
+def test_the_titles_of_groups_are_not_options_with_descriptions():
+    groups = f"  {CYAN}Fruit{PLAIN}\n⇒ apple\n  pear\n  plum\n\n  {CYAN}Roots{PLAIN}\n  beet\n  yam\n"
+    assert "Fruit" not in under(KEYS).print(f"{HIDE}Which?\n{groups}", wait=12).prompt.options

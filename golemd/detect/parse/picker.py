@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from golemd.detect.parse.choices import Choices
@@ -24,8 +25,9 @@ _GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?=
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
+_ITALIC = "\x1b[3m"
 _WORD = re.compile(r"\S+")
-_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_RAGGED_ROWS = 4, 4, 3, 40
+_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_UNLIKE_ROWS, _MAX_RAGGED_ROWS = 4, 4, 6, 3, 40
 
 Marks = Literal["", "round", "radio", "box"]
 
@@ -177,15 +179,21 @@ def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
         blocks[-1].insert(0, row)
     if not (size := len(blocks[0])):
         return []
-    count = next((n for n, block in enumerate(blocks) if len(block) != size), len(blocks))
-    spaced = blocks[:count][::-1]
-    is_described = all(_look(layout, block[0]) != _look(layout, block[-1]) for block in spaced)
-    if count > 1 and size <= _MAX_ROWS_PER_OPTION and (size == 1 or is_described):
-        return spaced
+    spaced = list(takewhile(lambda block: len(block) == 1 if size == 1 else _is_described(layout, block, size), blocks))
+    if len(spaced) > 1:
+        return spaced[::-1]
     rows = blocks[0]
     if len(rows) > 2 and [is_dim(_look(layout, row)) for row in rows] == [False, True] * (len(rows) // 2):
         return [rows[n : n + 2] for n in range(0, len(rows), 2)]  # each has a description under it
     return [[row] for row in rows]
+
+
+def _is_described(layout: Layout, block: list[_Row], usual_size: int) -> bool:
+    """Whether the rows are a label and its description, and not a group of options under their title."""
+    if not 1 < len(block) <= _MAX_ROWS_PER_OPTION or any(row.glyphs and not block[0].glyphs for row in block):
+        return False
+    label, *rest = ((_look(layout, row), _ITALIC in layout.frame.styled_rows[row.y]) for row in block)
+    return label != rest[-1] and (len({*rest}) == 1 or len(block) == usual_size <= _MAX_UNLIKE_ROWS)
 
 
 def _ragged_rows(layout: Layout, last: int) -> list[_Row]:
