@@ -44,3 +44,9 @@ def test_descriptions_may_differ_in_length(style, at):
 def test_the_titles_of_groups_are_not_options_with_descriptions():
     groups = f"  {CYAN}Fruit{PLAIN}\n⇒ apple\n  pear\n  plum\n\n  {CYAN}Roots{PLAIN}\n  beet\n  yam\n"
     assert "Fruit" not in under(KEYS).print(f"{HIDE}Which?\n{groups}", wait=12).prompt.options
+
+
+@pytest.mark.parametrize(("fill", "state"), [(253, "idle"), (240, "working")])
+def test_a_caret_at_the_start_of_a_tinted_row_has_the_colour_of_its_text(fill, state):
+    row = f"▊\x1b[48;5;234m \x1b[48;5;{fill}m \x1b[38;5;253;48;5;235m{' ' * 56}{PLAIN}▎"
+    assert under(KEYS).draw(f"\x1b[?1049hWelcome\n\n▊{'▔' * 58}▎\n{row}\n▊{'▁' * 58}▎", wait=3).state == state

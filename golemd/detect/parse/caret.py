@@ -35,11 +35,19 @@ def _inverse_cell(row: str, styled: str) -> int | None:
 def _filled_cell(row: str, styled: str) -> int | None:
     fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
+    cells = cells or [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
     if not cells and fills[0] and not any(fills[1:]) and row[:2].isalnum():  # on the first letter of a line of text
         return 0
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
     return x if x <= _MAX_PADDING or row[x - _MAX_PADDING : x + 1].strip() else None
+
+
+def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
+    """Whether one cell is filled with the colour of the text after it, as a caret at the start of a tinted row is."""
+    if not (fills[x] and fills[x + 1]) or fills[x] in (fills[x - 1], fills[x + 1]) or _is_drawing(row[x + 1 : x + 2]):
+        return False
+    return fills[x] == row_styles(styled).at(x + 1).foreground
 
 
 def _block_cell(row: str) -> int | None:
