@@ -101,7 +101,14 @@ class Opening:
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer
-        return here.row != before.row or not here.content.startswith(before.content)
+        return here.row != before.row or not here.content.startswith(before.content) or self._asks_next_in_place(seen)
+
+    def _asks_next_in_place(self, seen: Snapshot) -> bool:
+        """Whether a full screen has other options over the same empty prompt, so that the key was its answer."""
+        asked, question = self._question, seen.question
+        if not (asked and asked.options and question and question.options and seen.scene.frame.alternate_screen):
+            return False
+        return seen.composer == self.empty.composer and question.options != asked.options
 
     def _note_emptied(self, seen: Snapshot, before: Snapshot) -> None:
         self.empty, self.has_erased_default = seen, not holds_the_same(seen, before)

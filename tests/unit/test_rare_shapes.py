@@ -2,8 +2,11 @@
 
 import pytest
 
+from golemd.detect.process import KernelView, Process
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import HIDE, KEYS, LINE, under
+from tests.unit.test_any_program import HIDE, KEYS, LINE, SSH, under
+from tests.unit.test_forms import answered
+from tests.unit.test_unusual_answers import Question
 
 
 @pytest.mark.parametrize(
@@ -50,3 +53,33 @@ def test_the_titles_of_groups_are_not_options_with_descriptions():
 def test_a_caret_at_the_start_of_a_tinted_row_has_the_colour_of_its_text(fill, state):
     row = f"▊\x1b[48;5;234m \x1b[48;5;{fill}m \x1b[38;5;253;48;5;235m{' ' * 56}{PLAIN}▎"
     assert under(KEYS).draw(f"\x1b[?1049hWelcome\n\n▊{'▔' * 58}▎\n{row}\n▊{'▁' * 58}▎", wait=3).state == state
+
+
+PAGE_OF_KEYS = "\x1b[?1049h\x1b[?1hA wrod\x1b[17H1) word     2) wood\ni) Ignore   x) Exit\n\n"
+VIM = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("vim",)),))
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+def test_a_bare_mark_under_a_list_of_keys_asks_for_one(kernel):
+    question = under(kernel).print(PAGE_OF_KEYS + "? ", wait=3).snapshot.question
+    assert dict(zip(question.keys, question.options, strict=True)) == {
+        "1": "word",
+        "2": "wood",
+        "i": "Ignore",
+        "x": "Exit",
+    }
+
+
+@pytest.mark.parametrize(("kernel", "line"), [(KEYS, ":"), (SSH, "?"), (SSH, ":"), (VIM, "? ")])
+def test_a_pager_or_an_editor_that_shows_such_a_list_asks_nothing(kernel, line):
+    assert under(kernel).print(PAGE_OF_KEYS + line, wait=15).states == ["idle"]
+
+
+async def test_a_key_that_brings_the_next_list_to_the_same_prompt_gets_no_enter(autojump_clock):
+    program = Question("")
+    program.rows = lambda: [
+        "\x1b[?1049h\x1b[?25h\x1b[?2004l\x1b[H" + ("A tset" if program.keys else "A wrod"),
+        "1) test   2) set" if program.keys else "1) word   2) wood",
+        "? ",
+    ]
+    assert (await answered(program, "wood"), program.keys) == ("confirmed", "2")

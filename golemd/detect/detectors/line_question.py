@@ -29,6 +29,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?:/[a-z-]{1,16}+){2,12}+$")
+_NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
 
@@ -64,7 +65,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
             heading.line
         )
         context = heading.context if is_named_above else f"{heading.context}\n{heading.question}"
-        text = (heading.question or text) if is_named_above else text
+        text = (heading.question or (_NO_WORDS if len(text) < 2 else text)) if is_named_above else text
         question = Question(
             text, context.strip(), listed.labels, secret, "line", None, listed.keys, position, line=line
         )
@@ -84,7 +85,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
-    question = Question(text or "Waiting for input", "", labels, secret, "line", None, keys, position, line=line)
+    question = Question(text or _NO_WORDS, "", labels, secret, "line", None, keys, position, line=line)
     doubtful = () if labels or secret else labels_above(seen.scene, start)
     question = replace(question, nearby="\n".join(lines), takes_text=offer.takes_text, doubtful_labels=doubtful)
     return with_output_context(seen, question, start)

@@ -1,6 +1,6 @@
 """A question at the cursor, or a text field that belongs to one."""
 
-from golemd.detect.detectors.chat import input_line, is_reply_label
+from golemd.detect.detectors.chat import input_line, is_reply_label, lists_options_above
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
@@ -100,6 +100,8 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
         return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)
     if is_reply_label(seen, line):
         return None
+    if _is_mark_under_keys(seen, line):
+        return Verdict("blocked", "a bare prompt under a list of keys", read_line(seen), False, is_doubtful=True)
     if is_labelled and (is_edited or is_secret(line, vocabulary)):
         return Verdict("blocked", "a label before the cursor", read_line(seen), firm=is_edited)
     if tells_of_work(line, vocabulary) or len(line) > _MAX_LABEL_CHARACTERS or not any(map(str.isalpha, line)):
@@ -114,6 +116,15 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
     if (listens or (seen.is_relayed and is_called_for)) and is_worded(line) and not is_prose:
         return Verdict("blocked", "words and a blank before the cursor", read_line(seen), False, is_doubtful=True)
     return None
+
+
+def _is_mark_under_keys(seen: Observation, line: str) -> bool:
+    """Whether the line is only "? " or ": ", under a list with keys. A pager's prompt and a search have no blank."""
+    vocabulary, front = seen.scene.vocabulary, seen.kernel.foreground[-1:] if seen.kernel else ()
+    if line[1:] != " " or line[0] not in vocabulary["question_marks"] + vocabulary["colons"] or seen.habits.input_line:
+        return False
+    listens = (seen.waits_for_keys or seen.is_relayed) and not any(each.is_editor_or_pager for each in front)
+    return bool(listens and seen.scene.layout.caret) and lists_options_above(seen, line_at_cursor(seen)[0])
 
 
 def _is_line_editor(seen: Observation) -> bool:

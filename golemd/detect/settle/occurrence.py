@@ -64,6 +64,8 @@ class Occurrence:
         question, (start, line) = self.question, seen.scene.layout.caret_line()
         if question.layout != "line" or question.takes_one_key or not self._keys or self.was_answered:
             return False
+        if question.options and seen.scene.frame.alternate_screen and line == question.line:
+            return False  # no key shows, so one may have answered it and brought other options to the same line
         reading = not (seen.kernel and seen.kernel.canonical) or seen.is_blocked_in_read
         return (
             reading
