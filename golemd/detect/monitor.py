@@ -105,7 +105,7 @@ class Monitor:
         if effects.shown:  # a program that only polls its terminal is silent
             self._frame = self._tall_scene = None
             self._note_event(now)
-            self._memory.note_output(now)
+            self._memory.note_output(effects.shown, now)
             self._memory.signals.note_output(effects.shown, effects.signals, effects.rang, now)
             if self._frame_open_since < math.inf and b"2026l" in effects.shown:
                 self._frame_open_since = math.inf

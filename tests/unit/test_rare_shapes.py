@@ -4,7 +4,7 @@ import pytest
 
 from golemd.detect.process import KernelView, Process
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import HIDE, KEYS, LINE, SSH, under
+from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, SSH, under
 from tests.unit.test_forms import answered
 from tests.unit.test_unusual_answers import Question
 
@@ -83,3 +83,13 @@ async def test_a_key_that_brings_the_next_list_to_the_same_prompt_gets_no_enter(
         "? ",
     ]
     assert (await answered(program, "wood"), program.keys) == ("confirmed", "2")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "state"), [(f"{CYAN}You{PLAIN}: ", "idle"), ("", "working"), ("Thinking", "working")]
+)
+def test_a_line_editor_whose_prompt_was_wiped_still_waits_for_a_message(prompt, state):
+    stage = under(KEYS).print(f"{EDITOR}You: ").press("hello\r").print("hello\n\x1b[?2004lWaiting... ⣾")
+    stage.print(f"Error: Rate limit exceeded. Please try again later.\n{EDITOR}{prompt}", wait=0.01)
+    stage.print("\r\x1b[K", wait=3)
+    assert (stage.state, "Rate limit" in str(stage.snapshot.status.error)) == (state, state == "idle")

@@ -23,6 +23,14 @@ def judge(seen: Observation) -> Verdict | None:
         return Verdict("idle", f"a name and an arrow before the cursor on row {frame.cursor_row + 1}", firm=False)
     if editing and not frame.alternate_screen and frame.before_cursor.strip():
         return Verdict("idle", "a line editor has the cursor", firm=False)
+    if (
+        editing
+        and not frame.alternate_screen
+        and seen.habits.is_editor_at_input
+        and (seen.waits_for_keys or seen.is_relayed)
+    ):
+        evidence = "a line editor waits where its prompt was wiped, as by a spinner that ended late"
+        return Verdict("idle", evidence, firm=False, input_line=seen.habits.input_line)
     if frame.alternate_screen and frame.cursor_visible and (editing or frame.application_keys or "~" in frame.rows):
         return Verdict("idle", "a full-screen program shows its cursor and takes keys", firm=False)
     if _draws_caret_on_page(seen):

@@ -1,6 +1,7 @@
 """What has happened in a session so far, as far as detectors need it."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -24,6 +25,10 @@ from golemd.protocol.text import squeeze
 from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
 from golemd.vocabulary import DEFAULT, extended
+
+_EDITOR_STARTS = b"\x1b[?2004h"
+_SEQUENCE = re.compile(rb"\x1b\[[0-?]*+[ -/]*+[@-~]|\x08")
+_PROMPT_BYTES = 1024
 
 
 class Memory:
@@ -63,7 +68,10 @@ class Memory:
         """Whether the program that is now in the foreground last took its input in a box."""
         return self.seen is not None and self._boxed_leader == self._foreground(self.seen.kernel)[0]
 
-    def note_output(self, now: float) -> None:
+    def note_output(self, shown: bytes | bytearray, now: float) -> None:
+        if (prompt := self.habits.input_line.strip()) and (start := shown.rfind(_EDITOR_STARTS)) >= 0:
+            printed = _SEQUENCE.sub(b"", shown[start : start + _PROMPT_BYTES])
+            self.habits = replace(self.habits, is_editor_at_input=printed.strip() == prompt.encode(errors="replace"))
         self.last_output = now
         self.repainted_at = min(self.repainted_at, now)
 
@@ -80,7 +88,8 @@ class Memory:
         if self.seen and self.keyboard.last_submit == now:
             frame, is_current = self.seen.scene.frame, self.seen.now >= self.last_output
             self.entered_row = frame.scrolled + frame.cursor_row if is_current else math.inf
-        is_submitted = self.keyboard.last_submit == now
+        if is_submitted := self.keyboard.last_submit == now:
+            self.habits = replace(self.habits, is_editor_at_input=False)
         # A key in a menu leaves its question open, and with it the context above that.
         may_answer = self.seen and state == "blocked" and not _has_open_menu(self.seen.scene)
         if self.seen and (may_answer or (state in ("blocked", "idle") and is_submitted)):
@@ -102,7 +111,9 @@ class Memory:
 
     def note_rest(self, frame: Frame, input_line: str = "", *, is_confirmed: bool = True) -> None:
         habits = self.habits
-        self.habits = Habits(habits.asked, input_line or habits.input_line, habits.has_rested or is_confirmed)
+        self.habits = replace(
+            habits, input_line=input_line or habits.input_line, has_rested=habits.has_rested or is_confirmed
+        )
         self._rested_leader = self._foreground(self.seen.kernel if self.seen else None)[0]
         if self.seen and (field := self.seen.scene.field):
             self._boxed_leader = self._rested_leader if field.boxed else None
