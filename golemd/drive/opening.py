@@ -1,9 +1,10 @@
 """The first keys of a text: finding out how the input takes keys and where its prompt ends, and emptying it."""
 
-from golemd.detect.snapshot import Snapshot
+from golemd.detect.snapshot import Snapshot, without_times
 from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import PROBE_KEY, Editor, holds_the_same
 from golemd.drive.typist import Typist
+from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
@@ -101,7 +102,9 @@ class Opening:
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer
-        return here.row != before.row or not here.content.startswith(before.content) or self._asks_next_in_place(seen)
+        has_only_ticked = squeeze(without_times(here.line)).startswith(squeeze(without_times(before.line)))
+        is_same_line = here.content.startswith(before.content) or (has_only_ticked and not here.boxed)
+        return here.row != before.row or not is_same_line or self._asks_next_in_place(seen)
 
     def _asks_next_in_place(self, seen: Snapshot) -> bool:
         """Whether a full screen has other options over the same empty prompt, so that the key was its answer."""

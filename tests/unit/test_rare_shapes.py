@@ -1,10 +1,14 @@
 """Prompts and inputs that are drawn in a rare way, each beside a look-alike that is something else."""
 
 import pytest
+import trio
+from trio.lowlevel import checkpoint
 
 from golemd.detect.process import KernelView, Process
+from golemd.drive.answer import answer
+from tests.support.fake_target import PERSON, outcome, running
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, SSH, under
+from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_forms import answered
 from tests.unit.test_unusual_answers import Question
 
@@ -93,3 +97,44 @@ def test_a_line_editor_whose_prompt_was_wiped_still_waits_for_a_message(prompt, 
     stage.print(f"Error: Rate limit exceeded. Please try again later.\n{EDITOR}{prompt}", wait=0.01)
     stage.print("\r\x1b[K", wait=3)
     assert (stage.state, "Rate limit" in str(stage.snapshot.status.error)) == (state, state == "idle")
+
+
+@pytest.mark.parametrize("kernel", [KEYS, KEY, SSH])
+@pytest.mark.parametrize(
+    ("line", "times", "state"),
+    [
+        ("Continue? [y/N] ({}s) ", range(12, 6, -1), "blocked"),
+        ("Press any key within 0:{} to stop it ", range(19, 13, -1), "blocked"),
+        ("Continue? [y/N] ({}s) ", range(6), "working"),
+        ("Retrying in {}s ", range(12, 6, -1), "working"),
+        ("Is it up? ({} tries left) ", range(12, 6, -1), "working"),
+    ],
+)
+def test_a_countdown_in_a_question_is_no_work(kernel, line, times, state):
+    stage = under(kernel)
+    for time in times:
+        stage.print("\r\x1b[K" + line.format(time))
+    assert stage.state == state
+    assert state == "working" or "working" not in stage.states
+
+
+@pytest.mark.parametrize("at_once", ["yn", ""])
+async def test_a_tick_of_a_countdown_is_no_sign_that_a_key_was_taken(autojump_clock, at_once):
+    program = Question("", at_once)
+    program.rows = lambda: (
+        ["Thanks", ""] if program.keys else [f"\x1b[?25h\x1b[?2004lGo on? [y/N] ({program.text or 9}s) "]
+    )
+
+    def press(key):
+        program.text, program.keys = "8", key * (key in at_once)
+
+    async def time_out(target):
+        await trio.sleep(8)
+        program.keys = "n"
+        target.draw()
+
+    program.press = press
+    async with running(program) as target, trio.open_nursery() as tasks:
+        tasks.start_soon(time_out, target)
+        result = await outcome(answer(target.driver, PERSON, ["yes"], checkpoint))
+    assert (result == "confirmed") == bool(at_once)

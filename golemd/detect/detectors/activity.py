@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from golemd.detect.detectors.lines import asks
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.hints import KEY_NAME
@@ -36,7 +37,7 @@ def judge(seen: Observation) -> Verdict | None:
     in_background = _has_part(footer + status_rows, _BACKGROUND_WORK(vocabulary), vocabulary)
     if in_background or _has_part(footer, _RUNNING_COUNT(vocabulary), vocabulary):
         return Verdict("working", "the status shows background work")
-    if animated := [each for each in motion.animated_rows(seen.now) if seen.counts(each[0])]:
+    if animated := [each for each in motion.animated_rows(seen.now) if _may_show_work(seen, each[0])]:
         if any(counts for _, counts in animated):
             return Verdict("working", "a timer or counter is running")
         return Verdict("working", "a spinner is turning", firm=any(offers_interrupt(row) for row, _ in animated))
@@ -48,6 +49,14 @@ def judge(seen: Observation) -> Verdict | None:
     if motion.title_spins(seen.now):
         return Verdict("working", "the title is animated", firm=False, lapses_at=seen.lapse_of(motion.title_since))
     return None
+
+
+def _may_show_work(seen: Observation, row: str) -> bool:
+    """Whether a row that moves may be a sign of work. A countdown in the cursor's question is the time to answer it."""
+    frame = seen.scene.frame
+    if not seen.counts(row) or seen.scene.field or row.split() != frame.rows[frame.cursor_row].split():
+        return seen.counts(row)
+    return not (seen.motion.counts_down(row) and asks(row, seen.scene.vocabulary))
 
 
 def _has_part(rows: list[str], wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:

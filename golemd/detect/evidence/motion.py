@@ -18,6 +18,7 @@ from golemd.vocabulary import DEFAULT, pattern
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _TIME_OF_DAY = pattern(r"\b(?:0?[1-9]|1\d|2[0-3]):[0-5]\d:[0-5]\d\b|\b\d{1,2}:\d\d(?::\d\d)? ?(?i:{day_halves})\b")
+_TIME = pattern(r"\b\d++(?: ?{time_units}|:\d\d)\b")
 _BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
 _MAX_FORMS, _MAX_GROWTH = 24, 8
@@ -115,6 +116,14 @@ class Motion(Struct, dict=True):
         logo = [(row, counts) for row, counts in rows if not counts and len(_BLOCK.findall(row)) >= 3]
         return [row for row in rows if row not in logo] if len(logo) > 1 else rows
 
+    def counts_down(self, row: str) -> bool:
+        """Whether the last change of that row was only that a time in it grew shorter."""
+        if not (animation := self.animations.get(_letters(row))) or len(animation.forms) < 2:
+            return False
+        (_, old), (_, new) = animation.forms[-2:]
+        before, after = ([int(number[:9]) for number in _NUMBER.findall(form)] for form in (old, new))
+        return without_times(old) == without_times(new) and after < before
+
     def title_spins(self, now: float) -> bool:
         return self.title.is_running(now)
 
@@ -137,6 +146,11 @@ class Motion(Struct, dict=True):
         elif form != self.title.forms[-1][1]:
             self.title_since = self.title_since if now - self.title.last_change < TIMING.animation_window else now
             self.title.show(form, now)
+
+
+def without_times(text: str) -> str:
+    """Remove each time such as "9s" or "0:09", which a countdown changes."""
+    return _TIME(DEFAULT).sub("", text)
 
 
 def _longest_pause(times: list[float]) -> float:
