@@ -138,3 +138,30 @@ async def test_a_tick_of_a_countdown_is_no_sign_that_a_key_was_taken(autojump_cl
         tasks.start_soon(time_out, target)
         result = await outcome(answer(target.driver, PERSON, ["yes"], checkpoint))
     assert (result == "confirmed") == bool(at_once)
+
+
+TMUX = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("tmux",)),))
+GREEN = "\x1b[32m"
+LOG = "\x1b[?1049h" + "".join(f"\x1b[{y}Hlog 漢 {y}" for y in range(1, 20)) + f"\x1b[20H\x1b[42m{'[0] 0:sh*':60}{PLAIN}"
+UPRIGHT = "".join(f"\x1b[{y};30H{GREEN * (y > 10)}│{PLAIN}" for y in range(1, 20))
+LEVEL = f"\x1b[10H{GREEN}{'─' * 30}{PLAIN}{'─' * 30}"
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        f"{UPRIGHT}\x1b[1;31Hdata.db\x1b[2;31HShall it go for good, then? [y\x1b[3;31H/N] ",
+        f"{LEVEL}\x1b[9H\x1b[2K\x1b[1J\x1b[Hdata.db\nShall it go for good, then? [y/N] ",
+        f"{LEVEL}\x1b[11Hdata.db\x1b[K" + "\n\x1b[K" * 8 + "\x1b[12HShall it go for good, then? [y/N] ",
+    ],
+    ids=["right", "top", "bottom"],
+)
+def test_the_active_pane_of_a_split_window_is_read_by_itself(drawing):
+    prompt = under(TMUX).print(LOG + drawing, wait=3).prompt
+    assert (prompt.question, prompt.context) == ("Shall it go for good, then? [y/N]", "data.db")
+
+
+@pytest.mark.parametrize("colour", [GREEN, ""])
+def test_a_rule_that_a_program_draws_in_a_pane_does_not_split_it(colour):
+    stage = under(TMUX).print(f"{LOG}\x1b[18H{colour}{'─' * 60}{PLAIN}\x1b[19H\x1b[KDelete it? [y/N] ", wait=3)
+    assert "log 漢 17" in stage.prompt.context

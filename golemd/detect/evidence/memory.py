@@ -128,15 +128,14 @@ class Memory:
         self, now: float, frame: Frame, kernel: KernelView | None, state: State, with_history: Callable[[], Scene]
     ) -> Observation:
         before, front = self.seen, self._foreground(kernel)
-        frame = self._blink.restore(
-            self._pane(frame, kernel), now, max(self.keyboard.last_key, self.motion.last_new_text)
-        )
+        pane, window = self._pane(frame, kernel)
+        frame = self._blink.restore(pane, now, max(self.keyboard.last_key, self.motion.last_new_text))
         if before:
             self._compare(before, frame, kernel, state)
         elif state == "idle" and self._resting_line is None:  # an earlier daemon found it so
             self.note_rest(frame)
         self.signals.note_frame(frame)
-        self.motion.note(frame, now, self.keyboard.last_key, self.resized_at)
+        self.motion.note(window, now, self.keyboard.last_key, self.resized_at)  # work in any pane counts
         known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
         profile = self.profile if known else self._find_profile(front, kernel)
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
@@ -199,11 +198,12 @@ class Memory:
         self.browsed, self.habits, self.last_output = evidence.browsed, evidence.habits, evidence.last_output
         self._resting_line, self._resting_rows = evidence.resting_line, evidence.resting_rows
         self._talks_while_reading = evidence.talks_while_reading
-        self.motion.start_from(frame := self._pane(frame, evidence.kernel))
+        frame, window = self._pane(frame, evidence.kernel)
+        self.motion.start_from(window)
         if evidence.caret:
             self._blink.note(evidence.caret, frame, evidence.now)
 
-    def _pane(self, frame: Frame, kernel: KernelView | None) -> Frame:
+    def _pane(self, frame: Frame, kernel: KernelView | None) -> tuple[Frame, Frame]:
         return pane_of(frame, is_multiplexer=any(process.is_multiplexer for process in self._foreground(kernel)))
 
     def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from golemd.detect.parse.split import active_pane
 from golemd.terminal.frame import Frame
 
 _WINDOW_LIST = re.compile(r"\[[^\]]{1,40}\]? ?\d{1,3}:\S")  # tmux's own, which shows it through ssh too
@@ -10,22 +11,24 @@ _MAX_FOOTER_ROWS = 8
 _PAGER_PROMPTS = (":", "(END)")
 
 
-def pane_of(frame: Frame, *, is_multiplexer: bool) -> Frame:
-    """Return the frame as the program inside has drawn it, as far as that can be told."""
+def pane_of(frame: Frame, *, is_multiplexer: bool) -> tuple[Frame, Frame]:
+    """Return the frame as the program with the keyboard has drawn it, as far as that can be told, and all panes."""
     last = len(frame.rows) - 1
     if not frame.alternate_screen or not last:
-        return frame
+        return frame, frame
     bars = [y for y in (last, 0) if y != frame.cursor_row and _is_bar(frame, y)][:1]
     if not (is_multiplexer or any(_WINDOW_LIST.match(frame.rows[y]) for y in bars)):
-        return frame
+        return frame, frame
     if bars == [0] and not _WINDOW_LIST.match(frame.rows[0]):
         bars = []  # the title of an editor
     rows, styled = (
         tuple("" if y in bars else row for y, row in enumerate(each)) for each in (frame.rows, frame.styled_rows)
     )
-    pane = replace(frame, rows=rows, styled_rows=styled, is_pane=True)
-    is_page = _is_page(pane, last - (last in bars))
-    return pane if is_page else replace(pane, alternate_screen=False, application_keys=False)
+    window, bottom = replace(frame, rows=rows, styled_rows=styled, is_pane=True), last - (last in bars)
+    if pane := active_pane(window, range(0 in bars, bottom + 1)):
+        bottom = len(pane.rows) - 2
+    pane = pane or window
+    return pane if _is_page(pane, bottom) else replace(pane, alternate_screen=False, application_keys=False), window
 
 
 def _is_bar(frame: Frame, y: int) -> bool:

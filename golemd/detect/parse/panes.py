@@ -28,7 +28,7 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
             continue
         parts = {top: row[edge.start(1) : edge.end()]}
         for bottom, line in enumerate(frame.rows[top + 1 :], top + 1):
-            parts[bottom] = line[_index(line, left) : _index(line, right)]
+            parts[bottom] = line[index_at(line, left) : index_at(line, right)]
             if not parts[bottom].startswith(left_sides):
                 break
         bottom = max(parts)
@@ -37,7 +37,7 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
         covers_text = any(frame.rows[y].strip() != parts[y] for y in rows)
         if closed and covers_text and not (frame.cursor_visible and frame.cursor_row not in rows):
             return tuple(
-                " " * _index(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
+                " " * index_at(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
             )
     return None
 
@@ -51,11 +51,11 @@ def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ..
     )
     for column in sorted(middle & (top | bottom))[:_MAX_EDGES]:
         in_rows = sum(
-            _is_edge(row, styled, _index(row, column), dividers)
+            _is_edge(row, styled, index_at(row, column), dividers)
             for row, styled in zip(frame.rows, styled_rows, strict=True)
         )
         if column >= left_of_cursor and in_rows >= _SHARE_OF_ROWS * height:
-            return tuple(row[: _index(row, column)].rstrip() for row in frame.rows)
+            return tuple(row[: index_at(row, column)].rstrip() for row in frame.rows)
     return frame.rows
 
 
@@ -77,7 +77,8 @@ def _is_edge(row: str, styled: str, x: int, dividers: tuple[str, ...]) -> bool:
     )
 
 
-def _index(row: str, column: int) -> int:
+def index_at(row: str, column: int) -> int:
+    """Return the index in `row` of the character in that column."""
     x = column
     while (excess := width(row[:x]) + max(x - len(row), 0) - column) > 0:
         x -= (excess + 1) // 2
