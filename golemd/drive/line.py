@@ -16,10 +16,14 @@ from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
+from golemd.vocabulary import pattern
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
 ENTER = Key("enter")
+_OTHER_KEY_SENDS = pattern(
+    r"(?<!\w)(?:f\d{1,2}+|\^\w|{modifiers}[+-]\w{1,8}+)\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
+)
 
 
 class Line:
@@ -257,6 +261,8 @@ class Line:
         here, held = seen.composer, self.held
         let_go = seen.verdict.state == "working" and seen.decided_by in (Decider.KERNEL, Decider.HANDOVER)
         at_work = (seen.shows_work or let_go) and self._seen.verdict.state != "working"
+        if here.boxed and not at_work and _may_hide_its_text(seen, self._seen):
+            return False
         if here.boxed:
             return not here.typed and not (held.content and squeeze(here.line).endswith(held.content[-200:]))
         if self.before.boxed:
@@ -266,6 +272,12 @@ class Line:
         still_editing = self._is_pasted and seen.scene.frame.bracketed_paste and seen.is_listening
         only_a_newline = here.row <= held.row + 1 and not here.content and self.before.has_prompt
         return at_work or not (still_editing and only_a_newline)
+
+
+def _may_hide_its_text(seen: Snapshot, empty: Snapshot) -> bool:
+    """Whether Enter may only have scrolled a box: the screen is as it was when `empty`, and another key sends."""
+    rows, sends = seen.scene.frame.rows, _OTHER_KEY_SENDS(seen.scene.vocabulary)
+    return not empty.question and rows == empty.scene.frame.rows and any(map(sends.search, rows))
 
 
 def check_length(typist: Typist, line: str) -> None:

@@ -6,9 +6,10 @@ from trio.lowlevel import checkpoint
 
 from golemd.detect.process import KernelView, Process
 from golemd.drive.answer import answer
-from tests.support.fake_target import PERSON, outcome, running
-from tests.support.stage import CYAN, GREY, PLAIN
+from tests.support.fake_target import PERSON, Agent, outcome, running
+from tests.support.stage import CARET, CYAN, GREY, PLAIN, RULE
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
+from tests.unit.test_driving import send
 from tests.unit.test_forms import answered
 from tests.unit.test_unusual_answers import Question
 
@@ -165,3 +166,14 @@ def test_the_active_pane_of_a_split_window_is_read_by_itself(drawing):
 def test_a_rule_that_a_program_draws_in_a_pane_does_not_split_it(colour):
     stage = under(TMUX).print(f"{LOG}\x1b[18H{colour}{'─' * 60}{PLAIN}\x1b[19H\x1b[KDelete it? [y/N] ", wait=3)
     assert "log 漢 17" in stage.prompt.context
+
+
+@pytest.mark.parametrize(
+    ("hint", "shows_it", "result"),
+    [("f9 Submit", False, "unconfirmed"), ("f9 Submit", True, "confirmed"), ("^c Quit", False, "confirmed")],
+)
+async def test_an_empty_box_confirms_nothing_where_another_key_submits(autojump_clock, hint, shows_it, result):
+    program = Agent()
+    program.rows = lambda: [hint, *program.said * shows_it, "", RULE, f"❯ {program.draft}{CARET}", RULE]
+    async with running(program) as target:
+        assert await outcome(send(target, "hello")) == result
