@@ -60,8 +60,10 @@ class Connection:
                 result = await work()
                 tasks.cancel_scope.cancel()
         except* SessionError as failure:
-            raise failure.exceptions[0] from None
-        return result
+            refusal = failure.exceptions[0]
+        else:
+            return result
+        raise refusal  # within `except*`, Python before 3.11.4 would wrap it in a group again
 
     def allow_large_frames(self) -> None:
         self._frames.max_bytes = messages.MAX_REQUEST_BYTES
