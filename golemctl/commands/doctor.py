@@ -26,7 +26,7 @@ from golemd.phone.pairing import find_pairing
 from golemd.protocol import messages
 from golemd.server.daemon import load_settings
 from golemd.sessions.probe import lock_probe_works
-from golemd.tools.confinement.launch import why_unconfined
+from golemd.tools.confinement.launch import CONFINEMENT_FIX, why_unconfined
 
 _BUS_SECONDS = 3
 
@@ -92,8 +92,7 @@ def _kernel() -> Iterator[Check]:
     else:
         yield Check("warn", "kernel probe", "/proc stands in, and misses sudo's prompts", "use a stock Linux kernel")
     if reason := why_unconfined():
-        fix = "for workers' commands, install bubblewrap and libseccomp, and allow user namespaces"
-        yield Check("warn", "sandbox", reason, fix)
+        yield Check("warn", "sandbox", reason, f"for workers' commands, {CONFINEMENT_FIX}")
     else:
         yield Check("ok", "sandbox", "bubblewrap works")
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import trio
 
 from golemd.protocol.text import one_line
-from golemd.tools.confinement import caches
+from golemd.tools.confinement import caches, repository
 from golemd.tools.confinement.launch import Launch, confined_launch, why_unconfined
 from golemd.tools.confinement.planted import setting_aside
 from golemd.tools.confinement.secrets import without_secrets
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 
-_KEPT_BYTES = 12_000  # of the start, and as much of the end
+_BYTES_PER_END = 12_000  # kept of the output
 _STRAGGLER_SECONDS = 0.2
 
 
@@ -61,6 +61,14 @@ def describe_widening(sandbox: Sandbox) -> str:
     return one_line(f"its commands may also {'; '.join(parts)}") if parts else ""
 
 
+def describe_limits(sandbox: Sandbox) -> str:
+    """Return what the model is told of its sandbox, so that it does not take a limit for a fault."""
+    limits = ["It is read-only."] if sandbox.readonly else []
+    limits += [] if sandbox.network else ["Commands have no network."]
+    limits += [f"Hidden from you: {', '.join(map(str, sandbox.hidden))}."] if sandbox.hidden else []
+    return " ".join([f"The project's folder is {sandbox.root}.", *limits])
+
+
 async def run_command(
     argv: Sequence[str],
     sandbox: Sandbox,
@@ -68,7 +76,7 @@ async def run_command(
     seconds: float,
     confined: bool,
     cached: bool = True,
-    kept_bytes: int = _KEPT_BYTES,
+    bytes_per_end: int = _BYTES_PER_END,
 ) -> Finished:
     """Run a command in the sandbox's root. Raises ToolError if it cannot start or takes too long.
 
@@ -77,19 +85,20 @@ async def run_command(
     env = dict(os.environ, GIT_TERMINAL_PROMPT="0", GIT_PAGER="cat", PAGER="cat", NO_COLOR="1", PWD=str(sandbox.root))
     if confined:
         env = without_secrets(env, sandbox.allowed_variables())
-    output = _Output(kept_bytes)
+    output = _Output(bytes_per_end)
     notes: list[str] = []
     try:
         with contextlib.ExitStack() as stack:
             launch = Launch(argv, sandbox.root)
             if confined and not why_unconfined():
                 env.pop("TMPDIR", None)
+                env |= _lfs_variables(sandbox, env)
                 mounts: list[str] = []
                 if cached:
                     prepare = partial(caches.prepare_cache, sandbox.root, readonly=sandbox.readonly)
                     cache = await trio.to_thread.run_sync(prepare, abandon_on_cancel=True)
                     mounts = cache.mounts
-                    env |= cache.variables(env, network=sandbox.network)
+                    env |= cache.variables(env, sandbox.root, network=sandbox.network)
                 launch = stack.enter_context(confined_launch(argv, sandbox, mounts))
                 notes = stack.enter_context(setting_aside(sandbox.creatable_entries()))
             status = await _run(launch, env, seconds, output)
@@ -99,6 +108,17 @@ async def run_command(
     if status is None:
         raise ToolError(f"{text}\n[timed out after {seconds:g} s, and was ended]".lstrip())
     return Finished(status, text)
+
+
+def _lfs_variables(sandbox: Sandbox, env: dict[str, str]) -> dict[str, str]:
+    """Return the variables that send Git LFS to /tmp. Even for `git status` it writes in the git folder."""
+    top = repository.top_of(sandbox.root)
+    stores = [folder / "lfs" for folder in repository.git_folders(top / ".git")] if top else []
+    if not any(store.is_dir() and store.parent not in sandbox.writable for store in stores):
+        return {}
+    count = int(env.get("GIT_CONFIG_COUNT") or 0)
+    setting = {f"GIT_CONFIG_KEY_{count}": "lfs.storage", f"GIT_CONFIG_VALUE_{count}": "/tmp/.lfs"}
+    return setting | {"GIT_CONFIG_COUNT": str(count + 1)}
 
 
 async def _run(launch: Launch, env: dict[str, str], seconds: float, output: "_Output") -> int | None:
@@ -129,8 +149,8 @@ async def _run(launch: Launch, env: dict[str, str], seconds: float, output: "_Ou
 
 
 class _Output:
-    def __init__(self, kept_bytes: int) -> None:
-        self._half, self._kept, self._dropped = kept_bytes, bytearray(), 0
+    def __init__(self, bytes_per_end: int) -> None:
+        self._half, self._kept, self._dropped = bytes_per_end, bytearray(), 0
 
     @property
     def text(self) -> str:

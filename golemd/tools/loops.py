@@ -11,8 +11,7 @@ _COMPLAINTS: dict[Loop, tuple[str, ...]] = {
     "asyncio": (
         "must be called from async context",
         "Task got bad yield",
-        "object has no attribute 'task'",
-        "object has no attribute 'runner'",
+        "'RunContext' object has no attribute",
     ),
 }
 

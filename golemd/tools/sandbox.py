@@ -28,7 +28,7 @@ class Sandbox:
     writable: tuple[Path, ...] = ()
     sockets: tuple[Path, ...] = ()  # that commands may connect to
     variables: tuple[str, ...] = ()  # that commands get although they are named like secrets
-    caller: "Sandbox | None" = None  # it allows nothing that this one does not
+    caller: "Sandbox | None" = None  # a sub-worker's sandbox allows nothing that its caller's does not
 
     def narrowed(self, root: str, *, readonly: bool, network: bool) -> "Sandbox":
         """Return a sub-worker's sandbox, which never allows more than this one. Raises ToolError."""
@@ -46,13 +46,13 @@ class Sandbox:
     def hides(self, real: Path) -> bool:
         return access_to(real, self._fixed_rules) is Access.HIDDEN or bool(self.caller and self.caller.hides(real))
 
-    def is_golemds(self, real: Path) -> bool:
+    def is_daemon_file(self, real: Path) -> bool:
         """Whether `real` is among golemd's own files. A root that lies in one of its folders is not."""
-        rules = {self.root: Access.READABLE} | dict.fromkeys(secrets.golemd_places(self.root), Access.HIDDEN)
+        rules = {self.root: Access.READABLE} | dict.fromkeys(secrets.daemon_files(self.root), Access.HIDDEN)
         return access_to(real, rules) is Access.HIDDEN
 
     def allowed_sockets(self) -> list[Path]:
-        named = [path for path in self.sockets if not self.is_golemds(path)]
+        named = [path for path in self.sockets if not self.is_daemon_file(path)]
         return [path for path in named if not self.caller or path in self.caller.allowed_sockets()]
 
     def allowed_variables(self) -> list[str]:
@@ -74,10 +74,13 @@ class Sandbox:
             if path != _TMP and access_to(path, rules) is Access.REPLACED:  # never what is hidden
                 rules[path] = Access.READABLE
         obeyed = [*git_folders, *self._control_entries(trees), paths.config_home() / "golemd"]
+        obeyed += [file for folder in git_folders for file in repository.included_settings(folder)]
         # Git would enter a repository that appeared in the place of a submodule that is not checked out.
         obeyed += [tree for tree in trees - self._nested_repositories if self._is_empty_submodule(tree)]
+        opened = [folder for folder in git_folders if folder in self.writable]  # with its worktrees' and submodules'
         for path in map(real_path, obeyed):
-            if path not in self.writable and access_to(path, rules) is Access.WRITABLE:
+            is_listed = path in self.writable or any(map(path.is_relative_to, opened))
+            if not is_listed and access_to(path, rules) is Access.WRITABLE:
                 rules[path] = Access.READABLE
         rules |= {path: Access.READABLE for path in self.allowed_sockets() if is_socket(path)}
         return intersect(rules, self.caller.current_rules()) if self.caller else rules
@@ -133,8 +136,8 @@ class Sandbox:
         rules = {_TMP: Access.REPLACED} | dict.fromkeys(secrets.key_homes(), Access.HIDDEN)
         rules[self.root] = Access.READABLE if self.readonly else Access.WRITABLE
         for listed, access in ((self.writable, Access.WRITABLE), (self.readable, Access.READABLE)):
-            rules |= {path: access for path in listed if not self.is_golemds(path)}
-        rules |= dict.fromkeys((*self.hidden, *secrets.golemd_places(self.root)), Access.HIDDEN)
+            rules |= {path: access for path in listed if not self.is_daemon_file(path)}
+        rules |= dict.fromkeys((*self.hidden, *secrets.daemon_files(self.root)), Access.HIDDEN)
         # The root's working tree may lie in /tmp, or deep in a hidden folder, as those that agents make do.
         top = repository.top_of(self.root)
         if top and access_to(top, rules) < Access.READABLE and not any(map(top.is_relative_to, self.hidden)):
@@ -146,9 +149,14 @@ class Sandbox:
         """Those that were there at the first use. One that a command clones later stays its own to change or remove."""
         return frozenset() if self.caller else repository.nested_repositories(self.root)
 
+    @cached_property
+    def _gitlinks(self) -> frozenset[Path]:
+        top = repository.top_of(self.root)
+        return frozenset(repository.gitlinks(top) if top else ())
+
     def _working_trees(self) -> set[Path]:
         tops = set(filter(None, (repository.top_of(self.root), *self._nested_repositories)))
-        return tops.union(*map(repository.submodules, tops))
+        return tops.union(self._gitlinks, *map(repository.submodules, tops))
 
     def _is_empty_submodule(self, tree: Path) -> bool:
         return self.root in tree.parents and os.path.isdir(tree) and not os.path.lexists(tree / ".git")

@@ -11,6 +11,7 @@ from golemd.protocol.text import one_line
 from golemd.protocol.ui import TaskProgress, ToolOutcome
 from golemd.tools.approval import Approver
 from golemd.tools.call import Call
+from golemd.tools.commands import describe_limits
 from golemd.tools.definition import Tool, ToolContext
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
@@ -126,8 +127,7 @@ class Agent:
     def dialogue(self) -> Dialogue:
         """Begin to talk to the present model, with the project's instructions as they are now."""
         project = read_project_instructions(self.sandbox)
-        folder = f"The project's folder is {self.sandbox.root}."
-        system = "\n\n".join(filter(None, (self.definition.instructions, folder, project.text)))
+        system = "\n\n".join(filter(None, (self.definition.instructions, describe_limits(self.sandbox), project.text)))
         offers = [ToolOffer(name, tool.description, tool.schema) for name, tool in self.tools.items()]
         offers += [ToolOffer(w.name, w.description or f"Ask {w.name}", _TASK_SCHEMA) for w in self.definition.workers]
         setup = Setup(self.model, system.encode(errors="replace").decode(), offers)

@@ -40,6 +40,9 @@ class Chat:
         await runtime.say("notice", f"{agent.definition.name} on {agent.model}, in {agent.sandbox.root}. /help helps.")
         if widening := describe_widening(agent.sandbox):
             await runtime.say("notice", f"By its worker file, {widening}.")
+        for path in agent.sandbox.hidden:
+            if not os.path.lexists(path):
+                await runtime.say("error", f"the worker file hides {path}, which does not exist; check that path")
         if files := read_project_instructions(agent.sandbox).files:
             await runtime.say("notice", f"Following {', '.join(os.path.relpath(file) for file in files)}.")
         if entries := agent.conversation.entries:

@@ -12,6 +12,7 @@ import msgspec
 from golemd import paths
 from golemd.config import ConfigError, read_text_file
 from golemd.suggestions import suggest
+from golemd.tools.confinement import repository
 from golemd.tools.confinement.access import is_kernel_path, real_path
 from golemd.tools.confinement.secrets import MODEL_KEYS
 from golemd.tools.errors import ToolError
@@ -34,7 +35,7 @@ _SANDBOX_KEYS: dict[str, tuple[Any, str]] = {
     "root": (str, "a folder"),
     "readonly": (bool, "true or false"),
     "network": (bool, "true or false"),
-    "hidden": (list[str], "a list of paths, as in [.env, ~/notes]"),
+    "hidden": (list[str], "a list of paths, as in [.env, ~/notes, '2024']"),
     "readable": (list[str], "a list of paths, as in [~/.npmrc]"),
     "writable": (list[str], "a list of paths, as in [../build]"),
     "sockets": (list[str], "a list of paths, as in [/run/postgresql/.s.PGSQL.5432]"),
@@ -86,7 +87,7 @@ class WorkerDefinition:
 
     def sandbox_root(self, folder: Path) -> Path:
         """Return the sandbox's root for a top-level worker started in `folder`. Raises WorkerFileError."""
-        root = Path(os.path.realpath(folder / self.root))
+        root = Path(os.path.realpath(folder / os.path.expanduser(self.root)))
         place = self.place_of("root" if "root" in self.places else "sandbox")
         if not root.is_relative_to(folder.resolve()) or not root.is_dir():
             raise WorkerFileError(f"{place}: the sandbox root {self.root!r} is not a folder within {folder}")
@@ -117,6 +118,9 @@ class WorkerDefinition:
                 if problem := _path_problem(key, path, sandbox, listed):
                     raise WorkerFileError(f"{self.place_of(key)}: {key} cannot have {text!r}: {problem}")
                 listed[path] = key
+                if key == "writable" and path.name == ".git":  # a worktree's only points to its repository
+                    folders = list(repository.git_folders(path))[:2]
+                    listed |= {folder: key for folder in folders if not sandbox.hides(folder)}
         hidden, readable, writable, sockets = (tuple(p for p in listed if listed[p] == key) for key in _PATH_KEYS)
         return replace(
             sandbox, hidden=hidden, readable=readable, writable=writable, sockets=sockets, variables=self.variables
@@ -130,7 +134,7 @@ def _path_problem(key: str, path: Path, sandbox: Sandbox, listed: dict[Path, str
         return "commands have a /dev and a /proc of their own; remove it"
     if key == "hidden" and path in (sandbox.root, Path("/")):
         return "nothing could run; name what is in it"
-    if key != "hidden" and sandbox.is_golemds(path):
+    if key != "hidden" and sandbox.is_daemon_file(path):
         return "golemd's own sockets, state and caches are always hidden; remove it"
     if key == "sockets" and os.path.isdir(path):
         return "it is a folder; name the socket in it"
@@ -145,7 +149,9 @@ def _entry_problem(key: str, text: str) -> str | None:
         return None if re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII) else "give only a variable's name"
     if not text or not text.isprintable():
         return "give a path"
-    if "*" in text or "$" in text:
+    if "://" in text:
+        return "give a path, not an address"
+    if set(text) & set("*?$"):
         return "patterns and variables are not expanded; name each file or folder"
     return "there is no such user; write ~/ for your home" if os.path.expanduser(text).startswith("~") else None
 
@@ -228,7 +234,9 @@ def _parse(path: Path) -> tuple[dict[str, Any], dict[str, str], str]:
     except (yaml.YAMLError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
         line = mark.line + 1 if mark else 1
-        raise WorkerFileError(f"{path}:{line}: not valid YAML: {problem}; quote text that has a colon in it") from None
+        raise WorkerFileError(
+            f"{path}:{line}: not valid YAML: {problem}; indent with spaces, and quote text that has : or * in it"
+        ) from None
     return values, places, text[closing.end() :].strip()
 
 

@@ -24,6 +24,21 @@ def listen(address, kind=SOCK_STREAM):
     return address
 
 
+def stays_nonblocking(address):
+    listen(address)
+    kept[-1].setblocking(False)
+    connect(address)
+    assert not os.get_blocking(kept[-1].fileno())
+
+
+def send_udp(address):
+    """Fail if nothing has that port, which the second message shows."""
+    with socket(AF_INET, SOCK_DGRAM) as client:
+        client.connect(address)
+        client.send(b"a")
+        client.send(b"b")
+
+
 def linked(target, name):
     os.symlink(target, name)  # noqa: PTH211 (pathlib is slow to import)
     return name

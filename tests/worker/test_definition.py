@@ -41,6 +41,8 @@ def test_how_a_file_was_saved_makes_no_difference(tmp_path, encoding):
         ("---\nsandbox: XDG_STATE_HOME/golemd\n---", "a.worker:2: the sandbox root .* is hidden"),
         ("---\nsandbox:\n  hidden: .env\n---", "a.worker:3: hidden cannot be '.env'; give a list of paths"),
         ("---\nsandbox:\n  hidden: ['*.pem']\n---", "a.worker:3: hidden cannot have .* patterns"),
+        ("---\nsandbox:\n  hidden: [*.pem]\n---", "a.worker:3: not valid YAML.* quote text"),
+        ("---\nsandbox:\n  sockets: ['unix:///a']\n---", "a.worker:3: .* not an address"),
         ("---\nsandbox:\n  hidden: [.]\n---", "a.worker:3: hidden cannot have '.': nothing could run"),
         ("---\nsandbox:\n  readable: ['']\n---", "a.worker:3: readable cannot have '': give a path"),
         ("---\nsandbox:\n  readable: [~no-such-user/a]\n---", "a.worker:3: .* there is no such user"),

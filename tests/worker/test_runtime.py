@@ -236,12 +236,15 @@ async def test_the_model_hears_of_a_manual_tool_and_an_agent_cannot_run_one(mode
     assert outcome.text in model.requests[0].texts("user")[0]
 
 
-@pytest.mark.parametrize("sandbox", ["{}", "{writable: [../build]}"])
+@pytest.mark.parametrize("sandbox", ["{}", "{writable: [../build], hidden: [.evn], network: false}"])
 async def test_a_worker_says_at_its_start_what_its_file_allows_beyond_the_default(model, project, sandbox):
     async with running(write_workers(w=f"sandbox: {sandbox}")) as runtime:
-        runtime.ui.deliver(ui.UserInput("/exit"))
+        for text in ("/status", "hello", "/exit"):
+            runtime.ui.deliver(ui.UserInput(text))
         await Chat(runtime).run()
-    assert (f"may also write {project.parent / 'build'}" in said(runtime, "notice")) == (sandbox != "{}")
+    found = [f"may also write {project.parent / 'build'}" in said(runtime, role) for role in ("notice", "result")]
+    found += [".evn, which does not exist" in said(runtime, "error"), "no network" in model.requests[0].system]
+    assert found == [sandbox != "{}"] * 4
 
 
 async def test_a_manual_tool_keeps_its_short_name_though_a_command_has_it(model, project):

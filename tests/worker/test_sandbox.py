@@ -291,3 +291,45 @@ async def test_a_library_in_the_root_is_not_loaded_by_what_starts_the_sandbox(wo
     monkeypatch.setenv("LD_LIBRARY_PATH", "/nowhere:")  # the empty entry means the current folder
     world.write("project/libseccomp.so.2", "not a library")
     assert await use(world.sandbox(), "shell", command="echo ran") == "ran"
+
+
+async def test_a_key_that_is_saved_anew_during_a_command_stays_hidden_unless_its_folder_is_writable(world, nursery):
+    async def save_anew():
+        async with await trio.open_file(world.root / "gate", "w"):  # once the command is there
+            for name in (".git-credentials", ".netrc", "project/.env"):
+                world.write("draft").replace(world.home / name)
+
+    for name in (".git-credentials", "project/.env", "notes"):
+        world.write(name)
+    (world.home / "link").symlink_to("notes")
+    os.mkfifo(world.root / "gate")
+    nursery.start_soon(save_anew)
+    allowed, refused = ["cat gate", "grep secret ~/link", "grep secret .env"], ["grep secret ~/.git-cred* ~/.netrc"]
+    assert await working(world.sandbox("hidden: [.env]"), [*allowed, *refused, "touch ~/new"]) == allowed
+
+
+async def test_with_the_home_folder_as_root_golemds_settings_cannot_be_created_but_a_missing_key_home_can(world):
+    scripts = ["mkdir ~/.ssh", "mkdir -p ~/.config/golemd/tools"]
+    assert await working(world.sandbox(root=world.home), scripts) == scripts[:1]
+
+
+async def test_downloads_go_to_the_cache_and_offline_stay_the_users(world, monkeypatch):
+    for name in ("GOPATH", "GOMODCACHE", "MAVEN_OPTS", "UV_TOOL_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{world.write('bin/pnpm', mode=0o755).parent}")
+    downloads = [f'mkdir -p "${name}"' for name in ("GOPATH", "GOMODCACHE", "UV_TOOL_DIR", "{MAVEN_OPTS#*=}")]
+    always = ['mkdir -p "$npm_config_store_dir"']
+    assert await working(world.sandbox(), always + downloads) == always + downloads
+    assert await working(world.sandbox("network: false"), always + downloads) == always
+
+
+async def test_what_else_the_docs_say_is_not_confined(world):
+    for name in (".config/pip/pip.conf", ".m2/settings.xml"):
+        world.write(name)
+    scripts = ["grep secret ~/.config/pip/pip.conf", "grep secret ~/.m2/settings.xml"]
+    scripts.append(f"test \"$(ulimit -v; ulimit -t; ulimit -f)\" = '{limits_outside()}'")
+    assert await working(world.sandbox(), scripts) == scripts
+
+
+def limits_outside():
+    return subprocess.check_output(["bash", "-c", "ulimit -v; ulimit -t; ulimit -f"], text=True).strip()

@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from golemd.tools.approval import Approver
+from golemd.tools.commands import describe_sandbox
 from tests.support.sandbox import call_of, git, use, working, working_unconfined
 
 
@@ -191,3 +192,49 @@ async def test_files_that_imitate_a_repository_are_not_obeyed_by_a_commit_or_a_p
     assert not (world.home / "escaped").exists()
     git(root, "add", "a")
     assert (world.home / "escaped").exists()
+
+
+async def test_a_worktrees_git_file_under_writable_opens_its_repository_and_says_so(world):
+    sandbox = world.sandbox("writable: [.git]", root=worktree(world, world.home, None))
+    assert await working(sandbox, ["git commit --allow-empty -m second"])
+    assert str(world.home / "main/.git") in describe_sandbox(sandbox)["widened"]
+
+
+async def test_what_git_obeys_without_being_told_in_gitmodules_is_protected(world):
+    world.repository(world.root)
+    (world.root / "theme").mkdir()
+    git(world.root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    git(world.root, "config", "include.path", "../.gitconfig")
+    world.write("project/.gitconfig", "")
+    scripts = ["git init -q theme", "echo [core] >> .gitconfig"]
+    assert (await working(world.sandbox(), scripts), working_unconfined(world.root, scripts)) == ([], scripts)
+
+
+async def test_git_lfs_is_given_a_place_that_it_can_write(world, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", "user.name")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "Kept")
+    scripts = ['mkdir "$(git config lfs.storage)"', "git config user.name | grep Kept"]
+    world.repository(world.root)
+    assert await working(world.sandbox(), scripts) == scripts[1:]
+    (world.root / ".git/lfs").mkdir()
+    assert await working(world.sandbox(), scripts) == scripts
+
+
+async def test_a_worktree_whose_repository_is_hidden_needs_that_under_readable(world):
+    tree = worktree(world, world.home, None)
+    for more, works in (("", []), (", readable: [~/main/.git]", ["git log"])):
+        assert await working(world.sandbox(f"hidden: [~/main]{more}", root=tree), ["git log"]) == works
+
+
+async def test_repositories_are_protected_down_to_two_levels(world):
+    scripts = [f"touch {world.repository(world.root / name)}/.git/x" for name in ("a", "b/b", "c/c/c")]
+    assert await working(world.sandbox(), scripts) == scripts[2:]
+
+
+async def test_git_push_runs_the_users_hooks_outside(world):
+    git(world.home, "init", "-q", "--bare", "remote")
+    git(world.repository(world.root), "remote", "add", "origin", world.home / "remote")
+    world.write("project/.git/hooks/pre-push", "#!/bin/sh\ntouch ~/pushed\n", 0o755)
+    await use(world.sandbox(), "git_push", by_model=False)
+    assert (world.home / "pushed").exists()

@@ -24,6 +24,7 @@ OWN = [
     "connect(linked('/tmp/own', 'link'))",
     "connect(listen('@' + os.getcwd()))",
     "connect_under_signals('busy')",
+    "stays_nonblocking('@n' + os.getcwd())",
     "use_pair(SOCK_STREAM)",
     "use_pair(SOCK_DGRAM)",
     "forbid_core_dumps(1), connect('own'), forbid_core_dumps(0)",
@@ -136,7 +137,7 @@ def test_where_calls_cannot_be_handed_over_only_pairs_work(world, listen):
         from golemd.tools.sandbox import Sandbox
         outer = guard._Filter()
         outer.add(guard._NOTIFY, "acct")
-        assert outer.load() >= 0
+        outer.load(guard._NEW_LISTENER)
         sandbox = Sandbox(pathlib.Path.cwd(), readable=(pathlib.Path(sys.base_prefix).resolve(),))
         print(trio.run(lambda: run_command(sys.argv[1:], sandbox, seconds=30, confined=True)).output)
     """
@@ -145,3 +146,18 @@ def test_where_calls_cannot_be_handed_over_only_pairs_work(world, listen):
         refused = [f"connect({listen('engine')!r})", f"send_from_pair({listen('log', socket.SOCK_DGRAM)!r})"]
         command = [sys.executable, "-c", script, *PROBE, *allowed, *refused]
         assert subprocess.check_output(command, cwd=world.root, text=True).split() == ["0", "1", "end"]
+
+
+async def test_the_network_is_all_local_ports_or_none_also_for_a_sub_worker(world, probe):
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        attempts = [f"connect({tcp.getsockname()}, AF_INET)", f"send_udp({udp.getsockname()})"]
+        assert await probe(world.sandbox(), attempts) == attempts
+        assert await probe(world.definition().sandbox_within(world.sandbox("network: false")), attempts) == []
+
+
+async def test_anothers_socket_in_the_root_is_reached_if_the_kernel_lists_it_under_no_such_path(world, listen, probe):
+    """The docs list this among what is not confined."""
+    Path(listen("project/first")).rename(world.root / "renamed")
+    attempts = ["connect('renamed')", f"connect({listen('project/plain')!r})"]
+    assert await probe(world.sandbox("network: false"), attempts) == attempts[:1]

@@ -87,7 +87,7 @@ async def _refuse_new_repositories(sandbox: Sandbox, pathspecs: list[str]) -> No
         raise ToolError(f"a command may have made the repository {top}, so only the user may commit in it")
     listing = ["-c", "core.quotePath=true", "ls-files", "--others", "--modified", "--exclude-standard", *pathspecs]
     argv = [*_git(sandbox), *_NO_BARE_REPOSITORY, *listing]
-    found = await run_command(argv, sandbox, seconds=_SECONDS, confined=False, kept_bytes=_WHOLE_OUTPUT)
+    found = await run_command(argv, sandbox, seconds=_SECONDS, confined=False, bytes_per_end=_WHOLE_OUTPUT)
     known = set(repository.submodules(top))
     for name in map(_unquoted, found.checked().splitlines()):
         is_repository = os.path.lexists(sandbox.root / name / ".git") and not (sandbox.root / name).is_symlink()

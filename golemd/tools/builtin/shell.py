@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from golemd.tools.commands import run_command
-from golemd.tools.confinement.launch import why_unconfined
+from golemd.tools.confinement.launch import CONFINEMENT_FIX, why_unconfined
 from golemd.tools.definition import Preview, ToolContext, tool
 from golemd.tools.errors import ToolError
 
@@ -39,7 +39,10 @@ def preview_command(question: str, command: str) -> Preview:
     loop="trio",
 )
 async def shell(args: Shell, context: ToolContext) -> str:
-    """Run a shell command in the project's folder, with no input. It can write there and in /tmp, but not in .git."""
+    """Run a shell command in the project's folder, with no input. It can write there, but not in .git.
+
+    Its /tmp and its background processes end with it.
+    """
     return await _run_confined([shutil.which("bash") or "/bin/sh", "-c", args.command], context, args.timeout)
 
 
@@ -64,7 +67,7 @@ async def run_tests(args: Tests, context: ToolContext) -> str:
 async def _run_confined(argv: list[str], context: ToolContext, seconds: float) -> str:
     reason = why_unconfined()
     if reason and context.sandbox.restricts_commands():
-        raise ToolError(f"this worker's sandbox cannot be enforced on a command, because {reason}; install bubblewrap")
+        raise ToolError(f"this worker's sandbox cannot be enforced on a command, because {reason}; {CONFINEMENT_FIX}")
     finished = await run_command(argv, context.sandbox, seconds=seconds, confined=True)
     return finished._replace(output=f"[not sandboxed: {reason}]\n" * bool(reason) + finished.output).checked()
 

@@ -34,6 +34,7 @@ _DOWNLOADS = {
     "GOMODCACHE": "go/pkg/mod",
     "YARN_GLOBAL_FOLDER": "yarn",
     "BUN_INSTALL_CACHE_DIR": "bun",
+    "UV_TOOL_DIR": "uv-tools",
     "NUGET_PACKAGES": "nuget",
 }
 # These are installed in the user's cache folder, and would be lost from sight when XDG_CACHE_HOME moves.
@@ -50,7 +51,7 @@ class Cache(NamedTuple):
     inside: Path  # where a command finds it
     mounts: list[str]  # bubblewrap's options
 
-    def variables(self, env: Mapping[str, str], *, network: bool) -> dict[str, str]:
+    def variables(self, env: Mapping[str, str], root: Path, *, network: bool) -> dict[str, str]:
         """Return the variables that send build tools here."""
         users = paths.xdg_home("XDG_CACHE_HOME", ".cache")
         kept = _INSTALLED | ({} if network else _INSTALLED_IF_OFFLINE)
@@ -60,6 +61,10 @@ class Cache(NamedTuple):
         moved = _CACHES | (_DOWNLOADS if network else {})
         variables |= {name: str(self.inside / part) for name, part in moved.items()}
         variables["UV_LINK_MODE"] = "copy"  # hard links cannot cross mounts, and uv would warn each time
+        # pnpm before version 11 reads only npm's variables, and npm warns of one that it does not know.
+        is_for_pnpm = shutil.which("pnpm") and not (root / "package-lock.json").exists()
+        for name in ("pnpm_config_store_dir", "npm_config_store_dir") if is_for_pnpm else ():
+            variables[name] = str(self.inside / "pnpm")
         if network:
             variables["MAVEN_OPTS"] = f"{env.get('MAVEN_OPTS', '')} -Dmaven.repo.local={self.inside}/maven".lstrip()
         return variables

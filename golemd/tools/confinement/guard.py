@@ -31,12 +31,15 @@ from collections.abc import Callable, Iterator
 _PIDFD_OPEN, _OPENAT2, _PIDFD_GETFD = 434, 437, 438
 _RECEIVE, _SEND, _IS_VALID, _ADD_FD = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
 _RESOLVE_IN_ROOT, _SO_NETNS_COOKIE, _NEW_LISTENER, _SET_CHILD_SUBREAPER = 0x10, 71, 8, 36
+_SET_NO_NEW_PRIVS, _SET_MODE_FILTER, _WAIT_KILLABLE, _SET_FLAGS, _INSTRUCTION_BYTES = 38, 1, 32, 0x40082104, 8
 _ALLOW, _NOTIFY, _FAIL_WITH, _MASKED_EQUAL = 0x7FFF0000, 0x7FC00000, 0x50000, 7
 _INT, _TYPE_BITS, _MAX_ADDRESS_BYTES = 0xFFFFFFFF, 0xF, 128
 _32_BIT_TWIN = {"x86_64": b"x86", "aarch64": b"arm"}
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_last_places: dict[bytes, tuple[int, int]] = {}  # the pid and the descriptor of the listener on an abstract name
+_searching = threading.Lock()
 
 
 def _checked(result: int) -> int:
@@ -71,11 +74,16 @@ class _Filter:
         if self._library.seccomp_rule_add_array(self._context, action, number, len(conditions), packed):
             raise OSError(errno.EINVAL, f"libseccomp refused the rule for {call}")
 
-    def load(self) -> int:
-        """Apply it to this thread and its future children. Return the listener, which is negative if there is none."""
-        if self._library.seccomp_load(self._context):
-            raise OSError(errno.EINVAL, "the kernel refused the seccomp filter")
-        return int(self._library.seccomp_notify_fd(self._context))
+    def load(self, flags: int = 0) -> int:
+        """Apply it to this thread and its future children. Return the listener, if `flags` ask for one."""
+        reading, writing = os.pipe()  # libseccomp's own loading takes the flag for waiting only from version 2.6 on
+        self._library.seccomp_export_bpf(self._context, writing)
+        os.close(writing)
+        with open(reading, "rb") as exported:
+            code = ctypes.create_string_buffer(exported.read())
+        program = struct.pack("HP", len(code) // _INSTRUCTION_BYTES, ctypes.addressof(code))
+        _checked(_libc.prctl(_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0))))
+        return _syscall(self.number_of("seccomp")[1], _SET_MODE_FILTER, flags, program)
 
 
 def _build_filter(*, supervised: bool) -> _Filter:
@@ -112,25 +120,24 @@ class _Supervisor:
             _check_supervision()
             rules = _build_filter(supervised=True)
             self._connect_call, self._pair_call = rules.number_of("connect"), rules.number_of("socketpair")
-            self._listener = rules.load()
+            try:
+                self._listener = rules.load(_NEW_LISTENER | _WAIT_KILLABLE)
+            except OSError:  # before Linux 5.19, a signal can interrupt a call that is being answered
+                self._listener = rules.load(_NEW_LISTENER)
+            with contextlib.suppress(OSError):  # from Linux 6.6 on, the caller can hand its processor straight over
+                fcntl.ioctl(self._listener, _SET_FLAGS, 1)
         except OSError:  # the kernel allows one listener, and WSL or a container's manager may have it
             _build_filter(supervised=False).load()
         self._is_installed.set()
 
-    def serve(self, worker: int) -> None:
-        """Answer calls until the process of the pidfd `worker` ends. Then exit, which ends the command too."""
-        try:
-            self._is_installed.wait()
-            events = select.poll()
-            for descriptor in (worker, self._listener) if self._listener >= 0 else (worker,):
-                events.register(descriptor, select.POLLIN)
-            while worker not in dict(events.poll()):
-                notification = bytearray(_NOTIFICATION.size)
-                with contextlib.suppress(FileNotFoundError, InterruptedError):  # a signal took the call back
-                    fcntl.ioctl(self._listener, _RECEIVE, notification)
-                    threading.Thread(target=self._answer, args=(notification,), daemon=True).start()
-        finally:
-            os._exit(1)
+    def serve(self) -> None:
+        """Answer calls for ever. It waits in the receiving call itself, since a signal can take back one that waits."""
+        self._is_installed.wait()
+        while self._listener >= 0:
+            notification = bytearray(_NOTIFICATION.size)
+            with contextlib.suppress(FileNotFoundError, InterruptedError):  # a signal took the call back
+                fcntl.ioctl(self._listener, _RECEIVE, notification)
+                threading.Thread(target=self._answer, args=(notification,), daemon=True).start()
 
     def _answer(self, notification: bytearray) -> None:
         call_id, thread, _, number, architecture, _, *arguments = _NOTIFICATION.unpack(notification)
@@ -256,16 +263,24 @@ def _own_listener(client: socket.socket, name: bytes) -> socket.socket:
     def scope(one: socket.socket) -> tuple[int, bytes]:
         return one.type, one.getsockopt(socket.SOL_SOCKET, _SO_NETNS_COOKIE, 8)
 
-    for pid in _descendants(os.getpid()):
-        for descriptor in _entries(f"/proc/{pid}/fd"):
-            with contextlib.suppress(OSError), _copy_socket(pid, int(descriptor)) as found:
+    def places() -> Iterator[tuple[int, int]]:
+        yield from [_last_places[name]] if name in _last_places else ()
+        for pid in _descendants(os.getpid()):
+            yield from ((pid, int(descriptor)) for descriptor in _entries(f"/proc/{pid}/fd"))
+
+    with _searching:  # so that a burst of connections searches once
+        for place in places():
+            with contextlib.suppress(OSError), _copy_socket(*place) as found:
                 is_listening = found.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
-                if is_listening and found.getsockname() == name and scope(found) == scope(client):
-                    return found.dup()
+                is_match = is_listening and found.getsockname() == name and scope(found) == scope(client)
+                if is_match and place[0] in _descendants(os.getpid()):
+                    _last_places[name] = place
+                    return socket.socket(fileno=found.detach())  # dup() would make the command's socket a blocking one
     raise OSError(errno.ECONNREFUSED, "nothing in the sandbox listens there")
 
 
 def _descendants(pid: int) -> Iterator[int]:
+    """As in commands.py, which this program cannot import."""
     for thread in _entries(f"/proc/{pid}/task"):
         with contextlib.suppress(OSError), open(f"/proc/{pid}/task/{thread}/children") as children:
             for child in map(int, children.read().split()):
@@ -280,13 +295,20 @@ def _entries(folder: str) -> list[str]:
         return []
 
 
+def _exit_with(process: int) -> None:
+    """Exit when the process of that pidfd ends, which ends the command too."""
+    select.select([process], [], [])
+    os._exit(1)
+
+
 def main(worker_pid: str, *words: str) -> int:
     allowed, command = words[: words.index("--")], words[words.index("--") + 1 :]
     supervisor = _Supervisor(list(allowed))
     try:
         # The signal for a parent's death is of no use: it comes when the worker's thread that started us retires.
         worker = _syscall(_PIDFD_OPEN, int(worker_pid), 0)
-        threading.Thread(target=supervisor.serve, args=(worker,), daemon=True).start()
+        threading.Thread(target=_exit_with, args=(worker,), daemon=True).start()
+        threading.Thread(target=supervisor.serve, daemon=True).start()
         _checked(_libc.prctl(_SET_CHILD_SUBREAPER, ctypes.c_ulong(1)))
         supervisor.install()
         no_input = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]

@@ -11,12 +11,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from golemd import paths
 from golemd.tools.confinement.access import Access, Rules, access_to, real_path
 from golemd.tools.confinement.mounts import mount_options
 from golemd.tools.confinement.secrets import public_part
 from golemd.tools.errors import ToolError
 from golemd.tools.sandbox import Sandbox
 
+CONFINEMENT_FIX = "install bubblewrap and libseccomp, and allow user namespaces"
 _ISOLATION = ("--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _NAME_SERVICES = (
     "/run/systemd/resolve/io.systemd.Resolve",
@@ -67,6 +69,8 @@ def find_program(name: str, rules: Rules) -> str | None:
 @contextlib.contextmanager
 def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence[str]) -> Iterator[Launch]:
     """Yield how to start `argv` in `sandbox`, which must be done within the block. Raises ToolError or OSError."""
+    if (settings := real_path(paths.config_home() / "golemd")).is_relative_to(sandbox.root):
+        settings.mkdir(parents=True, exist_ok=True)  # its tools are run unasked, and a mount protects only what exists
     rules = sandbox.current_rules()
     if not (bwrap := find_program("bwrap", rules)):
         raise ToolError("bubblewrap is no longer installed")

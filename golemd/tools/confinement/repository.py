@@ -1,5 +1,6 @@
 """Where the parts of a git repository are. Git itself is not asked, since it would obey the repository."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
@@ -7,7 +8,9 @@ from pathlib import Path
 
 from golemd.tools.confinement.access import real_path
 
-_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
+_PATH_SETTING = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
+# An index entry's mode for a submodule, then its owner, size, SHA-1 and flags, and its path.
+_GITLINK = re.compile(rb"\0\0\xe0\0(?=.{34}([^\0]+)\0)", re.DOTALL)
 _MAX_FILE_BYTES = 2**20
 
 
@@ -33,10 +36,24 @@ def git_folders(entry: Path) -> Iterator[Path]:
 
 def submodules(top: Path) -> Iterator[Path]:
     """Yield the folders of the submodules under `top`, at any depth, also those that are not checked out."""
-    for name in _SUBMODULE_PATH.findall(_read(top / ".gitmodules")):
+    for name in _PATH_SETTING.findall(_read(top / ".gitmodules")):
         if top in (folder := top / name).parents and real_path(folder) == folder:  # git follows no link to one
             yield folder
             yield from submodules(folder)
+
+
+def gitlinks(top: Path) -> Iterator[Path]:
+    """Yield the folders that the index takes for submodules. Git enters them even if .gitmodules names none."""
+    if (folder := next(git_folders(top / ".git"), None)) and (folder / "index").is_file():
+        with contextlib.suppress(OSError):
+            names = _GITLINK.findall((folder / "index").read_bytes())
+            yield from (path for name in names if top in (path := real_path(top / os.fsdecode(name))).parents)
+
+
+def included_settings(git_folder: Path) -> list[Path]:
+    """Return the files that a repository's settings include, which may lie in its working tree."""
+    names = _PATH_SETTING.findall(_read(git_folder / "config"))
+    return [Path.home() / name[2:] if name.startswith("~/") else git_folder / name for name in names]
 
 
 def nested_repositories(root: Path) -> frozenset[Path]:

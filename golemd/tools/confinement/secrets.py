@@ -20,7 +20,8 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _NPM_SETTING = re.compile(
-    rb"^(?:(?:@[\w.-]+:)?registry|(?:https-|no)?proxy|cafile|strict-ssl|ignore-scripts|min-release-age) *=[^@\n]*$",
+    rb"^[ \t]*(?:(?:@[\w.-]+:)?registry|(?:https-|no)?proxy|cafile|strict-ssl|ignore-scripts|min-release-age"
+    rb"|legacy-peer-deps|save-exact) *=[^@\n]*$",
     re.MULTILINE,
 )
 
@@ -42,12 +43,12 @@ def key_homes() -> frozenset[Path]:
     return frozenset(place for place in found - too_wide if not is_kernel_path(place))
 
 
-def golemd_places(root: Path) -> set[Path]:
+def daemon_files(root: Path) -> set[Path]:
     """Return the real paths of golemd's sockets, state and caches, which no worker file can reveal."""
     own = paths.Locations()
     places = [paths.default_socket().parent, paths.state_home(), paths.sandbox_caches()]
     places += [own.socket, own.keeper_socket, own.log, own.notifications, own.ssh_agents, own.output]
-    return {real_path(place) for place in places} | {real_path(own.folder)} - {root, Path("/tmp")}
+    return {real_path(place) for place in places} | ({real_path(own.folder)} - {root, Path("/tmp")})
 
 
 def public_part(hidden_file: Path) -> bytes:
