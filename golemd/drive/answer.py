@@ -72,6 +72,10 @@ async def choose(
     typist.origin.check_may_answer(typist.target.access)
     if not seen.prompt or not question:
         raise typist.failure(f"the options of {typist.name} have changed; look again")
+    if question.layout == "buttons" and question.highlighted is None:
+        raise typist.failure(
+            f"the colours of {typist.name} do not tell which button is highlighted; attach, or use `golemctl keys`"
+        )
     if question.choices and not seen.is_canonical:
         form = Form(typist, seen, question, is_private=is_private, whole_labels=whole_labels)
         text, is_refusal = await form.answer(choices, text), form.is_refusal

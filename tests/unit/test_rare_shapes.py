@@ -25,6 +25,33 @@ def test_of_two_filled_buttons_the_livelier_is_highlighted(text, yes, no, highli
 
 
 @pytest.mark.parametrize(
+    ("chosen", "other", "keys"),
+    [
+        ("97;48;5;240", "30;48;5;252", ""),
+        ("97;48;5;16", "30;48;5;252", ""),
+        ("30;46", "37;44", ""),
+        ("1;97;48;5;240", "30;48;5;252", "No"),
+        ("30;48;2;0;215;255", "37;48;2;0;48;80", "No"),
+    ],
+)
+async def test_enter_is_pressed_on_no_button_whose_highlight_is_a_guess(autojump_clock, chosen, other, keys):
+    program, labels = Question(""), ["Yes", "No"]
+
+    def rows():
+        buttons = (f"\x1b[{chosen if label == labels[0] else other}m  {label}  {PLAIN}" for label in ("Yes", "No"))
+        return ["Done"] if program.keys else [f"{HIDE}Delete it?", "", "  ".join(buttons)]
+
+    def press(key):
+        if key == "\r":
+            program.keys = labels[0]
+        else:
+            labels.reverse()
+
+    program.rows, program.press = rows, press
+    assert (await answered(program, "No"), program.keys) == ("confirmed" if keys else "refused", keys)
+
+
+@pytest.mark.parametrize(
     ("lead", "what", "state"),
     [
         ("Replying as user. Give feedback to the assistant", "conversation", "idle"),

@@ -24,7 +24,8 @@ _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
 def judge(seen: Observation) -> Verdict | None:
     for found in seen.scene.choices:
         choices = _with_focus_kept(seen.scene, found)
-        is_live = choices.is_loose or (choices.highlighted is not None and not _input_is_elsewhere(seen.scene, choices))
+        has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
+        is_live = choices.is_loose or (has_highlight and not _input_is_elsewhere(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
     return _review_page(seen) or _stalled_list(seen)

@@ -8,6 +8,7 @@ from golemd.detect.parse.choices import Choices, odd_one_out
 from golemd.detect.parse.colours import rgb_of
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.layout import Layout
+from golemd.terminal.frame import Style
 from golemd.vocabulary import Vocabulary, pattern
 
 _BRACKETED = re.compile(r"\[?< *(\w[^<>]{0,30}?) *>\]?|\[ *(\w[^\[\]]{0,30}?) *\]")  # both mark a default
@@ -18,6 +19,7 @@ _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT = 64, 16, 384  # of red, green and blue, each from 0 to 255
+_BLACK, _WHITE = 64, 220
 _ROWS_TO_QUESTION = 4
 
 
@@ -90,40 +92,48 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     if "  " not in row.content or is_unstyled or not (buttons := _spaced_labels(row.text, layout.vocabulary)):
         return None
     pointed = [index for index, button in enumerate(buttons) if _POINTED(layout.vocabulary).match(button[0])]
-    fills = [layout.main_style(y, *button.span()).fill for button in buttons]
+    styles = [layout.main_style(y, *button.span()) for button in buttons]
+    fills = [style.fill for style in styles]
     gap = layout.style_at(y, (buttons[0].end() + buttons[1].start()) // 2).fill
     inverse = [index for index, fill in enumerate(fills) if fill.startswith("inverse")]
     highlighted = inverse[0] if len(inverse) == 1 else odd_one_out(fills, gap)
-    if highlighted is None and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
-        highlighted = _livelier(fills, _is_page_light(layout, y, gap))
     styled = highlighted is not None
+    if not styled and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
+        highlighted, styled = _livelier(styles, _is_page_light(layout, y, gap)), True
     if len(pointed) == 1:
         highlighted = pointed[0]
-    if highlighted is None:
+    if highlighted is None and not styled:
         return None
     labels = tuple(_POINTED(layout.vocabulary).sub("", button[0]) for button in buttons)
     return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True)
 
 
-def _livelier(fills: list[str], is_page_light: bool) -> int | None:
-    """Return which of two filled buttons is highlighted: a colour beside a grey, or the grey further from the page.
+def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
+    """Return which of two filled buttons is highlighted, or None. A guess would have Enter pressed on the wrong one.
 
-    Two colours say nothing, and a guess would have Enter pressed on the wrong button.
+    It has the far stronger colour. Failing that, it is the only bold one, or the grey that is further from the page.
     """
-    colours = [colour for fill in fills if (colour := rgb_of(fill.removeprefix("inverse ")))]
-    spreads = [max(colour) - min(colour) for colour in colours]
-    if len(colours) < 2 or min(spreads) > _GREY_SPREAD:
+    colours = [colour for style in styles if (colour := rgb_of(style.fill.removeprefix("inverse ")))]
+    if len(colours) < 2:
         return None
-    if abs(spreads[0] - spreads[1]) >= _LEAST_STEP:
-        return spreads.index(max(spreads))
+    spreads = [max(colour) - min(colour) for colour in colours]
+    weak, strong = sorted(spreads)
+    if strong - weak >= _LEAST_STEP and (weak <= _GREY_SPREAD or strong > 2 * weak):
+        return spreads.index(strong)
+    if sum(emphasised := [style.bold or style.underline for style in styles]) == 1:
+        return emphasised.index(True)
     first, second = map(sum, colours)
-    return None if first == second else int((second > first) != is_page_light)
+    if weak > _GREY_SPREAD or first == second or is_page_light is None:
+        return None
+    return int((second > first) != is_page_light)
 
 
-def _is_page_light(layout: Layout, y: int, fill: str) -> bool:
-    """Whether the page around the buttons on row `y` is light, by its `fill` or else by its question's dark text."""
-    if page := rgb_of(fill):
+def _is_page_light(layout: Layout, y: int, fill: str) -> bool | None:
+    """Whether the page around row `y` is light, by its `fill` or by black or white text. None if neither shows."""
+    if page := rgb_of(fill.removeprefix("inverse ")):
         return sum(page) > _HALF_LIT
     above = (other for other in reversed(range(max(y - _ROWS_TO_QUESTION, 0), y)) if layout.rows[other].content)
-    text = next((rgb_of(layout.main_style(other, 0).foreground) for other in above), None)
-    return text is not None and max(text) < _GREY_SPREAD
+    style = next((layout.main_style(other, 0) for other in above), None)
+    if not style or style.fill or not (text := rgb_of(style.foreground)):
+        return None
+    return True if max(text) < _BLACK else False if min(text) > _WHITE else None
