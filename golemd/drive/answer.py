@@ -114,7 +114,7 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
     awaits_dialog = (activity and activity.firm) or (seen.report and seen.report.kind == "permission")
     if question.layout == "unknown" and seen.scene.has_input_box and awaits_dialog:
         raise typist.failure(f"{typist.name} says that it needs you, but shows no dialog yet; attach to see why")
-    if text.strip().casefold() in map(str.casefold, question.doubtful_labels) and not question.secret:
+    if _may_mean_listed_row(seen, question, text.strip()) and not question.secret:
         raise typist.failure(
             f"{one_line(text, 40)!r} is in the list above the question of {typist.name}, which may want its key; "
             "give that key, or type the text with `golemctl keys`"
@@ -129,6 +129,16 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
     echoes = seen.kernel and seen.kernel.echo
     if reads_keys and echoes and len(text) > 1 and not question.secret and question.layout != "field":
         raise typist.failure(f"{typist.name} reads a single key; give one character, or use `golemctl keys`")
+
+
+def _may_mean_listed_row(seen: Snapshot, question: Question, text: str) -> bool:
+    """Whether `text` is a row of the list above the question. Under "Which port?", the start of one counts too."""
+    labels, vocabulary = question.doubtful_labels, seen.scene.vocabulary
+    if text.casefold() in map(str.casefold, labels):
+        return True
+    asks_which = any(word in vocabulary["open_question_words"] for word in question.text.casefold().split())
+    may_be_key = text.isdigit() or len(text) == 1
+    return asks_which and not may_be_key and bool(matching_options(text, labels, (), vocabulary))
 
 
 def _is_own_text(seen: Snapshot, question: Question, choices: Sequence[str | int]) -> bool:

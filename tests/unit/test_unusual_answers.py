@@ -115,7 +115,14 @@ async def test_a_question_gets_the_keys_that_its_answer_takes(autojump_clock, te
     assert (await answered(program, choice), program.keys) == ("confirmed", keys)
 
 
-@pytest.mark.parametrize("text", ["Steps:\r\n1. build\r\n2. test\r\nTarget: ", "1. build\r\n2. test\r\nWhich host? "])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Steps:\r\n1. build\r\n2. test\r\nTarget: ",
+        "1. build\r\n2. test\r\nWhich host? ",
+        "1. build (usb)\r\n2. test (pci)\r\nWhich port? ",
+    ],
+)
 async def test_a_label_of_a_list_that_may_hold_the_options_is_not_typed(autojump_clock, text):
     program = Question("\x1b[?25h" + text)
     assert (await answered(program, "test"), program.keys) == ("refused", "")
