@@ -142,8 +142,10 @@ def _may_mean_listed_row(seen: Snapshot, question: Question, text: str) -> bool:
 
 
 def _is_own_text(seen: Snapshot, question: Question, choices: Sequence[str | int]) -> bool:
-    """Whether the answer is no option, at a question that takes other words too."""
-    if not question.takes_text or len(choices) != 1 or isinstance(choice := choices[0], int):
+    """Whether the answer is no option, at a question that takes other words or keys too."""
+    if len(choices) != 1 or isinstance(choice := choices[0], int):
+        return False
+    if not (question.takes_text or (question.takes_other_keys and len(choice) == 1)):
         return False
     return not matching_options(choice, question.options, question.keys, seen.scene.vocabulary)
 

@@ -65,6 +65,11 @@ def test_a_long_prompt_that_tells_how_to_end_the_conversation_is_its_input(lead,
     assert under(LINE).print(line, wait=3).states == [state]
 
 
+async def test_words_are_not_typed_where_only_keys_were_left_out(autojump_clock):
+    program = Question("\x1b[?25hApply it? [y/n/a/...] ", "yna")
+    assert (await answered(program, "apply later"), program.keys) == ("refused", "")
+
+
 @pytest.mark.parametrize("style", [GREY, "\x1b[3m"])
 @pytest.mark.parametrize("at", range(3))
 def test_descriptions_may_differ_in_length(style, at):

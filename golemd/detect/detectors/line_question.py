@@ -87,7 +87,8 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
     question = Question(text or _NO_WORDS, "", labels, secret, "line", None, keys, position, line=line)
     doubtful = () if labels or secret else labels_above(seen.scene, start)
-    question = replace(question, nearby="\n".join(lines), takes_text=offer.takes_text, doubtful_labels=doubtful)
+    question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
+    question = replace(question, nearby="\n".join(lines), doubtful_labels=doubtful)
     return with_output_context(seen, question, start)
 
 

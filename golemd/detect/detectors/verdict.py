@@ -50,6 +50,7 @@ class Question:
     doubtful_labels: tuple[str, ...] = ()  # of a list above it, which may or may not hold its options
     takes_one_key: bool = False  # and shows no echo of it
     takes_text: bool = False  # besides its options
+    takes_other_keys: bool = False  # besides those that it shows
     drawing: Drawing = _PLAIN_DRAWING
     choices: Choices | None = None  # of a drawn menu
     form: Form = _NO_FORM

@@ -52,6 +52,7 @@ class Offer(NamedTuple):
     ends_line: bool = True
     first_row: int = 0  # of a list
     takes_text: bool = False  # it has room for other words too, as in [y/n/<reason>]
+    takes_other_keys: bool = False  # it leaves some out, as [ynW...] does
 
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
@@ -85,7 +86,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)
             if are_answers(keys, vocabulary) or (ends_line and not is_remark):
-                return Offer(labels, keys, ends_line, takes_text=has_more)
+                return Offer(labels, keys, ends_line, takes_other_keys=has_more)
     return None
 
 
