@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from golemd.detect.detectors.lines import asks
 from golemd.detect.detectors.verdict import Question, Verdict, normalized
+from golemd.detect.detectors.wording import same_words
 from golemd.detect.evidence.keyboard import Keyboard, mask_typing
-from golemd.detect.evidence.motion import without_times
 from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.parse.composer import Composer, InputRows
 from golemd.detect.parse.scene import Scene
@@ -21,7 +21,7 @@ from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 __all__ = ["Composer", "Decider", "Declaration", "Keyboard", "Question", "Readiness", "Scene", "Snapshot", "Status"]
-__all__ += ["InputRows", "StatusReport", "Submission", "mask_typing", "normalized", "without_times"]
+__all__ += ["InputRows", "StatusReport", "Submission", "mask_typing", "normalized", "same_words"]
 
 
 class Readiness(Enum):

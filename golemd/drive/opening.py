@@ -1,10 +1,9 @@
 """The first keys of a text: finding out how the input takes keys and where its prompt ends, and emptying it."""
 
-from golemd.detect.snapshot import Snapshot, without_times
+from golemd.detect.snapshot import Snapshot, same_words
 from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import PROBE_KEY, Editor, holds_the_same
 from golemd.drive.typist import Typist
-from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
@@ -102,7 +101,7 @@ class Opening:
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer
-        has_only_ticked = squeeze(without_times(here.line)).startswith(squeeze(without_times(before.line)))
+        has_only_ticked = same_words(before.line, here.line, seen.now - self.empty.now)
         is_same_line = here.content.startswith(before.content) or (has_only_ticked and not here.boxed)
         return here.row != before.row or not is_same_line or self._asks_next_in_place(seen)
 

@@ -173,6 +173,13 @@ async def test_a_tick_of_a_countdown_is_no_sign_that_a_key_was_taken(autojump_cl
     assert (result == "confirmed") == bool(at_once)
 
 
+@pytest.mark.parametrize("times", [("10:45", "10:30"), ("30s", "60s")])
+async def test_the_next_question_may_differ_only_in_a_time(autojump_clock, times):
+    program = Question("")
+    program.rows = lambda: [f"\x1b[?25h\x1b[?2004lDelete the clip at {times[bool(program.keys)]}? [Y/n] "]
+    assert (await answered(program, "n"), program.keys) == ("confirmed", "n")
+
+
 TMUX = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("tmux",)),))
 GREEN = "\x1b[32m"
 LOG = "\x1b[?1049h" + "".join(f"\x1b[{y}Hlog 漢 {y}" for y in range(1, 20)) + f"\x1b[20H\x1b[42m{'[0] 0:sh*':60}{PLAIN}"

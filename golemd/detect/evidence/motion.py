@@ -122,7 +122,7 @@ class Motion(Struct, dict=True):
             return False
         (_, old), (_, new) = animation.forms[-2:]
         before, after = ([int(number[:9]) for number in _NUMBER.findall(form)] for form in (old, new))
-        return without_times(old) == without_times(new) and after < before
+        return _without_times(old) == _without_times(new) and after < before
 
     def title_spins(self, now: float) -> bool:
         return self.title.is_running(now)
@@ -148,7 +148,7 @@ class Motion(Struct, dict=True):
             self.title.show(form, now)
 
 
-def without_times(text: str) -> str:
+def _without_times(text: str) -> str:
     """Remove each time such as "9s" or "0:09", which a countdown changes."""
     return _TIME(DEFAULT).sub("", text)
 
