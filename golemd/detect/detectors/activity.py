@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from golemd.detect.detectors.lines import asks
+from golemd.detect.detectors.lines import is_question
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.hints import KEY_NAME
+from golemd.detect.parse.offers import has_yes_and_no, inline_offer
 from golemd.vocabulary import Vocabulary, pattern
 
 _INTERRUPT_HINT = pattern(KEY_NAME + r"(?: {repeat_words})?(?: {linking_words}|:)? {interrupt_words}\b", re.IGNORECASE)
@@ -56,7 +57,14 @@ def _may_show_work(seen: Observation, row: str) -> bool:
     frame = seen.scene.frame
     if not seen.counts(row) or seen.scene.field or row.split() != frame.rows[frame.cursor_row].split():
         return seen.counts(row)
-    return not (seen.motion.counts_down(row) and asks(row, seen.scene.vocabulary))
+    return not (seen.motion.counts_down(row) and _wants_answer(row, seen.scene.vocabulary))
+
+
+def _wants_answer(row: str, vocabulary: Vocabulary) -> bool:
+    """Whether the row has a question mark, or yes and no. A wait that a key may cut short goes on by itself."""
+    if (offer := inline_offer(row, vocabulary)) and has_yes_and_no(offer.keys, vocabulary):
+        return True
+    return any(mark in row for mark in vocabulary["question_marks"]) and is_question(row, vocabulary)
 
 
 def _has_part(rows: list[str], wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:
