@@ -58,6 +58,8 @@ async def test_enter_is_pressed_on_no_button_whose_highlight_is_a_guess(autojump
         ("Replying as user. Give feedback to the assistant", "installation", "blocked"),
         ("Before the assistant can start, it needs to know your name", "conversation", "blocked"),
         ("The assistant wants to run a command, which you must approve", "conversation", "blocked"),
+        ("The assistant is about to drop the table of users", "conversation", "blocked"),
+        ("Shall the agent go ahead with the plan? You may give feedback", "conversation", "blocked"),
     ],
 )
 def test_a_long_prompt_that_tells_how_to_end_the_conversation_is_its_input(lead, what, state):

@@ -12,7 +12,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import LEAVING_HINT
 from golemd.detect.parse.offers import names_value
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _SPEAKER = pattern(
     r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE
@@ -29,6 +29,8 @@ _GREETING = pattern(r"\b{greetings}\b", re.IGNORECASE)
 _LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
 _GIVES_UP = pattern(r"\b{linking_words} (?!{leaving_commands}){refusals}\b", re.IGNORECASE)
 _ENDS_CHAT = pattern(r"\b{leaving_commands}\W? {linking_words} (?:\w{1,8}+ ){1,2}{conversation_words}\b", re.IGNORECASE)
+_FEEDBACK = pattern(r"\b{feedback_words}\b", re.IGNORECASE)
+_DECIDES = pattern(r"[{question_marks}]|\b{proceeding_words}\b", re.IGNORECASE)
 _DEFAULT = re.compile(r"\w \[[^\W\d]\w{0,32}+\]")
 _WANTS_ANSWER = pattern(r"\b(?:{deciding_words}|{option_words}|{approval_verbs})\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
@@ -38,7 +40,7 @@ _MAX_CHARACTERS, _GREETING_ROWS = 120, 16
 def opens_chat(seen: Observation, line: str) -> bool:
     """Whether `line`, which has the caret after it or under it, calls for a chat's next message."""
     vocabulary = seen.scene.vocabulary
-    ends_chat = len(line) <= 2 * _MAX_CHARACTERS and _ENDS_CHAT(vocabulary).search(line)
+    ends_chat = len(line) <= 2 * _MAX_CHARACTERS and _invites_feedback(line, vocabulary)
     if len(line) > _MAX_CHARACTERS and not ends_chat:
         return False
     label = _REMARK.sub("", line)
@@ -59,7 +61,13 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return _has_second_sign(seen, label, is_decorated=False)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
     is_way_out = _GIVES_UP(vocabulary).search(line)  # "exit to stop" leaves one question, and no conversation
-    return is_prompt and bool(ends_chat or not is_way_out) and bool(_LEAVING_COMMAND(vocabulary).search(line))
+    return is_prompt and (ends_chat or not is_way_out) and bool(_LEAVING_COMMAND(vocabulary).search(line))
+
+
+def _invites_feedback(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line only calls for a message and tells how to end the chat. An approval may tell that too."""
+    is_inviting = _ENDS_CHAT(vocabulary).search(line) and _FEEDBACK(vocabulary).search(line)
+    return bool(is_inviting) and not (_DECIDES(vocabulary).search(line) or _WANTS_ANSWER(vocabulary).search(line))
 
 
 def is_under_speaker(seen: Observation, start: int, line: str) -> bool:
