@@ -83,6 +83,14 @@ def test_descriptions_may_differ_in_length(style, at):
     assert (question.options, question.highlighted) == (("one", "two", "three"), at)
 
 
+@pytest.mark.parametrize("style", [GREY, ""])
+def test_a_paragraph_above_a_list_is_no_option_with_a_description(style):
+    paragraph = f"  \x1b[33mWarning{PLAIN}\n  {style}this is for good{PLAIN}\n"
+    options = f"{CYAN}❯ staging{PLAIN}\n  {style}production\n  local{PLAIN}\n"
+    question = under(KEYS).print(f"{HIDE}Where to?\n\n{paragraph}\n{options}", wait=2).snapshot.question
+    assert (question.options, question.highlighted) == (("staging", "production", "local"), 0)
+
+
 def test_the_titles_of_groups_are_not_options_with_descriptions():
     groups = f"  {CYAN}Fruit{PLAIN}\n⇒ apple\n  pear\n  plum\n\n  {CYAN}Roots{PLAIN}\n  beet\n  yam\n"
     assert "Fruit" not in under(KEYS).print(f"{HIDE}Which?\n{groups}", wait=12).prompt.options

@@ -27,7 +27,7 @@ _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
 _ITALIC = "\x1b[3m"
 _WORD = re.compile(r"\S+")
-_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_UNLIKE_ROWS, _MAX_RAGGED_ROWS = 4, 4, 6, 3, 40
+_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_EVEN_ROWS, _MAX_RAGGED_ROWS = 4, 4, 6, 3, 40
 
 Marks = Literal["", "round", "radio", "box"]
 
@@ -179,8 +179,11 @@ def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
         blocks[-1].insert(0, row)
     if not (size := len(blocks[0])):
         return []
-    spaced = list(takewhile(lambda block: len(block) == 1 if size == 1 else _is_described(layout, block, size), blocks))
-    if len(spaced) > 1:
+    spaced = list(takewhile(lambda block: len(block) == size, blocks))
+    if len(uneven := _described_unevenly(layout, blocks)) > len(spaced):
+        return uneven[::-1]
+    is_described = all(_italic_look(layout, block[0]) != _italic_look(layout, block[-1]) for block in spaced)
+    if len(spaced) > 1 and size <= _MAX_EVEN_ROWS and (size == 1 or is_described):
         return spaced[::-1]
     rows = blocks[0]
     if len(rows) > 2 and [is_dim(_look(layout, row)) for row in rows] == [False, True] * (len(rows) // 2):
@@ -188,12 +191,27 @@ def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
     return [[row] for row in rows]
 
 
-def _is_described(layout: Layout, block: list[_Row], usual_size: int) -> bool:
-    """Whether the rows are a label and its description, and not a group of options under their title."""
+def _described_unevenly(layout: Layout, blocks: list[list[_Row]]) -> list[list[_Row]]:
+    """Return the first of `blocks` that are each a label over a description of any length.
+
+    A paragraph over a list with its first row highlighted looks like two of them. So it takes three, with labels that
+    look alike but for the highlight.
+    """
+    found = list(takewhile(lambda block: _is_described(layout, block), blocks))
+    return found if len(found) > 2 and len({_look(layout, block[0]) for block in found}) <= 2 else []
+
+
+def _is_described(layout: Layout, block: list[_Row]) -> bool:
+    """Whether the rows are a label and a dim or italic description, and not a group of options under their title."""
     if not 1 < len(block) <= _MAX_ROWS_PER_OPTION or any(row.glyphs and not block[0].glyphs for row in block):
         return False
-    label, *rest = ((_look(layout, row), _ITALIC in layout.frame.styled_rows[row.y]) for row in block)
-    return label != rest[-1] and (len({*rest}) == 1 or len(block) == usual_size <= _MAX_UNLIKE_ROWS)
+    label, *rest = (_italic_look(layout, row) for row in block)
+    style, is_italic = rest[0]
+    return label != rest[0] and len({*rest}) == 1 and (is_italic or is_dim(style))
+
+
+def _italic_look(layout: Layout, row: _Row) -> tuple[Style, bool]:
+    return _look(layout, row), _ITALIC in layout.frame.styled_rows[row.y]
 
 
 def _ragged_rows(layout: Layout, last: int) -> list[_Row]:
