@@ -102,6 +102,12 @@ def test_a_caret_at_the_start_of_a_tinted_row_has_the_colour_of_its_text(fill, s
     assert under(KEYS).draw(f"\x1b[?1049hWelcome\n\n▊{'▔' * 58}▎\n{row}\n▊{'▁' * 58}▎", wait=3).state == state
 
 
+def test_the_accent_before_a_highlighted_button_is_no_caret():
+    buttons = f" \x1b[48;5;75m \x1b[38;5;75;48;5;237m Allow {PLAIN}     Deny"
+    page = f"\x1b[?1049h{HIDE}" + "a line\n" * 6 + f"The agent wants to run rm\n\n{buttons}"
+    assert under(KEYS).print(page, wait=14).states == ["blocked"]
+
+
 PAGE_OF_KEYS = "\x1b[?1049h\x1b[?1hA wrod\x1b[17H1) word     2) wood\ni) Ignore   x) Exit\n\n"
 VIM = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("vim",)),))
 

@@ -35,7 +35,8 @@ def _inverse_cell(row: str, styled: str) -> int | None:
 def _filled_cell(row: str, styled: str) -> int | None:
     fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
-    cells = cells or [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
+    if not cells and not any(map(str.isalnum, row)):  # before words, such a cell is the accent of a button or a row
+        cells = [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
     if not cells and fills[0] and not any(fills[1:]) and row[:2].isalnum():  # on the first letter of a line of text
         return 0
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
