@@ -148,6 +148,15 @@ def test_a_line_editor_whose_prompt_was_wiped_still_waits_for_a_message(prompt, 
     assert (stage.state, "Rate limit" in str(stage.snapshot.status.error)) == (state, state == "idle")
 
 
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [("Running the tests...\n", "working"), ("Thinking\r", "working"), ("Press y to allow\n", "blocked")],
+)
+def test_a_chat_that_wipes_its_prompt_and_goes_on_is_not_idle(text, state):
+    stage = under(SSH).print(f"{EDITOR}You: ").press("hello\r").print("hello\n\x1b[?2004l")
+    assert stage.print(f"{EDITOR}You: ", wait=0.01).print(f"\r\x1b[K{text}", wait=14).state == state
+
+
 @pytest.mark.parametrize("kernel", [KEYS, KEY, SSH])
 @pytest.mark.parametrize(
     ("line", "times", "state"),

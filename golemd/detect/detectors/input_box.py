@@ -27,6 +27,7 @@ def judge(seen: Observation) -> Verdict | None:
         editing
         and not frame.alternate_screen
         and seen.habits.is_editor_at_input
+        and not frame.rows[frame.cursor_row].strip()
         and (seen.waits_for_keys or seen.is_relayed)
     ):
         evidence = "a line editor waits where its prompt was wiped, as by a spinner that ended late"

@@ -72,6 +72,8 @@ class Memory:
         if (prompt := self.habits.input_line.strip()) and (start := shown.rfind(_EDITOR_STARTS)) >= 0:
             printed = _SEQUENCE.sub(b"", shown[start : start + _PROMPT_BYTES])
             self.habits = replace(self.habits, is_editor_at_input=printed.strip() == prompt.encode(errors="replace"))
+        elif self.habits.is_editor_at_input and b"\n" in shown:  # the program has gone on, and may work or ask
+            self.habits = replace(self.habits, is_editor_at_input=False)
         self.last_output = now
         self.repainted_at = min(self.repainted_at, now)
 
