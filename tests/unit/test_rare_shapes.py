@@ -123,7 +123,7 @@ def test_a_bare_mark_under_a_list_of_keys_asks_for_one(kernel):
     }
 
 
-@pytest.mark.parametrize(("kernel", "line"), [(KEYS, ":"), (SSH, "?"), (SSH, ":"), (VIM, "? ")])
+@pytest.mark.parametrize(("kernel", "line"), [(KEYS, ":"), (KEYS, ": "), (SSH, "?"), (SSH, ":"), (VIM, "? ")])
 def test_a_pager_or_an_editor_that_shows_such_a_list_asks_nothing(kernel, line):
     assert under(kernel).print(PAGE_OF_KEYS + line, wait=15).states == ["idle"]
 
