@@ -228,10 +228,15 @@ def test_the_active_pane_of_a_split_window_is_read_by_itself(drawing):
     assert (prompt.question, prompt.context) == ("Shall it go for good, then? [y/N]", "data.db")
 
 
-@pytest.mark.parametrize("colour", [GREEN, ""])
-def test_a_rule_that_a_program_draws_in_a_pane_does_not_split_it(colour):
-    stage = under(TMUX).print(f"{LOG}\x1b[18H{colour}{'─' * 60}{PLAIN}\x1b[19H\x1b[KDelete it? [y/N] ", wait=3)
+@pytest.mark.parametrize("rule", [GREEN + "─" * 60, "─" * 60, f"{GREEN}{'─' * 20}{PLAIN}{'─' * 40}"])
+def test_a_rule_that_a_program_draws_in_a_pane_does_not_split_it(rule):
+    stage = under(TMUX).print(f"{LOG}\x1b[18H{rule}{PLAIN}\x1b[19H\x1b[KDelete it? [y/N] ", wait=3)
     assert "log 漢 17" in stage.prompt.context
+
+
+def test_a_rule_as_wide_as_its_pane_is_no_part_of_the_question():
+    stage = under(TMUX).print(f"{LOG}{UPRIGHT}\x1b[1;31H{'=' * 30}\x1b[2;31HGo on? [y/N] ", wait=3)
+    assert stage.prompt.question == "Go on? [y/N]"
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from golemd.terminal.frame import PLAIN, Frame, Style, plain_row, width
 _ACTIVE = Style(foreground="5;2")
 _UPRIGHT, _LEVEL = "│├┤┼", "─┬┴┼"
 _SGR_RUN = re.compile(r"((?:\x1b\[[\d;:]*+m)++)")
+_HALF_SLACK = 1  # cells, since tmux rounds
 _MAX_TRIES = 6  # lines on each side of the cursor that may be the program's own
 
 
@@ -37,7 +38,7 @@ def active_pane(frame: Frame, window: range) -> Frame | None:
     wrapped = {other - top for other in frame.wrapped if top <= other < stop - 1}
     if right - left < frame.size.cols:  # tmux places each row by itself, so only its length shows that it goes on
         first = y - top
-        while first and width(rows[first - 1]) == right - left and rows[first - 1].isascii():
+        while first and _may_go_on(rows[first - 1], right - left):
             first -= 1
         wrapped = set(range(first, y - top))
     return replace(
@@ -49,6 +50,11 @@ def active_pane(frame: Frame, window: range) -> Frame | None:
         cursor_row=y - top,
         before_cursor=frame.before_cursor[index_at(frame.before_cursor, left) :],
     )
+
+
+def _may_go_on(row: str, columns: int) -> bool:
+    """Whether the row is text that fills the pane, and no rule or frame."""
+    return len(row) == columns and row.isascii() and any(map(str.isalnum, row))
 
 
 def _side(frame: Frame, window: range, indexes: Iterable[int], edge: int) -> int:
@@ -78,14 +84,16 @@ def _end(frame: Frame, rows: range, left: int, right: int) -> int:
 
 
 def _is_level_border(frame: Frame, y: int, left: int, right: int) -> bool:
-    """Whether the row is a border there. One that is all green must meet another, or it may be a program's rule."""
+    """Whether the row is a border there. It meets another or is half green, unlike a rule or a progress bar."""
     row = frame.rows[y]
     start, stop = index_at(row, left), index_at(row, right)
     if len(row) < stop or row[start:stop].strip(_LEVEL):
         return False
-    styles = set(map(frame.styles(y).at, range(start, stop)))
+    styles = list(map(frame.styles(y).at, range(start, stop)))
+    if _ACTIVE not in styles or not {*styles} <= {_ACTIVE, PLAIN}:
+        return False
     is_joined = any(glyph in "├┤┬┴┼" for glyph in row[max(start - 1, 0) : stop + 1])
-    return styles == {_ACTIVE, PLAIN} or (is_joined and styles == {_ACTIVE})
+    return is_joined or abs(styles.count(_ACTIVE) - len(styles) / 2) <= _HALF_SLACK
 
 
 @lru_cache(maxsize=512)
