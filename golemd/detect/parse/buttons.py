@@ -19,7 +19,7 @@ _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT = 64, 16, 384  # of red, green and blue, each from 0 to 255
-_BLACK, _WHITE = 64, 220
+_BLACK, _DARK, _WHITE, _FULLY_LIT = 64, 160, 220, 250
 _ROWS_TO_QUESTION = 4
 
 
@@ -111,17 +111,21 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
 def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
     """Return which of two filled buttons is highlighted, or None. A guess would have Enter pressed on the wrong one.
 
-    It has the far stronger colour. Failing that, it is the only bold one, or the grey that is further from the page.
+    It is a colour beside a grey, or else the only bold one, the far brighter colour, or the grey further from the page.
     """
     colours = [colour for style in styles if (colour := rgb_of(style.fill.removeprefix("inverse ")))]
     if len(colours) < 2:
         return None
     spreads = [max(colour) - min(colour) for colour in colours]
     weak, strong = sorted(spreads)
-    if strong - weak >= _LEAST_STEP and (weak <= _GREY_SPREAD or strong > 2 * weak):
+    vivid, pale = colours[spreads.index(strong)], colours[spreads.index(weak)]
+    may_be_outshone = max(pale) >= _FULLY_LIT and max(vivid) < _DARK and not is_page_light  # as navy is by white
+    if strong - weak >= _LEAST_STEP and weak <= _GREY_SPREAD and not may_be_outshone:
         return spreads.index(strong)
     if sum(emphasised := [style.bold or style.underline for style in styles]) == 1:
         return emphasised.index(True)
+    if weak > _GREY_SPREAD and strong > 2 * weak and sum(vivid) > sum(pale):
+        return spreads.index(strong)
     first, second = map(sum, colours)
     if weak > _GREY_SPREAD or first == second or is_page_light is None:
         return None
