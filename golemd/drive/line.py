@@ -24,6 +24,9 @@ ENTER = Key("enter")
 _OTHER_KEY_SENDS = pattern(
     r"(?<!\w)(?:f\d{1,2}+|\^\w|{modifiers}[+-]\w{1,8}+)\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
 )
+_ENTER_SENDS = pattern(
+    r"(?<![\w+^-])enter(?: or \S{1,16}+)?\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
+)
 
 
 class Line:
@@ -275,9 +278,11 @@ class Line:
 
 
 def _may_hide_its_text(seen: Snapshot, empty: Snapshot) -> bool:
-    """Whether Enter may only have scrolled a box: the screen is as it was when `empty`, and another key sends."""
-    rows, sends = seen.scene.frame.rows, _OTHER_KEY_SENDS(seen.scene.vocabulary)
-    return not empty.question and rows == empty.scene.frame.rows and any(map(sends.search, rows))
+    """Whether Enter may only have scrolled a box: the screen is as it was when `empty`, and only another key sends."""
+    rows, vocabulary = seen.scene.frame.rows, seen.scene.vocabulary
+    if empty.question or rows != empty.scene.frame.rows or any(map(_ENTER_SENDS(vocabulary).search, rows)):
+        return False
+    return any(map(_OTHER_KEY_SENDS(vocabulary).search, rows))
 
 
 def check_length(typist: Typist, line: str) -> None:

@@ -243,7 +243,14 @@ def test_a_rule_as_wide_as_its_pane_is_no_part_of_the_question():
 
 @pytest.mark.parametrize(
     ("hint", "shows_it", "result"),
-    [("f9 Submit", False, "unconfirmed"), ("f9 Submit", True, "confirmed"), ("^c Quit", False, "confirmed")],
+    [
+        ("f9 Submit", False, "unconfirmed"),
+        ("f9 Submit", True, "confirmed"),
+        ("^c Quit", False, "confirmed"),
+        ("alt+enter send", False, "unconfirmed"),
+        ("enter or ctrl+s send", False, "confirmed"),
+        ("ctrl+b send feedback · enter submit", False, "confirmed"),
+    ],
 )
 async def test_an_empty_box_confirms_nothing_where_another_key_submits(autojump_clock, hint, shows_it, result):
     program = Agent()
