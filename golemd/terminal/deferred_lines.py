@@ -27,7 +27,8 @@ def is_plain(output: bytes) -> bool:
 
 class DeferredLines:
     def __init__(self) -> None:
-        self.skips = 0
+        self.skips = 0  # each has replaced the whole history
+        self.enter_history = True  # lines on the alternate screen do not, and leave it as it is
         self._pieces: deque[tuple[bytes, int]] = deque()  # each with the lines that it ends
         self._lines = self._bytes = 0
         self._pen: bytes | None = None  # what the skipped output did to it, if any was skipped
@@ -72,7 +73,7 @@ class DeferredLines:
         return piece
 
     def _skip(self, piece: bytes) -> None:
-        self.skips += 1
+        self.skips += self.enter_history
         reset = piece.rfind(b"\x1b[0m")
         reset = piece.rfind(b"\x1b[m") if reset < 0 else reset
         self._pen = (self._pen or b"") * (reset < 0) + b"".join(_SGR.findall(piece, max(reset, 0)))

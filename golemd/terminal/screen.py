@@ -114,6 +114,8 @@ class Screen:
         if self._flood_bytes < _FLOOD_BYTES or (not deferred and self._emulator.format_extras("scrolling_region")):
             self._flood_bytes %= _FLOOD_BYTES
             return False
+        if not deferred:
+            deferred.enter_history = not self._emulator.on_alternate_screen
         deferred.add(data, self.history_lines + self.size.rows + 1)
         while deferred.is_full:
             self.catch_up()
