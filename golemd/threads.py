@@ -26,9 +26,9 @@ async def in_thread(work: Callable[..., Result], *arguments: object, seconds: fl
 class Writer:
     """Runs jobs on one thread, in order, so that none is lost to a cancellation or overtakes one that hangs."""
 
-    def __init__(self, on_error: Callable[[OSError], None]) -> None:
-        """`on_error` is called on that thread."""
-        self._on_error = on_error
+    def __init__(self, on_error: Callable[[OSError], None], retry: Callable[[], object] | None = None) -> None:
+        """`on_error` is called on that thread. After a failure, so is `retry`: now and then, and at each flush."""
+        self._on_error, self._retry, self._has_failed = on_error, retry, False
         self._jobs: queue.SimpleQueue[tuple[float, Callable[[], object] | None]] = queue.SimpleQueue()
         self._waiting_since = math.inf  # of the job in hand
         threading.Thread(target=self._work, daemon=True).start()
@@ -43,16 +43,26 @@ class Writer:
 
     async def flush(self) -> None:
         """Wait for the jobs so far. Raises TimeoutError."""
+        self.submit(self._try_again)
         self.submit((done := threading.Event()).set)
         await in_thread(done.wait)
 
+    def _try_again(self) -> None:
+        has_failed, self._has_failed = self._has_failed, False
+        if has_failed and self._retry:
+            self._retry()
+
     def _work(self) -> None:
         while True:
-            self._waiting_since, job = self._jobs.get()
+            try:
+                self._waiting_since, job = self._jobs.get(timeout=TIMING.storing_retry if self._has_failed else None)
+            except queue.Empty:
+                self._waiting_since, job = time.monotonic(), self._try_again
             try:
                 if job:
                     job()
             except OSError as error:
+                self._has_failed = True
                 self._on_error(error)
             self._waiting_since = math.inf
             if not job:

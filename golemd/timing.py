@@ -156,7 +156,8 @@ class Timing(Struct, frozen=True):
     inbox_gather: float = 0.05
     file_system: float = 10  # for a user's folder or file, which may be on a network that hangs
     git_branch: float = 0.5
-    journal_retry: float = 60
+    storing_retry: float = 2  # after a write has failed, as on a full disk
+    longest_storing_retry: float = 30  # for a journal, whose checkpoint is slow to make
     doubtful_exit: float = 3.0  # a machine that shuts down signals us and the programs in any order
 
 

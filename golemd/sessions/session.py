@@ -397,6 +397,6 @@ class Session:
                 entry = note.entry(prompt, self.record.since, (self.name, self.id), screen.text())
                 self.emit(events.PromptClosed(entry))
                 if entry.by and entry.answer is None:  # a masked field may have shown each character for a moment
-                    self.terminal.store.checkpoint()
+                    self.terminal.store.scrub()
         with self.barrier("noting the answer"):
             note.begin(self.snapshot)

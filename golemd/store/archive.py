@@ -77,7 +77,9 @@ class Archive:
         self._known: dict[str, StoredSession] = {}
         self._pending: dict[str, tuple[float, StoredSession | None]] = {}  # when to write what; None deletes
         self._untouchable: set[str] = set()
-        self._changed, self._writer = Wakeup(), Writer(lambda error: warn_unstored(folder, error))
+        self._unwritten: dict[str, StoredSession | None] = {}  # belongs to the writer's thread
+        self._changed = Wakeup()
+        self._writer = Writer(lambda error: warn_unstored(folder, error), retry=lambda: self._write({}))
 
     def load(self) -> dict[str, StoredSession]:
         for path in sorted(self._folder.glob("*.json")):
@@ -126,9 +128,15 @@ class Archive:
             self._changed.set()
 
     def _write(self, changes: dict[str, StoredSession | None]) -> None:
-        for session_id, stored in changes.items():
+        """Write these, and whatever could not be written before. Raises OSError, having tried them all."""
+        self._unwritten |= changes
+        failure = None
+        for session_id, stored in list(self._unwritten.items()):
             path = self._folder / f"{session_id}.json"
             try:
                 storage.store(path, stored) if stored else path.unlink(missing_ok=True)
+                del self._unwritten[session_id]
             except OSError as error:
-                warn_unstored(self._folder, error)
+                failure = error
+        if failure:
+            raise failure

@@ -8,6 +8,8 @@ A checkpoint with its history is slow to make, and in a flood a full file holds 
 is then kept as NAME.older, and the next one is a sequel: its checkpoint has the screen alone, and is passed over
 as long as the older file is there.
 
+A file that has missed some output, as on a full disk, is made read-only. That mark needs no room.
+
 Header, little-endian: magic, u32 format version, u64 length of the checkpoint in a sequel and otherwise 0, then
 (u64 offset, u16 cols, u16 rows) for the first size and each resize. An entry with no columns ends the list.
 """
@@ -15,6 +17,7 @@ Header, little-endian: magic, u32 format version, u64 length of the checkpoint i
 import contextlib
 import mmap
 import os
+import stat
 import struct
 from pathlib import Path
 
@@ -34,19 +37,20 @@ class Journal:
     """Every method may raise OSError, after which the journal can only be closed."""
 
     def __init__(self, path: Path, size: Size, checkpoint: bytes, *, is_sequel: bool = False) -> None:
-        """Replace the file at `path` in one step."""
+        """Replace the file at `path` in one step. If that fails, what was stored stays."""
         header = _START.pack(_MAGIC, FORMAT_VERSION, len(checkpoint) * is_sequel) + _SIZE_ENTRY.pack(
             0, size.cols, size.rows
         )
         self._next_entry = len(header)
         self._start = self._end = self._allocated = _HEADER_BYTES + len(checkpoint)
-        draft = path.with_suffix(".new")
-        self._file = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
+        draft = draft_file(path)
+        self._file = os.open(draft, os.O_RDWR | os.O_CREAT, 0o600)  # `recycle` may have left its room there
         try:
             with open(self._file, "wb", closefd=False) as file:
                 file.write(header.ljust(_HEADER_BYTES, b"\0") + checkpoint)
             os.ftruncate(self._file, self._end + _ROOM_BYTES)
             self._map = mmap.mmap(self._file, 0)
+            os.ftruncate(self._file, self._end)  # `reserve` extends it, so a crash leaves few zeros to be read
             if is_sequel:
                 path.replace(older_file(path))
             draft.replace(path)
@@ -98,6 +102,30 @@ class Journal:
 
 def older_file(path: Path) -> Path:
     return path.with_suffix(".older")
+
+
+def draft_file(path: Path) -> Path:
+    return path.with_suffix(".new")
+
+
+def mark_gap(path: Path) -> None:
+    """Note that output has come which the journal at `path` lacks."""
+    for file in (path, older_file(path)):
+        with contextlib.suppress(OSError):
+            file.chmod(0o400)
+
+
+def has_gap(path: Path) -> bool:
+    return any(file.exists() and not file.stat().st_mode & stat.S_IWUSR for file in (path, older_file(path)))
+
+
+def recycle(path: Path, checkpoint_bytes: int) -> bool:
+    """Give a file of the journal up for the next one to overwrite, if one is large enough. Raises OSError."""
+    for file in (older_file(path), path):
+        if file.exists() and file.stat().st_size >= _HEADER_BYTES + checkpoint_bytes:
+            file.replace(draft_file(path)).chmod(0o600)
+            return True
+    return False
 
 
 def read_journal(path: Path) -> list[tuple[Size, bytes]]:

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from golemd import storage
 from golemd.errors import SessionError
-from golemd.logs import log
+from golemd.logs import log, warn_unstored
 from golemd.protocol.model import FOREVER
-from golemd.threads import in_thread
+from golemd.threads import Writer, in_thread
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
@@ -62,7 +62,8 @@ class Mutes:
         """`session_ids` is a live view of all sessions. `on_change` gets each one whose mute has changed."""
         self.table = MuteTable()
         self._path, self._session_ids, self._on_change = path, session_ids, on_change
-        self._changed, self._storing = Wakeup(), trio.Lock()
+        self._changed, self._writer = Wakeup(), Writer(lambda error: warn_unstored(path.parent, error), self._store)
+        self._failure: OSError | None = None  # of the last attempt to store
         self._is_untouchable = False
 
     async def load(self) -> None:
@@ -84,14 +85,24 @@ class Mutes:
         self._take(table)
         self._changed.set()
         try:
-            async with self._storing:
-                if self._is_untouchable:
-                    raise OSError(0, "a newer golemd wrote it")
-                await in_thread(storage.store, self._path, self.table)
+            if self._is_untouchable:
+                raise OSError(0, "a newer golemd wrote it")
+            self._writer.submit(self._store)
+            await self._writer.flush()
+            if failure := self._failure:
+                raise failure
         except OSError as error:
             raise SessionError(
-                f"that holds only until the daemon stops, since {self._path} cannot be written: {error.strerror}"
+                f"that holds only until the daemon stops, as long as {self._path} cannot be written: {error.strerror}"
             ) from None
+
+    def _store(self) -> None:
+        try:
+            storage.store(self._path, self.table)
+        except OSError as error:
+            self._failure = error
+            raise
+        self._failure = None
 
     def _take(self, table: MuteTable) -> None:
         before, self.table = self.table, table.in_force(time.time(), self._session_ids)

@@ -346,6 +346,8 @@ class Registry:
         self._drop_if_over(session)
 
     def _build(self, held: keeper.Held, master: int | None, *, adopted: bool) -> Session:
+        if earlier_run := self.sessions.get(held.id):
+            earlier_run.terminal.store.discard()
         session = Session(
             decode_record(held.blob),
             held.pid,
@@ -392,7 +394,10 @@ class Registry:
             self._tasks.start_soon(self._delete_files, session)
 
     async def _check_quiet_sessions(self) -> None:
-        """Ask the kernel about quiet sessions. One timer serves all, since waking a task costs more than asking."""
+        """Ask the kernel about quiet sessions, and try again to store those that could not be stored.
+
+        One timer serves all, since waking a task costs more than asking.
+        """
         while True:
             await trio.sleep(TIMING.quiet_tick)
             now = trio.current_time()
@@ -400,6 +405,10 @@ class Registry:
             for count, terminal in enumerate(due, 1):
                 if terminal.check_quiet() or count % _CHECKS_IN_ONE_GO == 0:
                     await trio.lowlevel.checkpoint()
+            for session in [s for s in self.sessions.values() if s.terminal.store.is_retry_due]:
+                if session.terminal.store.is_retry_due:  # it may have been removed meanwhile
+                    with session.barrier("storing the screen"):
+                        await session.terminal.store.checkpoint_in_steps()
 
 
 def _signal_group(group: int, number: int) -> bool:

@@ -119,6 +119,8 @@ async def test_a_full_disk_gives_one_warning_and_stops_nothing_else(golem):
         for name in a b; do
             golemctl run -d -n $name -- sh -c 'seq 200000; printf "Name? "; read name; echo hello $name' >/dev/null
             golemctl wait $name --for blocked >/dev/null; golemctl send $name you --wait
-        done"""
+        done
+        golemctl wait a --for exited >/dev/null; golemctl shutdown
+        golemctl screen a | tail -n 1  # its own flood had filled the disk, and made room for its last screen"""
     done = await golem.execute("unshare", "-rm", "bash", "-ec", script)
-    assert (done.stdout, done.stderr.count("No space left"), "error" in done.stderr) == ("hello you\n" * 2, 1, False)
+    assert (done.stdout, done.stderr.count("No space left"), "error" in done.stderr) == ("hello you\n" * 3, 1, False)

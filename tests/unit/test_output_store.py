@@ -3,11 +3,14 @@
 import io
 
 import pytest
+from msgspec.structs import replace
 
 from golemd.protocol.model import Size
-from golemd.store import journal
+from golemd.store import journal, output_store
 from golemd.store.output_store import OutputStore
 from golemd.terminal.screen import Screen
+from golemd.timing import TIMING
+from tests.support.system import full_disk
 
 SIZE = Size(80, 10)
 
@@ -50,3 +53,56 @@ async def test_a_flood_on_the_alternate_screen_leaves_the_history_beneath_it(tmp
         await session.show(numbered(6000, b"x" * 70))
         assert session.restored(then=b"\x1b[?1049l") == history
     session.store.close()
+
+
+async def test_a_daemon_that_starts_on_a_full_disk_keeps_what_was_stored(tmp_path):
+    first = Stored(tmp_path / "s")
+    await first.show(numbered(300) + b"Go? ")
+    first.store.close()
+    with full_disk():
+        second = Stored(first.path)
+        second.store.close()
+    assert second.restored() == first.screen.text(history=True)
+
+
+async def test_output_that_could_not_be_stored_leaves_a_mark_and_no_old_question_on_the_screen(tmp_path):
+    first = Stored(tmp_path / "s")
+    await first.show(numbered(300) + b"Keep it? ")
+    stored = first.screen.text(history=True)
+    with full_disk():
+        first.store.checkpoint()
+        await first.show(b"y\r\nDelete it? ")
+        Stored(first.path)  # a daemon in between changes nothing
+    second = Stored(first.path)
+    second.store.close()
+    assert "is missing" in (mark := second.screen.text()) and "\n" not in mark
+    assert second.restored() == f"{stored}\n{mark}"
+
+
+@pytest.mark.parametrize("has_exited", [False, True])
+async def test_storing_is_tried_again_without_more_output(tmp_path, monkeypatch, has_exited):
+    monkeypatch.setattr(output_store, "TIMING", replace(TIMING, storing_retry=0))
+    session = Stored(tmp_path / "s")
+    with full_disk():
+        await session.show(numbered(300))
+        session.store.close() if has_exited else None
+    assert session.store.is_retry_due
+    await session.store.checkpoint_in_steps()
+    assert not session.store.is_retry_due and session.restored() == session.screen.text(history=True)
+    session.store.close()
+
+
+async def test_a_full_disk_keeps_no_secret_that_was_to_be_scrubbed(tmp_path):
+    session = Stored(tmp_path / "s")
+    await session.show(b"hunter2\r*******")
+    with full_disk():
+        session.store.scrub()
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.iterdir())
+
+
+async def test_a_crash_leaves_little_more_to_read_than_a_stop(tmp_path):
+    session = Stored(tmp_path / "s")
+    await session.show(numbered(300))
+    after_crash = session.path.stat().st_size
+    session.store.close()
+    assert after_crash < 3 * session.path.stat().st_size
