@@ -9,7 +9,8 @@ from golemctl.output import CommandError, warn
 from golemctl.worktrees.git import git
 from golemd.config import ConfigError, load_config
 
-_REBUILDABLE = {"__pycache__", "node_modules", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", "target"}
+_REBUILDABLE = {"__pycache__", "node_modules", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_BUILT_INTO_TARGET = ("Cargo.toml", "pom.xml", "build.sbt", "project.clj", "target/CACHEDIR.TAG")
 
 
 def copied_patterns() -> list[str]:
@@ -45,7 +46,9 @@ def copy_ignored(folder: Path, worktree: Path, patterns: list[str]) -> None:
 
 def is_expendable(worktree: Path, name: str) -> bool:
     """Whether an ignored file or folder can be built again, or is the same as in the main checkout."""
-    if Path(name).name in _REBUILDABLE:
+    path = worktree / name
+    is_build = path.name == "target" and any((path.parent / sign).exists() for sign in _BUILT_INTO_TARGET)
+    if path.is_dir() and (is_build or path.name in _REBUILDABLE):
         return True
     main = Path(git(worktree, "worktree", "list", "--porcelain").stdout.partition("\n")[0].removeprefix("worktree "))
 
@@ -59,6 +62,6 @@ def is_expendable(worktree: Path, name: str) -> bool:
         return filecmp.cmp(ours, theirs, shallow=False)
 
     try:
-        return is_copy(worktree / name, main / name)
+        return is_copy(path, main / name)
     except (OSError, RuntimeError):  # the second is a loop of links
         return False

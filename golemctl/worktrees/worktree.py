@@ -9,7 +9,8 @@ from pathlib import Path
 
 from golemctl.output import CommandError, warn
 from golemctl.worktrees.git import git
-from golemctl.worktrees.ignored import copied_patterns, copy_ignored, is_expendable
+from golemctl.worktrees.ignored import copied_patterns, copy_ignored
+from golemctl.worktrees.keeping import reason_to_keep
 from golemd import paths
 from golemd.client import Golem, RequestError
 from golemd.client.caller import working_folder
@@ -78,30 +79,14 @@ def _has_ref(folder: Path, ref: str) -> bool:
 
 def tidy_up(worktree: Worktree) -> None:
     """Remove the worktree of a session that is gone, or say why it is kept."""
-    users = [s.name for s in Golem().ls() if Path(s.cwd).is_relative_to(worktree.path)]
-    if reason := f"{users[0]} uses it" if users else _remove(worktree):
+    if Path(worktree.path).exists() and (reason := reason_to_keep(worktree, Golem().ls()) or _remove(worktree)):
         warn(f"kept the worktree {worktree.path} of branch {worktree.branch}: {reason}")
 
 
 def _remove(worktree: Worktree) -> str | None:
-    """Remove the worktree if no work would be lost. Otherwise return the reason to keep it."""
-    path, repository = Path(worktree.path), Path(worktree.repository)
-    if not path.exists():
-        return None
-    status = git(
-        path, "status", "--porcelain", "-z", "--ignored", "--untracked-files=normal", "--ignore-submodules=none"
-    )
-    entries = filter(None, status.stdout.split("\0"))
-    if status.returncode or not all(entry[:2] == "!!" and is_expendable(path, entry[3:]) for entry in entries):
-        return "it has files that are not committed"
-    # Work that was only pushed is not merged yet. But a branch that has never moved holds none of the session's.
-    has_moved = len(git(path, "reflog", "--format=%H", f"refs/heads/{worktree.branch}").stdout.split()) != 1
-    own_remotes = [f"--exclude=*/{worktree.branch}"] * has_moved
-    others = ("--not", f"--exclude={worktree.branch}", "--branches", *own_remotes, "--remotes")
-    unmerged = git(path, "rev-list", "-1", "HEAD", f"refs/heads/{worktree.branch}", *others)
-    if unmerged.returncode or unmerged.stdout:
-        return "it has commits that are not merged"
-    if (removed := git(repository, "worktree", "remove", str(path))).returncode:
+    """Remove the worktree, or return why git would not."""
+    repository = Path(worktree.repository)
+    if (removed := git(repository, "worktree", "remove", worktree.path)).returncode:
         return removed.stderr.strip().removeprefix("fatal: ")
     if worktree.branch_is_new:
         git(repository, "branch", "--delete", worktree.branch)
