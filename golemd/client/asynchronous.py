@@ -41,6 +41,8 @@ class AsyncClient:
             raise DisconnectedError from None
         except ProtocolError as error:
             raise errors.unreadable(error) from None
+        if isinstance(message, messages.Welcome):
+            self._frames.lift_limit()
         if isinstance(message, messages.Closing):
             self.closing = message
         return message

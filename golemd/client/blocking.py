@@ -44,6 +44,7 @@ class Client:
             with contextlib.suppress(DisconnectedError):  # a daemon that turns us away has left its reason
                 self.send(errors.hello(via, _agent_here(locations, via) if host else ""))
             errors.expect(self.receive(timeout), messages.Welcome)
+            self._frames.lift_limit()
         except BaseException:
             self.close()
             raise

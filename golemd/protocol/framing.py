@@ -38,6 +38,10 @@ class FrameReader(Generic[Message]):
     def is_empty(self) -> bool:
         return not self._buffer
 
+    def lift_limit(self) -> None:
+        """Take frames of any size from a peer that has proved to be the daemon: a whole history comes in one."""
+        self.max_bytes = 1 << 8 * _HEADER_BYTES
+
     def feed(self, data: bytes) -> None:
         self._buffer += data
 

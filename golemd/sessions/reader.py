@@ -1,7 +1,8 @@
 """Reading a program's output into its journal, a fair share at a time, so that no session holds up the others."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import trio
 
@@ -20,10 +21,13 @@ class Reader:
         self._read_size = _USUAL_BYTES
         self._slow_at = self._last_read = -math.inf
         self._is_catching_up = False
+        self._pauses = 0
 
     async def read_share(self) -> None:
         """Wait for output, and read until it pauses or the other sessions are due their turn."""
         await trio.lowlevel.wait_readable(self._pty.master)
+        while self._pauses:
+            await trio.sleep(TIMING.poll)
         share_ends = trio.current_time() + TIMING.fair_share
         while self._read() > _SMALLEST_BYTES and trio.current_time() < share_ends:
             pass
@@ -33,6 +37,15 @@ class Reader:
             await self.catch_up()
             if self._store.wants_checkpoint:
                 await self._store.checkpoint_in_steps()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leave the output with the kernel during the block, unless `drain` is called."""
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
 
     def drain(self) -> None:
         """Read what is waiting, up to a limit: a flood, or the child of a program that has exited, may never stop."""

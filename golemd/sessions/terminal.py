@@ -1,5 +1,6 @@
 """A program's terminal, as the daemon runs it. Output goes to the journal, the screen, the monitor and the audience."""
 
+import contextlib
 import math
 from collections.abc import Callable
 
@@ -155,6 +156,19 @@ class Terminal:
         self.drain()  # what it printed before it spoke
         self.look()
 
+    async def read_history(self, *, ansi: bool = False) -> str:
+        """Return the history and the screen as they now are. Other sessions are served while a long one is read."""
+        screen, revision = self.screen, self.screen.revision
+        pieces: list[str] = []
+        with self._reader.paused() if self._reader else contextlib.nullcontext():
+            for piece in screen.history_pieces(ansi=ansi):
+                pieces.append(piece)
+                if len(pieces) > 1:  # reading has unpacked it, to ten times its size or more
+                    await self._pack_history(revision)
+                if screen.revision != revision:
+                    return screen.text(history=True, ansi=ansi)
+        return "\n".join(pieces)
+
     def follow_output(self) -> Transcript:
         """Return a transcript that is kept up to date until `unfollow_output`."""
         self.transcripts.append(Transcript(self.screen, self.monitor.scene()))
@@ -205,8 +219,11 @@ class Terminal:
         if (revision := self.screen.revision) != self._compacted_revision:
             self._compacted_revision = revision
             await self.store.compact()
-            while self.screen.revision == revision and self.screen.compress():
-                await trio.lowlevel.checkpoint()
+            await self._pack_history(revision)
+
+    async def _pack_history(self, revision: int) -> None:
+        while self.screen.revision == revision and self.screen.compress():
+            await trio.lowlevel.checkpoint()
 
     def _ask_kernel(self) -> KernelView | None:
         view = None

@@ -33,6 +33,7 @@ _MAX_REPEATS = 4096  # in one piece of output; beyond them, a repeat fills one r
 _MAX_REWRAP = 8
 _MAX_STYLED_CHARACTERS = 100_000
 _FLOOD_PIECE_BYTES, _FLOOD_BYTES = 512, 256 * 1024
+_ROWS_IN_A_PIECE, _SEAM_ROWS = 10_000, 100
 _MIN_KEPT_ROWS = 5000  # for bookmarks; they are shown only up to the limit
 
 
@@ -148,7 +149,20 @@ class Screen:
         wanted = self.history_lines if history_rows is None else history_rows
         first = -min(self._emulator.history_rows, wanted) if history else 0
         raw = self._emulator.format_rows(first, self.size.rows - 1, styled=ansi, unwrap=history)
-        return "\n".join(line.rstrip("\r ") for line in raw.decode(errors="replace").split("\n")).rstrip("\n")
+        return _trimmed(raw).rstrip("\n")
+
+    def history_pieces(self, *, ansi: bool = False) -> Iterator[str]:
+        """Yield the lines of `text(history=True)`, thousands at a time. Stop iterating if `revision` changes."""
+        emulator = self._emulator
+        first = -min(emulator.history_rows, self.history_lines)
+        for last in range(first + _ROWS_IN_A_PIECE, 0, _ROWS_IN_A_PIECE):
+            # A piece ends with a line that has text, because the formatter drops blank rows at its end.
+            ends = (y for y in range(last, last - _SEAM_ROWS, -1) if not emulator.is_wrapped(y))
+            if end := next((y for y in ends if emulator.format_rows(y, y).strip()), None):
+                yield _trimmed(emulator.format_rows(first, end, styled=ansi, unwrap=True))
+                first = end + 1
+        if rest := self.text(history=True, ansi=ansi, history_rows=-first):
+            yield rest
 
     @property
     def history_rows(self) -> int | None:
@@ -253,6 +267,10 @@ class Screen:
                 effects.signals.append(sequence)
             if kind == "resizes":
                 effects.replies += self._responder.size_report()
+
+
+def _trimmed(rows: bytes) -> str:
+    return "\n".join(line.rstrip("\r ") for line in rows.decode(errors="replace").split("\n"))
 
 
 def _colour_settings_within(query: bytes) -> list[bytes]:

@@ -21,9 +21,11 @@ async def list_sessions(context: Context, request: messages.List) -> messages.Se
 
 
 async def read_screen(context: Context, request: messages.ReadScreen) -> messages.ScreenText:
-    session = context.registry.find(request.session)
-    session.terminal.drain()
-    return messages.ScreenText(session.terminal.screen.text(history=request.history, ansi=request.ansi))
+    terminal = context.registry.find(request.session).terminal
+    terminal.drain()
+    if request.history:
+        return messages.ScreenText(await terminal.read_history(ansi=request.ansi))
+    return messages.ScreenText(terminal.screen.text(ansi=request.ansi))
 
 
 async def explain(context: Context, request: messages.Explain) -> messages.Explanation:

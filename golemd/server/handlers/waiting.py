@@ -53,7 +53,10 @@ async def follow(context: Context, request: messages.Follow) -> None:
 
     async def stream() -> None:
         terminal.drain()
-        sights = _pictures(session, request.history_rows) if request.picture else _lines(session)
+        if request.picture:
+            sights = _pictures(session, request.history_rows)
+        else:
+            sights = _lines(session, await terminal.read_history())
         with contextlib.closing(sights):
             last = None
             for sight in sights:
@@ -69,9 +72,8 @@ async def follow(context: Context, request: messages.Follow) -> None:
     await context.connection.while_connected(stream)
 
 
-def _lines(session: Session) -> Generator[messages.Sight, None, None]:
-    """Yield the screen as plain text, after all the history at first, and then after the lines that are new."""
-    text = session.terminal.screen.text(history=True)
+def _lines(session: Session, text: str) -> Generator[messages.Sight, None, None]:
+    """Yield `text`, which is all there is so far, and from then on the screen after the lines that are new."""
     with contextlib.closing(session.terminal.screen.bookmark()) as bookmark:
         while True:
             yield messages.Sight(text, session.info(), session.driver.state)
