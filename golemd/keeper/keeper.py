@@ -74,8 +74,9 @@ class Keeper:
         for launch in [launch for launch in self._launches.values() if launch.deadline <= now]:
             with contextlib.suppress(OSError):
                 os.kill(launch.pid, signal.SIGKILL)
-            late = f"the file system gave no answer in {launch.request.start_seconds:g} s"
-            self._finish(launch, f"{late}; check the mounts of the program and its folder")
+            self._finish(
+                launch, "the file system gave no answer in time; check the mounts of the program and its folder"
+            )
 
     def _accept(self) -> None:
         try:

@@ -5,6 +5,7 @@ true carries the PTY master as SCM_RIGHTS.
 """
 
 import array
+import math
 import socket
 
 from msgspec import Struct
@@ -34,6 +35,7 @@ class Spawn(Message, frozen=True):
     blob: bytes
     niceness: int = 0
     start_seconds: float = 10  # a program that has not started by then is given up
+    deadline: float = math.inf  # by time.monotonic(); the same, however late this message is read
 
 
 class Store(Message, frozen=True):

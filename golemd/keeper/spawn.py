@@ -32,6 +32,8 @@ class Launch:
 
 def spawn(request: Spawn, open_file_limit: int) -> Launch:
     """Fork, without waiting for the exec, which hangs on a dead mount. Raises OSError."""
+    if time.monotonic() >= request.deadline:
+        raise OSError("it was too late when the keeper got to it; try again")
     _check_resources()
     report, reporter = os.pipe()
     try:
@@ -45,7 +47,8 @@ def spawn(request: Spawn, open_file_limit: int) -> Launch:
         )
         process.closed = True  # or collecting the object would kill the program
         with process.fileobj:
-            return Launch(request, process.pid, os.dup(process.fd), report, time.monotonic() + request.start_seconds)
+            deadline = min(time.monotonic() + request.start_seconds, request.deadline)
+            return Launch(request, process.pid, os.dup(process.fd), report, deadline)
     except OSError:
         os.close(report)
         raise

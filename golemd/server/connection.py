@@ -41,9 +41,11 @@ class Connection:
 
     @property
     def has_hung_up(self) -> bool:
-        poll = select.poll()
-        poll.register(self.socket.fileno(), select.POLLRDHUP)
-        return bool(poll.poll(0))
+        return self._shows(select.POLLRDHUP)
+
+    def takes_reply(self) -> bool:
+        """Whether the client is still there to be told. Unlike `has_hung_up`, it may have closed its sending side."""
+        return not self._shows(select.POLLHUP)
 
     async def while_connected(self, work: Callable[[], Awaitable[Result]]) -> Result:
         """Run `work`, and cancel it if the client hangs up."""
@@ -117,6 +119,11 @@ class Connection:
                 self._transmit()
         if self._is_broken:
             raise ClientGoneError
+
+    def _shows(self, event: int) -> bool:
+        poll = select.poll()
+        poll.register(self.socket.fileno(), event)
+        return bool(poll.poll(0))
 
     async def _await_rest_of_frame(self) -> None:
         with trio.move_on_after(TIMING.rest_of_frame):

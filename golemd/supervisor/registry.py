@@ -3,10 +3,12 @@
 import contextlib
 import os
 import secrets
+import shlex
 import signal
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import trio
 from msgspec.structs import replace
@@ -46,7 +48,7 @@ _CHECKS_IN_ONE_GO = 50
 class _Starting:
     record: SessionRecord
     on_start: Callable[[Session], None] | None
-    outcome: Session | str = "the keeper did not answer and may still start it; check `golemctl ls` before you retry"
+    outcome: Session | str | None = None  # the second is why it failed
     done: trio.Event = field(default_factory=trio.Event)
 
 
@@ -57,6 +59,7 @@ class Registry:
         self._locations = locations
         self._config, self.profiles = config, profiles
         self._starting: dict[str, _Starting] = {}
+        self._given_up: dict[str, KeeperLink] = {}  # the starts that were reported as failed, by who has yet to answer
         self._archive = Archive(locations.state / "sessions")
         self._baselines = Baselines(locations.baselines)
         self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
@@ -119,8 +122,17 @@ class Registry:
             key=lambda s: (urgency(s.state, s.needs_you), s.record.since if s.needs_you else s.record.started),
         )
 
-    async def start(self, run: Run, started_by: str | None, on_start: Callable[[Session], None] | None) -> Session:
-        """Start a session, and call `on_start` before any output is read. Raises SessionError, leaving none."""
+    async def start(
+        self,
+        run: Run,
+        started_by: str | None,
+        on_start: Callable[[Session], None] | None,
+        is_wanted: Callable[[], bool],
+    ) -> Session:
+        """Start a session, and call `on_start` before any output is read. Raises SessionError, leaving none.
+
+        `is_wanted` is asked at the last moment, since a client that has given up has reported a failure.
+        """
         name = run.name
         if name is None:
             command = Process(tuple(map(readable, run.argv)))
@@ -147,17 +159,17 @@ class Registry:
             started_by=started_by,
             transient=run.transient,
         )
-        return await self._spawn(record, run.caller, on_start)
+        return await self._spawn(record, run.caller, on_start, is_wanted)
 
     async def restart(
-        self, session: Session, caller: Caller, agent: str | None, *, resume: bool
+        self, session: Session, caller: Caller, agent: str | None, is_wanted: Callable[[], bool], *, resume: bool
     ) -> tuple[Session, str]:
         """Run the command again, or continue its conversation. Return the session, and anything to tell the user."""
         self._check_exited(session)
         await session.recap.until_told()
         plan = await plan_restart(session, self.sessions.values(), self.profiles, caller) if resume else None
         self._check_exited(session)
-        restarted = await self._spawn(next_record(session.record, plan, caller, agent), caller, None)
+        restarted = await self._spawn(next_record(session.record, plan, caller, agent), caller, None, is_wanted)
         if restarted.record.baseline != session.work_tree.baseline:
             await self._baselines.discard(session.work_tree.baseline)
         return restarted, plan.notice if plan else ""
@@ -240,8 +252,15 @@ class Registry:
             self._link.send(message, descriptor)
 
     async def _spawn(
-        self, record: SessionRecord, caller: Caller, on_start: Callable[[Session], None] | None
+        self,
+        record: SessionRecord,
+        caller: Caller,
+        on_start: Callable[[Session], None] | None,
+        is_wanted: Callable[[], bool],
     ) -> Session:
+        deadline = time.monotonic() + TIMING.spawn
+        if self._link in self._given_up.values():
+            raise SessionError(f"nothing was started, because {self._keeper_trouble()}")
         if not has_spare_descriptors():
             raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
         starting = self._starting[record.id] = _Starting(record, on_start)
@@ -253,18 +272,49 @@ class Registry:
             if not isinstance(record.baseline, Baseline):
                 taken = record.baseline = await self._baselines.take(record.cwd)
                 request = replace(request, blob=encode_record(record))
-            with trio.move_on_after(TIMING.spawn):
-                while not self._link:
-                    await trio.sleep(TIMING.poll)
-                starting.done = trio.Event()
-                self._tell(request)
-                await starting.done.wait()
+            await self._order(replace(request, deadline=deadline), starting, is_wanted)
         finally:
             del self._starting[record.id]
-        if isinstance(starting.outcome, str):
+        if not isinstance(starting.outcome, Session):
             await self._baselines.discard(taken)
             raise SessionError(f"cannot start {readable(record.argv[0])}: {starting.outcome}")
         return starting.outcome
+
+    async def _order(self, request: keeper.Spawn, starting: _Starting, is_wanted: Callable[[], bool]) -> None:
+        """Have the keeper start the program, and set the outcome. The keeper starts nothing after the deadline."""
+        while not self._link and time.monotonic() < request.deadline:
+            await trio.sleep(TIMING.poll)
+        if not (link := self._link):
+            starting.outcome = self._keeper_trouble()
+        elif not is_wanted():
+            starting.outcome = "the client has gone"
+        else:
+            self._given_up.pop(request.id, None)
+            starting.done = trio.Event()
+            link.send(request)
+            with trio.move_on_after(max(request.deadline - time.monotonic(), 0) + TIMING.spawn_reply):
+                await starting.done.wait()
+            if starting.outcome is None:
+                self._given_up[request.id] = link
+                starting.outcome = self._keeper_trouble() if self._link is link else "the keeper died; try again"
+
+    def _keeper_trouble(self) -> str:
+        if pid := self.keeper_pid:
+            return f"the keeper does not answer; `kill -9 {pid}` replaces it and keeps the sessions"
+        command = f"python -m golemd.keeper {shlex.quote(str(self._locations.keeper_socket))} &"
+        return (
+            f"the keeper has died and no new one starts; install golemd again, or run `{command}` where it is installed"
+        )
+
+    async def _undo_late_start(self, session: Session, *, is_new: bool) -> None:
+        """End a program whose start was reported as failed. A keeper of the first release knows no deadline."""
+        log.warning("ending %s, which the keeper started too late", session.name)
+        session.note_kill()
+        self._tell(keeper.Signal(session.id, signal.SIGKILL))
+        await session.ended.wait()
+        if is_new:
+            with contextlib.suppress(SessionError):
+                await self.remove(session)
 
     async def _reopen(self) -> KeeperLink:
         while True:
@@ -317,16 +367,23 @@ class Registry:
             case keeper.Failed() if starting := self._starting.get(message.id):
                 starting.outcome = message.reason
                 starting.done.set()
+            case keeper.Failed():
+                self._given_up.pop(message.id, None)
             case keeper.Reaped() if session := self.sessions.get(message.id):
                 self._on_exit(session, message.exit_code, message.exited_at)
                 self._drop_if_over(session)
 
     def _on_held(self, held: keeper.Held, master: int | None) -> None:
-        starting = self._starting.get(held.id)
+        starting, is_new = self._starting.get(held.id), held.id not in self.sessions
+        is_late = self._given_up.pop(held.id, None) is not None
         try:
             session = self._build(held, master, adopted=starting is None)
         except Exception as error:  # noqa: BLE001 (the other sessions must still be adopted)
             log_fault(f"adopting session {held.id} (pid {held.pid}), which stays with the keeper", error)
+            if starting:
+                self._tell(keeper.Signal(held.id, signal.SIGKILL))
+                starting.outcome = "golemd failed while taking it over, and ended it; see the daemon's log"
+                starting.done.set()
             return
         self.sessions[session.id] = session
         if starting:
@@ -334,6 +391,8 @@ class Registry:
             starting.outcome = session
             starting.done.set()
         self._tasks.start_soon(session.terminal.run, session.pid)
+        if is_late:
+            self._tasks.start_soon(partial(self._undo_late_start, session, is_new=is_new))
         if starting and starting.on_start:
             with session.barrier("attaching"):
                 starting.on_start(session)

@@ -14,7 +14,8 @@ from golemd.supervisor.restarts import can_resume, why_not_resumed
 
 async def run(context: Context, request: messages.Run) -> messages.Sessions | None:
     viewing = Viewing(context, request.viewer) if request.viewer else None
-    session = await context.registry.start(request, context.origin("run").agent, viewing.join if viewing else None)
+    agent, on_start = context.origin("run").agent, viewing.join if viewing else None
+    session = await context.registry.start(request, agent, on_start, context.connection.takes_reply)
     if viewing:
         await viewing.stream()
         return None
@@ -67,7 +68,8 @@ async def restart_all(context: Context, request: messages.RestartAll) -> message
 
 
 async def _restart(context: Context, old: Session, caller: Caller, *, resume: bool) -> messages.Sessions:
-    session, notice = await context.registry.restart(old, caller, context.origin("restart").agent, resume=resume)
+    agent, is_wanted = context.origin("restart").agent, context.connection.takes_reply
+    session, notice = await context.registry.restart(old, caller, agent, is_wanted, resume=resume)
     notices = [f"{session.name}: {notice}"] if notice else []
     if left := session.queue.messages:
         undelivered = counted(len(left), "queued message")
