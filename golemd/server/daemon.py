@@ -16,6 +16,7 @@ from golemd.alerts.desktop import DesktopChannel
 from golemd.config import Config, ConfigError, load_config
 from golemd.detect.profiles.loading import load_profiles
 from golemd.detect.profiles.profile import Profile
+from golemd.errors import SessionError
 from golemd.logs import log, log_fault
 from golemd.paths import Locations, config_file
 from golemd.pidfd import open_pidfd
@@ -176,6 +177,10 @@ class Daemon:
                 with contextlib.suppress(ConfigError):
                     await self.reload()
             else:
+                try:
+                    await self.registry.check_kept()
+                except SessionError as error:  # whoever sent the signal would only follow it with SIGKILL
+                    log.error("%s", error)
                 self._stop.set()
 
     async def _accept(self, listener: socket.socket) -> None:

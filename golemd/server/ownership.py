@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from golemd.client.blocking import Client
-from golemd.client.errors import ClientError
+from golemd.client.errors import ClientError, RequestError
 from golemd.logs import log
 from golemd.paths import Locations, PathError
 from golemd.protocol import messages
@@ -53,7 +53,10 @@ def _acquire(lock: TextIO, locations: Locations, take_over: bool) -> None:
                     f"a daemon (pid {status.pid}) already serves {locations.socket}; stop it with `golemctl shutdown`"
                 )
             log.info("taking over from the auto-started daemon (pid %d)", status.pid)
-            other.request(messages.Shutdown(takeover=True), messages.Sessions)
+            try:
+                other.request(messages.Shutdown(takeover=True), messages.Sessions)
+            except RequestError as error:
+                raise AlreadyRunningError(f"cannot take over from the daemon (pid {status.pid}): {error}") from None
         time.sleep(TIMING.poll)
     raise PathError(
         f"a daemon holds {locations.daemon_lock} but does not answer; end that process, which keeps the sessions"

@@ -22,9 +22,10 @@ from golemd.keeper import messages as keeper
 from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
+from golemd.pidfd import open_pidfd
 from golemd.protocol.messages import Run
 from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, urgency
-from golemd.protocol.text import readable
+from golemd.protocol.text import counted, readable
 from golemd.sessions import events
 from golemd.sessions.recap.work_tree import Baselines
 from golemd.sessions.session import Services, Session
@@ -185,7 +186,7 @@ class Registry:
         )
         for signals, seconds in steps:
             for number in signals:
-                self._tell(keeper.Signal(session.id, number))
+                self._signal(session, number)
             with trio.move_on_after(seconds):
                 await session.ended.wait()
                 while _signal_group(session.pid, signals[0] if signals[0] == signal.SIGKILL else 0):
@@ -216,6 +217,14 @@ class Registry:
         async with trio.open_nursery() as tasks:
             for session in list(self.sessions.values()):
                 tasks.start_soon(end, session)
+
+    async def check_kept(self) -> None:
+        """Raise SessionError if programs would end with this daemon, because no keeper holds their terminals."""
+        with trio.move_on_after(TIMING.keeper_awaited):
+            while (live := sum(not s.has_exited for s in self.sessions.values())) and not self._link:
+                await trio.sleep(TIMING.poll)
+            return
+        raise SessionError(f"{counted(live, 'program')} cannot outlive the daemon, because {self._keeper_trouble()}")
 
     async def flush(self) -> None:
         """Wait until every change so far has been sent to the keeper and stored."""
@@ -250,6 +259,12 @@ class Registry:
         """Send to the keeper. Without one the message is dropped: the next is told how things stand."""
         if self._link:
             self._link.send(message, descriptor)
+
+    def _signal(self, session: Session, number: int) -> None:
+        if self._link:
+            self._link.send(keeper.Signal(session.id, number))
+        elif not session.has_exited:
+            _signal_group(session.pid, number)
 
     async def _spawn(
         self,
@@ -310,19 +325,38 @@ class Registry:
         """End a program whose start was reported as failed. A keeper of the first release knows no deadline."""
         log.warning("ending %s, which the keeper started too late", session.name)
         session.note_kill()
-        self._tell(keeper.Signal(session.id, signal.SIGKILL))
+        self._signal(session, signal.SIGKILL)
         await session.ended.wait()
         if is_new:
             with contextlib.suppress(SessionError):
                 await self.remove(session)
 
     async def _reopen(self) -> KeeperLink:
-        while True:
-            try:
-                return await KeeperLink.open(self._locations.keeper_socket)
-            except (KeeperError, OSError) as error:
-                log.error("%s", error)
-                await trio.sleep(TIMING.keeper_start)
+        """Return a link to a new keeper, however long that takes. Meanwhile, notice exits in its place."""
+        async with trio.open_nursery() as watchers:
+            for session in self.sessions.values():
+                if not session.has_exited:
+                    watchers.start_soon(self._watch_exit, session)
+            while True:
+                try:
+                    link = await KeeperLink.open(self._locations.keeper_socket)
+                    break
+                except (KeeperError, OSError) as error:
+                    log.error("%s", error)
+                    await trio.sleep(TIMING.keeper_start)
+            watchers.cancel_scope.cancel()
+        return link
+
+    async def _watch_exit(self, session: Session) -> None:
+        await trio.sleep(TIMING.keeper_missed)  # a keeper that only dropped the link knows the exit status
+        try:
+            with open(open_pidfd(session.pid)) as process:
+                await trio.lowlevel.wait_readable(process)
+        except ProcessLookupError:
+            pass
+        except OSError:
+            return  # out of descriptors; the next keeper will tell
+        self._on_exit(session, None, time.time())
 
     def _synchronise(self, link: KeeperLink) -> None:
         self._link = link

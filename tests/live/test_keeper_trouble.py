@@ -12,7 +12,8 @@ from golemd.client import RequestError
 from golemd.protocol import messages
 from golemd.protocol.model import Caller
 from tests.support.golem import PROGRAMS
-from tests.support.system import PATIENCE, Lines, children
+from tests.support.ordeals import kill_keeper
+from tests.support.system import PATIENCE, Lines, children, is_alive
 
 
 async def impatient_daemon(golem, *faults):
@@ -23,7 +24,7 @@ async def impatient_daemon(golem, *faults):
 
 @pytest.mark.parametrize("keeper", ["new", "without-deadlines"])
 async def test_a_run_that_failed_leaves_nothing_running_when_the_keeper_goes_on(golem, keeper):
-    _, log = await impatient_daemon(golem, keeper)
+    _, log = await impatient_daemon(golem, "brief-starts", keeper)
     os.kill(pid := (await golem.status()).keeper_pid, signal.SIGSTOP)
     try:
         for name in ("x", "retry"):
@@ -61,3 +62,16 @@ async def test_a_run_whose_client_gave_up_on_a_hanging_daemon_never_starts(golem
     with trio.fail_after(PATIENCE):
         while not await starts(golem, "x"):  # the name is taken until the request has been dropped
             assert "x" not in await golem.sessions()
+
+
+async def test_without_a_keeper_shutdown_refuses_and_programs_can_still_be_ended(golem):
+    daemon, log = await impatient_daemon(golem)
+    pids = [(await golem.start(name, ["sleep", "600"])).pid for name in ("a", "b")]
+    (golem.home / "uninstalled").touch()
+    await kill_keeper(golem)
+    await log.until("lost the keeper")
+    assert "2 programs cannot outlive the daemon" in await golem.error("shutdown")
+    await golem.request(messages.Kill("a"))
+    assert {name: s.state == "exited" for name, s in (await golem.sessions()).items()} == {"a": True, "b": False}
+    assert (await golem.request(messages.Shutdown(all=True), messages.Sessions)).sessions == []
+    assert await daemon.wait() == 0 and not any(map(is_alive, pids))

@@ -1,6 +1,7 @@
 """The requests that are about the daemon itself."""
 
 from golemd.config import ConfigError
+from golemd.errors import SessionError
 from golemd.protocol import messages
 from golemd.server.context import Context
 
@@ -25,6 +26,13 @@ async def reload(context: Context, request: messages.Reload) -> messages.Done | 
 async def shutdown(context: Context, request: messages.Shutdown) -> None:
     if request.all:
         await context.registry.end_all()
+    else:
+        try:
+            await context.registry.check_kept()
+        except SessionError as error:
+            raise SessionError(
+                f"nothing was stopped: {error}; to end the programs, use `golemctl shutdown --all`"
+            ) from None
     try:
         await context.connection.send(
             messages.Sessions([s.info() for s in context.registry.by_urgency() if not s.has_exited])
