@@ -12,6 +12,7 @@ from golemd.client.errors import DisconnectedError, NotRunningError, RequestErro
 from golemd.client.golem import LONGEST_GRACE_SECONDS
 from golemd.paths import Locations
 from golemd.protocol import messages
+from golemd.protocol.endpoint import find_listener
 from golemd.protocol.text import duration
 
 
@@ -45,10 +46,11 @@ def shutdown(
 ) -> None:
     """Stop the daemon. Programs live on, unless you give --all."""
     locations = Locations()
+    # Only a daemon can end sessions. Starting one also waits for a daemon whose socket has just been deleted.
+    is_cut_off = not locations.socket.exists() and find_listener(locations.socket)
     try:
-        client = connect(
-            locations, start=everything and locations.keeper_socket.exists()
-        )  # only a daemon can end sessions
+        has_keeper = everything and (locations.keeper_socket.exists() or find_listener(locations.keeper_socket))
+        client = connect(locations, start=bool(has_keeper or is_cut_off))
     except NotRunningError:
         return
     except RequestError:  # it is of another version, and still obeys SIGTERM

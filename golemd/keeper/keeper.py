@@ -1,4 +1,7 @@
-"""The keeper's loop. It serves one daemon at a time, and ends when it has neither a daemon nor a program."""
+"""The keeper's loop. It serves one daemon at a time, and ends when it has neither a daemon nor a program.
+
+On SIGHUP it makes its socket again, if that was deleted.
+"""
 
 import contextlib
 import os
@@ -14,6 +17,7 @@ from golemd.keeper import messages
 from golemd.keeper.limits import raise_open_file_limit
 from golemd.keeper.spawn import Launch, spawn
 from golemd.pidfd import open_pidfd
+from golemd.protocol.endpoint import Endpoint
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
 
@@ -46,12 +50,13 @@ class _Program:
 
 
 class Keeper:
-    def __init__(self, listener: socket.socket) -> None:
-        self._listener = listener
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
         self._open_file_limit = raise_open_file_limit()
         self._programs: dict[str, _Program] = {}
         self._launches: dict[str, Launch] = {}
         self._daemon: socket.socket | None = None
+        self._has_served = False
         self._frames: FrameReader[messages.ToKeeper] = FrameReader(messages.ToKeeper)
         self._descriptors: deque[int] = deque()
         self._selector = selectors.DefaultSelector()
@@ -59,10 +64,13 @@ class Keeper:
     def run(self) -> None:
         woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
-        self._selector.register(woken, selectors.EVENT_READ, partial(self._reap, woken))
-        self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
-        self._step(_FIRST_DAEMON_SECONDS)
+        for number in (signal.SIGCHLD, signal.SIGHUP):
+            signal.signal(number, lambda *_: None)
+        self._selector.register(woken, selectors.EVENT_READ, partial(self._obey_signals, woken))
+        self._selector.register(self._endpoint.listener, selectors.EVENT_READ, self._accept)
+        deadline = time.monotonic() + _FIRST_DAEMON_SECONDS
+        while not self._has_served and (left := deadline - time.monotonic()) > 0:
+            self._step(left)
         while self._daemon or self._programs or self._launches:
             deadlines = [launch.deadline for launch in self._launches.values()]
             self._step(min(deadlines) - time.monotonic() if deadlines else None)
@@ -70,7 +78,8 @@ class Keeper:
     def _step(self, timeout: float | None) -> None:
         now = time.monotonic()  # taken first, so that a launch that succeeded in time is seen before it is given up
         for key, _ in self._selector.select(timeout):
-            key.data()
+            if self._selector.get_map().get(key.fd) is key:  # an earlier step may have closed it
+                key.data()
         for launch in [launch for launch in self._launches.values() if launch.deadline <= now]:
             with contextlib.suppress(OSError):
                 os.kill(launch.pid, signal.SIGKILL)
@@ -80,7 +89,7 @@ class Keeper:
 
     def _accept(self) -> None:
         try:
-            connection, _ = self._listener.accept()
+            connection, _ = self._endpoint.listener.accept()
         except OSError:
             time.sleep(0.1)  # out of descriptors
             return
@@ -89,7 +98,7 @@ class Keeper:
             return
         self._drop_daemon()
         connection.settimeout(_SEND_SECONDS)
-        self._daemon = connection
+        self._daemon, self._has_served = connection, True
         self._frames = FrameReader(messages.ToKeeper)
         self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, connection))
         self._send(messages.Greeting(messages.KEEPER_PROTOCOL_VERSION, os.getpid(), len(self._programs)))
@@ -198,8 +207,20 @@ class Keeper:
 
         self._selector.register(pidfd, selectors.EVENT_READ, gone)
 
-    def _reap(self, woken: int) -> None:
-        os.read(woken, 4096)
+    def _obey_signals(self, woken: int) -> None:
+        if signal.SIGHUP in os.read(woken, 4096):
+            self._restore_socket()
+        self._reap()
+
+    def _restore_socket(self) -> None:
+        endpoint = self._endpoint
+        with contextlib.suppress(OSError):  # the daemon that asked will see that it failed
+            if endpoint.lock() and not endpoint.is_reachable:
+                with endpoint.listen() as old:
+                    self._selector.unregister(old)
+                self._selector.register(endpoint.listener, selectors.EVENT_READ, self._accept)
+
+    def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
                 code = os.waitstatus_to_exitcode(child[1])

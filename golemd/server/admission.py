@@ -23,14 +23,20 @@ class Doorkeeper:
         self._spare: int | None = None  # given up for a moment when there are no descriptors, in order to say so
         self._silent_until = 0.0
 
+    def move_to(self, listener: socket.socket) -> None:
+        """Admit from another socket. The caller then closes the old one."""
+        trio.lowlevel.notify_closing(self._listener)
+        self._listener = listener
+        listener.setblocking(False)
+
     async def admit(self, connected: Sized) -> Connection:
         while True:
             with contextlib.suppress(OSError):
                 self._spare = self._spare or os.open(os.devnull, os.O_RDONLY)
-            await trio.lowlevel.wait_readable(self._listener)
             try:
+                await trio.lowlevel.wait_readable(self._listener)
                 client, _ = self._listener.accept()
-            except BlockingIOError:
+            except (BlockingIOError, trio.ClosedResourceError):
                 continue
             except OSError as error:
                 await self._do_without_descriptors(error)

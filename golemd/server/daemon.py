@@ -4,7 +4,6 @@ import contextlib
 import os
 import select
 import signal
-import socket
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -21,6 +20,7 @@ from golemd.logs import log, log_fault
 from golemd.paths import Locations, config_file
 from golemd.pidfd import open_pidfd
 from golemd.protocol import messages
+from golemd.protocol.endpoint import Endpoint
 from golemd.server import systemd
 from golemd.server.admission import Doorkeeper
 from golemd.server.alerting import AlertBridge
@@ -28,6 +28,7 @@ from golemd.server.bus import EventBus
 from golemd.server.clicks import obey_clicks
 from golemd.server.connection import ClientGoneError, Connection
 from golemd.server.context import Context
+from golemd.server.ownership import restore_socket
 from golemd.server.requests import serve
 from golemd.sessions import events
 from golemd.sessions.probe import lock_probe_works
@@ -44,7 +45,7 @@ def load_settings() -> tuple[Config, list[Profile]]:
 
 
 class Daemon:
-    def __init__(self, locations: Locations, *, auto_started: bool) -> None:
+    def __init__(self, locations: Locations, endpoint: Endpoint, *, auto_started: bool) -> None:
         self._config_error: str | None = None
         self.warning: str | None = None
         try:
@@ -63,6 +64,7 @@ class Daemon:
         self._notifier = alerts.notifier
         self.registry.listeners = {"events": self._bus.listen, "alerts": alerts.listen, "history": self._log_answer}
         self._locations, self._auto_started = locations, auto_started
+        self._endpoint, self._door = endpoint, Doorkeeper(endpoint.listener)
         self._started = time.time()
         self._connections: set[Connection] = set()
         self._stop = trio.Event()
@@ -70,7 +72,7 @@ class Daemon:
         self._waiting_for_exit: list[int] = []
         self._ending_keeper: int | None = None
 
-    async def run(self, listener: socket.socket) -> None:
+    async def run(self) -> None:
         """Serve until told to stop. Raises KeeperError if it cannot start."""
         if not lock_probe_works():
             log.warning("this kernel does not show who reads a terminal; falling back on /proc")
@@ -86,7 +88,8 @@ class Daemon:
                     tasks.start_soon(obey_clicks, self._notifier, self.registry, self._locations.socket)
                     tasks.start_soon(self._obey_signals, signals)
                     tasks.start_soon(systemd.feed_watchdog)
-                    tasks.start_soon(self._accept, listener)
+                    tasks.start_soon(self._accept)
+                    tasks.start_soon(self._stay_reachable)
                     log.info(
                         "golemd %s serves %s with %d sessions",
                         __version__,
@@ -178,16 +181,29 @@ class Daemon:
                     await self.reload()
             else:
                 try:
+                    self._restore_socket()
                     await self.registry.check_kept()
                 except SessionError as error:  # whoever sent the signal would only follow it with SIGKILL
                     log.error("%s", error)
                 self._stop.set()
 
-    async def _accept(self, listener: socket.socket) -> None:
+    async def _stay_reachable(self) -> None:
+        while True:
+            await trio.sleep(TIMING.socket_check)
+            await self.registry.restore_files(thorough=self._restore_socket())
+
+    def _restore_socket(self) -> bool:
+        """Listen again if the socket was deleted, and return whether it was."""
+        if old := restore_socket(self._endpoint, self._locations):
+            log.warning("%s was deleted; made it again", self._locations.socket)
+            self._door.move_to(self._endpoint.listener)
+            old.close()
+        return old is not None
+
+    async def _accept(self) -> None:
         async with trio.open_nursery() as tasks:
-            door = Doorkeeper(listener)
             while True:
-                connection = await door.admit(self._connections)
+                connection = await self._door.admit(self._connections)
                 self._connections.add(connection)
                 tasks.start_soon(self._serve, connection)
 

@@ -46,9 +46,9 @@ def main() -> None:
         os.umask(0o077)
         raise_open_file_limit()
         start_logging()
-        with own_socket(locations, take_over=not arguments.auto_started) as listener:
-            daemon = Daemon(locations, auto_started=arguments.auto_started)
-            trio.run(daemon.run, listener)
+        with own_socket(locations, take_over=not arguments.auto_started) as endpoint:
+            daemon = Daemon(locations, endpoint, auto_started=arguments.auto_started)
+            trio.run(daemon.run)
         daemon.say_goodbye()
     except AlreadyRunningError as error:
         sys.exit(0 if arguments.auto_started else f"golemd: {error}")

@@ -98,6 +98,13 @@ class OutputStore:
             log_fault("storing a screen", error)
             self.discard()
 
+    def check_file(self) -> None:
+        """Make a retry due if the journal has been deleted."""
+        is_expected = (self._journal or self._screen.revision) and self._retry_at == math.inf
+        if is_expected and not self._path.exists():
+            self._release()
+            self._retry_at = time.monotonic()
+
     def scrub(self) -> None:
         """Leave nothing stored but the screen as it is, even if that means storing nothing."""
         self.checkpoint()

@@ -12,7 +12,7 @@ import trio
 from golemd.keeper import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
-from golemd.supervisor.keeper_start import start_keeper
+from golemd.supervisor.keeper_start import recall_keeper, start_keeper
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup
 
@@ -40,6 +40,13 @@ class KeeperLink:
     @classmethod
     async def open(cls, path: Path) -> "KeeperLink":
         """Starts a keeper if none answers. Raises KeeperError."""
+        if link := await cls._try(path):
+            return link
+        if pid := await recall_keeper(path):
+            raise KeeperError(
+                f"a keeper (pid {pid}) still holds programs, but {path} was deleted and it does not make it again;"
+                f" `kill {pid}` ends them with a hang-up, and `golemctl restart --all` then resumes the agents"
+            )
         if link := await cls._try(path):
             return link
         for attempt in range(_START_ATTEMPTS):

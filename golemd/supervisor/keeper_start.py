@@ -1,8 +1,10 @@
 """Starting the keeper outside the daemon's own unit, process group and terminal, so that it outlives them."""
 
+import contextlib
 import hashlib
 import os
 import secrets
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +12,19 @@ from pathlib import Path
 import trio
 
 from golemd import paths
+from golemd.protocol.endpoint import find_listener
 from golemd.timing import TIMING
+
+
+async def recall_keeper(socket: Path) -> int | None:
+    """Have a keeper whose socket was deleted make it again. Return its pid if it does not, as an old one cannot."""
+    with trio.move_on_after(TIMING.keeper_returns):
+        while not socket.exists() and (pid := find_listener(socket)):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGHUP)
+            await trio.sleep(5 * TIMING.poll)
+        return None
+    return None if socket.exists() else pid
 
 
 async def start_keeper(socket: Path, *, use_systemd: bool) -> None:

@@ -35,6 +35,7 @@ from golemd.store.record import Baseline, SessionRecord, decode_record, encode_r
 from golemd.store.worker_log import WorkerLog
 from golemd.supervisor import names
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
+from golemd.supervisor.keeper_start import recall_keeper
 from golemd.supervisor.launch import prepare_spawn
 from golemd.supervisor.restarts import next_record, plan_restart
 from golemd.supervisor.sharing import note_sharers
@@ -66,6 +67,7 @@ class Registry:
         self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
         self.ssh_agents = SshAgents(locations.ssh_agents, self.sessions.keys())
         self._link: KeeperLink | None = None
+        self._restoring = trio.Lock()
         self._tasks: trio.Nursery
 
     @property
@@ -218,8 +220,32 @@ class Registry:
             for session in list(self.sessions.values()):
                 tasks.start_soon(end, session)
 
+    async def restore_files(self, *, thorough: bool) -> None:
+        """Make the journals and the keeper's socket again if they were deleted, since the next daemon needs them."""
+        async with self._restoring:  # or a second caller could return while the first one's keeper is dying
+            with contextlib.suppress(OSError):
+                if self._locations.socket.exists():  # or else the folder cannot be used yet
+                    await self._restore_journals(thorough=thorough)
+                    await self._restore_keeper_socket()
+
+    async def _restore_journals(self, *, thorough: bool) -> None:
+        if thorough or not self._locations.output.exists():
+            for session in self.sessions.values():
+                session.terminal.store.check_file()
+            await self._retry_storing()
+
+    async def _restore_keeper_socket(self) -> None:
+        places, link = self._locations, self._link
+        if link and await recall_keeper(places.keeper_socket) == link.pid and places.socket.exists():
+            log.warning("replacing the keeper, which does not make %s again", places.keeper_socket)
+            os.kill(link.pid, signal.SIGKILL)
+            with trio.move_on_after(TIMING.keeper_exit):
+                while self._link is link:
+                    await trio.sleep(TIMING.poll)
+
     async def check_kept(self) -> None:
         """Raise SessionError if programs would end with this daemon, because no keeper holds their terminals."""
+        await self.restore_files(thorough=True)
         with trio.move_on_after(TIMING.keeper_awaited):
             while (live := sum(not s.has_exited for s in self.sessions.values())) and not self._link:
                 await trio.sleep(TIMING.poll)
@@ -498,10 +524,13 @@ class Registry:
             for count, terminal in enumerate(due, 1):
                 if terminal.check_quiet() or count % _CHECKS_IN_ONE_GO == 0:
                     await trio.lowlevel.checkpoint()
-            for session in [s for s in self.sessions.values() if s.terminal.store.is_retry_due]:
-                if session.terminal.store.is_retry_due:  # it may have been removed meanwhile
-                    with session.barrier("storing the screen"):
-                        await session.terminal.store.checkpoint_in_steps()
+            await self._retry_storing()
+
+    async def _retry_storing(self) -> None:
+        for session in list(self.sessions.values()):
+            if session.terminal.store.is_retry_due:
+                with session.barrier("storing the screen"):
+                    await session.terminal.store.checkpoint_in_steps()
 
 
 def _signal_group(group: int, number: int) -> bool:

@@ -2,15 +2,20 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import sys
+from unittest import mock
 
 import pytest
 import trio
 
 from golemd.client import RequestError
+from golemd.paths import PathError
 from golemd.protocol import messages
 from golemd.protocol.model import Caller
+from golemd.server import ownership
+from golemd.timing import Timing
 from tests.support.golem import PROGRAMS
 from tests.support.ordeals import kill_keeper
 from tests.support.system import PATIENCE, Lines, children, is_alive
@@ -75,3 +80,46 @@ async def test_without_a_keeper_shutdown_refuses_and_programs_can_still_be_ended
     assert {name: s.state == "exited" for name, s in (await golem.sessions()).items()} == {"a": True, "b": False}
     assert (await golem.request(messages.Shutdown(all=True), messages.Sessions)).sessions == []
     assert await daemon.wait() == 0 and not any(map(is_alive, pids))
+
+
+async def test_a_deleted_socket_folder_is_made_again_by_the_daemon_or_by_the_keeper_alone(golem):
+    await impatient_daemon(golem)
+    session = await golem.start("a", "echo first; read -p 'Go? '; exit 7")
+    await golem.shows("a", "Go?")
+    before = await golem.status()
+    os.kill(before.pid, signal.SIGSTOP)  # so that another daemon comes first
+    try:
+        shutil.rmtree(golem.locations.folder)
+        with pytest.raises(PathError, match=f"still runs.*kill {before.keeper_pid}.*kill {before.pid}"):
+            await trio.to_thread.run_sync(try_to_own, golem.locations)
+    finally:
+        os.kill(before.pid, signal.SIGCONT)
+    with trio.fail_after(PATIENCE):
+        while not all(path.exists() for path in (golem.locations.output / session.id, golem.locations.keeper_socket)):
+            await trio.sleep(0.01)
+    assert (await golem.status()).pid == before.pid
+    await golem.kill_daemon()
+    for path in golem.locations.folder.glob("control.[kls]*"):
+        path.unlink()
+    assert await golem.ctl("screen", "a") == "first\nGo?\n"
+    await golem.type("a", b"\r")
+    assert ((await golem.reaches("a", "exited")).exit_code, (await golem.status()).keeper_pid) == (7, before.keeper_pid)
+
+
+def try_to_own(locations):
+    with (
+        mock.patch.object(ownership, "TIMING", Timing(socket_takeover=0.2)),
+        ownership.own_socket(locations, take_over=True),
+    ):
+        pass
+
+
+async def test_a_keeper_that_does_not_make_its_socket_again_is_replaced_before_the_daemon_stops(golem):
+    daemon, _ = await impatient_daemon(golem)
+    session = await golem.start("a", "cat")
+    os.kill(keeper := (await golem.status()).keeper_pid, signal.SIGSTOP)
+    golem.locations.keeper_socket.unlink()
+    await golem.request(messages.Shutdown(), messages.Sessions)
+    await daemon.wait()
+    assert (await golem.sessions())["a"].state != "exited"
+    assert (is_alive(keeper), is_alive(session.pid)) == (False, True)
