@@ -12,7 +12,7 @@ from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, encode
 from golemd.protocol.model import Size
 from tests.support.golem import GOLEMD
-from tests.support.system import PATIENCE, gone, is_alive
+from tests.support.system import PATIENCE, Lines, gone, is_alive
 
 
 async def test_status_never_starts_a_daemon(golem):
@@ -207,3 +207,18 @@ async def test_a_bad_config_does_not_strand_sessions(golem):
     await golem.kill_daemon()
     done = await golem.execute("golemctl", "ls")
     assert "sleep 600" in done.stdout and "runs on its defaults" in done.stderr and "alerts.bel" in done.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+async def test_a_client_sends_nothing_to_another_users_socket(golem):
+    golem.locations.folder.mkdir(mode=0o700)
+    script = f"""
+import os, socket
+listener = socket.socket(socket.AF_UNIX); listener.bind({str(golem.locations.socket)!r})
+os.setuid(65534); listener.listen(); print("listens", flush=True)
+print(listener.accept()[0].recv(100))
+"""
+    said = Lines((await golem.spawn(sys.executable, "-c", script)).stdout)
+    await said.until("listens")
+    assert "served by another user" in await golem.error("ls")
+    assert await said.next() == "b''"

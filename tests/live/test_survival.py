@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 import stat
 from pathlib import Path
 
@@ -6,9 +8,10 @@ import pytest
 
 import golemctl
 import golemd
+from golemd.protocol import messages
 from tests.support import ordeals
 from tests.support.golem import GOLEMCTL
-from tests.support.system import Lines, require
+from tests.support.system import Lines, gone, require
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TELL = 'echo "args: $*, in $PWD, mark $MARK"; exec sleep 600'
@@ -124,3 +127,26 @@ async def test_a_full_disk_gives_one_warning_and_stops_nothing_else(golem):
         golemctl screen a | tail -n 1  # its own flood had filled the disk, and made room for its last screen"""
     done = await golem.execute("unshare", "-rm", "bash", "-ec", script)
     assert (done.stdout, done.stderr.count("No space left"), "error" in done.stderr) == ("hello you\n" * 3, 1, False)
+
+
+async def test_when_both_die_programs_are_hung_up_and_only_a_reboot_takes_their_screens(golem):
+    session = await golem.start("a", "echo last words; exec sleep 600")
+    await golem.shows("a", "last words")
+    await golem.request(messages.Enqueue("a", "secret-message"), messages.Queue)
+    await golem.request(messages.Rename("a", "a"))  # returns once all is stored
+    status = await golem.status()
+    for number, pid in (
+        (signal.SIGSTOP, status.pid),
+        (signal.SIGKILL, status.keeper_pid),
+        (signal.SIGKILL, status.pid),
+    ):
+        os.kill(pid, number)
+    await gone(session.pid)
+    (listed,) = await golem.ctl_json("ls")
+    assert (listed["state"], await golem.screen("a")) == ("exited", "last words")
+    assert "ended with the keeper" in listed["exit_reason"]
+    (lost,) = (await golem.request(messages.ReadQueue("a"), messages.Queue)).messages
+    assert (lost.text, "queue it again" in lost.problem) == ("", True)
+    assert not any(b"secret-" in path.read_bytes() for path in state_folder(golem).rglob("*") if path.is_file())
+    await golem.reboot()
+    assert await golem.screen("a") == ""

@@ -10,7 +10,7 @@ import pytest
 
 from golemd.config import ConfigError
 from golemd.conversation.chat_logs import ChatLogs
-from golemd.conversation.entries import Entry, Tail
+from golemd.conversation.entries import Entry, Tail, read_tail
 from golemd.conversation.matching import Peer, Submitted, best_shown, sole_receiver
 from golemd.conversation.program_resume import read_report
 from golemd.conversation.questions import ends_in_question
@@ -218,3 +218,13 @@ def test_a_mistake_in_a_profile_is_named(tmp_path, text, complaint):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(ConfigError, match=complaint):
         load_profiles(tmp_path)
+
+
+def test_a_reply_of_over_4_million_characters_keeps_its_end_and_is_marked():
+    newest_first = [
+        Entry("reply", "x" * 4_000_000, 2, ""),
+        Entry("reply", "start", 1, ""),
+        Entry("message", "go", 0, ""),
+    ]
+    tail = read_tail(newest_first, None)
+    assert (len(tail.reply), "start" in tail.reply, tail.is_complete) == (4_000_000, False, False)

@@ -106,3 +106,24 @@ async def test_a_crash_leaves_little_more_to_read_than_a_stop(tmp_path):
     after_crash = session.path.stat().st_size
     session.store.close()
     assert after_crash < 3 * session.path.stat().st_size
+
+
+async def test_the_modes_come_back_and_the_files_are_private(tmp_path):
+    session = Stored(tmp_path / "s")
+    await session.show(b"\x1b[?2004h\x1b[?1h\x1b[?25l\x1b]2;title\a")
+    frame = Stored(Stored(session.path).path).screen.frame()
+    assert (frame.bracketed_paste, frame.application_keys, frame.cursor_visible, frame.title) == (
+        True,
+        True,
+        False,
+        "title",
+    )
+    assert session.path.stat().st_mode & 0o777 == 0o600
+
+
+async def test_a_journal_starts_afresh_after_4_mb(tmp_path):
+    session = Stored(tmp_path / "s")
+    for _ in range(5):
+        await session.show((b"\x1b[H" + b"x" * 509) * 2048)
+        assert session.path.stat().st_size < 4.5 * 2**20
+    session.store.close()
