@@ -11,7 +11,7 @@ from typing import NamedTuple
 from golemd.protocol.model import Size
 
 _SGR = re.compile(r"\x1b\[([\d;:]*)m")
-_SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?:\x1b\[[\d;:]*+m)*+)")
+_SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?>(?:\x1b\[[\d;:]*+m)*))")
 _MAYBE_ODD = re.compile("[^\0-\xac\xae-\u02ff\u2190-\u22ff\u2500-\u25fc]")  # those left out take one column
 _MAX_SEQUENCES = 240
 

@@ -19,7 +19,7 @@ from golemd.terminal.stream import SequenceBuffer
 # The look-ahead turns away colours and cursor movements, which are nearly all there is, in one step.
 _SPECIAL = re.compile(
     rb"\x1b(?!\[[\d;:]*+[A-Zadfm])(?:"
-    rb"(?P<wrapped>Ptmux;(?:[^\x1b]++|\x1b\x1b)*+\x1b\\|k[^\x00-\x1f]{0,256}+\x1b\\)"
+    rb"(?P<wrapped>Ptmux;(?>(?:[^\x1b]++|\x1b\x1b)*)\x1b\\|k[^\x00-\x1f]{0,256}+\x1b\\)"
     rb"|(?P<query>" + QUERY + rb")"
     rb"|(?P<setting>" + SETTING + rb")"
     rb"|(?P<signal>\](?:7501|7577|9|99|777);[^\x07\x1b]*+(?:\x07|\x1b\\))"

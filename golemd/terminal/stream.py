@@ -13,7 +13,7 @@ _TMUX_WRAPPER = b"\x1bPtmux;"
 _OPEN_STRING = rb"\x1b(?:\][^\x07\x18\x1a\x1b]*+|[P_^X][^\x18\x1a\x1b]*+|k[^\x00-\x1f]{0,256}+)"
 _UNFINISHED = re.compile(rb"(?:%s|\x1b\[[\x00-\x17\x19\x1c-\x3f]{0,1024}+|\x1b[ -/]{0,16}+)\Z" % _OPEN_STRING)
 _HALF_TERMINATED = re.compile(rb"%s\x1b\Z" % _OPEN_STRING)
-_UNFINISHED_WRAPPER = re.compile(rb"\x1bPtmux;(?:[^\x1b]++|\x1b\x1b)*+\x1b?\Z")
+_UNFINISHED_WRAPPER = re.compile(rb"\x1bPtmux;(?>(?:[^\x1b]++|\x1b\x1b)*)\x1b?\Z")
 _UNFINISHED_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 _STRING_END = re.compile(rb"[\x07\x18\x1a]|\x1b\\|(?=\x1b)")
 _LONG_BYTES = 2048  # only a string grows to this

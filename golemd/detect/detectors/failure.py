@@ -14,7 +14,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _LEAD = re.compile(r"[^\w\[{]*")
 _LABELLED = pattern(
     r"\[?(?:{error_sources} )?(?:[\w.]*{error_suffixes}|{error_labels})\b(?::| \(|\] )"
-    r"|{error_suffixes}(?: \w{1,16}+){1,4}+: .{0,80}?(?:{error_suffixes}|[45]\d\d)\b"  # Error calling it: 429
+    r"|{error_suffixes}(?>(?: \w{1,16}+){1,4}): .{0,80}?(?:{error_suffixes}|[45]\d\d)\b"  # Error calling it: 429
 )
 _FAILURE_LABEL = pattern(r"\W{0,4}+{failure_labels}[{colons}] |\{ ?\Werror\W ?: ?\{ ?\Wmessage", re.IGNORECASE)
 _FAILURE = pattern(r"\b{failure_words}\b(?:[^:]{0,80}+:|\W*+(?:\w{1,12}+\W*+)?$)", re.IGNORECASE)

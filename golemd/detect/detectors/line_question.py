@@ -28,7 +28,7 @@ from golemd.vocabulary import Vocabulary, pattern
 # A placeholder or a default, which goes when an answer is typed.
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
-_PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?:/[a-z-]{1,16}+){2,12}+$")
+_PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400

@@ -21,7 +21,7 @@ _PRESS = pattern(
     re.IGNORECASE,
 )
 _LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
-_ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?: [a-z']++){1,12}+ ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
+_ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?>(?: [a-z']++){1,12}) ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
     r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{asking_verbs})"
     r"|(?-i:(?![a-z]{1,24}+\S))(?:[^\W\d]{1,24}+ ){0,4}(?:{value_words}|{option_words}))"
@@ -46,7 +46,7 @@ _CLOCK = re.compile(r"\d:[0-5]\d\b")
 _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
 _KEY_AFTER_QUESTION = pattern(r"\S[{question_marks}] \W?(?:{press_words} \W?)?" + KEY_NAME + "(.*)", re.IGNORECASE)
 _SETTLES = pattern(r"\b(?:{proceeding_words}|{deciding_words})\b", re.IGNORECASE)
-_KEY_LEGEND = re.compile(r"(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){4,12}+")
+_KEY_LEGEND = re.compile(r"(?>(?:[\[(<]\w[\])>] [^\[(<?:]{2,40}+){4,12})")
 _HELP_KEY = re.compile(r"\[\?\] \w{1,16}+ {1,8}+\[\w{1,8}+\] ?\w")  # the first of a legend, as in "[?] Help [q] Quit"
 _KEY_BRACKETS = re.compile(r"[\[\]()]")
 _STARTS_WITH_KEY = re.compile(r"[\[(<^]|\S\W|F\d")

@@ -10,7 +10,7 @@ from golemd.protocol.text import squeeze, tail_of
 from golemd.terminal.frame import Style
 
 _CLOSERS = ")]}\"'`"
-_FOLLOWING = re.compile(r"^(?: *+[^ ]++(?: [^ ]++)*+)?")
+_FOLLOWING = re.compile(r"^(?: *+[^ ]++(?>(?: [^ ]++)*))?")
 
 
 @dataclass(frozen=True)

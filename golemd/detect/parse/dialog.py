@@ -17,7 +17,8 @@ _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
-    r"(?:^|(?<! ) ++)(?:[(\[](?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*+[)\]]|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
+    r"(?:^|(?<! ) ++)(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"
+    r"|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
 )
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")

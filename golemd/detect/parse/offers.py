@@ -9,16 +9,16 @@ from golemd.approval import refuses
 from golemd.vocabulary import Vocabulary, pattern
 
 _WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|\^[A-Z]|[\w?'.-]{1,16}+|\[\w{1,16}+\])"
-_BRACKETED = re.compile(rf"[\[(] ?({_WORD}(?: ?[/,|] ?{_WORD}){{1,24}}+) ?[\])]")
-_CHARACTERS = re.compile(r"\[((?:[^\s,\[\]],){2,24}+[^\s,\[\]])\]")  # as git has them, with / among them
+_BRACKETED = re.compile(rf"[\[(] ?({_WORD}(?>(?: ?[/,|] ?{_WORD}){{1,24}})) ?[\])]")
+_CHARACTERS = re.compile(r"\[((?>(?:[^\s,\[\]],){2,24})[^\s,\[\]])\]")  # as git has them, with / among them
 _MARKED = r"(?:[(\[]\w[)\]]|(?<!\S)\([a-z]{2}\)(?= [A-Z]))"  # a key: one letter, or two before a label
-_LETTER = rf"[\w']{{0,16}}+{_MARKED}(?:[\w']{{1,16}}+| (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}}+"
-_LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?:(?: ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}+)")
+_LETTER = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+| (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}})"
+_LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?>(?:(?: ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
 )
-_BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?:/[A-Z][a-zA-Z]{1,12}+){1,6}+)(?=\? ?$)")
-_BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?:/[a-zA-Z?]){2,24}+)(?= ?[?:>] ?$)")
+_BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
+_BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
 _PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")  # a letter each, as in (ynH)
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
@@ -31,7 +31,7 @@ _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
 # Where choices that are spelled out may stand: in brackets, after the question, or after a verb.
-_SPELLED_GROUP = re.compile(r"[\[(]((?:[^\[\]()]|\(\w{1,16}+\)|\[\w{1,16}+\]){3,160}+)[\])]")
+_SPELLED_GROUP = re.compile(r"[\[(]((?>(?:[^\[\]()]|\(\w{1,16}+\)|\[\w{1,16}+\]){3,160}))[\])]")
 _SPELLED_LEAD = pattern(r"(?:^|[{question_marks}] )(?:(?:{press_words}|{typing_words}) )?", re.IGNORECASE)
 _SPELLED_GAPS = tuple(map(re.compile, (r"[/|]", r",(?: or)? | or ", r"  ")))
 _KEY_AND_MEANING = pattern(
@@ -40,7 +40,7 @@ _KEY_AND_MEANING = pattern(
     r"(?P<label>[^\W\d][\w ',+-]{0,40}+)(?: ?[(\[][^()\[\]]{0,40}+[)\]])?",
     re.IGNORECASE,
 )
-_PLAIN_CHOICE = re.compile(r"[\w?](?:\(\w{1,16}+\))|[\w?][\w'-]{0,16}+(?: [\w'-]{1,16}+){0,2}+")
+_PLAIN_CHOICE = re.compile(r"[\w?](?:\(\w{1,16}+\))|[\w?][\w'-]{0,16}+(?>(?: [\w'-]{1,16}+){0,2})")
 _TAIL_CHARACTERS, _MAX_SPELLED, _MAX_VERDICT_WORDS = 400, 12, 2
 
 _Form = tuple[re.Pattern[str], re.Pattern[str] | str]  # of a group of choices, and of what separates them

@@ -16,7 +16,7 @@ from golemd.terminal.frame import PLAIN, Frame, Style, plain_row, width
 
 _ACTIVE = Style(foreground="5;2")
 _UPRIGHT, _LEVEL = "│├┤┼", "─┬┴┼"
-_SGR_RUN = re.compile(r"((?:\x1b\[[\d;:]*+m)++)")
+_SGR_RUN = re.compile(r"((?>(?:\x1b\[[\d;:]*+m)+))")
 _HALF_SLACK = 1  # cells, since tmux rounds
 _MAX_TRIES = 6  # lines on each side of the cursor that may be the program's own
 
