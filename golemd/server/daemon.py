@@ -180,6 +180,7 @@ class Daemon:
                 with contextlib.suppress(ConfigError):
                     await self.reload()
             else:
+                self.registry.note_stop_signal()
                 try:
                     self._restore_socket()
                     await self.registry.check_kept()

@@ -77,6 +77,7 @@ class Archive:
         self._known: dict[str, StoredSession] = {}
         self._pending: dict[str, tuple[float, StoredSession | None]] = {}  # when to write what; None deletes
         self._untouchable: set[str] = set()
+        self._doubt_seconds = TIMING.doubtful_exit
         self._unwritten: dict[str, StoredSession | None] = {}  # belongs to the writer's thread
         self._changed = Wakeup()
         self._writer = Writer(lambda error: warn_unstored(folder, error), retry=lambda: self._write({}))
@@ -102,11 +103,16 @@ class Archive:
         doubtful = exited and is_doubtful_end(record, exit_code)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored
-            self._queue(record.id, stored, TIMING.doubtful_exit if doubtful else 0)
+            self._queue(record.id, stored, self._doubt_seconds if doubtful else 0)
 
     def forget(self, session_id: str) -> None:
         self._known.pop(session_id, None)
         self._queue(session_id, None, 0)
+
+    def believe_no_doubtful_end(self) -> None:
+        """Call this when the daemon is signalled, since it may then take a while to stop, and outlive such an end."""
+        now, self._doubt_seconds = trio.current_time(), math.inf
+        self._pending = {key: (at, stored) for key, (at, stored) in self._pending.items() if at <= now}
 
     async def run(self) -> None:
         while True:

@@ -252,6 +252,9 @@ class Registry:
             return
         raise SessionError(f"{counted(live, 'program')} cannot outlive the daemon, because {self._keeper_trouble()}")
 
+    def note_stop_signal(self) -> None:
+        self._archive.believe_no_doubtful_end()
+
     async def flush(self) -> None:
         """Wait until every change so far has been sent to the keeper and stored."""
         await self.flush_keeper()

@@ -38,6 +38,20 @@ async def test_sessions_are_stored_as_they_last_were_once_there_is_room(tmp_path
     assert [stored.name for stored in Archive(tmp_path).load().values()] == ["renamed", "during"]
 
 
+async def test_ends_around_a_stop_signal_stay_in_doubt_however_long_the_stop_takes(tmp_path, mock_clock):
+    archive, records = Archive(tmp_path), [record("a", "before"), record("b", "after"), record("c", "by-itself")]
+    for live in records:
+        archive.note(live, exited=False, exit_code=None)
+    await archive.flush()
+    archive.note(records[0], exited=True, exit_code=143)
+    archive.believe_no_doubtful_end()
+    archive.note(records[1], exited=True, exit_code=143)
+    archive.note(records[2], exited=True, exit_code=1)
+    mock_clock.jump(10 * TIMING.doubtful_exit)
+    await archive.flush()
+    assert [stored.exit_code for stored in Archive(tmp_path).load().values()] == [None, None, 1]
+
+
 async def test_answers_are_logged_once_and_in_order_though_a_write_was_cut_short(tmp_path):
     answers = AnswerLog(tmp_path)
     with full_disk(room=400):
