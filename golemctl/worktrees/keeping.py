@@ -26,12 +26,12 @@ _UNFINISHED = {
 _NO_SHORTCUTS = [f"core.{name}=false" for name in ("ignoreStat", "fsmonitor", "sparseCheckout", "splitIndex")]
 
 
-def reason_to_keep(worktree: Worktree, sessions: Iterable[SessionInfo]) -> str | None:
-    """Return why the worktree must stay, or None if it can go. `sessions` are those that remain."""
+def reason_to_keep(worktree: Worktree, sessions: Iterable[SessionInfo], daemon: int | None = None) -> str | None:
+    """Return why the worktree must stay, or None if it can go. `sessions` are those that remain; `daemon` is a pid."""
     path = Path(worktree.path).resolve()
     try:
         return (
-            _in_use(path, sessions)
+            _in_use(path, sessions, daemon)
             or _unfinished(path)
             or _uncommitted(path)
             or _hidden_changes(path)
@@ -42,16 +42,15 @@ def reason_to_keep(worktree: Worktree, sessions: Iterable[SessionInfo]) -> str |
         return f"it could not be checked for work ({one_line(str(error))})"
 
 
-def _in_use(path: Path, sessions: Iterable[SessionInfo]) -> str | None:
+def _in_use(path: Path, sessions: Iterable[SessionInfo], daemon: int | None) -> str | None:
     for session in sessions:
         if Path(os.path.realpath(session.cwd)).is_relative_to(path):
             return f"{session.name} uses it"
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):  # it has ended, or is another user's
-            if int(process.name) != os.getpid() and _is_within(process, path):
-                return (
-                    f"{one_line((process / 'comm').read_text(errors='replace').strip())} (pid {process.name}) uses it"
-                )
+            # The daemon's process group has the git that counts the changes of a session which has just ended.
+            if (pid := int(process.name)) != os.getpid() and os.getpgid(pid) != daemon and _is_within(process, path):
+                return f"{one_line((process / 'comm').read_text(errors='replace').strip())} (pid {pid}) uses it"
     return None
 
 

@@ -12,8 +12,10 @@ from golemctl.worktrees.git import git
 from golemctl.worktrees.ignored import copied_patterns, copy_ignored
 from golemctl.worktrees.keeping import reason_to_keep
 from golemd import paths
-from golemd.client import Golem, RequestError
+from golemd.client import RequestError
+from golemd.client.blocking import connect
 from golemd.client.caller import working_folder
+from golemd.protocol import messages
 from golemd.protocol.model import Worktree
 
 
@@ -79,7 +81,12 @@ def _has_ref(folder: Path, ref: str) -> bool:
 
 def tidy_up(worktree: Worktree) -> None:
     """Remove the worktree of a session that is gone, or say why it is kept."""
-    if Path(worktree.path).exists() and (reason := reason_to_keep(worktree, Golem().ls()) or _remove(worktree)):
+    if not Path(worktree.path).exists():
+        return
+    with connect() as client:
+        sessions = client.request(messages.List(), messages.Sessions).sessions
+        daemon = client.request(messages.GetStatus(), messages.Status).pid
+    if reason := reason_to_keep(worktree, sessions, daemon) or _remove(worktree):
         warn(f"kept the worktree {worktree.path} of branch {worktree.branch}: {reason}")
 
 

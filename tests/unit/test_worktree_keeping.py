@@ -52,7 +52,8 @@ def test_it_is_kept_exactly_if_something_would_be_lost(worktree, work, reason):
 @pytest.mark.parametrize("use", ["cd topic", "exec 3<topic/kept.txt"])
 def test_it_is_kept_while_any_process_uses_it(worktree, tmp_path, use):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["sh", "-c", f"{use}; echo; read line"], cwd=tmp_path, **pipes) as user:
+    with subprocess.Popen(["sh", "-c", f"{use}; echo; read line"], cwd=tmp_path, process_group=0, **pipes) as user:
         user.stdout.readline()
         assert reason_to_keep(worktree, []) == f"sh (pid {user.pid}) uses it"
+        assert reason_to_keep(worktree, [], daemon=user.pid) is None
     assert reason_to_keep(worktree, []) is None
