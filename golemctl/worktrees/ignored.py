@@ -47,8 +47,7 @@ def copy_ignored(folder: Path, worktree: Path, patterns: list[str]) -> None:
 def is_expendable(worktree: Path, name: str) -> bool:
     """Whether an ignored file or folder can be built again, or is the same as in the main checkout."""
     path = worktree / name
-    is_build = path.name == "target" and any((path.parent / sign).exists() for sign in _BUILT_INTO_TARGET)
-    if path.is_dir() and (is_build or path.name in _REBUILDABLE):
+    if path.is_dir() and (path.name in _REBUILDABLE or (path.name == "target" and _is_built(worktree, path))):
         return True
     main = Path(git(worktree, "worktree", "list", "--porcelain").stdout.partition("\n")[0].removeprefix("worktree "))
 
@@ -65,3 +64,9 @@ def is_expendable(worktree: Path, name: str) -> bool:
         return is_copy(path, main / name)
     except (OSError, RuntimeError):  # the second is a loop of links
         return False
+
+
+def _is_built(worktree: Path, target: Path) -> bool:
+    # The modules of an sbt build have no build file of their own.
+    is_of_module = (worktree / "build.sbt").exists() and (target / "streams").is_dir()
+    return is_of_module or any((target.parent / sign).exists() for sign in _BUILT_INTO_TARGET)

@@ -28,6 +28,7 @@ def worktree(tmp_path, monkeypatch):
     ("work", "reason"),
     [
         ("mkdir node_modules target; touch node_modules/x target/CACHEDIR.TAG", None),
+        (f"touch build.sbt; mkdir -p a/target/streams; touch a/b a/target/streams/x; git add .; {MERGED}", None),
         ("git sparse-checkout set --no-cone kept.txt", None),
         ("git update-index --skip-worktree kept.txt; touch kept.txt", None),
         ("git checkout -q --detach; git checkout -q topic; echo x >>kept.txt; git stash -q", None),
