@@ -183,7 +183,7 @@ class Daemon:
                 self.registry.note_stop_signal()
                 try:
                     self._restore_socket()
-                    await self.registry.check_kept()
+                    await self.registry.handover.check_kept()
                 except SessionError as error:  # whoever sent the signal would only follow it with SIGKILL
                     log.error("%s", error)
                 self._stop.set()
@@ -191,7 +191,7 @@ class Daemon:
     async def _stay_reachable(self) -> None:
         while True:
             await trio.sleep(TIMING.socket_check)
-            await self.registry.restore_files(thorough=self._restore_socket())
+            await self.registry.handover.restore_files(thorough=self._restore_socket())
 
     def _restore_socket(self) -> bool:
         """Listen again if the socket was deleted, and return whether it was."""

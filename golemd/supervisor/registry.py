@@ -1,57 +1,43 @@
-"""All sessions: starting, adopting, finding, ending and forgetting them, in step with the keeper."""
+"""The set of all sessions, kept in step with the keeper and the archive."""
 
 import contextlib
 import os
-import secrets
-import shlex
 import signal
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 import trio
-from msgspec.structs import replace
 
 from golemd.config import Config
-from golemd.conversation.variables import digest_variables
 from golemd.detect.process import Process
 from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.errors import SessionError
 from golemd.keeper import messages as keeper
-from golemd.keeper.limits import has_spare_descriptors
 from golemd.logs import log, log_fault
 from golemd.paths import Locations
-from golemd.pidfd import open_pidfd
 from golemd.protocol.messages import Run
-from golemd.protocol.model import DEFAULT_SIZE, MAX_SESSIONS, Caller, urgency
-from golemd.protocol.text import counted, readable
+from golemd.protocol.model import MAX_SESSIONS, Caller, urgency
+from golemd.protocol.text import readable
 from golemd.sessions import events
 from golemd.sessions.recap.work_tree import Baselines
 from golemd.sessions.session import Services, Session
 from golemd.store.archive import Archive, StoredSession
 from golemd.store.mutes import Mutes
-from golemd.store.record import Baseline, SessionRecord, decode_record, encode_record
+from golemd.store.record import SessionRecord, decode_record, encode_record
 from golemd.store.worker_log import WorkerLog
 from golemd.supervisor import names
+from golemd.supervisor.current_keeper import CurrentKeeper
+from golemd.supervisor.ending import end_program, signal_program, watch_exit
+from golemd.supervisor.handover import Handover
 from golemd.supervisor.keeper_link import KeeperError, KeeperLink
-from golemd.supervisor.keeper_start import recall_keeper
-from golemd.supervisor.launch import prepare_spawn
 from golemd.supervisor.restarts import next_record, plan_restart
 from golemd.supervisor.sharing import note_sharers
 from golemd.supervisor.ssh_agents import SshAgents
+from golemd.supervisor.starts import Starts, first_record
+from golemd.supervisor.upkeep import check_quiet_sessions
 from golemd.threads import in_thread
 from golemd.timing import TIMING
-
-_CHECKS_IN_ONE_GO = 50
-
-
-@dataclass
-class _Starting:
-    record: SessionRecord
-    on_start: Callable[[Session], None] | None
-    outcome: Session | str | None = None  # the second is why it failed
-    done: trio.Event = field(default_factory=trio.Event)
 
 
 class Registry:
@@ -60,19 +46,18 @@ class Registry:
         self.listeners: dict[str, events.Listener] = {}  # of every session
         self._locations = locations
         self._config, self.profiles = config, profiles
-        self._starting: dict[str, _Starting] = {}
-        self._given_up: dict[str, KeeperLink] = {}  # the starts that were reported as failed, by who has yet to answer
         self._archive = Archive(locations.state / "sessions")
         self._baselines = Baselines(locations.baselines)
         self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
         self.ssh_agents = SshAgents(locations.ssh_agents, self.sessions.keys())
-        self._link: KeeperLink | None = None
-        self._restoring = trio.Lock()
+        self._keeper = CurrentKeeper(locations)
+        self._starts = Starts(locations.socket, self._keeper, self._baselines, self.ssh_agents)
+        self.handover = Handover(locations, self.sessions.values(), self._keeper)
         self._tasks: trio.Nursery
 
     @property
     def keeper_pid(self) -> int | None:
-        return self._link.pid if self._link else None
+        return self._keeper.pid
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Keep in step with the keeper. The task has started once its sessions are adopted. Raises KeeperError."""
@@ -92,17 +77,16 @@ class Registry:
             self._tasks.start_soon(self._archive.run)
             self._tasks.start_soon(self.mutes.run)
             self._tasks.start_soon(self.ssh_agents.run)
-            self._tasks.start_soon(self._check_quiet_sessions)
+            self._tasks.start_soon(check_quiet_sessions, self.sessions.values())
             task_status.started()
             while True:
                 try:
                     await link.run(self._on_keeper_message)
                 finally:
-                    self._link = None
+                    self._keeper.link = None
                     link.close()
                 log.warning("lost the keeper; handing the sessions to a new one")
-                for starting in list(self._starting.values()):
-                    starting.done.set()
+                self._starts.note_keeper_lost()
                 link = await self._reopen()
                 self._synchronise(link)
 
@@ -142,27 +126,10 @@ class Registry:
             profile = find_profile(self.profiles, [command])
             name = names.default_name(run.worker or (profile or command).name, readable(run.cwd), self._names())
         names.check_name(name, self._names())
-        if len(self.sessions) + len(self._starting) >= MAX_SESSIONS:
+        if len(self.sessions) + len(self._starts.pending) >= MAX_SESSIONS:
             raise SessionError(f"there are {MAX_SESSIONS} sessions, the most there can be; `golemctl rm` an exited one")
-        now = time.time()
-        record = SessionRecord(
-            id=secrets.token_hex(8),
-            name=name,
-            argv=run.argv,
-            cwd=run.cwd,
-            size=run.size or DEFAULT_SIZE,
-            started=now,
-            since=now,
-            extra_env=run.extra_env,
-            terminal=run.caller.terminal,
-            recording=run.record,
-            worker=run.worker,
-            worktree=run.worktree,
-            agent_typed=started_by is not None,
-            started_by=started_by,
-            transient=run.transient,
-        )
-        return await self._spawn(record, run.caller, on_start, is_wanted)
+        record = first_record(run, name, started_by)
+        return await self._starts.spawn(record, run.caller, self.profiles, on_start, is_wanted)
 
     async def restart(
         self, session: Session, caller: Caller, agent: str | None, is_wanted: Callable[[], bool], *, resume: bool
@@ -172,31 +139,14 @@ class Registry:
         await session.recap.until_told()
         plan = await plan_restart(session, self.sessions.values(), self.profiles, caller) if resume else None
         self._check_exited(session)
-        restarted = await self._spawn(next_record(session.record, plan, caller, agent), caller, None, is_wanted)
+        record = next_record(session.record, plan, caller, agent)
+        restarted = await self._starts.spawn(record, caller, self.profiles, None, is_wanted)
         if restarted.record.baseline != session.work_tree.baseline:
             await self._baselines.discard(session.work_tree.baseline)
         return restarted, plan.notice if plan else ""
 
     async def kill(self, session: Session) -> None:
-        """Hang up, and after the grace kill. Does nothing to a session that has exited."""
-        if session.has_exited:
-            return
-        session.note_kill()
-        steps = (
-            ((signal.SIGHUP, signal.SIGCONT), self._config.sessions.kill_grace_seconds),
-            ((signal.SIGKILL,), TIMING.kill),
-        )
-        for signals, seconds in steps:
-            for number in signals:
-                self._signal(session, number)
-            with trio.move_on_after(seconds):
-                await session.ended.wait()
-                while _signal_group(session.pid, signals[0] if signals[0] == signal.SIGKILL else 0):
-                    await trio.sleep(TIMING.poll)  # a wrapper script may be gone and its agent not
-                return
-        if session.has_exited:
-            return
-        raise SessionError(f"{session.name} (pid {session.pid}) outlasted SIGKILL; it may run as another user")
+        await end_program(session, self._keeper, self._config.sessions.kill_grace_seconds)
 
     async def remove(self, session: Session) -> None:
         self._check_exited(session)
@@ -220,38 +170,6 @@ class Registry:
             for session in list(self.sessions.values()):
                 tasks.start_soon(end, session)
 
-    async def restore_files(self, *, thorough: bool) -> None:
-        """Make the journals and the keeper's socket again if they were deleted, since the next daemon needs them."""
-        async with self._restoring:  # or a second caller could return while the first one's keeper is dying
-            with contextlib.suppress(OSError):
-                if self._locations.socket.exists():  # or else the folder cannot be used yet
-                    await self._restore_journals(thorough=thorough)
-                    await self._restore_keeper_socket()
-
-    async def _restore_journals(self, *, thorough: bool) -> None:
-        if thorough or not self._locations.output.exists():
-            for session in self.sessions.values():
-                session.terminal.store.check_file()
-            await self._retry_storing()
-
-    async def _restore_keeper_socket(self) -> None:
-        places, link = self._locations, self._link
-        if link and await recall_keeper(places.keeper_socket) == link.pid and places.socket.exists():
-            log.warning("replacing the keeper, which does not make %s again", places.keeper_socket)
-            os.kill(link.pid, signal.SIGKILL)
-            with trio.move_on_after(TIMING.keeper_exit):
-                while self._link is link:
-                    await trio.sleep(TIMING.poll)
-
-    async def check_kept(self) -> None:
-        """Raise SessionError if programs would end with this daemon, because no keeper holds their terminals."""
-        await self.restore_files(thorough=True)
-        with trio.move_on_after(TIMING.keeper_awaited):
-            while (live := sum(not s.has_exited for s in self.sessions.values())) and not self._link:
-                await trio.sleep(TIMING.poll)
-            return
-        raise SessionError(f"{counted(live, 'program')} cannot outlive the daemon, because {self._keeper_trouble()}")
-
     def note_stop_signal(self) -> None:
         self._archive.believe_no_doubtful_end()
 
@@ -261,14 +179,13 @@ class Registry:
         await self._archive.flush()
 
     async def flush_keeper(self) -> None:
-        if self._link:
-            await self._link.flush()
+        await self._keeper.flush()
 
     def _unlist(self, session: Session) -> None:
         del self.sessions[session.id]
         session.terminal.store.discard()
         self._archive.forget(session.id)
-        self._tell(keeper.Forget(session.id))
+        self._keeper.tell(keeper.Forget(session.id))
         session.emit(events.Removed(session.info()))
 
     async def _delete_files(self, session: Session) -> None:
@@ -278,83 +195,19 @@ class Registry:
         await self._baselines.discard(session.work_tree.baseline)
 
     def _check_exited(self, session: Session) -> None:
-        if not session.has_exited or session.id in self._starting or self.find(session.id) is not session:
+        if not session.has_exited or session.id in self._starts.pending or self.find(session.id) is not session:
             raise SessionError(f"{session.name} is still running; end it first with `golemctl kill {session.name}`")
 
     def _names(self) -> set[str]:
-        return {s.name for s in self.sessions.values()} | {starting.record.name for starting in self._starting.values()}
-
-    def _tell(self, message: keeper.ToKeeper, descriptor: int | None = None) -> None:
-        """Send to the keeper. Without one the message is dropped: the next is told how things stand."""
-        if self._link:
-            self._link.send(message, descriptor)
-
-    def _signal(self, session: Session, number: int) -> None:
-        if self._link:
-            self._link.send(keeper.Signal(session.id, number))
-        elif not session.has_exited:
-            _signal_group(session.pid, number)
-
-    async def _spawn(
-        self,
-        record: SessionRecord,
-        caller: Caller,
-        on_start: Callable[[Session], None] | None,
-        is_wanted: Callable[[], bool],
-    ) -> Session:
-        deadline = time.monotonic() + TIMING.spawn
-        if self._link in self._given_up.values():
-            raise SessionError(f"nothing was started, because {self._keeper_trouble()}")
-        if not has_spare_descriptors():
-            raise SessionError("the daemon is out of file descriptors; end some sessions, or raise its `ulimit -n`")
-        starting = self._starting[record.id] = _Starting(record, on_start)
-        profile = find_profile(self.profiles, [Process(tuple(map(readable, record.argv)))])
-        record.resume_token, listed, taken = secrets.token_urlsafe(24), profile.variables if profile else (), None
-        try:
-            record.variables = await trio.to_thread.run_sync(digest_variables, record, listed, caller.env)
-            request = await prepare_spawn(record, caller, self._locations.socket, self.ssh_agents)
-            if not isinstance(record.baseline, Baseline):
-                taken = record.baseline = await self._baselines.take(record.cwd)
-                request = replace(request, blob=encode_record(record))
-            await self._order(replace(request, deadline=deadline), starting, is_wanted)
-        finally:
-            del self._starting[record.id]
-        if not isinstance(starting.outcome, Session):
-            await self._baselines.discard(taken)
-            raise SessionError(f"cannot start {readable(record.argv[0])}: {starting.outcome}")
-        return starting.outcome
-
-    async def _order(self, request: keeper.Spawn, starting: _Starting, is_wanted: Callable[[], bool]) -> None:
-        """Have the keeper start the program, and set the outcome. The keeper starts nothing after the deadline."""
-        while not self._link and time.monotonic() < request.deadline:
-            await trio.sleep(TIMING.poll)
-        if not (link := self._link):
-            starting.outcome = self._keeper_trouble()
-        elif not is_wanted():
-            starting.outcome = "the client has gone"
-        else:
-            self._given_up.pop(request.id, None)
-            starting.done = trio.Event()
-            link.send(request)
-            with trio.move_on_after(max(request.deadline - time.monotonic(), 0) + TIMING.spawn_reply):
-                await starting.done.wait()
-            if starting.outcome is None:
-                self._given_up[request.id] = link
-                starting.outcome = self._keeper_trouble() if self._link is link else "the keeper died; try again"
-
-    def _keeper_trouble(self) -> str:
-        if pid := self.keeper_pid:
-            return f"the keeper does not answer; `kill -9 {pid}` replaces it and keeps the sessions"
-        command = f"python -m golemd.keeper {shlex.quote(str(self._locations.keeper_socket))} &"
-        return (
-            f"the keeper has died and no new one starts; install golemd again, or run `{command}` where it is installed"
-        )
+        return {s.name for s in self.sessions.values()} | {
+            starting.record.name for starting in self._starts.pending.values()
+        }
 
     async def _undo_late_start(self, session: Session, *, is_new: bool) -> None:
         """End a program whose start was reported as failed. A keeper of the first release knows no deadline."""
         log.warning("ending %s, which the keeper started too late", session.name)
         session.note_kill()
-        self._signal(session, signal.SIGKILL)
+        signal_program(session, self._keeper, signal.SIGKILL)
         await session.ended.wait()
         if is_new:
             with contextlib.suppress(SessionError):
@@ -365,7 +218,7 @@ class Registry:
         async with trio.open_nursery() as watchers:
             for session in self.sessions.values():
                 if not session.has_exited:
-                    watchers.start_soon(self._watch_exit, session)
+                    watchers.start_soon(watch_exit, session, self._on_exit)
             while True:
                 try:
                     link = await KeeperLink.open(self._locations.keeper_socket)
@@ -373,22 +226,12 @@ class Registry:
                 except (KeeperError, OSError) as error:
                     log.error("%s", error)
                     await trio.sleep(TIMING.keeper_start)
+            link = await self._keeper.reopen()
             watchers.cancel_scope.cancel()
         return link
 
-    async def _watch_exit(self, session: Session) -> None:
-        await trio.sleep(TIMING.keeper_missed)  # a keeper that only dropped the link knows the exit status
-        try:
-            with open(open_pidfd(session.pid)) as process:
-                await trio.lowlevel.wait_readable(process)
-        except ProcessLookupError:
-            pass
-        except OSError:
-            return  # out of descriptors; the next keeper will tell
-        self._on_exit(session, None, time.time())
-
     def _synchronise(self, link: KeeperLink) -> None:
-        self._link = link
+        self._keeper.link = link
         unheld = dict(self.sessions)
         for held, master in link.programs:
             session = unheld.pop(held.id, None)
@@ -404,7 +247,7 @@ class Registry:
             master = session.terminal.pty.master if session.terminal.pty else None
             exited_at = session.record.since if session.has_exited else None
             blob = encode_record(session.record)
-            self._tell(
+            self._keeper.tell(
                 keeper.Held(session.id, session.pid, blob, master is not None, exited_at, session.exit_code), master
             )
 
@@ -416,7 +259,7 @@ class Registry:
             record.name = names.free_name(record.name, taken)
             taken.add(record.name)
             ended = keeper.Held(session_id, 0, encode_record(record), False, record.since, stored[session_id].exit_code)
-            self._tell(ended)
+            self._keeper.tell(ended)
             self._on_held(ended, None)
         with contextlib.suppress(OSError):
             for path in self._locations.output.iterdir():
@@ -427,24 +270,21 @@ class Registry:
         match message:
             case keeper.Held():
                 self._on_held(message, master)
-            case keeper.Failed() if starting := self._starting.get(message.id):
-                starting.outcome = message.reason
-                starting.done.set()
             case keeper.Failed():
-                self._given_up.pop(message.id, None)
+                self._starts.note_failure(message)
             case keeper.Reaped() if session := self.sessions.get(message.id):
                 self._on_exit(session, message.exit_code, message.exited_at)
                 self._drop_if_over(session)
 
     def _on_held(self, held: keeper.Held, master: int | None) -> None:
-        starting, is_new = self._starting.get(held.id), held.id not in self.sessions
-        is_late = self._given_up.pop(held.id, None) is not None
+        starting, is_new = self._starts.pending.get(held.id), held.id not in self.sessions
+        is_late = self._starts.note_held(held.id)
         try:
             session = self._build(held, master, adopted=starting is None)
         except Exception as error:  # noqa: BLE001 (the other sessions must still be adopted)
             log_fault(f"adopting session {held.id} (pid {held.pid}), which stays with the keeper", error)
             if starting:
-                self._tell(keeper.Signal(held.id, signal.SIGKILL))
+                self._keeper.tell(keeper.Signal(held.id, signal.SIGKILL))
                 starting.outcome = "golemd failed while taking it over, and ended it; see the daemon's log"
                 starting.done.set()
             return
@@ -499,7 +339,7 @@ class Registry:
     def _store(self, record: SessionRecord) -> None:
         current = self.sessions.get(record.id)
         if current and current.record is record:  # not one that was removed or restarted
-            self._tell(keeper.Store(record.id, encode_record(record)))
+            self._keeper.tell(keeper.Store(record.id, encode_record(record)))
             self._archive.note(record, exited=current.has_exited, exit_code=current.exit_code)
 
     def _on_exit(self, session: Session, exit_code: int | None, at: float) -> None:
@@ -507,39 +347,10 @@ class Registry:
             log.info("%s exited with status %s", session.name, "unknown" if exit_code is None else exit_code)
         with session.barrier("exiting"):
             session.note_exit(exit_code, at)
-        self._tell(keeper.Release(session.id))
+        self._keeper.tell(keeper.Release(session.id))
 
     def _drop_if_over(self, session: Session) -> None:
         """Remove a transient session whose end the user has seen, before its terminal is told of that end."""
         if session.record.transient and session.ended_in_view:
             self._unlist(session)
             self._tasks.start_soon(self._delete_files, session)
-
-    async def _check_quiet_sessions(self) -> None:
-        """Ask the kernel about quiet sessions, and try again to store those that could not be stored.
-
-        One timer serves all, since waking a task costs more than asking.
-        """
-        while True:
-            await trio.sleep(TIMING.quiet_tick)
-            now = trio.current_time()
-            due = [s.terminal for s in self.sessions.values() if s.terminal.schedule.quiet_check_at <= now]
-            for count, terminal in enumerate(due, 1):
-                if terminal.check_quiet() or count % _CHECKS_IN_ONE_GO == 0:
-                    await trio.lowlevel.checkpoint()
-            await self._retry_storing()
-
-    async def _retry_storing(self) -> None:
-        for session in list(self.sessions.values()):
-            if session.terminal.store.is_retry_due:
-                with session.barrier("storing the screen"):
-                    await session.terminal.store.checkpoint_in_steps()
-
-
-def _signal_group(group: int, number: int) -> bool:
-    """Signal a process group, and return whether it still has members. With SIGKILL, what is left then are zombies."""
-    try:
-        os.killpg(group, number)
-    except OSError:
-        return False
-    return number != signal.SIGKILL

@@ -28,7 +28,7 @@ async def shutdown(context: Context, request: messages.Shutdown) -> None:
         await context.registry.end_all()
     else:
         try:
-            await context.registry.check_kept()
+            await context.registry.handover.check_kept()
         except SessionError as error:
             raise SessionError(
                 f"nothing was stopped: {error}; to end the programs, use `golemctl shutdown --all`"
