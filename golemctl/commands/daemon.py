@@ -14,7 +14,6 @@ from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.endpoint import find_listener
 from golemd.protocol.text import duration
-from golemd.timing import TIMING
 
 
 def status(context: typer.Context, json: JsonFlag = False) -> None:
@@ -47,9 +46,9 @@ def shutdown(
 ) -> None:
     """Stop the daemon. Programs live on, unless you give --all."""
     locations = Locations()
-    is_cut_off = _stays_cut_off(locations)
+    # Only a daemon can end sessions. Starting one also waits for a daemon whose socket has just been deleted.
+    is_cut_off = not locations.socket.exists() and find_listener(locations.socket)
     try:
-        # Only a daemon can end sessions. Starting one also tells what to do about a daemon that is cut off.
         has_keeper = everything and (locations.keeper_socket.exists() or find_listener(locations.keeper_socket))
         client = connect(locations, start=bool(has_keeper or is_cut_off))
     except NotRunningError:
@@ -73,16 +72,6 @@ def shutdown(
         warn(
             f"{count} still running and will pause once the output buffer fills; `golemctl ls` starts the daemon again"
         )
-
-
-def _stays_cut_off(locations: Locations) -> bool:
-    """Wait for a daemon to make its deleted socket again. One that we started meanwhile would take its place later."""
-    deadline = time.monotonic() + 3 * TIMING.socket_check
-    while not locations.socket.exists() and find_listener(locations.socket):
-        if time.monotonic() > deadline:
-            return True
-        time.sleep(5 * TIMING.poll)
-    return False
 
 
 def _terminate(locations: Locations) -> None:

@@ -10,8 +10,10 @@ from typing import TypeVar
 
 from golemd import paths
 from golemd.client.errors import ClientError, DisconnectedError, NotRunningError
+from golemd.protocol.endpoint import find_listener
 
 _START_SECONDS = 30
+_RETURN_SECONDS = 6  # for a daemon to make its deleted socket again; a new one then says what is wrong
 _MAX_LOG_BYTES = 1 << 20
 
 Connection = TypeVar("Connection")
@@ -32,6 +34,7 @@ def start_daemon(locations: paths.Locations, connect: Callable[[], Connection]) 
 
 def _start(locations: paths.Locations, connect: Callable[[], Connection]) -> Connection:
     deadline = time.monotonic() + _START_SECONDS
+    _await_cut_off_daemon(locations)
     try_unit = locations.is_default and paths.unit_file().exists()
     daemon: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline:
@@ -48,6 +51,13 @@ def _start(locations: paths.Locations, connect: Callable[[], Connection]) -> Con
             daemon = _start_directly(locations)
         time.sleep(0.02)
     raise ClientError(f"the daemon did not start within {_START_SECONDS} s; see {locations.log}")
+
+
+def _await_cut_off_daemon(locations: paths.Locations) -> None:
+    """Wait while a daemon's socket is deleted. One that we started meanwhile could take its place after a shutdown."""
+    deadline = time.monotonic() + _RETURN_SECONDS
+    while not locations.socket.exists() and find_listener(locations.socket) and time.monotonic() < deadline:
+        time.sleep(0.1)
 
 
 def _start_unit() -> None:

@@ -106,7 +106,7 @@ async def test_a_deleted_socket_folder_is_made_again_by_the_daemon_or_by_the_kee
     assert ((await golem.reaches("a", "exited")).exit_code, (await golem.status()).keeper_pid) == (7, before.keeper_pid)
 
 
-async def test_shutdown_starts_no_second_daemon_while_it_waits_for_a_deleted_socket(golem):
+async def test_a_client_starts_no_second_daemon_while_it_waits_for_a_deleted_socket(golem):
     daemon, _ = await impatient_daemon(golem)
     os.kill(daemon.pid, signal.SIGSTOP)
     async with trio.open_nursery() as tasks:
