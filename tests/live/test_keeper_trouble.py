@@ -70,7 +70,7 @@ async def test_a_run_whose_client_gave_up_on_a_hanging_daemon_never_starts(golem
 
 
 async def test_without_a_keeper_shutdown_refuses_and_programs_can_still_be_ended(golem):
-    daemon, log = await impatient_daemon(golem)
+    daemon, log = await impatient_daemon(golem, "brief-stops")
     pids = [(await golem.start(name, ["sleep", "600"])).pid for name in ("a", "b")]
     (golem.home / "uninstalled").touch()
     await kill_keeper(golem)

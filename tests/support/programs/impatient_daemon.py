@@ -1,6 +1,6 @@
 """The daemon, with short waits for its keeper.
 
-The argument `brief-starts` shortens the wait for a program's start too.
+The argument `brief-starts` shortens the wait for a program's start too, and `brief-stops` that for a new keeper.
 With `without-deadlines`, the keeper is told none, and so acts as one of the first release does.
 While the file `uninstalled` exists in its home, no keeper can be started.
 """
@@ -15,7 +15,8 @@ from msgspec.structs import replace
 import golemd.timing
 
 starts = {"spawn": 1, "spawn_reply": 0.5} if "brief-starts" in sys.argv else {}
-golemd.timing.TIMING = golemd.timing.Timing(**starts, keeper_awaited=0.5, keeper_returns=2, socket_check=0.1)
+stops = {"keeper_awaited": 0.5} if "brief-stops" in sys.argv else {}
+golemd.timing.TIMING = golemd.timing.Timing(**starts, **stops, keeper_returns=2, socket_check=0.1)
 keeper_link = pkgutil.resolve_name("golemd.supervisor.keeper_link")
 start_keeper, send = keeper_link.start_keeper, keeper_link.KeeperLink.send
 
