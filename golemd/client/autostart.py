@@ -33,8 +33,8 @@ def start_daemon(locations: paths.Locations, connect: Callable[[], Connection]) 
 
 
 def _start(locations: paths.Locations, connect: Callable[[], Connection]) -> Connection:
-    deadline = time.monotonic() + _START_SECONDS
     _await_cut_off_daemon(locations)
+    deadline = time.monotonic() + _START_SECONDS
     try_unit = locations.is_default and paths.unit_file().exists()
     daemon: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline:
