@@ -48,7 +48,7 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
     if (
         frame.cursor_visible
         and frame.cursor_row == choices.last_row
-        and is_question(frame.before_cursor, drawn.vocabulary)
+        and is_question(drawn.layout.cursor_line()[1], drawn.vocabulary)
     ):
         return False  # its last row is a question in other colours
     if choices.search_rows or not field:

@@ -119,12 +119,28 @@ class Layout:
 
     def _line_up_to(self, y: int, end: str) -> tuple[int, str]:
         frame, parts = self.frame, [end]
-        while y and (y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
+        top = self._start_of_question(y) if end.strip() and not frame.alternate_screen else y
+        while y and (y > top or y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
             y -= 1
             if y not in frame.wrapped:  # it may repeat its prompt mark
                 parts[-1] = parts[-1].removeprefix("> ")
             parts.append(frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])))
         return y, "".join(reversed(parts))
+
+    def _start_of_question(self, last: int) -> int:
+        """Return the first row of a prompt library's question that it has broken to end on row `last`, or `last`.
+
+        Each break must fall in the question's words or its faint default. An answer has another style.
+        """
+        y, edges = last, list[Style]()
+        while not self.rows[y].raw.startswith("? "):
+            if not y or self.rows[y - 1].width < self.frame.size.cols - 1:
+                return last
+            edges += self.style_at(y, self.rows[y].indent), self.style_at(y - 1, len(self.rows[y - 1].raw) - 1)
+            y -= 1
+        own = self.style_at(y, 2)
+        has_default = self.rows[last].raw.endswith(")")
+        return y if own != PLAIN and all(edge == own or (edge.faint and has_default) for edge in edges) else last
 
     def _is_wrapped_by_editor(self, y: int) -> bool:
         """Whether a line editor, and not the terminal, broke a long line at the end of row `y`."""

@@ -1,0 +1,49 @@
+"""Prompts and errors whose parts stand apart, each beside look-alikes that are something else."""
+
+import pytest
+
+from tests.support.stage import CYAN, GREY, PLAIN
+from tests.unit.test_any_program import KEYS, SSH, under
+
+BOLD = "\x1b[1m"
+MARK = f"\x1b[34m?{PLAIN} "
+
+
+def broken(message):
+    """The message as Inquirer draws it on 60 columns, with line breaks of its own."""
+    cells = [
+        MARK,
+        "",
+        *(BOLD + each + PLAIN for each in message),
+        " ",
+        *(GREY + each + PLAIN for each in "(none)"),
+        " ",
+    ]
+    return "\n".join("".join(cells[at : at + 60]) for at in range(0, len(cells), 60))
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize("words", [0, 1, 2, 3, 4, 5, 21, 23, 24])
+def test_a_question_that_its_library_breaks_is_read_whole(kernel, words):
+    message = "What command should be run before the tests? Say" + " it" * words + "."
+    trace = "Error: connect ECONNREFUSED\n    at afterConnect (node:net:1611:16)\n"
+    stage = under(kernel).print(trace + broken(message), wait=3)
+    assert stage.prompt.question == f"{message} (none)"
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    ("after", "question"),
+    [
+        ("user@host:~$ ", None),
+        (f"{CYAN}user@host{PLAIN}:~$ ", None),
+        ("Installing packages ", None),
+        (f"{CYAN}Installing packages{PLAIN}", None),
+        (f"{MARK}{BOLD}Licence?{PLAIN} ", "Licence?"),
+        ("Password: ", "Password:"),
+        (f"{BOLD}Password:{PLAIN} ", "Password:"),
+    ],
+)
+def test_an_answered_question_that_fills_its_row_is_not_joined_to_the_next(kernel, after, question):
+    stage = under(kernel).print(f"{MARK}{BOLD}Description{PLAIN} {CYAN}{'x' * 46}{PLAIN}\n{after}", wait=3)
+    assert (stage.prompt and stage.prompt.question) == question
