@@ -2,6 +2,8 @@
 
 import pytest
 
+from golemd.detect.parse.offers import inline_offer
+from golemd.vocabulary import DEFAULT
 from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import KEYS, SSH, under
 
@@ -47,3 +49,23 @@ def test_a_question_that_its_library_breaks_is_read_whole(kernel, words):
 def test_an_answered_question_that_fills_its_row_is_not_joined_to_the_next(kernel, after, question):
     stage = under(kernel).print(f"{MARK}{BOLD}Description{PLAIN} {CYAN}{'x' * 46}{PLAIN}\n{after}", wait=3)
     assert (stage.prompt and stage.prompt.question) == question
+
+
+@pytest.mark.parametrize("name", ["a-1.txt", "src/a, b (1).txt", "(a) or (b)"])
+def test_a_choice_may_quote_a_name(name):
+    offer = inline_offer(f'(r)ename to "{name}", (R)ename all, (o)verwrite, (s)kip, (q)uit? ', DEFAULT)
+    assert (offer.labels[0], offer.keys) == (f'(r)ename to "{name}"', tuple("rRosq"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'Overwrite file(s) "a.txt", (y)es, (n)o, (a)ll? ',
+        'Delete (1) "a.txt", (y)es, (n)o, (a)ll? ',
+        'Accept the licence (c) "Acme", (y)es, (n)o, (a)ll? ',
+        '(R)emove "a.txt"? (y)es, (n)o, (a)ll ',
+        'replace "a.txt"? [y]es, [n]o, [a]ll: ',
+    ],
+)
+def test_a_quoted_name_before_the_choices_is_none_of_them(line):
+    assert inline_offer(line, DEFAULT).keys == tuple("yna")

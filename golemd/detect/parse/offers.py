@@ -12,7 +12,10 @@ _WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|\^[A-Z]|[\w?'.-]{1,16}+|\[\w{1,16}
 _BRACKETED = re.compile(rf"[\[(] ?({_WORD}(?>(?: ?[/,|] ?{_WORD}){{1,24}})) ?[\])]")
 _CHARACTERS = re.compile(r"\[((?>(?:[^\s,\[\]],){2,24})[^\s,\[\]])\]")  # as git has them, with / among them
 _MARKED = r"(?:[(\[]\w[)\]]|(?<!\S)\([a-z]{2}\)(?= [A-Z]))"  # a key: one letter, or two before a label
-_LETTER = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+| (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}})"
+_QUOTED = re.compile(r'"[^"]{1,255}+"')
+_WITH_NAME = rf"[(\[][a-zA-Z][)\]](?>(?:[a-z]{{1,16}}+ ){{1,4}}){_QUOTED.pattern}(?=, )"  # as in (r)ename to "a.txt"
+_WORDED = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+| (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}})"
+_LETTER = rf"(?>{_WITH_NAME}|{_WORDED})"
 _LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?>(?:(?: ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
@@ -70,7 +73,7 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
     for form, separator in forms:
         for found in reversed(list(form.finditer(line))):
-            parts = (part.strip().removesuffix(" or") for part in re.split(separator, found[1]))
+            parts = (part.strip().removesuffix(" or") for part in _split(separator, found[1]))
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
             if form is _LETTERED and len(labels) > 2 and labels[-1] in _keys(labels[:-1]):
                 labels = labels[:-1]  # the default
@@ -88,6 +91,13 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             if are_answers(keys, vocabulary) or (ends_line and not is_remark):
                 return Offer(labels, keys, ends_line, takes_other_keys=has_more)
     return None
+
+
+def _split(separator: re.Pattern[str] | str, group: str) -> list[str]:
+    """Split a group of choices, but not inside a quoted name."""
+    masked = _QUOTED.sub(lambda name: '"' * len(name[0]), group) if separator is _LETTERED_GAP else group
+    edges = [0, *(edge for gap in re.finditer(separator, masked) for edge in gap.span()), len(group)]
+    return [group[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _spelled(line: str, vocabulary: Vocabulary) -> Offer | None:
