@@ -5,7 +5,7 @@ import pytest
 from golemd.detect.parse.offers import inline_offer
 from golemd.vocabulary import DEFAULT
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import KEYS, SSH, under
+from tests.unit.test_any_program import KEYS, LINE, SSH, under
 
 BOLD = "\x1b[1m"
 MARK = f"\x1b[34m?{PLAIN} "
@@ -69,3 +69,40 @@ def test_a_choice_may_quote_a_name(name):
 )
 def test_a_quoted_name_before_the_choices_is_none_of_them(line):
     assert inline_offer(line, DEFAULT).keys == tuple("yna")
+
+
+RUN = "Do you want to execute this code? (Y/n)"
+
+
+@pytest.mark.parametrize("is_from_shell", [False, True])
+def test_a_question_may_stand_above_the_code_that_it_asks_about(is_from_shell):
+    stage = under(LINE)
+    if is_from_shell:
+        stage.print("$ ").press("gpte").print("gpte").press("\r").print("\n", wait=0)
+    prompt = stage.print(f"{RUN}\n\npip install .\npython3 main.py\n\n", wait=2).prompt
+    assert (prompt.question, prompt.options) == (RUN, ["Y", "n"])
+    assert prompt.context.endswith("pip install .\npython3 main.py")
+    assert stage.press("n").print("n", wait=5).prompt.id == prompt.id
+
+
+@pytest.mark.parametrize(("keys", "echo"), [("y\r", "y\n"), ("\r", "\n"), ("y", "")])
+def test_an_answered_question_is_not_asked_again_by_the_code_that_it_ran(keys, echo):
+    stage = under(LINE).print(f"{RUN}\n\npython3 main.py\n\n").press(keys).print(f"{echo}ready\n", wait=12)
+    assert not (stage.prompt and stage.prompt.options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{RUN} y\n\npython3 main.py\n\n",
+        f"{RUN}\ny\n\npython3 main.py\n\n",
+        f"{RUN}\n\npython3 main.py\nname:\n",
+        f"{RUN}\n\npython3 main.py\nname ",
+        f"{RUN}\n\nPaste the key, then an empty line\n",
+        f"{RUN}\n\nAssuming yes.\nready\n",
+        "Do you want to continue? [Y/n]\n\nreading from stdin\n",
+        'print("Run this? (y/n)")\n\nmain()\n',
+    ],
+)
+def test_a_question_further_up_is_otherwise_not_the_open_one(text):
+    assert not under(LINE).print(text, wait=2).prompt.options

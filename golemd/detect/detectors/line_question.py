@@ -1,5 +1,6 @@
 """Reading the words and options of a question that stands on the caret's line, or just above it."""
 
+import math
 import re
 from dataclasses import replace
 from itertools import takewhile
@@ -21,7 +22,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import Offer, inline_offer
+from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -29,6 +30,8 @@ from golemd.vocabulary import Vocabulary, pattern
 _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
+_POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)
+_PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS = 12
 _MAX_LINE_CHARACTERS = 400
@@ -72,7 +75,9 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         return with_output_context(seen, replace(question, nearby=question.context), listed.first_row)
     lines = _paragraph_above(seen.scene, start)
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
-    if wordless:
+    if not line and (asked_above := _question_over_code(seen, start)):
+        text = asked_above
+    elif wordless:
         text = undecorated(lines.pop()) if lines else placeholder or text
     text = _with_start_of_choices(text, lines, vocabulary)
     offer = listed_below(layout, start) or inline_offer(text, vocabulary) or _placeholder_offer(seen) or Offer((), ())
@@ -90,6 +95,29 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
     question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
     question = replace(question, nearby="\n".join(lines), doubtful_labels=doubtful)
     return with_output_context(seen, question, start)
+
+
+def _question_over_code(seen: Observation, start: int) -> str:
+    """Return a question such as "Run this? (y/n)" that only a blank row and its code part from the empty row `start`.
+
+    One that has been answered looks the same, so it must have been printed since the user's last key.
+    """
+    layout, vocabulary, kernel, keyboard = seen.scene.layout, seen.scene.vocabulary, seen.kernel, seen.keyboard
+    if not (kernel and kernel.canonical and kernel.echo and kernel.reading) or seen.habits.input_line:
+        return ""
+    if layout.caret_line()[1] != keyboard.line or is_prompt_like(seen.scene.last_line, vocabulary):
+        return ""
+    above = [y for y in layout.filled_rows if y < start][-_CONTEXT_ROWS:]
+    for y in reversed(above):
+        text = layout.rows[y].content
+        if offer := inline_offer(text, vocabulary):
+            is_new = keyboard.last_submit == -math.inf or seen.entered_row < layout.frame.scrolled + y
+            is_apart = not layout.rows[y + 1].raw and y - 1 not in layout.frame.wrapped
+            asks = offer.ends_line and has_yes_and_no(offer.keys, vocabulary) and _POINTS_AHEAD(vocabulary).search(text)
+            return undecorated(text) if asks and is_new and is_apart and y != above[-1] else ""
+        if _PROSE.match(text) or text.casefold() in vocabulary["yes_words"] + vocabulary["no_words"]:
+            break
+    return ""
 
 
 def _with_start_of_choices(text: str, lines: list[str], vocabulary: Vocabulary) -> str:

@@ -160,6 +160,7 @@ class Memory:
             self._resting_line,
             self._resting_rows,
             self.anchor,
+            self.entered_row,
             self.habits,
             with_history,
         )

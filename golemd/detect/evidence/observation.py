@@ -31,6 +31,7 @@ class Observation:
     resting_line: str | None  # what stood before the cursor when the program was last idle with nothing typed
     resting_rows: tuple[str, ...]  # the screen when the user last typed at it while it was idle
     anchor: Anchor | None
+    entered_row: float  # of the last Enter, counted from the top of history; infinite if that is not known
     habits: Habits
     with_history: Callable[[], Scene]  # the scene with the end of the history above it; call it only during the look
 
