@@ -3,6 +3,7 @@
 import pytest
 
 from golemd.detect.parse.offers import inline_offer
+from golemd.detect.process import KernelView, Process
 from golemd.vocabulary import DEFAULT
 from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import KEYS, LINE, SSH, under
@@ -106,3 +107,31 @@ def test_an_answered_question_is_not_asked_again_by_the_code_that_it_ran(keys, e
 )
 def test_a_question_further_up_is_otherwise_not_the_open_one(text):
     assert not under(LINE).print(text, wait=2).prompt.options
+
+
+QUOTA = 'HTTP 429: {"error": {"message": "You exceeded your current quota, please check your plan and billing."}}'
+CHAT = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("chat",)),))
+
+
+def replied(prompt, reply, delay):
+    stage = under(CHAT, cols=100).print(prompt, wait=3).press("tell me more").print("tell me more").press("\r")
+    return stage.print("\n", wait=delay).print(f"{reply}\n{prompt}", wait=5).snapshot.status
+
+
+@pytest.mark.parametrize("delay", [0.01, 3])
+@pytest.mark.parametrize("prompt", ["🐋 > ", "You: "])
+def test_a_limit_in_the_body_of_a_response_is_an_error(prompt, delay):
+    assert replied(prompt, QUOTA, delay).error == QUOTA
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'HTTP 200: {"error": null}',
+        'HTTP 404: {"error": {"message": "no such key"}}',
+        "Error: no such table: quota",
+        "Error: line 3: the quota exceeded column is missing",
+    ],
+)
+def test_other_output_at_a_prompt_that_may_be_a_tool_is_no_error(reply):
+    assert replied("🐋 > ", reply, 0.01).error is None

@@ -62,7 +62,8 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
 
 
 def is_usage_limit(error: str, vocabulary: Vocabulary) -> bool:
-    return bool(_NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error))
+    is_named = _NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error)
+    return bool(is_named) or _has_notice_behind_lead_in(error, 0, vocabulary)
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:
@@ -152,8 +153,11 @@ def _passes_on_limit(layout: Layout, y: int, later: list[int]) -> bool:
     trouble = _TROUBLE(vocabulary).search(content, 0, _LEAD_IN_CHARACTERS)
     if not trouble or _SUPPOSES(vocabulary).search(content, 0, trouble.start()) or not _starts_message(layout, y):
         return False
-    text = _joined(layout, y, _hanging(layout, y, later)[:2])
-    starts = islice(_LEAD_IN_END.finditer(text, trouble.end()), _MAX_LEAD_INS)
+    return _has_notice_behind_lead_in(_joined(layout, y, _hanging(layout, y, later)[:2]), trouble.end(), vocabulary)
+
+
+def _has_notice_behind_lead_in(text: str, start: int, vocabulary: Vocabulary) -> bool:
+    starts = islice(_LEAD_IN_END.finditer(text, start), _MAX_LEAD_INS)
     return any(
         _LIMIT(vocabulary).match(text, each.end()) and _REMEDY(vocabulary).search(text, each.end()) for each in starts
     )
