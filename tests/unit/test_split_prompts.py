@@ -135,3 +135,34 @@ def test_a_limit_in_the_body_of_a_response_is_an_error(prompt, delay):
 )
 def test_other_output_at_a_prompt_that_may_be_a_tool_is_no_error(reply):
     assert replied("🐋 > ", reply, 0.01).error is None
+
+
+WHICH, NOTE = "Which database would you like to use?", "(Don't see the one you want? https://example.com/adapters)"
+
+
+@pytest.mark.parametrize("note", ["", f"\n{NOTE}\n\n"])
+@pytest.mark.parametrize("labels", [("postgres",), ("postgres", "duckdb")])
+def test_a_list_under_its_question_may_have_one_entry_and_a_note(labels, note):
+    rows = "".join(f"[{number}] {label}\n" for number, label in enumerate(labels, 1))
+    prompt = under(LINE, cols=80).print(f"{WHICH}\n{rows}{note}Enter a number: ", wait=2).prompt
+    assert (prompt.question, prompt.options) == (WHICH, [*labels])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[1] 12345\nEnter a number: ",
+        '[1] "Guess it"\nEnter a number: ',
+        "What is your guess?\n[1] 50\nEnter a number: ",
+        'Which is it?\n[1] "too low"\nEnter a number: ',
+        "See the manual [1].\n[1] https://example.com\nEnter a number: ",
+        "How to play:\n1. Think of a number\nEnter a number: ",
+        f"{WHICH}\n[1] postgres\n\n{NOTE}\n\nEnter a number: 1\nport: ",
+        f"{WHICH}\n[1] postgres\n\n{NOTE}\n\nName of the database: ",
+        f"{WHICH}\n[1] postgres\n\n(or 0 for none)\n\nEnter a number: ",
+        f"{WHICH}\n[1] postgres\n\n(q quits)\n\nEnter a number: ",
+        f"{WHICH}\n[1] postgres\n(or type another)\nYour choice: ",
+    ],
+)
+def test_any_other_lone_entry_or_note_leaves_the_answer_free(text):
+    assert not under(LINE, cols=80).print(text, wait=2).prompt.options

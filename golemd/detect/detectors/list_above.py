@@ -22,6 +22,7 @@ _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 _CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
+_OTHER_ANSWER = pattern(r"\d|(?<![\w'’])\w(?![\w'’])|\b(?:{typing_words}|{press_words})\b", re.IGNORECASE)
 _TAIL_CHARACTERS, _MAX_SMALL_WORD = 400, 3
 
 
@@ -30,7 +31,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     layout, vocabulary, text = scene.layout, scene.vocabulary, text[-_TAIL_CHARACTERS:]
     listed = _list_above(scene, start)
     if not listed and _plainly_wants_one(text, vocabulary):
-        listed = listed_offer(layout, start, any_form=True)
+        listed = listed_offer(layout, start, any_form=True) or _list_under_question(scene, start, text)
     if not listed:
         return None
     if not _WORD.search(text) and not listed_offer(layout, start):
@@ -63,6 +64,22 @@ def _list_above(scene: Scene, start: int) -> Offer | None:
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
         return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
     return numbered
+
+
+def _list_under_question(scene: Scene, start: int, text: str) -> Offer | None:
+    """Return a numbered list directly under a question such as "Which one?". It may have one entry, and a note."""
+    layout, vocabulary = scene.layout, scene.vocabulary
+    last = max((y for y in layout.filled_rows if start - 2 <= y < start), default=None)
+    if last is None or not is_bare(text, vocabulary):
+        return None
+    note = _BRACKETS.fullmatch(layout.rows[last].content)
+    if note and _OTHER_ANSWER(vocabulary).search(note[0]):
+        return None  # as options, the list would shut out what the note offers
+    listed = listed_offer(layout, last if note else start, at_least=1)
+    if not (listed and listed.first_row and listed.keys[0] == "1" and listed.labels[0][:1].isalpha()):
+        return None  # R prints its values after "[1]", and a shell the number of a job
+    title = layout.rows[listed.first_row - 1].content
+    return listed if _OPEN_QUESTION(vocabulary).match(title) and _CHOOSES(vocabulary).search(title) else None
 
 
 def _row_between(scene: Scene, start: int) -> str:

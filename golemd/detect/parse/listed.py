@@ -22,7 +22,7 @@ def listed_below(layout: Layout, y: int) -> Offer | None:
     return offer if offer and offer.first_row == y + 1 else None
 
 
-def listed_offer(layout: Layout, stop: int, *, any_form: bool = False) -> Offer | None:
+def listed_offer(layout: Layout, stop: int, *, any_form: bool = False, at_least: int = 2) -> Offer | None:
     """Return the options that the rows just above row `stop` list by number or letter, in any columns.
 
     `any_form` also takes keys that are set off as in a table or in prose. It is for a line that plainly wants one.
@@ -40,7 +40,7 @@ def listed_offer(layout: Layout, stop: int, *, any_form: bool = False) -> Offer 
         must_be_whole |= len(found) > 1 or layout.rows[y].content.split()[0].endswith(layout.vocabulary["colons"])
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
-    if len(cells) < 2 or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
+    if len(cells) < at_least or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
         return None
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
