@@ -98,9 +98,10 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
 
 
 def _question_over_code(seen: Observation, start: int) -> str:
-    """Return a question such as "Run this? (y/n)" that only a blank row and its code part from the empty row `start`.
+    """Return a question such as "Run this? (y/n)" that only one block of code parts from the empty row `start`.
 
-    One that has been answered looks the same, so it must have been printed since the user's last key.
+    One that has been answered looks the same, so it must have been printed since the user's last Enter. Blank rows must
+    set the block apart: any other text may be the output of the code, or a later question.
     """
     layout, vocabulary, kernel, keyboard = seen.scene.layout, seen.scene.vocabulary, seen.kernel, seen.keyboard
     if not (kernel and kernel.canonical and kernel.echo and kernel.reading) or seen.habits.input_line:
@@ -112,7 +113,8 @@ def _question_over_code(seen: Observation, start: int) -> str:
         text = layout.rows[y].content
         if offer := inline_offer(text, vocabulary):
             is_new = keyboard.last_submit == -math.inf or seen.entered_row < layout.frame.scrolled + y
-            is_apart = not layout.rows[y + 1].raw and y - 1 not in layout.frame.wrapped
+            is_block = [other for other in above if other > y] == [*range(y + 2, start - 1)]
+            is_apart = is_block and not layout.rows[y + 1].raw and y - 1 not in layout.frame.wrapped
             asks = offer.ends_line and has_yes_and_no(offer.keys, vocabulary) and _POINTS_AHEAD(vocabulary).search(text)
             return undecorated(text) if asks and is_new and is_apart and y != above[-1] else ""
         if _PROSE.match(text) or text.casefold() in vocabulary["yes_words"] + vocabulary["no_words"]:
