@@ -166,6 +166,11 @@ def test_a_list_under_its_question_may_have_one_entry_and_a_note(labels, note):
         f"{WHICH}\n[1] postgres\n\n(or 0 for none)\n\nEnter a number: ",
         f"{WHICH}\n[1] postgres\n\n(q quits)\n\nEnter a number: ",
         f"{WHICH}\n[1] postgres\n(or type another)\nYour choice: ",
+        f"{WHICH}\n[1] postgres\n(or paste any URL)\nYour choice: ",
+        f"{WHICH}\n1) postgres\nChoice (0 to cancel): ",
+        f"{WHICH}\n1) postgres (0 to cancel)\nChoice: ",
+        f"{WHICH}\n1) postgres   q) Quit\nChoice: ",
+        f"{WHICH}\n[1] Production/[2] Staging\nChoice: ",
     ],
 )
 def test_any_other_lone_entry_or_note_leaves_the_answer_free(text):

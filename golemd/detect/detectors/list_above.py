@@ -22,7 +22,8 @@ _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 _CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
-_OTHER_ANSWER = pattern(r"\d|(?<![\w'’])\w(?![\w'’])|\b(?:{typing_words}|{press_words})\b", re.IGNORECASE)
+_LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
+_NAME = re.compile(r"[^\W\d][\w.+-]*+")
 _TAIL_CHARACTERS, _MAX_SMALL_WORD = 400, 3
 
 
@@ -67,16 +68,16 @@ def _list_above(scene: Scene, start: int) -> Offer | None:
 
 
 def _list_under_question(scene: Scene, start: int, text: str) -> Offer | None:
-    """Return a numbered list directly under a question such as "Which one?". It may have one entry, and a note."""
+    """Return a list of names directly under a question such as "Which one?". It may have one entry, and a link.
+
+    Any other words in a row, a note or the call's brackets may offer an answer that the options would shut out.
+    """
     layout, vocabulary = scene.layout, scene.vocabulary
     last = max((y for y in layout.filled_rows if start - 2 <= y < start), default=None)
-    if last is None or not is_bare(text, vocabulary):
+    if last is None or not is_bare(text, vocabulary) or _BRACKETS.search(text):
         return None
-    note = _BRACKETS.fullmatch(layout.rows[last].content)
-    if note and _OTHER_ANSWER(vocabulary).search(note[0]):
-        return None  # as options, the list would shut out what the note offers
-    listed = listed_offer(layout, last if note else start, at_least=1)
-    if not (listed and listed.first_row and listed.keys[0] == "1" and listed.labels[0][:1].isalpha()):
+    listed = listed_offer(layout, last if _LINK_TO_HELP.fullmatch(layout.rows[last].content) else start, at_least=1)
+    if not (listed and listed.first_row and listed.keys[0] == "1" and all(map(_NAME.fullmatch, listed.labels))):
         return None  # R prints its values after "[1]", and a shell the number of a job
     title = layout.rows[listed.first_row - 1].content
     return listed if _OPEN_QUESTION(vocabulary).match(title) and _CHOOSES(vocabulary).search(title) else None
