@@ -72,6 +72,18 @@ def test_a_quoted_name_before_the_choices_is_none_of_them(line):
     assert inline_offer(line, DEFAULT).keys == tuple("yna")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        '(k)eep "a", (o)verwrite "b", (r)ename to "c" or (s)kip? ',
+        '(k)eep "a", (m)erge, (u)se "b" instead, (q)uit? ',
+        '(u)se "main", (c)reate "dev", (l)ist, or type a name: ',
+    ],
+)
+def test_choices_with_names_are_not_read_in_part(line):
+    assert inline_offer(line, DEFAULT) is None
+
+
 RUN = "Do you want to execute this code? (Y/n)"
 
 

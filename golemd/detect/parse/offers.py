@@ -88,7 +88,9 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(line, 0, found.start()))  # (owner/name)
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)
-            if are_answers(keys, vocabulary) or (ends_line and not is_remark):
+            # Where choices quote names, the text that follows may be more of them, in a form that is not read.
+            nameless = tuple(key for key, label in zip(keys, labels, strict=True) if not _QUOTED.search(label))
+            if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
                 return Offer(labels, keys, ends_line, takes_other_keys=has_more)
     return None
 
