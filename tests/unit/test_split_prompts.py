@@ -52,6 +52,18 @@ def test_an_answered_question_that_fills_its_row_is_not_joined_to_the_next(kerne
     assert (stage.prompt and stage.prompt.question) == question
 
 
+@pytest.mark.parametrize("length", [54, 55, 56, 57, 58])
+def test_a_broken_question_stays_the_same_while_it_is_answered(length):
+    stage = under(KEYS).print(broken("Delete it".ljust(length - 1, "t") + "?"), wait=3)
+    asked = stage.prompt
+    assert stage.press("y").print("y", wait=3).prompt.id == asked.id
+
+
+def test_faint_output_under_a_faint_answer_is_no_default():
+    text = f"{MARK}{BOLD}Path{PLAIN} {GREY}{'x' * 53}\nDownloading (this may take a while){PLAIN}"
+    assert not under(SSH).print(text, wait=3).prompt
+
+
 @pytest.mark.parametrize("name", ["a-1.txt", "src/a, b (1).txt", "(a) or (b)"])
 def test_a_choice_may_quote_a_name(name):
     offer = inline_offer(f'(r)ename to "{name}", (R)ename all, (o)verwrite, (s)kip, (q)uit? ', DEFAULT)

@@ -132,15 +132,22 @@ class Layout:
 
         Each break must fall in the question's words or its faint default. An answer has another style.
         """
-        y, edges = last, list[Style]()
+        y, edges = last, list[tuple[int, int]]()
         while not self.rows[y].raw.startswith("? "):
             if not y or self.rows[y - 1].width < self.frame.size.cols - 1:
                 return last
-            edges += self.style_at(y, self.rows[y].indent), self.style_at(y - 1, len(self.rows[y - 1].raw) - 1)
+            edges += (y, self.rows[y].indent), (y - 1, len(self.rows[y - 1].raw) - 1)
             y -= 1
         own = self.style_at(y, 2)
-        has_default = self.rows[last].raw.endswith(")")
-        return y if own != PLAIN and all(edge == own or (edge.faint and has_default) for edge in edges) else last
+        opens, closes = (self._last_place(mark, y, last) for mark in "()")  # a typed answer may follow the default
+        styles = ((self.style_at(*edge), opens <= edge <= closes) for edge in edges)
+        is_whole = all(style == own or (style.faint and is_default) for style, is_default in styles)
+        return y if own != PLAIN and is_whole else last
+
+    def _last_place(self, mark: str, first: int, last: int) -> tuple[int, int]:
+        """Return the row and index of the last `mark` in those rows, or a place before them."""
+        places = ((y, self.rows[y].raw.rfind(mark)) for y in range(first, last + 1) if mark in self.rows[y].raw)
+        return max(places, default=(-1, 0))
 
     def _is_wrapped_by_editor(self, y: int) -> bool:
         """Whether a line editor, and not the terminal, broke a long line at the end of row `y`."""
