@@ -158,6 +158,7 @@ def test_a_limit_in_the_body_of_a_response_is_an_error(prompt, delay):
         'HTTP 200: {"error": null}',
         'HTTP 404: {"error": {"message": "no such key"}}',
         "Error: no such table: quota",
+        "Error: open data.db: quota exceeded; contact your admin",
         "Error: line 3: the quota exceeded column is missing",
     ],
 )

@@ -63,7 +63,8 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
 
 def is_usage_limit(error: str, vocabulary: Vocabulary) -> bool:
     is_named = _NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error)
-    return bool(is_named) or _has_notice_behind_lead_in(error, 0, vocabulary)
+    is_from_service = _STATUS(vocabulary).search(error)  # a tool tells of a full disk in the same words
+    return bool(is_named or (is_from_service and _has_notice_behind_lead_in(error, 0, vocabulary)))
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:
