@@ -59,6 +59,12 @@ def test_a_broken_question_stays_the_same_while_it_is_answered(length):
     assert stage.press("y").print("y", wait=3).prompt.id == asked.id
 
 
+def test_typing_is_judged_against_the_last_row_of_a_broken_question():
+    """An answer that runs on is not joined to the rows above, so these would seem to have changed."""
+    stage = under(KEYS).print(broken("x" * 58 + "Delete it?"), wait=3)
+    assert stage.snapshot.composer.line == "Delete it? (none) "
+
+
 def test_faint_output_under_a_faint_answer_is_no_default():
     text = f"{MARK}{BOLD}Path{PLAIN} {GREY}{'x' * 53}\nDownloading (this may take a while){PLAIN}"
     assert not under(SSH).print(text, wait=3).prompt

@@ -30,7 +30,7 @@ class Composer:
             return cls(True, True, field.text, rows[field.has_glyph :], 0, field.has_caret)
         start, line = (field.first_row, field.text) if field else (0, "")
         if scene.frame.cursor_visible or not field:
-            start, line = layout.caret_line()
+            start, line = layout.typing_line()
         return cls(False, bool(field), field.text if field else "", line, scene.frame.scrolled + start, True)
 
     @property

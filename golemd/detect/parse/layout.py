@@ -113,13 +113,20 @@ class Layout:
         y, x = self.caret
         return self._line_up_to(y, self.rows[y].text[:x].ljust(x))
 
+    def typing_line(self) -> tuple[int, str]:
+        """Return the caret's line without the rows that a library has broken off, which an answer may part from it."""
+        if self.frame.cursor_visible or not self.caret:
+            return self._line_up_to(self.frame.cursor_row, self.frame.before_cursor, joins_question=False)
+        y, x = self.caret
+        return self._line_up_to(y, self.rows[y].text[:x].ljust(x), joins_question=False)
+
     @cached_property
     def _cursor_line(self) -> tuple[int, str]:
         return self._line_up_to(self.frame.cursor_row, self.frame.before_cursor)
 
-    def _line_up_to(self, y: int, end: str) -> tuple[int, str]:
+    def _line_up_to(self, y: int, end: str, *, joins_question: bool = True) -> tuple[int, str]:
         frame, parts = self.frame, [end]
-        top = self._start_of_question(y) if end.strip() and not frame.alternate_screen else y
+        top = self._start_of_question(y) if joins_question and end.strip() and not frame.alternate_screen else y
         while y and (y > top or y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
             y -= 1
             if y not in frame.wrapped:  # it may repeat its prompt mark
