@@ -87,7 +87,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.name or item.path.parent.name == "page":
             item.add_marker(pytest.mark.xdist_group(f"browser {next(browsers)}"))
-        elif item.path.name == "test_runtime.py":
+        elif "project" in item.fixturenames and item.path.parent.name == "worker":
             item.add_marker(pytest.mark.xdist_group("models"))
 
 

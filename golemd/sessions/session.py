@@ -16,7 +16,7 @@ from golemd.config import Config
 from golemd.conversation.program_resume import named_conversation
 from golemd.detect.monitor import Monitor
 from golemd.detect.process import Process
-from golemd.detect.profiles.profile import Profile
+from golemd.detect.profiles.profile import Profile, find_profile
 from golemd.detect.snapshot import Snapshot
 from golemd.drive.driver import Driver
 from golemd.drive.origin import Access, Origin
@@ -147,7 +147,9 @@ class Session:
     @property
     def access(self) -> Access:
         seen, anywhere = self.snapshot, self._config.agents.answer_anywhere
-        program = seen.profile.name if seen.profile else ""
+        # Until the first look after a start or an adoption, only the command says what runs here.
+        profile = seen.profile or find_profile(self.identity.profiles, [self.command])
+        program = profile.name if profile else ""
         return Access(self.id, self.name, self.record.started_by, anywhere, is_for_a_person(seen), program)
 
     def info(self) -> SessionInfo:
