@@ -1,7 +1,7 @@
 """A worker against real servers: `python -m tests.real_model FOLDER [chat] [responses] [messages] [ollama]`.
 
-The model is poor, so nothing here depends on what it says, only on the worker coping with that. It needs micromamba,
-and fetches about 2 GB into FOLDER the first time.
+The model is poor. It has a few tries to make one call; apart from that, the worker must cope with whatever it says.
+This needs micromamba, and fetches the servers and the model into FOLDER the first time.
 """
 
 import json
@@ -23,7 +23,6 @@ TARGETS = {
     "ollama": (servers.ollama, "openai:smol"),
 }
 WORKER_FILE = "---\ntools: [shell]\nmax_output_tokens: 150\n---\nYou are a helpful assistant."
-TASK = "What is the capital of France?"
 TURN_SECONDS = 600
 TRIES = 5
 
@@ -70,7 +69,7 @@ class Session:
 
 async def streamed_reply(session):
     with trio.fail_after(TURN_SECONDS):
-        assert await session.streamed_pieces(TASK, at_least=2)
+        assert await session.streamed_pieces("What is the capital of France?", at_least=2)
     await session.settles()
     assert session.conversation["usage"]["output"] > 0
     return (await session.golem.ctl("last", "w"))[:60].strip()
@@ -78,11 +77,13 @@ async def streamed_reply(session):
 
 async def approved_call(session):
     for tries in range(1, TRIES + 1):
-        await session.golem.ctl("send", "w", 'Call the shell tool with the command "touch made".')
+        made = session.golem.home / f"made{tries}"
+        await session.turn("/clear")  # the model would repeat its earlier mistakes
+        await session.golem.ctl("send", "w", f'Call the shell tool with the command "touch made{tries}".')
         while (now := await session.settles()).state == "blocked":
-            is_right = now.prompt.context == "$ touch made" and not (session.golem.home / "made").exists()
+            is_right = now.prompt.context == f"$ touch made{tries}" and not made.exists()
             await session.golem.ctl("answer", "w", "yes" if is_right else "no")
-        if (session.golem.home / "made").exists():
+        if made.exists():
             assert "Yes" in [entry["answer"] for entry in await session.golem.ctl_json("history")]
             return f"at try {tries}"
     raise AssertionError("the model never made the call")
@@ -111,7 +112,7 @@ async def restart(session):
 
 
 async def full_context(session):
-    notes = []
+    notes, task = [], session.conversation["entries"][0]["text"]
     for day in range(1, 20):
         log = " ".join(f"On day {day}, ship {ship} brought {day * ship} sacks of grain." for ship in range(1, 21))
         error = (await session.turn(f"{log} Which day was that?")).error or ""
@@ -126,7 +127,7 @@ async def full_context(session):
         raise AssertionError("it was never compacted")
     await session.turn("Say hello.")
     entries = session.conversation["entries"]
-    assert (entries[0]["text"], entries[-1]["type"]) == (TASK, "model")
+    assert (entries[0]["text"], entries[-1]["type"]) == (task, "model")
     assert "Compacted from about" in await session.golem.screen("w", history=True)
     return ", ".join([*notes, f"compacted at message {day}"])
 
