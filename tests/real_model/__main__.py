@@ -1,7 +1,7 @@
 """A worker against real servers: `python -m tests.real_model FOLDER [chat] [responses] [messages] [ollama]`.
 
-The model is poor. It has a few tries to make one call; apart from that, the worker must cope with whatever it says.
-This needs micromamba, and fetches the servers and the model into FOLDER the first time.
+The model is poor. It has a few tries to reply and to make a call; beyond that, the worker must cope with whatever it
+says. This needs micromamba, and fetches the servers and the model into FOLDER the first time.
 """
 
 import json
@@ -48,11 +48,19 @@ class Session:
         assert session.state == "idle", await self.golem.screen("w")
         return session
 
-    async def streamed_pieces(self, message, at_least):
+    async def start_streaming(self, template, at_least):
+        """Send a message until the reply to one has that many pieces. A reply may be empty, or only a call."""
+        for number in range(5, 5 + TRIES):
+            with trio.fail_after(TURN_SECONDS):
+                if await self._streams(template.format(number), at_least):
+                    return
+        raise AssertionError("the model never gave a reply in pieces")
+
+    async def _streams(self, message, at_least):
         """Send a message, and return True once that many pieces of text have come, or False if the turn ends first."""
         async with self.golem.client() as client:
             await client.send(messages.WatchWorker("w"))
-            count, has_begun = 0, False
+            count, has_begun, was_asked = 0, False, False
             await self.golem.ctl("send", "w", message)
             while count < at_least:
                 match (await client.receive()).event:
@@ -62,14 +70,15 @@ class Session:
                         count += 1
                     case ui.ApprovalRequest() if has_begun:
                         await self.golem.ctl("answer", "w", "no")
-                    case ui.WorkerStatus(busy=False) if has_begun and count:
+                    case ui.WorkerStatus(busy=True) if has_begun:
+                        was_asked = True
+                    case ui.InputRequest(question="") if was_asked:
                         return False
         return True
 
 
 async def streamed_reply(session):
-    with trio.fail_after(TURN_SECONDS):
-        assert await session.streamed_pieces("What is the capital of France?", at_least=2)
+    await session.start_streaming("What is the capital of France, in {} words?", at_least=2)
     await session.settles()
     assert session.conversation["usage"]["output"] > 0
     return (await session.golem.ctl("last", "w"))[:60].strip()
@@ -90,10 +99,7 @@ async def approved_call(session):
 
 
 async def interruption(session):
-    for tries in range(TRIES):
-        with trio.fail_after(TURN_SECONDS):
-            if await session.streamed_pieces(f"Tell me a long story about {tries + 2} dragons.", at_least=3):
-                break
+    await session.start_streaming("Tell me a long story about {} dragons.", at_least=3)
     started = time.monotonic()
     await session.golem.ctl("interrupt", "w")
     await session.settles()
