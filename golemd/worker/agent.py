@@ -20,7 +20,7 @@ from golemd.worker.context import Setup
 from golemd.worker.conversation import Conversation, ToolCall, ToolResult, Usage, UserTurn
 from golemd.worker.definition import WorkerDefinition
 from golemd.worker.dialogue import Dialogue
-from golemd.worker.instructions import read_project_instructions
+from golemd.worker.instructions import ProjectInstructions, read_project_instructions
 from golemd.worker.models import ModelSettings
 from golemd.worker.models.errors import ModelError
 from golemd.worker.models.exchange import Exchange, ToolOffer
@@ -124,9 +124,9 @@ class Agent:
         """About how many tokens the conversation takes of the model's context."""
         return self.dialogue().gauge.tokens if self.conversation.entries else 0
 
-    def dialogue(self) -> Dialogue:
-        """Begin to talk to the present model, with the project's instructions as they are now."""
-        project = read_project_instructions(self.sandbox)
+    def dialogue(self, project: ProjectInstructions | None = None) -> Dialogue:
+        """Begin to talk to the present model. The project's instructions are read now, unless they are given."""
+        project = project or read_project_instructions(self.sandbox)
         system = "\n\n".join(filter(None, (self.definition.instructions, describe_limits(self.sandbox), project.text)))
         offers = [ToolOffer(name, tool.description, tool.schema) for name, tool in self.tools.items()]
         offers += [ToolOffer(w.name, w.description or f"Ask {w.name}", _TASK_SCHEMA) for w in self.definition.workers]
@@ -144,9 +144,10 @@ class Agent:
         if not message.strip():
             raise ModelError("the message is empty, so it was not sent")
         self.notes.append(UserTurn(message))
-        dialogue, paused_text, was_cut_off = self.dialogue(), "", False
+        project = read_project_instructions(self.sandbox)
+        dialogue, paused_text, was_cut_off = self.dialogue(project), "", False
         try:
-            for problem in filter(self.team.is_news, read_project_instructions(self.sandbox).problems):
+            for problem in filter(self.team.is_news, project.problems):
                 await dialogue.say("error", problem)
             for _ in range(self.team.max_steps):
                 self.take_notes()

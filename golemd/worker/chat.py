@@ -135,16 +135,18 @@ class Chat:
 
     def _status(self) -> str:
         agent = self._runtime.agent
-        dialogue, usage, delegated = agent.dialogue(), agent.conversation.usage, agent.conversation.delegated_tokens
+        project, conversation = read_project_instructions(agent.sandbox), agent.conversation
+        dialogue, usage, delegated = agent.dialogue(project), conversation.usage, conversation.delegated_tokens
+        tokens = dialogue.gauge.tokens if conversation.entries else 0
         is_known = agent.settings.context_tokens or dialogue.model.context_size
         rows = {
             "worker": f"{agent.definition.name}, at depth {agent.depth}",
             "model": agent.model,
-            "messages": f"{len(agent.conversation.entries)}" + f", about {agent.tokens} tokens" * bool(agent.tokens),
+            "messages": f"{len(conversation.entries)}" + f", about {tokens} tokens" * bool(tokens),
             "context": f"{dialogue.gauge.size:,} tokens" + ("" if is_known else " (assumed)"),
             "used": f"{usage.total:,} tokens: {usage.input:,} in ({usage.cached:,} cached) and {usage.output:,} out"
             + f"; {delegated:,} of them by sub-workers" * bool(delegated),
-            "project": ", ".join(map(str, read_project_instructions(agent.sandbox).files)) or "no AGENTS.md",
+            "project": ", ".join(map(str, project.files)) or "no AGENTS.md",
             **describe_sandbox(agent.sandbox),
             "approval": self._runtime.team.approver.mode,
             "tools": ", ".join(agent.tools) or "none",

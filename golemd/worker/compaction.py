@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from golemd.protocol.text import counted
 from golemd.worker.context import size_of
 from golemd.worker.conversation import Entry, ModelTurn, ToolCall, ToolResult, UserTurn
 
@@ -37,8 +38,8 @@ class Plan(NamedTuple):
 
     def describe(self) -> str:
         """Return what it does, in words for the user."""
-        done = [f"summed up {_count(len(self.older) - len(self.messages), 'older message')}"] if self.older else []
-        done += [f"shortened {_count(len(self.shortened), 'long message')}"] if self.shortened else []
+        done = [f"summed up {counted(len(self.older) - len(self.messages), 'older message')}"] if self.older else []
+        done += [f"shortened {counted(len(self.shortened), 'long message')}"] if self.shortened else []
         if any(map(_is_message, self.shortened)):
             return f"{' and '.join(done)}. A message of yours has lost its middle, so say again what matters in it."
         return f"{' and '.join(done)}. The task and the recent turns are kept."
@@ -135,7 +136,3 @@ def _shortened_call(call: ToolCall, size: int) -> ToolCall:
     texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
     short = {name: values[name] if clip(text, share) == text else clip(text, share) for name, text in texts.items()}
     return replace(call, arguments=json.dumps(short, ensure_ascii=False))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

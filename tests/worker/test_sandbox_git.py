@@ -142,7 +142,7 @@ async def test_a_command_cannot_change_or_move_what_git_and_golemd_obey(world):
 @pytest.mark.parametrize("ending", ["", "; sleep 600"])
 async def test_a_git_or_golem_that_a_command_makes_in_its_root_is_set_aside(world, ending):
     root = world.repository(world.root) / "sub"
-    (root / ".golem").symlink_to("../shared")
+    (root / ".golem").symlink_to("../elsewhere")
     command = f"git init -q; ln -sfn other .golem; touch .gitmodules{ending}"
     result = await use(world.sandbox(root=root), "shell", command=command, timeout=1.5 if ending else 30)
     assert result.count("would be obeyed outside the sandbox") == 3 and ("timed out" in result) == bool(ending)
