@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmark.looks import slowest_looks
-from tests.benchmark.subjects import Bare, Golemd, Tmux, helper
+from tests.benchmark.subjects import Bare, Dtach, Golemd, Terminal, Tmux, helper
 from tests.support.desktop import BUS_CONFIG
 from tests.support.golem import GOLEMCTL, PROGRAMS
 
@@ -46,6 +47,37 @@ def medians(results):
     return {name: median(values) for name, values in results.items()}
 
 
+def start():
+    def first_output(terminal):
+        """Let the shell go on to its command, and time that until the program's first output shows."""
+        terminal.settle(0.2)
+        started = time.perf_counter()
+        terminal.type(b"\r")
+        terminal.answer_until(b"STARTED")
+        return 1000 * (time.perf_counter() - started)
+
+    def by_command(subject):
+        command = shlex.join(subject.command(program))
+        with contextlib.closing(Terminal("sh", "-c", f"read x; {command}; read x")) as terminal:
+            return first_output(terminal)
+
+    def by_function(_):
+        function = f'eval "$({GOLEMCTL} shell-init bash)"; echo DEFINED; read x; claude; read x'
+        with contextlib.closing(Terminal("bash", "-c", f"PATH={FOLDER}/bin:$PATH; {function}")) as terminal:
+            terminal.read_until(b"DEFINED")
+            return first_output(terminal)
+
+    program = "echo STARTED; exec cat"
+    (FOLDER / "bin").mkdir()
+    (FOLDER / "bin" / "claude").write_text(f"#!/bin/sh\n{program}\n")
+    (FOLDER / "bin" / "claude").chmod(0o755)
+    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux, Dtach(FOLDER) as dtach:
+        figures = medians(interleaved([golemd, tmux, dtach, Bare()], by_command, 4 * ROUNDS))
+        report("run to the first output", figures, "ms")
+        figures = medians(interleaved([golemd], by_function, 4 * ROUNDS)) | {"tmux": figures["tmux"]}
+        report("a shell function to the first output", figures, "ms")
+
+
 def flood():
     lines = coloured_lines(200_000)
     megabytes = lines.stat().st_size / 1e6
@@ -66,8 +98,8 @@ def flood():
         pipe.read_text()
         return megabytes / (time.perf_counter() - started)
 
-    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux:
-        report("flood, attached", medians(interleaved([golemd, tmux, Bare()], attached)), "MB/s")
+    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux, Dtach(FOLDER) as dtach:
+        report("flood, attached", medians(interleaved([golemd, tmux, dtach, Bare()], attached)), "MB/s")
         report("flood, detached", medians(interleaved([golemd, tmux], detached)), "MB/s")
 
 
@@ -93,8 +125,9 @@ def echo():
         return found
 
     lines = coloured_lines(20_000)
-    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux:
-        report("key to echo, median", medians(interleaved([golemd, tmux, Bare()], lambda s: median(delays(s)))), "ms")
+    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux, Dtach(FOLDER) as dtach:
+        results = interleaved([golemd, tmux, dtach, Bare()], lambda subject: median(delays(subject)))
+        report("key to echo, median", medians(results), "ms")
         results = interleaved([golemd, tmux], beside_a_flood)
         pooled = {name: sorted(delay for found in rounds for delay in found) for name, rounds in results.items()}
         report("key to echo beside a flood, p99", {name: v[len(v) * 99 // 100] for name, v in pooled.items()}, "ms")
@@ -203,7 +236,7 @@ def looks():
     report(f"the slowest look at 250x125 ({name})", {"golemd": 1000 * largest[name]}, "ms")
 
 
-ROWS = {row.__name__: row for row in (flood, echo, quiet, agents, history, scale, looks)}
+ROWS = {row.__name__: row for row in (start, flood, echo, quiet, agents, history, scale, looks)}
 parser = argparse.ArgumentParser(prog="python -m tests.benchmark")
 parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
 parser.add_argument("--recordings", type=Path, default=Path(__file__).parents[1] / "recordings")

@@ -25,7 +25,7 @@ class Terminal:
     """It reads as fast as it can, and draws nothing."""
 
     def __init__(self, *argv):
-        self._process = PtyProcess.spawn(list(argv), dimensions=(36, 120))
+        self._process = PtyProcess.spawn(list(argv), dimensions=(36, 120), cwd=os.environ["HOME"])
         self._process.delayafterclose = 0.05
         self.descriptor = self._process.fd
 
@@ -36,6 +36,15 @@ class Terminal:
         seen = b""
         while marker not in seen:
             seen = seen[-len(marker) :] + os.read(self.descriptor, 65536)
+
+    def answer_until(self, marker):
+        """Read until `marker`, and answer the one query that every terminal answers, as a real one would."""
+        seen = b""
+        while marker not in seen:
+            seen += os.read(self.descriptor, 65536)
+            if b"\x1b[c" in seen:
+                seen = seen.replace(b"\x1b[c", b"")
+                self.type(b"\x1b[?62;22c")
 
     def settle(self, seconds=0.7):
         while select.select([self.descriptor], [], [], seconds)[0]:
@@ -71,7 +80,32 @@ class Bare(Subject):
     name = "bare PTY"
 
     def attached(self, script):
-        return Terminal("sh", "-c", script)
+        return Terminal(*self.command(script))
+
+    def command(self, script):
+        return ["sh", "-c", script]
+
+
+class Dtach(Subject):
+    """It emulates nothing, so it shows the least that a relay in two processes can cost."""
+
+    name = "dtach"
+
+    def __init__(self, folder):
+        self._folder = folder
+        self._servers = folder / next(_names)  # their pids, as the programs write them down
+
+    def attached(self, script):
+        return Terminal(*self.command(script))
+
+    def command(self, script):
+        noting = f"echo $PPID >>{self._servers}; {script}"
+        return ["dtach", "-c", str(self._folder / next(_names)), "-r", "none", "sh", "-c", noting]
+
+    def __exit__(self, *_):
+        for pid in self._servers.read_text().split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGTERM)
 
 
 class Tmux(Subject):
@@ -93,6 +127,9 @@ class Tmux(Subject):
     def attached(self, script):
         return Terminal(*self._command, "attach", "-t", self.start(script))
 
+    def command(self, script):
+        return [*self._command, "new", "sh", "-c", script]
+
     def __exit__(self, *_):
         self.ask("kill-server")
 
@@ -112,6 +149,9 @@ class Golemd(Subject):
 
     def attached(self, script):
         return Terminal(GOLEMCTL, "attach", self.start(script))
+
+    def command(self, script):
+        return [str(GOLEMCTL), "run", "--", "sh", "-c", script]
 
     def stored_megabytes(self):
         """Beside the socket, which is usually in memory too."""
