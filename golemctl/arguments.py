@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
-from golemctl.output import CommandError
+from golemctl.prefixes import by_prefix
 from golemd.client.blocking import connect
-from golemd.client.errors import ClientError, RequestError
+from golemd.client.errors import ClientError
 from golemd.protocol import messages
 from golemd.protocol.text import readable
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from golemd.client.remote import Host
 
 Result = TypeVar("Result")
-_MAX_CANDIDATES = 10
 
 
 def session_names(incomplete: str) -> list[str]:
@@ -54,23 +53,6 @@ def strip_host(context: typer.Context, argument: str | None) -> str | None:
     if host:
         context.meta["host"] = host
     return argument and name
-
-
-def by_prefix(host: "Host | None", name: str, act: Callable[[str], Result]) -> Result:
-    """Call `act` with `name`. If no session is called so, call it with the one name that begins so."""
-    try:
-        return act(name)
-    except RequestError as error:
-        if not name or error.code != "not_found" or not str(error).startswith(f"no session named {name!r}"):
-            raise
-        with connect(host=host) as client:
-            sessions = client.request(messages.List(), messages.Sessions).sessions
-        if not (found := sorted(session.name for session in sessions if session.name.startswith(name))):
-            raise
-    if len(found) > 1:
-        names = ", ".join(found[:_MAX_CANDIDATES] + ["…"] * (len(found) > _MAX_CANDIDATES))
-        raise CommandError(f"{name!r} begins the names of {len(found)} sessions, {names}; give more of one")
-    return act(found[0])
 
 
 def takes_prefix(command: Callable[..., Result]) -> Callable[..., Result]:

@@ -1,8 +1,12 @@
 """Reading the choices that a person typed under a numbered list of options."""
 
-import re
+from __future__ import annotations
 
-from golemd.protocol.model import Prompt
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from golemd.protocol.model import Prompt
 
 HOW_TO_TICK = "All that are to be ticked, with commas between them, or none"
 

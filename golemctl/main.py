@@ -6,6 +6,7 @@ import signal
 import sys
 
 from golemctl.output import FAILED, CommandError, exit_status_of, warn
+from golemctl.shortcuts import find_shortcut
 from golemd.client.errors import ClientError
 
 
@@ -36,27 +37,14 @@ def _run() -> int:
 
 
 def _dispatch(words: list[str]) -> int:
-    if words in (["ls"], ["ls", "--json"]):  # it is run all day, and importing typer would be half of its time
-        from golemctl.listing import list_sessions
-
-        list_sessions(None, json="--json" in words)
-        return 0
-    match words:  # likewise, these stand between the user and each shell or agent
-        case ["shell-init", "bash" | "zsh" | "fish" as shell]:
-            from golemctl.shell.functions import init_script
-
-            print(init_script(shell))
-            return 0
-        case ["shell-run", "--check", "--", *command] | ["shell-run", "--", *command] if command:
-            from golemctl.shell import run
-
-            return run.check(command) if words[1] == "--check" else run.run(command)
     if os.environ.pop("GOLEMD_LOGIN_PATH", None) and {"run", "worker", "tool"}.intersection(words[:1]):
         from golemctl.login import login_path
 
         os.environb[b"PATH"] = login_path()
     gc.set_threshold(50_000)  # the imports make many objects, and hardly any garbage
-    from golemctl.app import run_command
+    if not (command := find_shortcut(words)):
+        from golemctl.app import run_command
 
+        command = run_command
     gc.freeze()  # or the collections at exit walk all that was imported, for a seventh of a short command's time
-    return run_command()
+    return command() or 0

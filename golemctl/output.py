@@ -1,15 +1,18 @@
 """What commands print, and how they fail."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Sequence
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from golemctl.choices import numbered_options
 from golemd.client.errors import ClientError, RequestError
-from golemd.protocol.model import Prompt
 from golemd.protocol.text import one_line, plain_lines
+
+if TYPE_CHECKING:
+    from golemd.protocol.model import Prompt
 
 FAILED, WRONG_USAGE, REFUSED, UNCONFIRMED, TIMED_OUT = 1, 2, 3, 4, 124
 _EXIT_STATUSES = {"refused": REFUSED, "unconfirmed": UNCONFIRMED, "timeout": TIMED_OUT}
@@ -36,6 +39,8 @@ def warn(message: str) -> None:
 
 
 def print_json(value: object) -> None:
+    import msgspec
+
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.buffer.flush()
 

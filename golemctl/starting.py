@@ -1,52 +1,50 @@
 """Starting a program in a new session: attached, detached or driven."""
 
 import contextlib
-from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
-from golemd.client import ClientError, Golem
+from golemd.client import ClientError
 from golemd.client.blocking import Client, connect
-from golemd.client.caller import describe_caller, working_folder
-from golemd.protocol import messages
-from golemd.protocol.model import Size, Worktree
+from golemd.client.caller import plain_caller, working_folder
+from golemd.protocol.plain import Plain, as_plain
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
+    from golemd.protocol.model import Size, Worktree
 
 
-@dataclass
-class Program:
+class Program(NamedTuple):
     argv: list[bytes]
     folder: str | None
     name: str | None = None
-    size: Size | None = None
-    extra_env: dict[bytes, bytes] = field(default_factory=dict)
+    size: "Size | None" = None
+    extra_env: dict[bytes, bytes] | None = None
     recording: str | None = None
     worker: str | None = None
-    worktree: Worktree | None = None
+    worktree: "Worktree | None" = None
     host: "Host | None" = None
     is_for_shell: bool = False  # it was typed by its own name, and must seem to run without golemd
 
-    def request(self, client: Client, viewer: messages.Viewer | None) -> messages.Run:
-        caller = describe_caller(viewer.terminal if viewer else probe_terminal(), client.login)
-        return messages.Run(
-            argv=self.argv,
-            cwd=working_folder(self.folder, client.login),
-            caller=replace(caller, verbatim=self.is_for_shell),
-            name=self.name,
-            size=self.size or terminal_size(),
-            extra_env=self.extra_env,
-            record=None if self.recording is None else working_folder(self.recording, client.login),
-            worktree=self.worktree,
-            viewer=viewer,
-            worker=self.worker,
-            transient=self.is_for_shell,
-        )
+    def request(self, client: Client, viewer: Plain | None) -> Plain:
+        """Return the Run that starts it."""
+        caller = plain_caller(viewer["terminal"] if viewer else probe_terminal(), client.login)
+        return {
+            "type": "run",
+            "argv": self.argv,
+            "cwd": working_folder(self.folder, client.login),
+            "caller": caller | {"verbatim": self.is_for_shell},
+            "name": self.name,
+            "size": as_plain(self.size) if self.size else terminal_size(),
+            "extra_env": self.extra_env or {},
+            "record": None if self.recording is None else working_folder(self.recording, client.login),
+            "worktree": self.worktree and as_plain(self.worktree),
+            "viewer": viewer,
+            "worker": self.worker,
+            "transient": self.is_for_shell,
+        }
 
 
 def start_program(program: Program, *, detach: bool) -> int:
@@ -55,7 +53,7 @@ def start_program(program: Program, *, detach: bool) -> int:
             return AttachLoop(client, keep_size=program.size is not None).run(
                 partial(program.request, client), starts_program=True
             )
-        print(client.request(program.request(client, None), messages.Sessions).sessions[0].name)
+        print(client.request_plain(program.request(client, None), "sessions")["sessions"][0]["name"])
         return 0
 
 
@@ -63,6 +61,7 @@ def drive_program(program: Program, timeout: float | None, *, no_wait: bool, on_
     """Start the program, drive it from standard input, and then remove its session."""
     from golemctl.drive.loop import DriveLoop
     from golemctl.drive.script import Pacing
+    from golemd.client import Golem
 
     with connect(host=program.host) as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 MAX_SOCKET_PATH_BYTES = 107
+BUILT_IN_PROFILES = Path(__file__).parent / "detect" / "profiles"
 
 
 class PathError(Exception):

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import KeyScanner, Reply, Scanned
-from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size, TerminalFacts
+from golemd.protocol.plain import MAX_COLS, MAX_ROWS, Plain
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 _FATAL_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
@@ -23,12 +23,13 @@ class SignalledError(Exception):
         self.exit_status = 128 + number
 
 
-def terminal_size(*descriptors: int) -> Size | None:
+def terminal_size(*descriptors: int) -> Plain | None:
+    """Return the Size of the first of them that is a terminal."""
     for descriptor in descriptors or (STDOUT, STDIN, STDERR):
         with contextlib.suppress(OSError):
             cols, rows = os.get_terminal_size(descriptor)
             if cols and rows:
-                return Size(min(cols, MAX_COLS), min(rows, MAX_ROWS))
+                return {"cols": min(cols, MAX_COLS), "rows": min(rows, MAX_ROWS)}
     return None
 
 
@@ -89,7 +90,7 @@ def await_replies(finder: FactFinder, scanner: KeyScanner) -> list[Scanned]:
     return other
 
 
-def probe_terminal() -> TerminalFacts | None:
+def probe_terminal() -> Plain | None:
     """Ask the terminal what it is, without attaching. Return None if it is in use or being typed at."""
     output = next((descriptor for descriptor in (STDOUT, STDERR) if os.isatty(descriptor)), None)
     try:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from golemctl.attach.console import STDOUT, terminal_size, write_all, write_with_timeout
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.modes import ModeTracker
-from golemd.protocol.model import DEFAULT_SIZE
+from golemd.protocol.plain import DEFAULT_COLS, DEFAULT_ROWS, Plain
 
 _PIECE_BYTES = 16384
 _ECHO_BYTES = 32
@@ -44,8 +44,7 @@ class Display:
     def redraw(self, data: bytes, *, new_page: bool) -> None:
         """Draw a whole screen. With `new_page`, what was there scrolls into the scrollback first."""
         if self.is_terminal:
-            size = terminal_size(STDOUT) or DEFAULT_SIZE
-            blank = b"\x1b[J\r" + b"\n" * size.rows + b"\x1b[H" if new_page else _CLEAR_IN_PLACE
+            blank = b"\x1b[J\r" + b"\n" * _size()["rows"] + b"\x1b[H" if new_page else _CLEAR_IN_PLACE
             undo, self._needs_restore = self._undo(), True
             self.write(undo + blank + self.modes.note(b""))
         self.output(data)
@@ -58,4 +57,8 @@ class Display:
 
     def _undo(self) -> bytes:
         was_changed, self._needs_restore = self._needs_restore, False
-        return self.modes.undo(self._finder.facts, (terminal_size(STDOUT) or DEFAULT_SIZE).cols) if was_changed else b""
+        return self.modes.undo(self._finder.facts, _size()["cols"]) if was_changed else b""
+
+
+def _size() -> Plain:
+    return terminal_size(STDOUT) or {"cols": DEFAULT_COLS, "rows": DEFAULT_ROWS}

@@ -1,11 +1,8 @@
 """Asking the user's terminal what it is, so that the daemon can answer programs in its place."""
 
 import re
-from typing import Any
 
-import msgspec
-
-from golemd.protocol.model import OPTIONAL_MODES, TerminalFacts
+from golemd.protocol.plain import OPTIONAL_MODES, Plain
 
 # Terminals differ in how these start out, so to restore one we have to know.
 _VARYING_MODES = (12, 1004, 1007, 1036)
@@ -35,9 +32,9 @@ _SIMPLE_REPLIES: dict[str, tuple[str, type]] = {
 
 class FactFinder:
     def __init__(self) -> None:
-        self.facts: TerminalFacts | None = None
+        self.facts: Plain | None = None  # as TerminalFacts
         self.is_waiting = False
-        self._found: dict[str, Any] = {}
+        self._found: Plain = {}
 
     def ask(self) -> bytes:
         self.is_waiting, self._found = True, {"colours": {}, "modes": {}}
@@ -67,6 +64,6 @@ class FactFinder:
             self._found["cell_pixels"] = (int(found[2]), int(found[1]))
         elif self.is_waiting and re.fullmatch(r"\[\?[\d;]*c", text):
             self.is_waiting = False
-            self.facts = msgspec.convert(self._found, TerminalFacts)
+            self.facts = self._found | {table: dict(self._found[table]) for table in ("colours", "modes")}
             return True
         return False

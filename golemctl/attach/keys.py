@@ -5,7 +5,7 @@ No I/O and no clock. The prefix is Ctrl-\ in any encoding. Bytes that are passed
 
 import re
 import sys
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from golemd.protocol.keys import PASTE_END, PASTE_START
 
@@ -31,27 +31,23 @@ _CTRL_D, _MOTION = 4, 32
 _MAX_HELD_BYTES = 4 * 1024 * 1024
 
 
-@dataclass(frozen=True)
-class Keys:
+class Keys(NamedTuple):
     data: bytes
     typed: bool = True
     paste_open: bool = False
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """The key after the prefix; empty if it is no character."""
 
     key: str
 
 
-@dataclass(frozen=True)
-class FocusChange:
+class FocusChange(NamedTuple):
     focused: bool
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     data: bytes
 
 

@@ -9,8 +9,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from golemctl.attach import console
 from golemctl.attach.console import STDIN, STDOUT
@@ -24,9 +23,8 @@ from golemd.client.blocking import Client
 from golemd.client.caller import this_place
 from golemd.client.stream import Stream
 from golemd.paths import Locations
-from golemd.protocol import messages
 from golemd.protocol.framing import encode
-from golemd.protocol.model import RenamedEvent, SessionInfo
+from golemd.protocol.plain import Plain
 
 HELP = "Ctrl-\\ then:  Ctrl-D or d detach   n next that needs you   Ctrl-\\ send it"
 _INPUT_BYTES = 64 * 1024
@@ -34,6 +32,13 @@ _MAX_UNSENT_BYTES = 64 * 1024 * 1024
 _FINAL_SEND_SECONDS = 0.5
 _POLL_SECONDS = 0.1  # for a new connection
 _COLOUR_SCHEME_REPORT = b"\x1b[?997;"
+
+Opening = Callable[[Plain], Plain]  # makes the Attach or the Run for a Viewer
+
+
+class Shown(NamedTuple):
+    id: str
+    name: str
 
 
 class AttachLoop:
@@ -58,8 +63,8 @@ class AttachLoop:
         self._display = Display(self._finder, self._report_progress, interactive=self._interactive, plain=as_text)
         self._window = TmuxWindow()
         self._agent = AgentWatch(self._window)
-        self.session: SessionInfo | None = None
-        self.first_session: SessionInfo | None = None
+        self.session: Shown | None = None
+        self.first_session: Shown | None = None
         self._unsent = bytearray()
         self._inputs = [STDIN] if takes_input else []
         self._flush_at: float | None = None
@@ -72,7 +77,7 @@ class AttachLoop:
         self._exit_status: int | None = None
         self._detached = False
 
-    def run(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool) -> int:
+    def run(self, opening: Opening, *, starts_program: bool) -> int:
         """Attach until the user detaches or the program exits, and return the exit status.
 
         Raises ClientError, with the terminal restored.
@@ -101,7 +106,7 @@ class AttachLoop:
     def _woken(self) -> None:
         pass
 
-    def _open(self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], starts_program: bool) -> None:
+    def _open(self, opening: Opening, starts_program: bool) -> None:
         typed_ahead: list[Scanned] = []
         self._skip_redraw = starts_program and not (self._display.is_terminal or self._as_text)
         if self._interactive and starts_program:  # its first act may be to ask
@@ -110,19 +115,19 @@ class AttachLoop:
         self._send(opening(self._viewer()))
         self._take_input(typed_ahead)
 
-    def _viewer(self) -> messages.Viewer:
-        return messages.Viewer(
-            size=None if self._as_text else console.terminal_size(STDOUT),
-            read_only=self._read_only,
-            keep_size=self._keep_size,
-            is_pipe=not self._display.is_terminal,
-            as_text=self._as_text,
-            terminal=self._finder.facts,
-            inside=os.environ.get("GOLEMD_SESSION_ID"),
-            device=os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
-            place=this_place() if self._interactive else None,
-            ssh_agent=self._agent.find() if self._interactive and self._is_local else None,
-        )
+    def _viewer(self) -> Plain:
+        return {
+            "size": None if self._as_text else console.terminal_size(STDOUT),
+            "read_only": self._read_only,
+            "keep_size": self._keep_size,
+            "is_pipe": not self._display.is_terminal,
+            "as_text": self._as_text,
+            "terminal": self._finder.facts,
+            "inside": os.environ.get("GOLEMD_SESSION_ID"),
+            "device": os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
+            "place": this_place() if self._interactive else None,
+            "ssh_agent": self._agent.find() if self._interactive and self._is_local else None,
+        }
 
     def _step(self, resized: int) -> None:
         daemon = [self._client.socket.fileno()] if self._client else []
@@ -141,7 +146,7 @@ class AttachLoop:
                 and not self._as_text
                 and (size := console.terminal_size(STDOUT))
             ):
-                self._send(messages.Resize(size))
+                self._send({"type": "resize", "size": size})
             self._woken()
         if STDIN in readable:
             self._read_input()
@@ -149,7 +154,7 @@ class AttachLoop:
             self._flush_at = None
             self._take_input(self._scanner.flush())
         if time.monotonic() >= self._agent.check_at and (agent := self._agent.renewed()) and self._finder.facts:
-            self._send(messages.Learnt(self._finder.facts, agent))
+            self._send({"type": "learnt", "terminal": self._finder.facts, "ssh_agent": agent})
         if writable:
             self._transmit()
         if self._exit_status is None and (not daemon or daemon[0] in readable):
@@ -167,34 +172,35 @@ class AttachLoop:
         if not data:
             self._inputs = []
             if self._piped_input:  # /dev/null must not answer a question
-                self._send(messages.EndOfInput())
+                self._send({"type": "endofinput"})
         elif not self._raw:
             self._piped_input = True
-            self._send(messages.Input(data))
+            self._send({"type": "input", "data": data})
         else:
             self._take_input(self._scanner.feed(data))
             facts = self._finder.facts
             flush_delay = self._scanner.flush_delay(
-                self._display.modes.uses_kitty_keys and bool(facts and facts.kitty_flags is not None)
+                self._display.modes.uses_kitty_keys and bool(facts and "kitty_flags" in facts)
             )
             self._flush_at = None if flush_delay is None else time.monotonic() + flush_delay
 
     def _take_input(self, scanned: Iterable[Scanned]) -> None:
         for item in scanned:
             match item:
-                case Keys():
-                    self._send(messages.Input(item.data, item.typed, item.paste_open, self._drawn))
+                case Keys(data, typed, paste_open):
+                    keys = {"type": "input", "data": data, "typed": typed, "paste_open": paste_open}
+                    self._send(keys | {"drawn": self._drawn})
                 case FocusChange():
                     self._focused = item.focused
-                    self._send(messages.Focus(item.focused))
+                    self._send({"type": "focus", "focused": item.focused})
                 case Reply():
                     self._take_reply(item.data)
                 case Command("d"):
                     self._exit_status, self._detached = 0, True
                 case Command("n"):
-                    self._send(messages.NextSession())
+                    self._send({"type": "nextsession"})
                 case Command():
-                    self._send(messages.ShowNotice(HELP))
+                    self._send({"type": "shownotice", "text": HELP})
             if self._detached and not self._finder.is_waiting:
                 return
 
@@ -205,15 +211,15 @@ class AttachLoop:
         """
         unasked = not self._finder.is_waiting
         if self._finder.note(reply) and self._finder.facts:
-            self._send(messages.Learnt(self._finder.facts))
+            self._send({"type": "learnt", "terminal": self._finder.facts})
             if self._scheme_report and self._display.modes.is_set(2031):
-                self._send(messages.Input(self._scheme_report, typed=False))
+                self._send({"type": "input", "data": self._scheme_report, "typed": False})
             self._scheme_report = b""
         elif unasked and self._interactive and reply.startswith(_COLOUR_SCHEME_REPORT):
             self._scheme_report = reply
             self._display.write(self._finder.ask_colours_again())
 
-    def _send(self, message: messages.ClientMessage) -> None:
+    def _send(self, message: Plain) -> None:
         """Queue a message for the daemon. With no daemon it is dropped: later, a key could mean something else."""
         if self._client and not self._detached:
             self._unsent += encode(message)
@@ -221,7 +227,7 @@ class AttachLoop:
 
     def _report_progress(self) -> None:
         if self._announced:
-            self._send(messages.Progress())
+            self._send({"type": "progress"})
 
     def _transmit(self) -> None:
         if self._client and self._unsent:
@@ -248,7 +254,7 @@ class AttachLoop:
             self._client, self._announced, self._drawn = None, 0, 0
             self._unsent.clear()
             return
-        while self._exit_status is None and (message := self._client.buffered()):
+        while self._exit_status is None and (message := self._client.buffered_plain()):
             self._handle(message)
 
     def _find_daemon(self, lost: Client) -> None:
@@ -262,42 +268,45 @@ class AttachLoop:
             if isinstance(found := self._reconnection.get(), errors.ClientError):
                 raise found
             self._client = found
-            self._send(messages.Attach(self.session.id, self._viewer(), history=False))
+            self._send(attach_request(self.session.id, self._viewer(), history=False))
             if self._focused:
-                self._send(messages.Focus(True))
+                self._send({"type": "focus", "focused": True})
 
-    def _handle(self, message: messages.DaemonMessage) -> None:
-        match message:
-            case messages.Output():
-                self._display.output(message.data)
-            case messages.Redraw():
+    def _handle(self, message: Plain) -> None:
+        match message["type"]:
+            case "output":
+                self._display.output(message["data"])
+            case "redraw":
                 if not self._skip_redraw:
-                    self._display.redraw(message.data, new_page=self._new_page)
+                    self._display.redraw(message["data"], new_page=self._new_page)
                 self._new_page = self._skip_redraw = False
                 self._drawn = self._announced
-            case messages.Bell() if self._display.is_terminal:
+            case "bell" if self._display.is_terminal:
                 self._display.write(b"\a")
                 self._window.pass_bell_on()
-            case messages.Attached():
-                self._new_page = not self.session or self.session.id != message.session.id
-                if self._interactive and not (self.session or self._finder.facts or self._finder.is_waiting):
-                    self._display.write(self._finder.ask())
-                self.session, self.first_session = message.session, self.first_session or message.session
-                self._announced += 1
-                if self._interactive:
-                    self._window.show(message.session.name)
-                if self._is_local:
-                    self._agent.begin()
-            case messages.Happened(RenamedEvent(session=name)) if self.session:
-                self.session = replace(self.session, name=name)
-                self._window.show(name)
-            case messages.Exited():
-                self._exit_status = 1 if message.exit_code is None else message.exit_code
+            case "attached":
+                self._on_attached(Shown(message["session"]["id"], message["session"]["name"]))
+            case "happened" if self.session and message["event"]["type"] == "renamed":
+                self.session = self.session._replace(name=message["event"]["session"])
+                self._window.show(self.session.name)
+            case "exited":
+                self._exit_status = 1 if message["exit_code"] is None else message["exit_code"]
                 self.has_exited = True
-            case messages.Done():
+            case "done":
                 self._exit_status, self.has_left = 0, True
-            case messages.Failure():
-                raise errors.request_error(message)
+            case "failure":
+                raise errors.plain_request_error(message)
+
+    def _on_attached(self, session: Shown) -> None:
+        self._new_page = not self.session or self.session.id != session.id
+        if self._interactive and not (self.session or self._finder.facts or self._finder.is_waiting):
+            self._display.write(self._finder.ask())
+        self.session, self.first_session = session, self.first_session or session
+        self._announced += 1
+        if self._interactive:
+            self._window.show(session.name)
+        if self._is_local:
+            self._agent.begin()
 
     def _clean_up(self) -> None:
         """Restore the terminal and close the connection. Replies still on their way must not reach the shell."""
@@ -314,6 +323,10 @@ class AttachLoop:
             with contextlib.suppress(OSError), self._client:
                 self._client.socket.settimeout(_FINAL_SEND_SECONDS)
                 self._client.socket.sendall(self._unsent)
+
+
+def attach_request(session: str | None, viewer: Plain, *, history: bool = True) -> Plain:
+    return {"type": "attach", "session": session, "viewer": viewer, "history": history}
 
 
 @contextlib.contextmanager

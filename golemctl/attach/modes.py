@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from golemd.protocol.model import TerminalFacts
+from golemd.protocol.plain import Plain
 
 _FOCUS_REPORTS = b"\x1b[?1004h"
 _PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
@@ -85,14 +85,14 @@ class ModeTracker:
             repairs, self._modes[1004] = repairs + _FOCUS_REPORTS, True
         return repairs
 
-    def undo(self, facts: TerminalFacts | None, columns: int) -> bytes:
-        original = dict.fromkeys(_SET_BY_DEFAULT, True) | (facts.modes if facts else {})
+    def undo(self, facts: Plain | None, columns: int) -> bytes:
+        original = dict.fromkeys(_SET_BY_DEFAULT, True) | (facts["modes"] if facts else {})
         parts = []
         if self._alternate is not None:
             parts += [self._undo_kitty(True, 0), b"\x1b[?%dl" % self._alternate]
         elif self._kitty_pushes[True]:  # left there by a program that switched back
             parts += [b"\x1b[?1049h", self._undo_kitty(True, 0), b"\x1b[?1049l"]
-        parts += [self._undo_kitty(False, facts.kitty_flags or 0 if facts else 0), _ALWAYS]
+        parts += [self._undo_kitty(False, facts.get("kitty_flags", 0) if facts else 0), _ALWAYS]
         parts += [
             b"\x1b[?%d%s" % (mode, b"h" if original.get(mode) else b"l") for mode in self._modes if mode != _ORIGIN
         ]

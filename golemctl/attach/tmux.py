@@ -6,10 +6,8 @@ of the window, and not in any one client.
 
 import contextlib
 import os
-import subprocess
 from pathlib import Path
-
-import msgspec
+from typing import NamedTuple
 
 from golemctl.attach.console import STDOUT
 
@@ -17,10 +15,10 @@ _OPTION, _OFF_SWITCH = "@golemd-window", "@golemd-rename"
 _SECONDS = 1
 
 
-class _Borrowed(msgspec.Struct):
+class _Borrowed(NamedTuple):
     name: str
     automatic: str  # the window's own automatic-rename; empty if it follows the global one
-    shown: dict[int, str] = {}  # the sessions' names, by their clients' pids
+    shown: dict[str, str]  # the sessions' names, by their clients' pids
 
 
 class TmuxWindow:
@@ -68,6 +66,8 @@ class TmuxWindow:
         return os.fsencode(max(clients.splitlines(), default="").partition(" ")[2]) or None
 
     def _update(self, name: str) -> None:
+        import json
+
         self._name, target = name, ("-t", self._window)
         lines = _tmux(
             *("display-message", "-p", *target, f"#{{window_name}}\n#{{{_OPTION}}}", ";"),
@@ -76,15 +76,16 @@ class TmuxWindow:
         if len(lines) < 3:
             return
         now, stored, automatic = lines[:3]
-        borrowed = _Borrowed(now, automatic)
-        with contextlib.suppress(ValueError):
-            earlier = msgspec.json.decode(bytes.fromhex(stored), type=_Borrowed)
+        borrowed = _Borrowed(now, automatic, {})
+        with contextlib.suppress(ValueError, TypeError):
+            earlier = _Borrowed(**json.loads(bytes.fromhex(stored)))
             if now in earlier.shown.values():  # or else the user has renamed it since, and that name is its own
                 borrowed = earlier
-        shown = {pid: each for pid, each in borrowed.shown.items() if pid != os.getpid() and _is_running(pid)}
-        borrowed.shown = shown | ({os.getpid(): name} if name else {})
+        own = str(os.getpid())
+        shown = {pid: each for pid, each in borrowed.shown.items() if pid != own and _is_running(pid)}
+        borrowed = borrowed._replace(shown=shown | ({own: name} if name else {}))
         if borrowed.shown:
-            stored = msgspec.json.encode(borrowed).hex()
+            stored = json.dumps(borrowed._asdict()).encode().hex()
             _tmux(*_rename(target, [*borrowed.shown.values()][-1]), "set-option", "-w", *target, _OPTION, stored)
             return
         how = ("-w", *target, "automatic-rename", borrowed.automatic) if borrowed.automatic else ()
@@ -101,11 +102,13 @@ def _rename(target: tuple[str, str], name: str) -> tuple[str, ...]:
     return "rename-window", *target, "--", literal[:-1] + "\\;" if literal.endswith(";") else literal, ";"
 
 
-def _is_running(pid: int) -> bool:
+def _is_running(pid: str) -> bool:
     return Path(f"/proc/{pid}").exists()
 
 
 def _tmux(*words: str) -> str:
+    import subprocess  # outside tmux, a start need not wait for it
+
     try:
         done = subprocess.run(
             ["tmux", "-u", *words], stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True

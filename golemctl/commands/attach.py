@@ -1,12 +1,12 @@
 import contextlib
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from golemctl.arguments import OptionalSessionName, host_of, takes_prefix
-from golemctl.attach.loop import AttachLoop
+from golemctl.attach.loop import AttachLoop, attach_request
 from golemd.client.blocking import connect
-from golemd.protocol import messages
 
 
 @takes_prefix
@@ -23,7 +23,7 @@ def attach(
     """
     with connect(host=host_of(context)) as client:
         loop = AttachLoop(client, read_only=read_only)
-        status = loop.run(lambda viewer: messages.Attach(name, viewer), starts_program=False)
+        status = loop.run(partial(attach_request, name), starts_program=False)
     if hold and loop.has_exited:
         with contextlib.suppress(EOFError):
             input(f"\n[exited with status {status}; Enter closes this]")

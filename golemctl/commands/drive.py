@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from golemctl.arguments import CleanFlag, OnBlockedOption, TimeoutOption, host_of, session_names, strip_host
+from golemctl.attach.loop import attach_request
 from golemctl.drive.loop import DriveLoop
 from golemctl.drive.script import Pacing
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, drive_program
 from golemd.client.blocking import connect
-from golemd.protocol import messages
 
 
 def drive(
@@ -38,4 +38,4 @@ def drive(
         return drive_program(program, timeout, no_wait=no_wait, on_blocked=on_blocked, clean=clean)
     with connect(host=host_of(context)) as client:
         loop = DriveLoop(client, Pacing(timeout, no_wait, on_blocked == "wait"), clean=clean)
-        return loop.drive(lambda viewer: messages.Attach(name, viewer, history=False), starts_program=False)
+        return loop.drive(lambda viewer: attach_request(name, viewer, history=False), starts_program=False)

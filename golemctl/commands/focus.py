@@ -10,7 +10,7 @@ from golemctl.listing import gather_sessions
 from golemctl.output import CommandError
 from golemd.alerts.terminal import TerminalError, attach_command, open_terminal
 from golemd.client.blocking import connect
-from golemd.client.caller import this_place
+from golemd.client.caller import this_machine
 from golemd.client.remote import Host
 from golemd.config import AlertSettings, ConfigError, load_config
 from golemd.focus.bring_up import bring_up
@@ -67,7 +67,7 @@ def _is_in_this_pane(session: SessionInfo, host: Host | None) -> bool:
 
     with connect(host=Host(session.host) if session.host else host) as client:
         places = client.request(messages.FindPlaces(session.id), messages.Places).places
-    here = this_place().machine
+    here = this_machine()
     return any(p.machine == here and pane(environment(p.pid)) == pane(os.environ) for p in places)
 
 

@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
-from golemctl.arguments import JsonFlag, SessionName, as_text, by_prefix, host_of
+from golemctl.arguments import JsonFlag, SessionName, as_text, host_of
 from golemctl.output import WRONG_USAGE, CommandError, print_json, table, terminal_columns, warn
+from golemctl.prefixes import by_prefix
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 

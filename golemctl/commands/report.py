@@ -1,22 +1,14 @@
-import os
-from typing import Annotated, cast, get_args
+from typing import Annotated
 
 import typer
 
 from golemctl.arguments import as_text, session_names
 from golemctl.output import WRONG_USAGE, CommandError
-from golemd.client.blocking import Client
-from golemd.client.errors import ClientError, RequestError
-from golemd.paths import Locations
-from golemd.protocol import messages
-from golemd.protocol.model import ReportedState
-
-_STATES = get_args(ReportedState)
-_REPLY_SECONDS = 3  # a busy daemon must not lose the report, and a hung one must not hang a hook
+from golemctl.reporting import STATES, send_report
 
 
 def report(
-    state: Annotated[str, typer.Argument(metavar="STATE", help=f"One of {', '.join(_STATES)}.")],
+    state: Annotated[str, typer.Argument(metavar="STATE", help=f"One of {', '.join(STATES)}.")],
     message: Annotated[
         str, typer.Argument(metavar="[MESSAGE]", help="The question, or the error.", show_default=False)
     ] = "",
@@ -33,17 +25,7 @@ def report(
 
     Outside a session, or with no daemon, it does nothing and succeeds.
     """
-    if state not in _STATES:
-        raise CommandError(f"{state!r} is not a state; use one of {', '.join(_STATES)}", WRONG_USAGE)
-    if not (target := as_text(session or os.environ.get("GOLEMD_SESSION_ID"))):
-        return
+    if state not in STATES:
+        raise CommandError(f"{state!r} is not a state; use one of {', '.join(STATES)}", WRONG_USAGE)
     options = [as_text(label) or "" for label in option or ()]
-    try:
-        with Client(Locations(), _REPLY_SECONDS) as client:
-            client.request(
-                messages.Report(target, cast(ReportedState, state), as_text(message) or "", options, secret),
-                messages.Done,
-            )
-    except ClientError as error:
-        if session and isinstance(error, RequestError):
-            raise
+    send_report(state, as_text(message) or "", as_text(session), options, secret)

@@ -35,8 +35,8 @@ def run(
 
     if program.host:
         hosts.run_on_host(program.host, context.meta["words"])
-    with worktree_for(cwd, worktree) as (program.worktree, program.folder):
-        return start_program(program, detach=detach)
+    with worktree_for(cwd, worktree) as (made, folder):
+        return start_program(program._replace(worktree=made, folder=folder), detach=detach)
 
 
 def _parse_size(text: str | None) -> Size | None:

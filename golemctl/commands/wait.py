@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
-from golemctl.arguments import JsonFlag, SessionNames, TimeoutOption, by_prefix
+from golemctl.arguments import JsonFlag, SessionNames, TimeoutOption
 from golemctl.output import TIMED_OUT, WRONG_USAGE, CommandError, print_json, warn
+from golemctl.prefixes import by_prefix
 from golemctl.several import Failure, report, side_by_side, targets
 from golemd.client import Golem, SessionInfo
 from golemd.protocol.model import State

@@ -6,17 +6,15 @@ import queue
 import re
 import termios
 import threading
-from collections.abc import Callable, Iterator
-
-from msgspec.structs import replace
+from collections.abc import Iterator
 
 from golemctl.attach.console import STDIN, STDOUT
-from golemctl.attach.loop import AttachLoop
+from golemctl.attach.loop import AttachLoop, Opening
 from golemctl.drive.script import Pacing, Script
 from golemctl.output import CommandError, warn
 from golemd.client import ClientError, Golem
 from golemd.client.blocking import Client
-from golemd.protocol import messages
+from golemd.protocol.plain import Plain
 
 _LAST_LINE_SECONDS = 5
 # Nobody reads the terminal, so it must not be asked to report anything, nor to send Ctrl-C in another form.
@@ -33,9 +31,7 @@ class DriveLoop(AttachLoop):
         self._failure: ClientError | CommandError | None = None
         self._script_ended = False
 
-    def drive(
-        self, opening: Callable[[messages.Viewer], messages.Attach | messages.Run], *, starts_program: bool
-    ) -> int:
+    def drive(self, opening: Opening, *, starts_program: bool) -> int:
         """Run the script, report any lines left unsent, and return the exit status.
 
         Raises ClientError or CommandError.
@@ -72,15 +68,15 @@ class DriveLoop(AttachLoop):
         while not self._notices.empty():
             warn(self._notices.get())
         if self._script_ended and self._announced:
-            self._send(messages.Leave())
+            self._send({"type": "leave"})
 
-    def _handle(self, message: messages.DaemonMessage) -> None:
-        if isinstance(message, messages.Output | messages.Redraw) and self._display.is_terminal:
-            message = replace(message, data=_INPUT_SETTING.sub(_without_input_modes, message.data))
+    def _handle(self, message: Plain) -> None:
+        if message["type"] in ("output", "redraw") and self._display.is_terminal:
+            message["data"] = _INPUT_SETTING.sub(_without_input_modes, message["data"])
         super()._handle(message)
-        if isinstance(message, messages.Attached):
+        if message["type"] == "attached":
             if not self._thread:
-                self._thread = threading.Thread(target=self._run_script, args=(message.session.id,), daemon=True)
+                self._thread = threading.Thread(target=self._run_script, args=(message["session"]["id"],), daemon=True)
                 self._thread.start()
             self._woken()
 

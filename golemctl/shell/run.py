@@ -10,10 +10,10 @@ import re
 import shutil
 import signal
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from golemctl.output import warn
+from golemctl.shell.interactive import is_interactive
 from golemd.client import ClientError
 from golemd.client.blocking import connect
 from golemd.client.caller import own_environment, working_folder
@@ -76,22 +76,6 @@ def _has_the_terminal() -> bool:
         return os.tcgetpgrp(0) == os.getpgrp()
     except OSError:
         return False
-
-
-def is_interactive(argv: list[str]) -> bool:
-    from golemd.config import ConfigError
-    from golemd.detect.process import Process
-    from golemd.detect.profiles.loading import load_profiles
-    from golemd.detect.profiles.profile import Profile, find_profile
-    from golemd.detect.profiles.resume import read_command_line
-
-    try:
-        profiles = load_profiles()
-    except ConfigError:
-        profiles = load_profiles(Path(os.devnull))  # the daemon and `doctor` report it
-    profile = find_profile(profiles, [Process(tuple(argv))]) or Profile()
-    used = read_command_line([os.fsencode(word) for word in argv], profile).used
-    return used.isdisjoint(("--help", "--version", *profile.not_interactive))
 
 
 def _going_without(argv: list[str], error: ClientError) -> str:

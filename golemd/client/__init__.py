@@ -1,5 +1,8 @@
 """Talking to the daemon. `Golem` is the client for scripts; `blocking` and `asynchronous` carry raw messages."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from golemd.client.errors import (
     ClientError,
     DisconnectedError,
@@ -9,9 +12,11 @@ from golemd.client.errors import (
     TimedOutError,
     UnconfirmedError,
 )
-from golemd.client.golem import Golem
-from golemd.protocol.messages import Outcome, Patch
-from golemd.protocol.model import Changes, HistoryEntry, LastReply, Prompt, Queued, SessionInfo
+
+if TYPE_CHECKING:
+    from golemd.client.golem import Golem
+    from golemd.protocol.messages import Outcome, Patch
+    from golemd.protocol.model import Changes, HistoryEntry, LastReply, Prompt, Queued, SessionInfo
 
 __all__ = [
     "Changes",
@@ -31,3 +36,15 @@ __all__ = [
     "TimedOutError",
     "UnconfirmedError",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Import an export at its first use, so that a client of plain messages does not wait for the typed ones."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    homes = map(import_module, ("golemd.protocol.model", "golemd.protocol.messages", "golemd.client.golem"))
+    return next(getattr(home, name) for home in homes if hasattr(home, name))
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

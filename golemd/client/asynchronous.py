@@ -13,19 +13,20 @@ from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
+from golemd.protocol.plain import Plain
 
 
 class AsyncClient:
     def __init__(self, stream: trio.SocketStream) -> None:
         self._stream = stream
-        self.closing: messages.Closing | None = None  # set once the daemon has said that it is stopping
+        self.is_returning: bool | None = None  # set once the daemon has said that it is stopping
         self._frames: FrameReader[messages.DaemonMessage] = FrameReader(messages.DaemonMessage)
 
-    async def request(self, message: messages.ClientMessage, reply_type: type[Reply]) -> Reply:
+    async def request(self, message: messages.ClientMessage | Plain, reply_type: type[Reply]) -> Reply:
         await self.send(message)
         return errors.expect(await self.receive(), reply_type)
 
-    async def send(self, message: messages.ClientMessage) -> None:
+    async def send(self, message: messages.ClientMessage | Plain) -> None:
         try:
             await self._stream.send_all(encode(message))
         except trio.BrokenResourceError:
@@ -44,7 +45,7 @@ class AsyncClient:
         if isinstance(message, messages.Welcome):
             self._frames.lift_limit()
         if isinstance(message, messages.Closing):
-            self.closing = message
+            self.is_returning = message.returning
         return message
 
 
@@ -85,7 +86,7 @@ async def stay_connected(
             if on_error:
                 await on_error(failure.exceptions[0])
         if client:
-            outage = Outage(locations, client.closing)
+            outage = Outage(locations, client.is_returning)
         await trio.sleep(outage.next_pause(starting=may_start and outage.is_crash))
         if may_start and outage.is_crash:
             with suppress(ClientError):  # the next attempt reports that there is no daemon

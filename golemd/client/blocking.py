@@ -1,25 +1,28 @@
 """A client on a blocking socket. Every method raises ClientError and nothing else."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import socket
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from golemd.client import errors
 from golemd.client.errors import ClientError, DisconnectedError, NotRunningError, Reply
 from golemd.paths import Locations
-from golemd.protocol import messages
 from golemd.protocol.framing import FrameReader, ProtocolError, encode
 from golemd.protocol.peer import peer_of
+from golemd.protocol.plain import Plain
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host, Login
+    from golemd.protocol import messages
 
 REPLY_SECONDS = 30.0
 
 
 class Client:
-    """One connection. Close it, or use it in a `with`."""
+    """One connection, for typed messages and plain ones. Close it, or use it in a `with`."""
 
     def __init__(
         self,
@@ -27,23 +30,23 @@ class Client:
         timeout: float = REPLY_SECONDS,
         *,
         via: str = "",
-        host: "Host | None" = None,
+        host: Host | None = None,
         start_remote: bool = False,
     ) -> None:
         """Connect to a running daemon, or raise NotRunningError. `timeout` bounds each wait for a reply."""
         self.login: Login | None
         self.socket, self.login = host.open(start=start_remote) if host else (socket.socket(socket.AF_UNIX), None)
         self.host = host
-        self.closing: messages.Closing | None = None  # set once the daemon has said that it is stopping
+        self.is_returning: bool | None = None  # set once the daemon has said that it is stopping
         self._timeout, self._pid = timeout, 0
-        self._frames: FrameReader[messages.DaemonMessage] = FrameReader(messages.DaemonMessage)
+        self._frames: FrameReader[Plain] = FrameReader(dict)
         try:
             self.socket.settimeout(timeout)
             if not host:
                 self._connect(locations)
             with contextlib.suppress(DisconnectedError):  # a daemon that turns us away has left its reason
                 self.send(errors.hello(via, _agent_here(locations, via) if host else ""))
-            errors.expect(self.receive(timeout), messages.Welcome)
+            self._await_plain("welcome")
             self._frames.lift_limit()
         except BaseException:
             self.close()
@@ -70,7 +73,17 @@ class Client:
         self.send(message)
         return errors.expect(self.receive(self._timeout + extra_seconds), reply_type)
 
-    def send(self, message: messages.ClientMessage) -> None:
+    def request_plain(self, message: Plain, reply_type: str) -> Plain:
+        self.send(message)
+        return self._await_plain(reply_type)
+
+    def _await_plain(self, reply_type: str) -> Plain:
+        self.socket.settimeout(self._timeout)
+        while (message := self.buffered_plain()) is None:
+            self.read_more()
+        return errors.expect_plain(message, reply_type)
+
+    def send(self, message: messages.ClientMessage | Plain) -> None:
         try:
             self.socket.sendall(encode(message))
         except OSError:
@@ -96,13 +109,24 @@ class Client:
 
     def buffered(self) -> messages.DaemonMessage | None:
         """Return a message that has already been read, if any. With `read_more`, this serves a select loop."""
+        from golemd.protocol import messages
+
+        message: messages.DaemonMessage | None = self._next_as(messages.DaemonMessage)
+        if isinstance(message, messages.Closing):
+            self.is_returning = message.returning
+        return message
+
+    def buffered_plain(self) -> Plain | None:
+        message: Plain | None = self._next_as(dict)
+        if message and message["type"] == "closing":
+            self.is_returning = message["returning"]
+        return message
+
+    def _next_as(self, message_type: Any) -> Any:
         try:
-            message = self._frames.next_message()
+            return self._frames.next_as(message_type)
         except ProtocolError as error:
             raise errors.unreadable(error) from None
-        if isinstance(message, messages.Closing):
-            self.closing = message
-        return message
 
     def read_more(self) -> None:
         try:
@@ -124,7 +148,7 @@ def connect(
     *,
     start: bool = True,
     via: str = "",
-    host: "Host | None" = None,
+    host: Host | None = None,
     timeout: float = REPLY_SECONDS,
 ) -> Client:
     """Connect to the daemon, first starting one if `start` allows it."""
@@ -149,7 +173,7 @@ def _agent_here(locations: Locations, via: str) -> str:
     with contextlib.suppress(ClientError):
         if session:
             with Client(locations) as client:
-                found = client.request(messages.Locate(), messages.Whereabouts)
-            if found.origin == "agent":
-                return f"{socket.gethostname()} {found.agent or session}"
+                found = client.request_plain({"type": "locate"}, "whereabouts")
+            if found["origin"] == "agent":
+                return f"{socket.gethostname()} {found.get('agent') or session}"
     return ""

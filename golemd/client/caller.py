@@ -8,32 +8,46 @@ from typing import TYPE_CHECKING
 
 from golemd.client.errors import ClientError
 from golemd.paths import boot_id
-from golemd.protocol.model import Caller, Place, TerminalFacts
+from golemd.protocol.plain import Plain, as_plain
 
 if TYPE_CHECKING:
     from golemd.client.remote import Login
+    from golemd.protocol.model import Caller
 
 _LIMITS = [limit for name, limit in vars(resource).items() if name.startswith("RLIMIT_")]
 
 
-def describe_caller(terminal: TerminalFacts | None, login: "Login | None" = None) -> Caller:
-    """Return what a new program inherits: from this process, or from a remote `login`."""
+def plain_caller(terminal: Plain | None, login: "Login | None" = None) -> Plain:
+    """Return the Caller that a new program inherits from: this process, or a remote `login`."""
     if login:
-        return login.caller_at(terminal)
+        return as_plain(login.caller_here()) | {"terminal": terminal}
     umask = os.umask(0o077)
     os.umask(umask)
-    return Caller(
-        own_environment(), umask, {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}, terminal, os.nice(0)
-    )
+    limits = {limit: resource.getrlimit(limit)[0] for limit in _LIMITS}
+    env = own_environment()
+    return {"env": env, "umask": umask, "soft_limits": limits, "terminal": terminal, "niceness": os.nice(0)}
 
 
-def this_place() -> Place:
-    """Return this process, for whoever wants to bring up its terminal."""
-    machine = ""
+def describe_caller(terminal: Plain | None, login: "Login | None" = None) -> "Caller":
+    import msgspec
+
+    from golemd.protocol.model import Caller
+
+    return msgspec.convert(plain_caller(terminal, login), Caller)
+
+
+def this_machine() -> str:
+    """Return the boot and the namespace in which this process's pid means something."""
     with contextlib.suppress(OSError):
         if boot := boot_id():
-            machine = f"{boot} {Path('/proc/self/ns/pid').readlink()}"
-    return Place(machine, os.getpid(), None if os.getsid(0) == os.getpid() else os.getppid())
+            return f"{boot} {Path('/proc/self/ns/pid').readlink()}"
+    return ""
+
+
+def this_place() -> Plain:
+    """Return this process as a Place, for whoever wants to bring up its terminal."""
+    parent = None if os.getsid(0) == os.getpid() else os.getppid()
+    return {"machine": this_machine(), "pid": os.getpid(), "parent": parent}
 
 
 def working_folder(chosen: str | None, login: "Login | None" = None) -> bytes:

@@ -1,17 +1,28 @@
 """What a client raises, and the checks on replies that both clients share."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from golemd import __version__
-from golemd.protocol import messages
 from golemd.protocol.peer import Peer
+from golemd.protocol.plain import PROTOCOL_VERSION, Plain
+
+if TYPE_CHECKING:
+    from golemd.protocol import messages
 
 Reply = TypeVar("Reply")
 
 
-def hello(via: str = "", agent: str = "") -> messages.Hello:
-    return messages.Hello(messages.PROTOCOL_VERSION, __version__, via == "mcp", agent, via)
+def hello(via: str = "", agent: str = "") -> Plain:
+    greeting = {"type": "hello", "protocol": PROTOCOL_VERSION, "version": __version__}
+    return greeting | {"mcp": via == "mcp", "agent": agent, "via": via}
+
+
+class _PlainFailure:
+    def __init__(self, failure: Plain) -> None:
+        self.message, self.code, self.session = failure["message"], failure["code"], None
 
 
 class ClientError(Exception):
@@ -37,7 +48,7 @@ class DisconnectedError(ClientError):
 class RequestError(ClientError):
     """The daemon would not or could not do it."""
 
-    def __init__(self, failure: messages.Failure) -> None:
+    def __init__(self, failure: messages.Failure | _PlainFailure) -> None:
         super().__init__(failure.message)
         self.code, self.session = failure.code, failure.session
 
@@ -54,7 +65,7 @@ class TimedOutError(RequestError):
     pass
 
 
-def request_error(failure: messages.Failure) -> RequestError:
+def request_error(failure: messages.Failure | _PlainFailure) -> RequestError:
     kinds = {"refused": RefusedError, "unconfirmed": UnconfirmedError, "timeout": TimedOutError}
     return kinds.get(failure.code, RequestError)(failure)
 
@@ -74,11 +85,27 @@ def check_peer(peer: Peer, socket: Path) -> None:
 def expect(message: messages.DaemonMessage, reply_type: type[Reply]) -> Reply:
     if isinstance(message, reply_type):
         return message
+    from golemd.protocol import messages
+
     if isinstance(message, messages.Failure):
         raise request_error(message)
     if isinstance(message, messages.Closing):
         raise DisconnectedError
     raise unreadable(f"unexpected {type(message).__name__}")
+
+
+def expect_plain(message: Plain, reply_type: str) -> Plain:
+    if message["type"] == reply_type:
+        return message
+    if message["type"] == "failure":
+        raise plain_request_error(message)
+    if message["type"] == "closing":
+        raise DisconnectedError
+    raise unreadable(f"unexpected {message['type']}")
+
+
+def plain_request_error(failure: Plain) -> RequestError:
+    return request_error(_PlainFailure(failure))
 
 
 def unreadable(cause: object) -> ClientError:

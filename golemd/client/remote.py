@@ -11,7 +11,7 @@ import msgspec
 
 from golemd.client.errors import ClientError, HostDownError
 from golemd.config import ConfigError, RemoteSettings, load_config
-from golemd.protocol.model import Caller, TerminalFacts
+from golemd.protocol.model import Caller
 
 GREETING = b"\0golemd relay 1\0"  # a login script may print something first
 _OWN_VARIABLES = (b"TERM", b"COLORTERM", b"TERM_PROGRAM", b"NO_COLOR")
@@ -26,10 +26,11 @@ class Login(msgspec.Struct, frozen=True):
     caller: Caller
     home: bytes
 
-    def caller_at(self, terminal: TerminalFacts | None) -> Caller:
+    def caller_here(self) -> Caller:
+        """Return the login's caller, with the variables that describe this terminal."""
         own = {name: os.environb[name] for name in _OWN_VARIABLES if name in os.environb}
         env = {b"LANG": b"C.UTF-8"} | {k: v for k, v in self.caller.env.items() if not k.startswith(b"SSH_")} | own
-        return msgspec.structs.replace(self.caller, env=env, terminal=terminal)
+        return msgspec.structs.replace(self.caller, env=env)
 
     def folder(self, chosen: str | None) -> bytes:
         return os.path.normpath(os.path.join(self.home, os.fsencode((chosen or ".").removeprefix("~/"))))  # noqa: PTH118

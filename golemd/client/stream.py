@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, TypeVar
 from golemd.client.blocking import Client, connect
 from golemd.client.errors import ClientError, DisconnectedError, HostDownError, NotRunningError
 from golemd.paths import Locations
-from golemd.protocol.messages import Closing
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
@@ -29,16 +28,16 @@ ErrorHandler = Callable[[ClientError], None]
 
 
 class Outage:
-    """Decides how a stream looks for a daemon that it has lost. `closing` is that daemon's Closing, if it sent one."""
+    """Decides how a stream looks for a daemon that it has lost. `is_returning` is from its Closing, if it sent one."""
 
-    def __init__(self, locations: Locations, closing: Closing | None, host: "Host | None" = None) -> None:
-        self._locations, self._closing, self._host = locations, closing, host
-        self._deadline = time.monotonic() + (_PATIENCE_SECONDS if not closing or closing.returning else 0)
+    def __init__(self, locations: Locations, is_returning: bool | None, host: "Host | None" = None) -> None:
+        self._locations, self._has_closed, self._host = locations, is_returning is not None, host
+        self._deadline = time.monotonic() + (0 if is_returning is False else _PATIENCE_SECONDS)
         self._pause = _FIRST_PAUSE_SECONDS / 2
 
     @property
     def is_crash(self) -> bool:
-        return not self._closing and (self._host is not None or self._locations.socket.exists())
+        return not self._has_closed and (self._host is not None or self._locations.socket.exists())
 
     def next_pause(self, *, starting: bool) -> float:
         """Return the seconds until the next attempt. Attempts that run ssh or start a daemon become rare."""
@@ -90,7 +89,7 @@ class Stream:
 
     def reconnect(self, lost: Client | None) -> Client:
         """Return a connection in place of `lost`, which is None if there never was one. Raises ClientError."""
-        outage, reported = Outage(self._locations, lost.closing if lost else None, self._host), ""
+        outage, reported = Outage(self._locations, lost.is_returning if lost else None, self._host), ""
         while True:
             time.sleep(outage.next_pause(starting=not lost or outage.is_crash))
             if self.is_closed:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from golemd.alerts.terminal import TerminalError, activation_variables
-from golemd.client.caller import this_place
+from golemd.client.caller import this_machine
 from golemd.config import AlertSettings
 from golemd.focus.route import Route, find_route, run_script
 from golemd.protocol.model import Place
@@ -14,7 +14,7 @@ from golemd.timing import TIMING
 
 async def bring_up(places: Iterable[Place], name: str, settings: AlertSettings, token: str = "") -> bool:
     """Bring up the first of `places` that can be, and return whether one could. Raises TerminalError."""
-    ours, here = {"GOLEMD_SESSION": name} | activation_variables(token), this_place().machine
+    ours, here = {"GOLEMD_SESSION": name} | activation_variables(token), this_machine()
 
     def try_each() -> bool:
         routes = (find_route(place.pid) for place in places if place.machine == here)

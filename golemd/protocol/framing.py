@@ -1,13 +1,16 @@
-"""A frame is a 4-byte big-endian length, then that many bytes of msgpack."""
+"""A frame is a 4-byte big-endian length, then that many bytes of msgpack.
 
+msgspec codes typed messages, and msgpack plain ones. Each is imported when it is first used; `plain` says why.
+"""
+
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-import msgspec
+from golemd.protocol.plain import Plain
 
 MAX_FRAME_BYTES = 64 * 1024 * 1024
 _HEADER_BYTES = 4
-_encoder = msgspec.msgpack.Encoder()
 
 Message = TypeVar("Message")
 
@@ -17,20 +20,51 @@ class ProtocolError(Exception):
 
 
 def encode(message: object) -> bytes:
-    body = _encoder.encode(message)
+    body = _encoder(isinstance(message, dict))(message)
     return len(body).to_bytes(_HEADER_BYTES) + body
 
 
+def decode(body: bytearray, message_type: Any) -> Any:
+    """Return the message in a frame's body. With `dict` as its type, it is a plain one. Raises ProtocolError."""
+    try:
+        return _decoder(message_type)(body)
+    except (ValueError, RecursionError) as error:
+        raise ProtocolError(f"unreadable frame: {error}") from None
+
+
 @cache
-def _decoder_for(message_type: Any) -> Any:
-    return msgspec.msgpack.Decoder(message_type)
+def _encoder(is_plain: bool) -> Callable[[Any], bytes]:
+    if is_plain:
+        import msgpack
+
+        pack: Callable[[Any], bytes] = msgpack.packb
+        return pack
+    import msgspec
+
+    return msgspec.msgpack.Encoder().encode
+
+
+@cache
+def _decoder(message_type: Any) -> Callable[[bytearray], Any]:
+    if message_type is not dict:
+        import msgspec
+
+        return msgspec.msgpack.Decoder(message_type).decode
+    import msgpack
+
+    def decode_plain(body: bytearray) -> Plain:
+        if not isinstance(message := msgpack.unpackb(body), dict) or "type" not in message:
+            raise ValueError("it has no type")
+        return message
+
+    return decode_plain
 
 
 class FrameReader(Generic[Message]):
     """Bytes in, however they are split; whole messages out."""
 
     def __init__(self, message_type: Any, max_bytes: int = MAX_FRAME_BYTES) -> None:
-        self._decoder: msgspec.msgpack.Decoder[Message] = _decoder_for(message_type)
+        self._type = message_type
         self.max_bytes = max_bytes
         self._buffer = bytearray()
 
@@ -47,6 +81,11 @@ class FrameReader(Generic[Message]):
 
     def next_message(self) -> Message | None:
         """The next message, or None until more bytes are fed. Raises ProtocolError."""
+        message: Message | None = self.next_as(self._type)
+        return message
+
+    def next_as(self, message_type: Any) -> Any:
+        """Do as `next_message` does, for another type than the reader's own."""
         if len(self._buffer) < _HEADER_BYTES:
             return None
         length = int.from_bytes(self._buffer[:_HEADER_BYTES])
@@ -57,7 +96,4 @@ class FrameReader(Generic[Message]):
             return None
         body = self._buffer[_HEADER_BYTES:end]
         del self._buffer[:end]
-        try:
-            return self._decoder.decode(body)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise ProtocolError(f"unreadable frame: {error}") from None
+        return decode(body, message_type)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from golemd.protocol import ui
+from golemd.protocol import plain, ui
 from golemd.protocol.model import (
     AnyEvent,
     Caller,
@@ -28,7 +28,7 @@ from golemd.protocol.model import (
     Worktree,
 )
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = plain.PROTOCOL_VERSION
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
 MAX_FOLLOWED_ROWS = 20_000
 

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from golemd.protocol import plain
 from golemd.protocol.text import counted
 
 State = Literal["working", "blocked", "idle", "exited"]
-ReportedState = Literal["working", "blocked", "idle", "done", "error", "clear"]
+ReportedState = plain.ReportedState
 AlertKind = Literal["blocked", "finished", "failed", "exited"]
 
-MAX_COLS, MAX_ROWS = 1000, 500
+MAX_COLS, MAX_ROWS = plain.MAX_COLS, plain.MAX_ROWS
 MAX_SESSIONS, MAX_CONNECTIONS = 2000, 3000
 MAX_NAME_CHARACTERS = 64
 FOREVER = 253402214400.0  # the last day of the year 9999, since JSON has no infinity
@@ -27,7 +28,7 @@ class Size(Struct, frozen=True):
     rows: Annotated[int, Meta(ge=1, le=MAX_ROWS)]
 
 
-DEFAULT_SIZE = Size(120, 36)
+DEFAULT_SIZE = Size(plain.DEFAULT_COLS, plain.DEFAULT_ROWS)
 
 
 class TerminalFacts(Struct, frozen=True):
@@ -44,8 +45,7 @@ class TerminalFacts(Struct, frozen=True):
     colour_scheme: int | None = None  # 1 is dark, 2 is light
 
 
-# Private modes that only some terminals have, so that a program must hear about the real one.
-OPTIONAL_MODES = (1016, 2026, 2027, 2031, 2048)
+OPTIONAL_MODES = plain.OPTIONAL_MODES
 
 
 class Prompt(Struct, frozen=True):

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from golemctl.shell.run import is_interactive
+from golemctl.shell.interactive import is_interactive
 
 
 @pytest.mark.parametrize(

@@ -11,16 +11,14 @@ from golemd.detect.profiles.profile import GENERIC_DETECTORS, Profile, compile_p
 from golemd.protocol.keys import parse_key
 from golemd.vocabulary import extended
 
-_BUILT_IN = Path(__file__).parent
-
 
 def load_profiles(user_folder: Path | None = None) -> list[Profile]:
     """Load all profiles, the user's first. One named as a built-in one overrides it key by key. Raises ConfigError."""
-    built_in = {path.stem: _load(path, {}) for path in sorted(_BUILT_IN.glob("*.toml"))}
+    built_in = {path.stem: _load(path, {}) for path in sorted(paths.BUILT_IN_PROFILES.glob("*.toml"))}
     files = sorted(
         path for path in (user_folder or paths.profiles_folder()).glob("*.toml") if not path.name.startswith(".")
     )
-    own = {path.stem: _load(path, read_toml(_BUILT_IN / path.name)) for path in files}
+    own = {path.stem: _load(path, read_toml(paths.BUILT_IN_PROFILES / path.name)) for path in files}
     return [*own.values(), *(profile for name, profile in built_in.items() if name not in own)]
 
 
