@@ -61,6 +61,11 @@ class KeyScanner:
         self._after_prefix = False
         self._swallowed_release = False
 
+    @property
+    def passes_letters(self) -> bool:
+        """Whether `feed` would now pass any letter on as a key, and be left as it is."""
+        return not (self._held or self._in_paste or self._after_prefix or self._swallowed_release)
+
     def flush_delay(self, escape_is_unambiguous: bool) -> float | None:
         """Return the seconds of silence after which to call `flush`, or None if nothing is held."""
         if self._in_paste:
@@ -79,9 +84,6 @@ class KeyScanner:
         return self._key(held) if held else []
 
     def feed(self, data: bytes) -> list[Scanned]:
-        if data.isalnum() and not (self._held or self._in_paste or self._after_prefix):
-            self._swallowed_release = False
-            return [Keys(data)]
         data, self._held = self._held + data, b""
         found: list[Scanned] = []
         at = 0

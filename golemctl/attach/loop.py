@@ -16,6 +16,7 @@ from golemctl.attach.console import STDIN, STDOUT
 from golemctl.attach.display import Display
 from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply, Scanned
+from golemctl.attach.letters import is_letter, pass_letters
 from golemctl.attach.ssh_agent import AgentWatch
 from golemctl.attach.tmux import TmuxWindow
 from golemd.client import errors
@@ -70,7 +71,7 @@ class AttachLoop:
         self._flush_at: float | None = None
         self._new_page, self._skip_redraw = True, False
         self._announced = self._drawn = 0  # sessions, on this connection
-        self._piped_input = False
+        self._piped_input = self._is_typing = False
         self._focused = False
         self._scheme_report = b""
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
@@ -89,6 +90,8 @@ class AttachLoop:
                         self._open(opening, starts_program)
                         while self._exit_status is None:
                             self._step(resized)
+                            if self._is_typing:
+                                self._pass_letters(resized)
                 finally:
                     self._clean_up()
         except console.SignalledError as signalled:
@@ -160,6 +163,18 @@ class AttachLoop:
         if self._exit_status is None and (not daemon or daemon[0] in readable):
             self._read_daemon()
 
+    def _pass_letters(self, resized: int) -> None:
+        """After one letter, expect more."""
+        self._is_typing, client = False, self._client
+        is_clear = self._exit_status is None and self._scanner.passes_letters and not self._unsent
+        if is_clear and client and client.is_between_frames:
+            left = pass_letters(client.socket.fileno(), resized, self._drawn, self._agent.check_at)
+            self._unsent += left.unsent
+            if left.typed:
+                self._take_typed(left.typed)
+            client.feed(left.received)
+            self._handle_buffered(client)
+
     def _read_input(self) -> None:
         try:
             data = os.read(STDIN, _INPUT_BYTES)
@@ -177,12 +192,14 @@ class AttachLoop:
             self._piped_input = True
             self._send({"type": "input", "data": data})
         else:
-            self._take_input(self._scanner.feed(data))
-            facts = self._finder.facts
-            flush_delay = self._scanner.flush_delay(
-                self._display.modes.uses_kitty_keys and bool(facts and "kitty_flags" in facts)
-            )
-            self._flush_at = None if flush_delay is None else time.monotonic() + flush_delay
+            self._take_typed(data)
+
+    def _take_typed(self, data: bytes) -> None:
+        self._take_input(self._scanner.feed(data))
+        has_kitty_keys = self._display.modes.uses_kitty_keys and "kitty_flags" in (self._finder.facts or ())
+        flush_delay = self._scanner.flush_delay(has_kitty_keys)
+        self._flush_at = None if flush_delay is None else time.monotonic() + flush_delay
+        self._is_typing = is_letter(data)
 
     def _take_input(self, scanned: Iterable[Scanned]) -> None:
         for item in scanned:
@@ -254,7 +271,10 @@ class AttachLoop:
             self._client, self._announced, self._drawn = None, 0, 0
             self._unsent.clear()
             return
-        while self._exit_status is None and (message := self._client.buffered_plain()):
+        self._handle_buffered(self._client)
+
+    def _handle_buffered(self, client: Client) -> None:
+        while self._exit_status is None and (message := client.buffered_plain()):
             self._handle(message)
 
     def _find_daemon(self, lost: Client) -> None:

@@ -128,6 +128,14 @@ class Client:
         except ProtocolError as error:
             raise errors.unreadable(error) from None
 
+    @property
+    def is_between_frames(self) -> bool:
+        return self._frames.is_empty
+
+    def feed(self, data: bytes) -> None:
+        """Take bytes that the caller has read from the socket itself."""
+        self._frames.feed(data)
+
     def read_more(self) -> None:
         try:
             data = self.socket.recv(1 << 17)

@@ -11,6 +11,7 @@ from golemd.protocol.plain import Plain
 
 MAX_FRAME_BYTES = 64 * 1024 * 1024
 _HEADER_BYTES = 4
+_FIRST_BUFFER_BYTES = 256  # msgpack's default is so large that each key would map memory
 
 Message = TypeVar("Message")
 
@@ -37,8 +38,7 @@ def _encoder(is_plain: bool) -> Callable[[Any], bytes]:
     if is_plain:
         import msgpack
 
-        pack: Callable[[Any], bytes] = msgpack.packb
-        return pack
+        return lambda message: msgpack.packb(message, buf_size=_FIRST_BUFFER_BYTES)
     import msgspec
 
     return msgspec.msgpack.Encoder().encode
@@ -53,7 +53,11 @@ def _decoder(message_type: Any) -> Callable[[bytearray], Any]:
     import msgpack
 
     def decode_plain(body: bytearray) -> Plain:
-        if not isinstance(message := msgpack.unpackb(body), dict) or "type" not in message:
+        try:
+            message = msgpack.unpackb(body, strict_map_key=False)
+        except TypeError as error:  # a key that is itself a list or a map
+            raise ValueError(error) from None
+        if not isinstance(message, dict) or "type" not in message:
             raise ValueError("it has no type")
         return message
 

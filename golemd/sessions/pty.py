@@ -67,6 +67,12 @@ class Pty:
         with contextlib.suppress(termios.error):
             termios.tcflush(self.master if self.slave is None else self.slave, termios.TCIFLUSH)
 
+    def has_output_within(self, seconds: float) -> bool:
+        """Wait for output, blocking the whole daemon."""
+        poll = select.poll()
+        poll.register(self.master, select.POLLIN)
+        return bool(poll.poll(seconds * 1000))
+
     def read_into(self, space: memoryview) -> int:
         """Read what is there, as far as it fits. One read gives 4 KB at most, and a short one means that was all."""
         count, self.hung_up = 0, False

@@ -53,6 +53,12 @@ class Reader:
         while cost < _DRAIN_BYTES and (count := self._read()):
             cost += count * (_USUAL_BYTES // self._read_size)
 
+    def read_echo(self) -> bytes:
+        """Return what the program prints at once, if anything. The caller must treat it as `on_output` would."""
+        if self._pauses or not self._pty.has_output_within(TIMING.fair_share):
+            return b""
+        return self._store.read_through(self._pty.read_into, _SMALLEST_BYTES)
+
     async def catch_up(self) -> None:
         """Bring the screen up to date after a flood. `read_share` joins in, and so reads no more meanwhile."""
         screen = self._screen

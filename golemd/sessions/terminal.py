@@ -50,6 +50,7 @@ class Terminal:
         self._probe = Probe(pty) if pty else None
         self._alive, self._ctrl_z = trio.CancelScope(), Wakeup()
         self._compacted_revision = 0
+        self._is_echoing = False  # its last output was one letter, to an attached terminal
 
     @property
     def unread_bytes(self) -> int:
@@ -122,11 +123,17 @@ class Terminal:
         keys = []
         if self.pty:
             self.pty.write(data, paste_open=paste_open)
+            echo, is_shown = b"", False
+            if self._is_echoing and self._reader and _is_letter(data):
+                with self._barrier("reading"):
+                    is_shown = self._show_if_echo(echo := self._reader.read_echo())
             with self._barrier("noting keys"):
                 keys = self.monitor.input(data, trio.current_time())
             if "\x1a" in keys:
                 self._ctrl_z.set()
             self._record(lambda recorder: recorder.input(data, self.monitor.snapshot))
+            if echo:
+                self._note_output(echo, trio.current_time(), is_shown=is_shown)
             self.schedule.update()
         return keys
 
@@ -183,11 +190,17 @@ class Terminal:
         await self.audience.keep_up()
 
     def _take_output(self, data: bytes, now: float) -> None:
-        # An echo goes out first: for one character, the emulator and the detectors' notes are most of the delay.
-        is_echo = len(data) == 1 and 0x20 <= data[0] < 0x7F and self.screen.is_between_sequences
-        if is_echo:
+        self._note_output(data, now, is_shown=self._show_if_echo(data))
+
+    def _show_if_echo(self, data: bytes) -> bool:
+        """Send an echo out first: for one letter, the emulator and the detectors' notes are most of the delay."""
+        self._is_echoing = _is_letter(data) and bool(self.audience.attachments) and self.screen.is_between_sequences
+        if self._is_echoing:
             with self._barrier("showing"):
                 self.audience.pass_on(data)
+        return self._is_echoing
+
+    def _note_output(self, data: bytes, now: float, *, is_shown: bool) -> None:
         effects = None
         with self._barrier("the screen"):
             effects = self.monitor.output(data, now)
@@ -200,7 +213,7 @@ class Terminal:
             with self._barrier("the transcript"):
                 if transcript.is_due:
                     transcript.follow(self.monitor.scene(), now)
-        if effects and not is_echo:
+        if effects and not is_shown:
             with self._barrier("showing"):
                 self.audience.show(effects)
         self._record(lambda recorder: recorder.output(data))
@@ -236,3 +249,7 @@ class Terminal:
         if self.recorder:
             with self._barrier("recording"):
                 note(self.recorder)
+
+
+def _is_letter(data: bytes) -> bool:
+    return len(data) == 1 and 0x20 <= data[0] < 0x7F

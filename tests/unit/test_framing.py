@@ -33,5 +33,13 @@ def test_garbage_is_a_protocol_error_or_a_message(body):
         assert isinstance(reader.next_message(), messages.Message)
 
 
+@given(st.binary() | st.sampled_from([b"\x81\x90\x01", b"\x91" * 5000, b"\x80", b"\x81\xa4type\xa1\xff"]))
+def test_garbage_is_a_protocol_error_or_a_plain_message(body):
+    reader = FrameReader(dict)
+    reader.feed(len(body).to_bytes(4) + body)
+    with contextlib.suppress(ProtocolError):
+        assert "type" in reader.next_message()
+
+
 def test_every_request_has_a_handler():
     assert set(requests._HANDLERS) == set(messages.Request.__args__)

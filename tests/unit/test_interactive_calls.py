@@ -36,3 +36,11 @@ from golemctl.shell.interactive import is_interactive
 def test_the_profile_says_which_calls_are_interactive(monkeypatch, tmp_path, command, expected):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     assert is_interactive(shlex.split(command)) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_users_own_profile_counts_however_it_was_saved(monkeypatch, tmp_path, encoding):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (folder := tmp_path / "golemd" / "profiles").mkdir(parents=True)
+    (folder / "mine.toml").write_text('not_interactive = ["--once", "-z"]\r\n', encoding)
+    assert [is_interactive(["mine", word]) for word in ("--once=1", "-yz", "--twice")] == [False, False, True]

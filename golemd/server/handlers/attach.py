@@ -32,6 +32,10 @@ class Viewing:
         self._joined = 0
         self._waiting = trio.CancelScope()
 
+    @property
+    def agent(self) -> str | None:
+        return self._origin.agent
+
     def choose(self, name: str | None) -> Session:
         """Return the named session, or else the one that needs the user most. Raises SessionError."""
         if name is not None:

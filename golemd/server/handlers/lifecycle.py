@@ -14,7 +14,7 @@ from golemd.supervisor.restarts import can_resume, why_not_resumed
 
 async def run(context: Context, request: messages.Run) -> messages.Sessions | None:
     viewing = Viewing(context, request.viewer) if request.viewer else None
-    agent, on_start = context.origin("run").agent, viewing.join if viewing else None
+    agent, on_start = (viewing.agent, viewing.join) if viewing else (context.origin("run").agent, None)
     session = await context.registry.start(request, agent, on_start, context.connection.takes_reply)
     if viewing:
         await viewing.stream()
