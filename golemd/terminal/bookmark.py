@@ -1,5 +1,6 @@
 """A place in the history that stays put while lines are added below it and dropped above it."""
 
+import sys
 from typing import Any
 
 from pyghostty import lib
@@ -44,9 +45,9 @@ class Bookmark:
             return emulator.history_rows
         return max(emulator.history_rows - int(point.y) - 1, 0)
 
-    def read(self) -> tuple[list[str], str]:
+    def read(self, last_rows: int = sys.maxsize) -> tuple[list[str], str]:
         """Return the lines that scrolled off after the mark, and the start of one that continues on the screen."""
-        emulator, count = self._emulator, self.unread_rows
+        emulator, count = self._emulator, min(self.unread_rows, last_rows)
         if not count:
             return [], ""
         text = emulator.format_rows(-count, -1, unwrap=True).decode(errors="replace").replace("\xa0", " ")

@@ -83,3 +83,14 @@ async def test_any_program_has_a_last_reply(golem):
     await golem.reaches("batch", "exited")
     printed = await golem.ctl_json("last", "batch")
     assert (printed["text"], printed["source"], printed["incomplete"]) == ("one\ntwo", "screen", False)
+
+
+@pytest.mark.shared_daemon(False)
+async def test_output_of_very_many_rows_is_cut_and_marked(golem):
+    golem.configure("[sessions]\nhistory_lines = 100000")
+    await golem.start("a", "PS1='$ ' exec bash --norc")
+    await golem.ctl("send", "a", "seq 60000", "--wait")
+    last = await golem.ctl_json("last", "a")
+    lines = last["text"].split("\n")
+    assert last["incomplete"] and 50_000 <= len(lines) < 50_100
+    assert lines == [str(number) for number in range(60_001 - len(lines), 60_001)]

@@ -16,6 +16,7 @@ from golemd.vocabulary import pattern
 
 _ECHO_CHARACTERS, _ECHO_ROWS = 40, 4
 _SURELY_KEPT_LINES = 2500  # a longer history may have lost its start
+_MAX_ROWS = 50_000  # reading unpacks them, and holds up all other sessions
 _LEAD = pattern(r"[^\w{message_marks}]*(?:{speakers}\W)?", re.IGNORECASE)  # before an agent's echo of a message
 
 
@@ -52,11 +53,11 @@ class ScreenReply:
         bookmark = self._bookmark or self._screen.bookmark()
         if not self._bookmark:
             bookmark.close()  # so that all of the history is unread
-        lines, start = self._lines(scene, bookmark), None
-        if self._above and not (bookmark.is_lost or scene.frame.alternate_screen):
+        lines, start, is_cut = self._lines(scene, bookmark), None, bookmark.unread_rows > _MAX_ROWS
+        if self._above and not (bookmark.is_lost or is_cut or scene.frame.alternate_screen):
             count, last = self._above
             start = count if "".join(lines[count - 1 : count] if count else ()) == last else None
-        after = _after_echo(lines, echoes or (), start, scene)
+        after = None if is_cut and self._bookmark else _after_echo(lines, echoes or (), start, scene)
         if after is None and start is not None:
             has_prompt_line = bool(self._prompt) and squeeze("".join(lines[start : start + 1])).startswith(self._prompt)
             after = start + has_prompt_line
@@ -65,7 +66,9 @@ class ScreenReply:
             line = scene.layout.cursor_line()[1]
             is_at_prompt = seen.state == "idle" and not has_exited
             reply.append(unended_output(line, self._prompt) if is_at_prompt else line)
-        is_all_output = echoes is None and not scene.frame.alternate_screen and len(lines) < _SURELY_KEPT_LINES
+        is_all_output = (
+            echoes is None and not (is_cut or scene.frame.alternate_screen) and len(lines) < _SURELY_KEPT_LINES
+        )
         is_whole = is_all_output if after is None else not _may_be_pinned(after, len(reply), scene)
         return LastReply(without_trailer("\n".join(map(str.rstrip, reply)), seen), "screen", not is_whole)
 
@@ -75,7 +78,7 @@ class ScreenReply:
         self._bookmark, self._above, self._prompt = None, None, ""
 
     def _lines(self, scene: Scene, bookmark: Bookmark) -> list[str]:
-        scrolled, carried = bookmark.read()
+        scrolled, carried = bookmark.read(_MAX_ROWS)
         return scrolled + lines_above_input(scene, carried)
 
 
