@@ -6,7 +6,7 @@ from golemd.approval import refuses
 from golemd.detect.snapshot import Decider, Question, Readiness, Snapshot
 from golemd.drive.choice import matching_options
 from golemd.drive.driver import Announce, Driver
-from golemd.drive.form import Form, no_such_option
+from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
@@ -72,10 +72,9 @@ async def choose(
     typist.origin.check_may_answer(typist.target.access)
     if not seen.prompt or not question:
         raise typist.failure(f"the options of {typist.name} have changed; look again")
-    if question.layout == "buttons" and question.highlighted is None:
-        raise typist.failure(
-            f"the colours of {typist.name} do not tell which button is highlighted; attach, or use `golemctl keys`"
-        )
+    can_be_tried = question.choices and question.choices.looks and not seen.is_canonical
+    if question.layout == "buttons" and question.highlighted is None and not can_be_tried:
+        raise typist.failure(unknown_highlight(typist.name))
     if question.choices and not seen.is_canonical:
         form = Form(typist, seen, question, is_private=is_private, whole_labels=whole_labels)
         text, is_refusal = await form.answer(choices, text), form.is_refusal

@@ -51,6 +51,8 @@ class Form:
         self.is_refusal = len(wanted) == 1 and refuses(wanted[0].label)
         if text is not None and not (field or question.form.multiple) and self._is_assent(wanted[0]):
             raise self._refusal(f"{wanted[0].label!r} of {typist.name} takes no text; send it afterwards")
+        if question.choices and question.choices.looks and not await self._menu.find_highlight():
+            raise self._refusal(unknown_highlight(typist.name))
         said = ", ".join(option.label for option in wanted) or NO_TICKS
         typist.note.state(typist.origin, said)
         await self._menu.settle()
@@ -240,6 +242,10 @@ def _has_room_for_ticks(question: Question) -> bool:
     """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
     choices = question.choices
     return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))
+
+
+def unknown_highlight(name: str) -> str:
+    return f"the colours of {name} do not tell which button is highlighted; attach, or use `golemctl keys`"
 
 
 def no_such_option(

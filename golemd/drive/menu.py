@@ -1,6 +1,7 @@
 """Working a drawn menu by its highlight. Before each key, the menu must still have the words that were answered."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
@@ -10,6 +11,7 @@ from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 
 ENTER = Key("enter")
+_LEFT, _RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
 _MAX_STEPS = 1000
 
@@ -35,6 +37,7 @@ class Menu:
         self.known = options_of(question)  # every option that has been in view, in order
         self.ticked: set[Option] = set()
         self._typist, self._asked, self._seen_at = typist, asked, asked.now
+        self._lit: object = None  # how the highlighted one of two buttons has been found to look
         self._accept(question, asked)
 
     @property
@@ -45,6 +48,25 @@ class Menu:
         """Wait until the dialog is old enough to take keys."""
         opened = self._asked.status.since
         await self._typist.until(lambda seen: seen.now - opened >= TIMING.young_dialog, TIMING.young_dialog)
+
+    async def find_highlight(self) -> bool:
+        """Try which of two filled buttons is highlighted, and return whether that is now known.
+
+        Where Left stops, the highlight is on the first. Where it goes round, the keys tell only that the colours
+        follow the highlight, and the reading of those stands.
+        """
+        await self.settle()
+        start = _looks(self.question)
+        if has_moved := await self.adjust(_LEFT):
+            other, is_on_first = start, not await self.adjust(_LEFT)
+        elif has_moved := await self.adjust(_RIGHT):
+            other, is_on_first = _looks(self.question), await self.adjust(_LEFT)
+        else:
+            other, is_on_first, has_moved = start, False, await self.adjust(_TAB)
+        if is_on_first and other and _looks(self.question) == other[::-1]:
+            self._lit = other[1]
+            self.question = replace(self.question, highlighted=0)
+        return has_moved and self.question.highlighted is not None
 
     async def explore(self, is_enough: Callable[[], bool]) -> None:
         """Scroll through the list until `is_enough`, or until all of it has been in view."""
@@ -62,6 +84,8 @@ class Menu:
         if self.question.highlighted is None and not await self._step(True, patience):
             return False
         for step in range(2 * len(self.known)):
+            if self.question.layout == "buttons" and self.question.highlighted is None:
+                break
             if self.highlighted == option:
                 return True
             order = options_of(self.question) if option in options_of(self.question) else self.known
@@ -178,6 +202,9 @@ class Menu:
         question, known = seen.question, self.question
         if not question or not self.has_heading(seen):
             return None
+        if self._lit:
+            looks = _looks(question)
+            question = replace(question, highlighted=looks.index(self._lit) if self._lit in looks else None)
         if question.has_words_of(known, seen.now - self._seen_at):
             return question
         old, new = known.options, question.options
@@ -199,7 +226,12 @@ def _marks(question: Question) -> object:
     """Return all that keys can change in a menu that stays open."""
     buttons = question.form.buttons
     window = tuple(map(normalized, question.options))
-    return question.highlighted, window, question.choices and question.choices.ticked, buttons and buttons.highlighted
+    ticked = question.choices and question.choices.ticked
+    return question.highlighted, _looks(question), window, ticked, buttons and buttons.highlighted
+
+
+def _looks(question: Question) -> tuple[object, ...]:
+    return question.choices.looks if question.choices else ()
 
 
 def _follows(upper: tuple[str, ...], lower: tuple[str, ...]) -> bool:

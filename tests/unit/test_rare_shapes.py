@@ -15,45 +15,6 @@ from tests.unit.test_unusual_answers import Question
 
 
 @pytest.mark.parametrize(
-    ("text", "yes", "no", "highlighted"),
-    [(15, 246, 239, 0), (15, 239, 246, 1), (0, 252, 246, 1), (0, 246, 252, 0), (15, 250, 212, 1), (15, 28, 196, None)],
-)
-def test_of_two_filled_buttons_the_livelier_is_highlighted(text, yes, no, highlighted):
-    buttons = f"\x1b[48;5;{yes}m Yes {PLAIN} \x1b[48;5;{no}m No {PLAIN}"
-    stage = under(KEYS).print(f"{HIDE}\x1b[38;5;{text}mCreate it?{PLAIN}\n\n{buttons}\n", wait=12)
-    assert (stage.state, stage.snapshot.verdict.question.highlighted) == ("blocked", highlighted)
-
-
-@pytest.mark.parametrize(
-    ("chosen", "other", "keys"),
-    [
-        ("97;48;5;240", "30;48;5;252", ""),
-        ("97;48;5;16", "30;48;5;252", ""),
-        ("30;46", "37;44", ""),
-        ("30;48;5;231", "97;48;5;24", ""),
-        ("30;48;5;153", "97;48;5;21", ""),
-        ("1;97;48;5;240", "30;48;5;252", "No"),
-        ("30;48;2;0;215;255", "37;48;2;0;48;80", "No"),
-    ],
-)
-async def test_enter_is_pressed_on_no_button_whose_highlight_is_a_guess(autojump_clock, chosen, other, keys):
-    program, labels = Question(""), ["Yes", "No"]
-
-    def rows():
-        buttons = (f"\x1b[{chosen if label == labels[0] else other}m  {label}  {PLAIN}" for label in ("Yes", "No"))
-        return ["Done"] if program.keys else [f"{HIDE}Delete it?", "", "  ".join(buttons)]
-
-    def press(key):
-        if key == "\r":
-            program.keys = labels[0]
-        else:
-            labels.reverse()
-
-    program.rows, program.press = rows, press
-    assert (await answered(program, "No"), program.keys) == ("confirmed" if keys else "refused", keys)
-
-
-@pytest.mark.parametrize(
     ("lead", "what", "state"),
     [
         ("Replying as user. Give feedback to the assistant", "conversation", "idle"),

@@ -19,7 +19,7 @@ _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT = 64, 16, 384  # of red, green and blue, each from 0 to 255
-_BLACK, _DARK, _WHITE, _FULLY_LIT = 64, 160, 220, 250
+_BLACK, _DARK_GREY, _MIDDLE_GREY, _LIGHT_GREY, _WHITE = 64, 80, 128, 192, 220
 _ROWS_TO_QUESTION = 4
 
 
@@ -97,21 +97,22 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     gap = layout.style_at(y, (buttons[0].end() + buttons[1].start()) // 2).fill
     inverse = [index for index, fill in enumerate(fills) if fill.startswith("inverse")]
     highlighted = inverse[0] if len(inverse) == 1 else odd_one_out(fills, gap)
-    styled = highlighted is not None
+    styled, looks = highlighted is not None, tuple[Style, ...]()
     if not styled and len(buttons) == 2 and all(fills) and gap not in fills and fills[0] != fills[1]:
-        highlighted, styled = _livelier(styles, _is_page_light(layout, y, gap)), True
+        highlighted, styled, looks = _livelier(styles, _is_page_light(layout, y, gap)), True, tuple(styles)
     if len(pointed) == 1:
-        highlighted = pointed[0]
+        highlighted, looks = pointed[0], ()
     if highlighted is None and not styled:
         return None
     labels = tuple(_POINTED(layout.vocabulary).sub("", button[0]) for button in buttons)
-    return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True)
+    return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True, looks=looks)
 
 
 def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
     """Return which of two filled buttons is highlighted, or None. A guess would have Enter pressed on the wrong one.
 
-    It is a colour beside a grey, or else the only bold one, the far brighter colour, or the grey further from the page.
+    It is a colour beside a grey that recedes, or else the only bold one, the far brighter colour, or the grey further
+    from the page.
     """
     colours = [colour for style in styles if (colour := rgb_of(style.fill.removeprefix("inverse ")))]
     if len(colours) < 2:
@@ -119,17 +120,26 @@ def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
     spreads = [max(colour) - min(colour) for colour in colours]
     weak, strong = sorted(spreads)
     vivid, pale = colours[spreads.index(strong)], colours[spreads.index(weak)]
-    may_be_outshone = max(pale) >= _FULLY_LIT and max(vivid) < _DARK and not is_page_light  # as navy is by white
-    if strong - weak >= _LEAST_STEP and weak <= _GREY_SPREAD and not may_be_outshone:
-        return spreads.index(strong)
-    if sum(emphasised := [style.bold or style.underline for style in styles]) == 1:
-        return emphasised.index(True)
+    emphasised = [style.bold or style.underline for style in styles]
+    bold = emphasised.index(True) if sum(emphasised) == 1 else None
+    if strong - weak >= _LEAST_STEP and weak <= _GREY_SPREAD:
+        coloured = spreads.index(strong)
+        return coloured if bold == coloured or (bold is None and _recedes(pale, vivid, is_page_light)) else None
+    if bold is not None:
+        return bold
     if weak > _GREY_SPREAD and strong > 2 * weak and sum(vivid) > sum(pale):
         return spreads.index(strong)
     first, second = map(sum, colours)
     if weak > _GREY_SPREAD or first == second or is_page_light is None:
         return None
     return int((second > first) != is_page_light)
+
+
+def _recedes(grey: tuple[int, ...], colour: tuple[int, ...], is_page_light: bool | None) -> bool:
+    """Whether the grey is close to the page's shade, or far darker than the colour. Any other may be a highlight."""
+    if is_page_light:
+        return min(grey) >= _LIGHT_GREY
+    return max(grey) <= _DARK_GREY or (max(grey) < _MIDDLE_GREY and sum(colour) > 2 * sum(grey))
 
 
 def _is_page_light(layout: Layout, y: int, fill: str) -> bool | None:

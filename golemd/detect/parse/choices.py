@@ -51,6 +51,7 @@ class Choices:
     is_loose: bool = False  # it has no shape of a known kind, and is a list only by its place at the end of the text
     is_bare: bool = False  # it is loose, with no glyphs and no hints, but with room before its labels
     search_rows: tuple[int, ...] = ()  # those of its search field and its count of matches
+    looks: tuple[Style, ...] = ()  # of two buttons that both have a fill, so that the highlight is a guess
 
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
