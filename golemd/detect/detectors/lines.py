@@ -5,6 +5,7 @@ import re
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_NAME, LEAVING_HINT
+from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.offers import has_yes_and_no, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
@@ -57,7 +58,7 @@ _LEAVES = pattern(r"\b{leaving_words}\b", re.IGNORECASE)
 _WATCHES = pattern(r"\b{watching_words}\b", re.IGNORECASE)
 _ADVICE = pattern(r"\W{0,8}+{advice_labels}(?: [^{colons}]{1,40}+)?[{colons}]", re.IGNORECASE)
 _SERVES = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0):\d|\[::1?\]:\d")
-_TAIL_CHARACTERS, _NEAR_ROWS = 400, 8
+_TAIL_CHARACTERS, _NEAR_ROWS, _LEAST_EVERYDAY_KEYS = 400, 8, 6
 
 
 def asks(line: str, vocabulary: Vocabulary = DEFAULT) -> bool:
@@ -164,7 +165,7 @@ def is_serving(seen: Observation) -> bool:
 def only_accepts_keys(seen: Observation) -> bool:
     """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing."""
     vocabulary, layout, frame = seen.scene.vocabulary, seen.scene.layout, seen.scene.frame
-    if _KEY_LEGEND.fullmatch(seen.scene.last_line) and is_serving(seen):
+    if rests_on_key_bar(seen.scene) or (_KEY_LEGEND.fullmatch(seen.scene.last_line) and is_serving(seen)):
         return True
     fills_page = any(frame.rows[:2]) and any(frame.rows[-2:])
     is_page = frame.alternate_screen or (fills_page and not frame.cursor_visible and not frame.scrolled)
@@ -195,6 +196,19 @@ def page_footer(scene: Scene) -> list[int]:
     """Return the rows of text at the very bottom of a full screen."""
     rows = scene.layout.filled_rows[-2:] if scene.frame.alternate_screen else ()
     return [y for y in rows if y >= scene.frame.size.rows - 2]
+
+
+def rests_on_key_bar(scene: Scene) -> bool:
+    """Whether a page has its everyday bar of keys: many, one for help, none that settles, and nothing asked above."""
+    labels, vocabulary = tuple(label.strip("[]") for _, label in scene.key_bar), scene.vocabulary
+    if len(labels) < _LEAST_EVERYDAY_KEYS or has_yes_and_no(labels, vocabulary):
+        return False
+    words, above = " ".join(labels), [row.content for row in scene.layout.rows[:-BAR_ROWS]]
+    if not _HELPS(vocabulary).search(words) or _PROCEEDS(vocabulary).search(words):
+        return False
+    frame = scene.frame
+    is_field = frame.cursor_visible and frame.cursor_row == len(above) - 1 and frame.before_cursor.strip()
+    return not (is_field or _wants_more(above[-1:], vocabulary) or any(map(_WORD_ASKS(vocabulary).search, above)))
 
 
 def ends_in_legend(seen: Observation) -> bool:

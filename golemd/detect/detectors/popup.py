@@ -1,6 +1,7 @@
 """A question of yes or no that a full-screen program draws with no buttons and no cursor, and that one key answers.
 
-A page may also quote such a question, in a log or a file. So it must have a small box, or end on the last row.
+A page may also quote such a question, in a log or a file. So it must have a small box, end on the last row, or stand
+on a bar of keys that has changed to its answers.
 """
 
 import re
@@ -8,6 +9,7 @@ import re
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import small_boxes
+from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer
 from golemd.vocabulary import Vocabulary
 
@@ -22,7 +24,11 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if not (scene.frame.alternate_screen and (seen.waits_for_keys or seen.is_relayed)) or seen.may_be_prose:
         return None
     front = seen.kernel.foreground[-1:] if seen.kernel else ()
-    if layout.caret or scene.field or not layout.filled_rows or any(each.is_editor_or_pager for each in front):
+    if not layout.filled_rows or any(each.is_editor_or_pager for each in front):
+        return None
+    if verdict := _question_over_bar(seen):
+        return verdict
+    if layout.caret or scene.field:
         return None
     for y, lines in small_boxes(layout):
         if verdict := _read(seen, y, lines, is_whole=True):
@@ -34,6 +40,22 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]
     return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
+
+
+def _question_over_bar(seen: Observation) -> Verdict | None:
+    """Read the row above a bar whose keys are labelled yes and no. In another bar, N may stand for "Next"."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    cells = {key: label.strip("[]") for key, label in seen.scene.key_bar if len(key) == 1 and key.isalpha()}
+    y = len(layout.rows) - 1 - BAR_ROWS
+    if not has_yes_and_no(tuple(cells.values()), vocabulary) or layout.frame.cursor_row != y:
+        return None
+    text = layout.rows[y].content
+    if not any(mark in text for mark in vocabulary["question_marks"]):
+        return None
+    labels, keys = tuple(cells.values()), tuple(map(str.lower, cells) if "".join(cells).isupper() else cells)
+    question = Question(text, "", labels, layout="line", keys=keys, position=y, partial=True, takes_one_key=True)
+    evidence = f"a question over a bar of keys, on row {y + 1}"
+    return Verdict("blocked", evidence, question, False, is_doubtful=seen.is_relayed)
 
 
 def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:

@@ -12,6 +12,7 @@ from itertools import islice
 from golemd.detect.parse.buttons import find_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
+from golemd.detect.parse.key_bar import read_key_bar
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.picker import find_picker
 from golemd.terminal.frame import Frame
@@ -50,6 +51,11 @@ class Scene:
             return known
         is_first = picker.is_plain_to_see or any(map(picker.goes_before, known))
         return (picker.choices, *known) if is_first else (*known, picker.choices)
+
+    @cached_property
+    def key_bar(self) -> tuple[tuple[str, str], ...]:
+        """The keys in a bar at the foot of the page, each with what it does."""
+        return tuple(read_key_bar(self.layout).items())
 
     def with_rows(self, rows: Mapping[int, str]) -> "Scene":
         """Return the scene with other text in those rows, in the styles that they had."""
