@@ -197,7 +197,10 @@ class Form:
         last = submit or (plain[-1] if plain and not (field or form.enter_ticks or menu.highlighted in plain) else None)
         if last and not await menu.move_to(last):
             raise menu.stuck()
-        await self._confirm(_TAB if form.enter_ticks and not submit else ENTER)
+        if form.submit_key and not submit:
+            await self._confirm(Key(form.submit_key))
+        else:
+            await self._confirm(_TAB if form.enter_ticks and not submit else ENTER)
 
     async def _set_ticks(
         self, wanted: list[Option], key: Key, other_key: Key | None = None, *, leave: Option | None = None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
@@ -18,7 +18,7 @@ from golemd.detect.parse.items import (
     without_aside,
 )
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.siblings import siblings
+from golemd.detect.parse.siblings import paragraph_under, siblings, spaced_boxes
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
@@ -27,6 +27,7 @@ _TRAILING_HINT = pattern(
 )
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION = 8
+_MAX_PUSH = 4  # columns
 _MAX_ANCHORS = 16  # rows from which to look for a list
 
 
@@ -63,7 +64,9 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
     pointed = [item for item in items.values() if not item.key and (item.pointer or item.mark in chosen_marks)]
     for item in sorted(pointed, key=lambda item: (not (item.pointer and item.mark), -item.y))[:_MAX_ANCHORS]:
         run = _siblings(layout, items, item)
-        if len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
+        if len(spaced := spaced_boxes(layout, items, item)) > len(run):
+            yield _with_paragraphs(layout, _choices(layout, items, spaced), spaced)
+        elif len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):
             yield _choices(layout, items, run)
     done: set[int] = set()
     others = (item for item in reversed(items.values()) if not (item.key or item.pointer or item.y in done))
@@ -223,6 +226,21 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
         has_caret=highlighted is not None and has_caret(layout, run[highlighted]),
         notes=tuple(notes),
     )
+
+
+def _with_paragraphs(layout: Layout, choices: Choices, run: list[Item]) -> Choices:
+    """Take the rows under each option for its description, wherever they start."""
+    under = [paragraph_under(layout, item.y) for item in run]
+    notes = (f"{item.columns} {_description(layout, rows)}".strip() for item, rows in zip(run, under, strict=True))
+    return replace(choices, notes=tuple(notes), last_row=max([choices.last_row, *under[-1]]))
+
+
+def _description(layout: Layout, rows: list[int]) -> str:
+    """Join the rows. The highlight may push the last one further over the edge, so one that long is always cut."""
+    texts, room = [layout.rows[y].content for y in rows], layout.frame.size.cols - _MAX_PUSH
+    if texts and len(texts[-1]) > room:
+        texts[-1] = texts[-1][:room] + "…"
+    return " ".join(texts)
 
 
 def _read_option(layout: Layout, item: Item, stop: int) -> tuple[str, list[str], int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from golemd.approval import refuses
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, Heading
-from golemd.detect.parse.hints import KEY_HINT, SCROLL_HINT, is_scroll_mark, tick_key
+from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, SCROLL_HINT, is_scroll_mark, submit_letter, tick_key
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
@@ -35,6 +35,7 @@ class Form(NamedTuple):
     buttons: Choices | None = None  # such as <OK> <Cancel> under the list
     tick_key: str = ""  # if a hint names it
     may_take_several: bool = False  # although it shows no boxes
+    submit_key: str = ""  # of a multi-select, if a hint names a letter in place of Enter
 
 
 def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
@@ -62,7 +63,9 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))
     is_explained = has_marks or choices.keys or choices.search_rows or buttons
     may_take_several = not is_explained and _may_take_several(scene, choices, heading.question, hints)
-    return Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several)
+    under = rows[last + 1 : last + 4] if multiple and not ENTER_SUBMITS(vocabulary).search(hints) else ()
+    submit_key = next(filter(None, (submit_letter(row.content, vocabulary) for row in under)), "")
+    return Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
 
 
 def _may_take_several(scene: Scene, choices: Choices, question: str, hints: str) -> bool:

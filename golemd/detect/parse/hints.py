@@ -13,6 +13,9 @@ LEAVING_HINT = pattern(
 )
 SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
 ENTER_SUBMITS = pattern(r"{enter_keys}\W{1,3}(?:{linking_words} )?{submit_words}\b", re.IGNORECASE)
+_LETTER_SUBMITS = pattern(
+    r"(?i:{press_words}) \W?([a-z])\W? {linking_words} {submit_words}(?: (?:your )?(?:{option_words}))?\.?"
+)
 _SCROLL_ROW = pattern(
     r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
 )
@@ -22,6 +25,11 @@ _SPACE_TICKS = pattern(
 _OTHER_KEY_TICKS = pattern(
     r"(?<![\w+-])(tab|x)\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})\b(?! all)", re.IGNORECASE
 )
+
+
+def submit_letter(row: str, vocabulary: Vocabulary) -> str:
+    """Return the letter of a row that says only "Press y to confirm" or the like."""
+    return found[1] if (found := _LETTER_SUBMITS(vocabulary).fullmatch(row)) else ""
 
 
 def tick_key(hints: str, vocabulary: Vocabulary) -> str:

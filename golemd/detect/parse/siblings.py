@@ -5,6 +5,7 @@ is left out, since text that is taken for an option shifts the numbers of the re
 """
 
 import unicodedata
+from itertools import pairwise, takewhile
 
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.hints import is_instruction
@@ -27,6 +28,33 @@ def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]
                 break
             y += step
     return sorted(run, key=lambda item: item.y)
+
+
+def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
+    """Return the check boxes around `anchor`, where each starts a paragraph and has its description under it.
+
+    A list of tasks in a reply looks the same. So the cursor must be hidden, and the pointer or its label have a style.
+    """
+    frame, rows, vocabulary = layout.frame, layout.rows, layout.vocabulary
+    if frame.cursor_visible or not (anchor.pointer and is_box(anchor.mark, vocabulary)):
+        return []
+    run = [item for item in items.values() if is_box(item.mark, vocabulary)]
+    if "\x1b" not in frame.styled_rows[anchor.y] or any(
+        item.key or (item.pointer and item is not anchor) for item in run
+    ):
+        return []
+    if len({rows[item.y].text.index(item.mark) for item in run}) > 1:
+        return []
+    # Every box in sight must belong, since a tick in a part that is left out would be submitted too.
+    for item, following in pairwise(run):
+        if item.y + len(paragraph_under(layout, item.y)) + 2 != following.y:
+            return []
+    return run if any(paragraph_under(layout, item.y) for item in run[:-1]) else []
+
+
+def paragraph_under(layout: Layout, y: int) -> list[int]:
+    """Return the rows of text that follow row `y` with no blank one between."""
+    return list(takewhile(lambda other: layout.rows[other].content, range(y + 1, len(layout.rows))))
 
 
 def _lines_up(layout: Layout, item: Item, anchor: Item) -> bool:
