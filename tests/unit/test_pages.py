@@ -46,6 +46,19 @@ def test_a_page_with_a_drawn_caret_is_idle_unless_it_asks(kernel, above, state):
     assert under(kernel).print(text, wait=30).states == [state]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "is_caret"),
+    [
+        (f"\x1b[47ms\x1b[44m{'ome text':59}", f"{'~':60}", True),
+        (f"\x1b[47mS\x1b[44mave {PLAIN}", "~", False),
+        (f"\x1b[47m1\x1b[44m{'st row':59}", f"\x1b[47m2\x1b[44m{'nd row':59}", False),
+    ],
+)
+def test_a_caret_on_a_page_with_a_fill_is_told_from_a_hot_key_and_a_gutter(first, second, is_caret):
+    stage = under(SSH).print(f"{FULL_SCREEN}{first}\n{second}\n" + "~\n" * 8, wait=5)
+    assert (stage.state == "idle") == is_caret
+
+
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
 @pytest.mark.parametrize(
     "text",

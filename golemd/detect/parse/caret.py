@@ -37,11 +37,17 @@ def _filled_cell(row: str, styled: str) -> int | None:
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
     if not cells and not any(map(str.isalnum, row)):  # before words, such a cell is the accent of a button or a row
         cells = [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
-    if not cells and fills[0] and not any(fills[1:]) and row[:2].isalnum():  # on the first letter of a line of text
-        return 0
+    if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills):
+        return 0  # on the first letter of a line of text
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
     return x if x <= _MAX_PADDING or row[x - _MAX_PADDING : x + 1].strip() else None
+
+
+def _is_page_behind(row: str, fills: list[str]) -> bool:
+    """Whether all cells but the first have the page's shade: no fill, or one that runs on well past the text."""
+    rest = {*fills[1:-1]}
+    return not any(rest) or (len(rest) == 1 and fills[0] not in rest and len(fills) > len(row) + 2 * _MAX_PADDING)
 
 
 def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
