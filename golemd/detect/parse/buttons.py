@@ -18,7 +18,7 @@ _SPACED = re.compile(r"\S+(?: \S+)*")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
-_GREY_SPREAD, _LEAST_STEP, _HALF_LIT = 64, 16, 384  # of red, green and blue, each from 0 to 255
+_GREY_SPREAD, _LEAST_STEP, _HALF_LIT, _BRIGHT = 64, 16, 384, 540  # of red, green and blue, each from 0 to 255
 _BLACK, _DARK_GREY, _MIDDLE_GREY, _LIGHT_GREY, _WHITE = 64, 80, 128, 192, 220
 _ROWS_TO_QUESTION = 4
 
@@ -124,6 +124,8 @@ def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
     bold = emphasised.index(True) if sum(emphasised) == 1 else None
     if strong - weak >= _LEAST_STEP and weak <= _GREY_SPREAD:
         coloured = spreads.index(strong)
+        if is_page_light is None and _is_accent(styles[coloured], vivid):
+            is_page_light = min(pale) >= _LIGHT_GREY
         return coloured if bold == coloured or (bold is None and _recedes(pale, vivid, is_page_light)) else None
     if bold is not None:
         return bold
@@ -133,6 +135,11 @@ def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:
     if weak > _GREY_SPREAD or first == second or is_page_light is None:
         return None
     return int((second > first) != is_page_light)
+
+
+def _is_accent(style: Style, fill: tuple[int, ...]) -> bool:
+    """Whether the label is white on a bright colour, as only a highlight is. The other button has the page's shade."""
+    return sum(fill) > _BRIGHT and min(rgb_of(style.foreground) or (0,)) > _WHITE
 
 
 def _recedes(grey: tuple[int, ...], colour: tuple[int, ...], is_page_light: bool | None) -> bool:
