@@ -38,6 +38,8 @@ class Reply:
             self.text += unended_output(seen.scene.layout.cursor_line()[1], self._prompt)
         lines = self._without_echo(self.text.splitlines())
         lines = _without_dialog(lines, seen.question, is_declared=seen.decided_by is Decider.WORKER)
+        if lines and lines[-1].strip() == seen.verdict.input_line and not seen.scene.frame.before_cursor:
+            lines.pop()  # a prompt on the row above the cursor
         self.text = "\n".join(lines).strip("\n")
 
     def _without_echo(self, lines: list[str]) -> list[str]:

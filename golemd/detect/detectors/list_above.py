@@ -9,7 +9,7 @@ import re
 
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
-from golemd.detect.parse.listed import listed_offer
+from golemd.detect.parse.listed import listed_offer, log_prefix
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
@@ -29,7 +29,8 @@ _TAIL_CHARACTERS, _MAX_SMALL_WORD = 400, 3
 
 def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] | None:
     """Return the list that `text`, which is asked on row `start`, wants one of, and the heading of that list."""
-    layout, vocabulary, text = scene.layout, scene.vocabulary, text[-_TAIL_CHARACTERS:]
+    layout, vocabulary, prefix = scene.layout, scene.vocabulary, log_prefix(scene.layout, start)
+    text = text.removeprefix(prefix)[-_TAIL_CHARACTERS:]
     listed = _list_above(scene, start)
     if not listed and _plainly_wants_one(text, vocabulary):
         listed = listed_offer(layout, start, any_form=True) or _list_under_question(scene, start, text)
@@ -38,6 +39,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     if not _WORD.search(text) and not listed_offer(layout, start):
         text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
     heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
+    heading = heading._replace(question=heading.question.removeprefix(prefix))
     return (listed, heading) if _wants_one(text, listed, heading, vocabulary) else None
 
 
@@ -62,6 +64,8 @@ def _list_above(scene: Scene, start: int) -> Offer | None:
     above = [y for y in scene.layout.filled_rows if y < start]
     drawn = next((c for c in scene.choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
     numbered = listed_offer(scene.layout, start)
+    if not numbered and (prefix := log_prefix(scene.layout, start)):
+        numbered = listed_offer(scene.layout, start, prefix=prefix)
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
         return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
     return numbered

@@ -10,9 +10,16 @@ from golemd.vocabulary import Vocabulary, pattern
 _CELL = pattern(r"(?<!\S)[\[(]?(\d{1,3})(?:[{number_ends}\]]| [-=]) ++(?=\S)")
 _LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])(?:[)\]]| =) ++(?=\S)")
 _REMARK = pattern(r"\((?:{default_words}|{choosing_words})\b[^()]{0,80}+\)", re.IGNORECASE)  # as in "(default: 1)"
+_LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?) (?=\S)")
 _ANY_CELL = re.compile(
     r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
 )
+
+
+def log_prefix(layout: Layout, y: int) -> str:
+    """Return a prefix such as "tool: " that stands before the words of both row `y` and the row above."""
+    found = _LOG_PREFIX.match(layout.rows[y].raw) if y else None
+    return found[0] if found and layout.rows[y - 1].raw.startswith(found[0]) else ""
 
 
 def listed_below(layout: Layout, y: int) -> Offer | None:
@@ -22,10 +29,13 @@ def listed_below(layout: Layout, y: int) -> Offer | None:
     return offer if offer and offer.first_row == y + 1 else None
 
 
-def listed_offer(layout: Layout, stop: int, *, any_form: bool = False, at_least: int = 2) -> Offer | None:
+def listed_offer(
+    layout: Layout, stop: int, *, any_form: bool = False, at_least: int = 2, prefix: str = ""
+) -> Offer | None:
     """Return the options that the rows just above row `stop` list by number or letter, in any columns.
 
     `any_form` also takes keys that are set off as in a table or in prose. It is for a line that plainly wants one.
+    Each row must start with `prefix`.
     """
     cells: dict[str, str] = {}
     rows, first = [y for y in layout.filled_rows if y < stop], stop
@@ -33,11 +43,12 @@ def listed_offer(layout: Layout, stop: int, *, any_form: bool = False, at_least:
         first = rows.pop()
     must_be_whole = any_form  # a gap would show that columns were misread, or that these are the numbers of lines
     for y in reversed(rows):
-        found = _cells(layout.rows[y].content, layout.vocabulary, any_form=any_form)
+        text = layout.rows[y].content.removeprefix(prefix).lstrip()
+        found = _cells(text, layout.vocabulary, any_form=any_form) if layout.rows[y].raw.startswith(prefix) else {}
         if not found or first - y > 2 or not found.keys().isdisjoint(cells):
             break
         cells, first = found | cells, y
-        must_be_whole |= len(found) > 1 or layout.rows[y].content.split()[0].endswith(layout.vocabulary["colons"])
+        must_be_whole |= len(found) > 1 or text.split()[0].endswith(layout.vocabulary["colons"])
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
     if len(cells) < at_least or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from golemd.detect.detectors.chat import is_complaint
 from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.timing import TIMING
@@ -115,7 +116,7 @@ class Occurrence:
             return True  # a preview may follow the highlight, and a list may scroll
         if self._keys and question.choices and (question.highlighted != before.highlighted or question.form.multiple):
             before = replace(before, nearby=question.nearby)
-        return question.content == before.content
+        return question.content == before.content or (not self._keys and _repeats(before, question, seen))
 
     def _came_back(self, question: Question, vocabulary: Vocabulary) -> bool:
         """Whether the same words, after a key and some output, are the next dialog of their kind."""
@@ -133,6 +134,17 @@ class Occurrence:
         moved_there = question.highlighted != before.highlighted and chosen == self._keys[-1]
         answers = (*vocabulary["yes_words"], *vocabulary["no_words"], "\x1b")
         return not moved_there and (self._keys[-1] in before.keys or self._keys[-1].lower() in answers)
+
+
+def _repeats(before: Question, after: Question, seen: Observation) -> bool:
+    """Whether a line is asked anew with nothing new above it but a complaint, as when its read has timed out."""
+    asked = [(each.layout, normalized(each.text), each.options, each.secret) for each in (before, after)]
+    if after.layout != "line" or asked[0] != asked[1]:
+        return False
+    text, known = normalized(before.text), {*map(normalized, before.context.splitlines())}
+    lines = {line for line in after.context.splitlines() if normalized(line) not in known}
+    new = [rest for line in lines if (rest := line.removeprefix(before.line.rstrip())) and normalized(rest) not in text]
+    return len(new) <= 1 and all(is_complaint(line, seen.scene.vocabulary) for line in new)
 
 
 def _could_be_reflow(before: Question, after: Question) -> bool:
