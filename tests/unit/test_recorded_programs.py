@@ -24,6 +24,8 @@ def test_it_ends_in_its_state_with_its_question(name):
         changes = list(player.transitions(lines))
     last = changes[-1]
     assert last.state in label["states"] and last.t < player.monitor.last_event + 3
+    rings = sum(change.type == "state" and bool(change.prompt) for change in changes)
+    assert rings == label.get("rings", rings)
     if last.prompt:
         assert label.get("question", "") in last.prompt.question
         assert last.prompt.options == label.get("options", last.prompt.options)
