@@ -41,6 +41,7 @@ class Timing(Struct, frozen=True):
     confirm_firm: float = 0.12
     confirm_error: float = 0.3  # the error's words may be drawn a little later
     confirm_unblocked: float = 0.7  # a dialog may blink or be redrawn
+    confirm_asked_anew: float = 2.5  # a line that is printed again may pass for streaming text at first
     confirm_line_prompt: float = 0.25
     confirm_input_box: float = 0.8  # a box stays up between the steps of a turn
     confirm_weak_work: float = 0.4

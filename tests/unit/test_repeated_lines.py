@@ -18,7 +18,7 @@ def rings(stage):
 @pytest.mark.parametrize("question", ["Go on? [y/n] ", "Kind of package\n[s/i/l]?\n"])
 @pytest.mark.parametrize("between", ["\n", "\nPlease answer.\n"])
 def test_a_question_that_is_asked_anew_rings_once_and_gets_a_new_id(kernel, question, between):
-    stage = under(kernel).print(question, wait=5)
+    stage = under(kernel).print("Starting\n").print(question, wait=5)  # three bursts of text look like a stream
     first = stage.prompt.id
     for _ in range(8):
         stage.print(between + question, wait=5)

@@ -86,6 +86,12 @@ class Occurrence:
         """Whether `question` may be this menu, which a slow program leaves up after its answer."""
         return question.highlighted is not None and not self._was_absent and question.content == self.question.content
 
+    def may_be_asked_anew(self, seen: Observation) -> bool:
+        """Whether no key has come, and text that may still be streaming ends as this line did."""
+        last = normalized(seen.scene.last_line)
+        is_open = self.question.layout == "line" and not self._keys and seen.may_be_prose
+        return bool(is_open and last) and normalized(self.question.text).endswith(last)
+
     def continues_as(self, question: Question, seen: Observation) -> bool:
         """Whether `question` is this same prompt, redrawn. If it is, remember the new drawing."""
         same = self._is_same(question, seen)

@@ -189,6 +189,8 @@ class Tracker:
             return self._delay_for_question(verdict.question, seen)
         if self.decided_by in (Decider.KERNEL, Decider.REPORT) and verdict.firm:
             return TIMING.confirm_error if verdict.error else TIMING.confirm_firm
+        if self.decided_by is Decider.NOBODY and self.occurrence and self.occurrence.may_be_asked_anew(seen):
+            return TIMING.confirm_asked_anew
         if self.status.state == "blocked":
             return TIMING.confirm_firm if prompted and verdict.state == "working" else TIMING.confirm_unblocked
         if verdict.state == "idle":
