@@ -6,6 +6,7 @@ that parser, and it gets each sequence whole and by itself.
 """
 
 import codecs
+import contextlib
 import os
 import re
 import select
@@ -20,7 +21,7 @@ from textual.messages import InBandWindowResize
 
 from golemd.protocol.text import printable
 
-_PASTE_START, _PASTE_END, _FOCUS_IN = "\x1b[200~", "\x1b[201~", "\x1b[I"
+_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _UNFINISHED = re.compile(r"\x1b(?:O|\[M.{0,2}|\[[0-?]*[ -/]*|[\]P_][^\x07\x1b]*\x1b?)?\Z", re.DOTALL)
 # An old-style mouse report, a control sequence, a reply in a string, a function key, Alt with a key, or plain keys.
 _PIECE = re.compile(
@@ -68,9 +69,11 @@ class InputParser:
         elif not piece.startswith("\x1b"):
             return list(self._parser.feed(piece))
         elif len(piece) <= _LONGEST_SEQUENCE and piece.count("\x1b") == 1:
-            if known := list(self._parser.feed(piece)):
-                return known
-            list(self._parser.feed(_FOCUS_IN))  # this makes it let go of what it does not know
+            # It raises on numbers that it does not expect, and holds on to what it does not know.
+            with contextlib.suppress(ValueError, LookupError, ArithmeticError):
+                if known := list(self._parser.feed(piece)):
+                    return known
+            self._parser = XTermParser()
         return []
 
 

@@ -21,6 +21,7 @@ def parsed(text, size):
         ("\x1b[?62;1;22c\x1b]11;rgb:1111/2222/3333\x07\x1bP>|kitty 1\x1b\\\x1b[?1uj", ["j"]),
         ("\x1b[M 12\x1b[<0;1;2Mj", ["MouseDown", "j"]),
         ("\x1b[" + "1;" * 40 + "mj\x1b[12", ["j"]),
+        ("\x1b[92;5:3u\x1b[99999999999uj\x1b[B", ["j", "down"]),
     ],
 )
 def test_pastes_replies_and_unknown_sequences_are_no_keys(text, expected, size):
