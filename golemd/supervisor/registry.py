@@ -30,14 +30,13 @@ from golemd.supervisor import names
 from golemd.supervisor.current_keeper import CurrentKeeper
 from golemd.supervisor.ending import end_program, signal_program, watch_exit
 from golemd.supervisor.handover import Handover
-from golemd.supervisor.keeper_link import KeeperError, KeeperLink
+from golemd.supervisor.keeper_link import KeeperLink
 from golemd.supervisor.restarts import next_record, plan_restart
 from golemd.supervisor.sharing import note_sharers
 from golemd.supervisor.ssh_agents import SshAgents
 from golemd.supervisor.starts import Starts, first_record
 from golemd.supervisor.upkeep import check_quiet_sessions
 from golemd.threads import in_thread
-from golemd.timing import TIMING
 
 
 class Registry:
@@ -219,13 +218,6 @@ class Registry:
             for session in self.sessions.values():
                 if not session.has_exited:
                     watchers.start_soon(watch_exit, session, self._on_exit)
-            while True:
-                try:
-                    link = await KeeperLink.open(self._locations.keeper_socket)
-                    break
-                except (KeeperError, OSError) as error:
-                    log.error("%s", error)
-                    await trio.sleep(TIMING.keeper_start)
             link = await self._keeper.reopen()
             watchers.cancel_scope.cancel()
         return link
