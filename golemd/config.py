@@ -138,17 +138,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         return {}
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # the parser lets these out for a huge number and for deep nesting
         raise ConfigError(f"{path}: not valid TOML: {error}; see golemd.toml(5)") from None
 
 
 def convert_table(table: dict[str, Any], shape: type[Table], path: Path) -> Table:
     """Check the keys and values read from `path` against `shape`. Raises ConfigError."""
-    _check_table(table, shape, "", keys_of(shape), path)
     try:
+        _check_table(table, shape, "", keys_of(shape), path)
         return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:  # from a table's own check
         raise ConfigError(f"{path}: {error.__cause__ or error}") from None
+    except (ValueError, RecursionError):  # from quoting the value in a message
+        raise ConfigError(f"{path}: a value is far too large or too deeply nested; see golemd.toml(5)") from None
 
 
 def keys_of(shape: type[Struct], prefix: str = "") -> list[str]:

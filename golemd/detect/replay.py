@@ -93,7 +93,7 @@ class Replay:
             yield from self._look_until(now)
             try:
                 self._apply(code, data, now)
-            except (msgspec.DecodeError, ValueError, AttributeError, TypeError):
+            except (msgspec.DecodeError, ValueError, AttributeError, TypeError, RecursionError):
                 raise RecordingError(f"line {number} is not a valid {code!r} event") from None
             if code == "k":  # the kernel is asked during a look, so the live session looked just then
                 yield from self._look(now)
@@ -120,7 +120,7 @@ class Replay:
             self.monitor = Monitor(self._screen, evidence.command, str, now, status)
             self.monitor.configure(self._settings, self._profiles)
             seen = self.monitor.judge_case(case)
-        except (ValueError, TypeError, LookupError) as error:
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
             raise RecordingError(f"line {number} does not hold a case's evidence: {error}") from None
         return Transition(0.0, "state", seen.state, seen.prompt, seen.decided_by, seen.status.error)
 
@@ -152,5 +152,5 @@ class Replay:
 def _decode(line: bytes, shape: Any, complaint: str) -> Any:
     try:
         return msgspec.json.decode(line, type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise RecordingError(f"{complaint} ({error})") from None

@@ -66,6 +66,6 @@ class AnswerLog:
             for line in lines:
                 try:
                     entries.append(decoder.decode(line))
-                except (msgspec.DecodeError, UnicodeDecodeError):
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     continue
         return entries

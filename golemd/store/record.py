@@ -152,5 +152,5 @@ def decode_record(blob: bytes) -> SessionRecord:
         if version > FORMAT_VERSION:
             raise ValueError(f"a newer golemd stored it, in format {version}")
         return msgspec.msgpack.decode(blob, type=SessionRecord)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None

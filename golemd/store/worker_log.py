@@ -30,7 +30,7 @@ class WorkerLog:
         decoder, backlog = msgspec.json.Decoder(ui.Shown), Backlog(math.inf, math.inf)
         with contextlib.suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as file:
             for line in file:
-                with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
+                with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     backlog.put(decoder.decode(line))
         return backlog.events
 

@@ -75,7 +75,7 @@ def parse_value(each: Field, text: str) -> Any:
                 raise ValueError
             return number
         return msgspec.json.decode(text) if each.kind == "json" else text
-    except (LookupError, ValueError, OverflowError, msgspec.DecodeError):
+    except (LookupError, ValueError, OverflowError, RecursionError, msgspec.DecodeError):
         wanted = {"boolean": "true or false", "number": "a number", "json": 'JSON, such as ["a", "b"]'}
         raise ToolError(
             f"{each.flag} cannot be {text!r}; give {wanted.get(each.kind) or 'one of ' + ', '.join(choices(each))}"

@@ -22,7 +22,7 @@ async def serve_page(socket: WebSocket, *, access: Access, environment: Environm
             page = _Page(socket, access, environment, tasks)
             while True:
                 await page.obey(msgspec.json.decode(await socket.receive_text(), type=Action))
-    except* (WebSocketDisconnect, msgspec.DecodeError, KeyError):
+    except* (WebSocketDisconnect, msgspec.DecodeError, RecursionError, KeyError):
         pass
 
 

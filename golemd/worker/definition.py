@@ -164,7 +164,7 @@ def load_worker(path: Path | str) -> WorkerDefinition:
 def find_worker_file(name: str, beside: Path) -> Path | None:
     folders = (beside, Path(".golem/workers"), paths.config_home() / "golemd" / "workers")
     file = name.removesuffix(".worker") + ".worker"
-    return next((folder / file for folder in folders if (folder / file).is_file()), None)
+    return next((folder / file for folder in folders if os.path.isfile(folder / file)), None)
 
 
 def _load(path: Path, callers: tuple[Path, ...], loaded: dict[Path, WorkerDefinition]) -> WorkerDefinition:
@@ -231,7 +231,8 @@ def _parse(path: Path) -> tuple[dict[str, Any], dict[str, str], str]:
     places: dict[str, str] = {}
     try:
         values = _check(path, yaml.compose(front, yaml.SafeLoader), yaml.safe_load(front), _KEYS, places)
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        # PyYAML lets the others out for a value that does not fit its tag or its escape, and for deep nesting.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
         line = mark.line + 1 if mark else 1
         raise WorkerFileError(

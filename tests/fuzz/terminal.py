@@ -12,6 +12,7 @@ from functools import cache
 import msgspec
 
 from golemctl.attach.modes import ModeTracker
+from golemctl.output import describe_prompt
 from golemd.config import DetectionSettings
 from golemd.conversation.program_resume import INTRODUCER, named_conversation, read_report
 from golemd.detect.evidence.signals import Signals
@@ -93,7 +94,7 @@ def output(data, _):
 
 @target(_drawings, _WIDGETS, 8192)
 def screens(data, _):
-    """Any screens, with a key at each form feed, can be judged. A prompt is plain text, and can be sent."""
+    """Any screens, with a key at each form feed, can be judged. A prompt can be sent, and prints as plain text."""
     choice = zlib.crc32(data)
     command = _AGENTS[choice % len(_AGENTS)]
     stage = Stage(*((100, 30), (100, 30), (56, 24), (20, 4))[choice >> 8 & 3], command, profiles())
@@ -106,7 +107,7 @@ def screens(data, _):
         seen = stage.wait(0.6).snapshot
         encode([seen.prompt, seen.findings, seen.draft, seen.must_echo, seen.is_input_covered, seen.is_questioning])
         if prompt := seen.prompt:
-            assert_plain(prompt.question, prompt.context, *prompt.options)
+            assert_plain(describe_prompt(prompt))
             assert not prompt.numbers or len(prompt.numbers) == len(prompt.options)
 
 
