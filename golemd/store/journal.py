@@ -128,6 +128,11 @@ def recycle(path: Path, checkpoint_bytes: int) -> bool:
     return False
 
 
+def was_cut_off(path: Path) -> bool:
+    """Whether a daemon ended while it overwrote the journal's only file, of which nothing can then be trusted."""
+    return draft_file(path).exists() and not (path.exists() or older_file(path).exists())
+
+
 def read_journal(path: Path) -> list[tuple[Size, bytes]]:
     """Return each size with the output that came at that size. Raises OSError, ValueError or NewerFormatError."""
     older = older_file(path)

@@ -17,7 +17,7 @@ import trio
 from golemd.logs import log, log_fault, warn_unstored
 from golemd.protocol.model import Size
 from golemd.storage import NewerFormatError
-from golemd.store.journal import Journal, draft_file, has_gap, mark_gap, older_file, read_journal, recycle
+from golemd.store.journal import Journal, draft_file, has_gap, mark_gap, older_file, read_journal, recycle, was_cut_off
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
@@ -62,6 +62,9 @@ class OutputStore:
         """Replay what an earlier daemon stored. Its replies and bells were dealt with then."""
         present_size = self._screen.size
         try:
+            if was_cut_off(self._path):  # the draft stays, as the mark of that and as room for the next journal
+                self._show_gap(present_size)
+                return
             draft_file(self._path).unlink(missing_ok=True)
             for size, output in read_journal(self._path):
                 self._screen.resize(size)

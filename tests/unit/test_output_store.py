@@ -79,6 +79,18 @@ async def test_output_that_could_not_be_stored_leaves_a_mark_and_no_old_question
     assert second.restored() == f"{stored}\n{mark}"
 
 
+async def test_a_crash_while_an_outdated_journal_is_overwritten_leaves_a_mark(tmp_path):
+    first = Stored(tmp_path / "s")
+    await first.show(numbered(300))
+    first.store.close()
+    assert journal.recycle(first.path, 100)
+    assert "is missing" in (mark := first.restored()) and "P1" not in mark
+    second = Stored(first.path)
+    await second.show(b"later")
+    second.store.close()
+    assert second.restored() == f"{mark}\nlater" and list(tmp_path.iterdir()) == [first.path]
+
+
 @pytest.mark.parametrize("has_exited", [False, True])
 async def test_storing_is_tried_again_without_more_output(tmp_path, monkeypatch, has_exited):
     monkeypatch.setattr(output_store, "TIMING", replace(TIMING, storing_retry=0))
