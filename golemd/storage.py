@@ -49,6 +49,13 @@ def store_bytes(path: Path, content: bytes) -> None:
         raise
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete what writers that were killed have left in a folder, which nobody may be writing to now."""
+    for draft in folder.glob(".*.json.[0-9]*"):
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
 def load(path: Path, shape: type[Document], version: int) -> Document | None:
     """None if there is no file. Raises StorageError, having set a damaged file aside."""
     try:

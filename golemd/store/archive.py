@@ -83,6 +83,7 @@ class Archive:
         self._writer = Writer(lambda error: warn_unstored(folder, error), retry=lambda: self._write({}))
 
     def load(self) -> dict[str, StoredSession]:
+        storage.remove_drafts(self._folder)
         for path in sorted(self._folder.glob("*.json")):
             try:
                 stored = storage.load(path, StoredSession, FORMAT_VERSION) if _ID.fullmatch(path.stem) else None

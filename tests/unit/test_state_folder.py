@@ -38,6 +38,11 @@ async def test_sessions_are_stored_as_they_last_were_once_there_is_room(tmp_path
     assert [stored.name for stored in Archive(tmp_path).load().values()] == ["renamed", "during"]
 
 
+def test_a_draft_that_a_killed_daemon_left_is_deleted_by_the_next(tmp_path):
+    (tmp_path / f".{'a' * 16}.json.4711").write_text('{"argv": ["with a key in it')
+    assert Archive(tmp_path).load() == {} and not list(tmp_path.iterdir())
+
+
 async def test_ends_around_a_stop_signal_stay_in_doubt_however_long_the_stop_takes(tmp_path, mock_clock):
     archive, records = Archive(tmp_path), [record("a", "before"), record("b", "after"), record("c", "by-itself")]
     for live in records:
