@@ -1,12 +1,16 @@
-"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile] [approvals] [gap]`."""
+"""The long ordeals, with figures: `python -m tests.soak [crashes] [cycles] [hostile] [approvals] [gap]`.
 
+`--kills N` and `--seed N` are for `crashes`.
+"""
+
+import argparse
 import contextlib
 import os
 import shutil
 import statistics
-import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -15,6 +19,7 @@ from golemd.protocol import messages
 from tests.support import ordeals
 from tests.support.approvals import approve_look_alikes
 from tests.support.golem import Golem
+from tests.support.kills.ordeal import Kills
 from tests.support.programs.hostile import KINDS
 from tests.support.system import memory_kb
 
@@ -35,8 +40,19 @@ async def world():
             shutil.rmtree(home)
 
 
-async def crashes(golem):
-    print(f"100 crashes, 20 sessions: {await ordeals.crash_repeatedly(golem, 20, 100)} lines, each once and in order")
+async def crashes(golem, kills, seed):
+    ordeal, started, next_report = Kills(golem, seed), time.monotonic(), 50
+
+    def report_progress(counts):
+        nonlocal next_report
+        if counts["kills"].total() >= next_report:
+            next_report += 50
+            print(f"{counts['kills'].total()} kills in {time.monotonic() - started:.0f} s", flush=True)
+
+    await ordeal.run(kills, report_progress)
+    print(f"seed {seed}, {time.monotonic() - started:.0f} s: nothing lost, doubled or leaked")
+    for what, counts in ordeal.counts.items():
+        print(f"{what}: {counts.total():,} ({', '.join(f'{kind}: {count:,}' for kind, count in counts.items())})")
 
 
 async def cycles(golem):
@@ -103,10 +119,16 @@ async def hostile(golem):
 
 
 async def main():
-    for ordeal in (crashes, cycles, hostile, approvals, gap):
-        if ordeal.__name__ in sys.argv or len(sys.argv) == 1:
-            async with world() as golem:
-                await ordeal(golem)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ordeals", nargs="*")
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    known = {"crashes": partial(crashes, kills=given.kills, seed=given.seed)}
+    known |= {ordeal.__name__: ordeal for ordeal in (cycles, hostile, approvals, gap)}
+    for ordeal in [known.get(name) or parser.error(f"there is no ordeal {name}") for name in given.ordeals or known]:
+        async with world() as golem:
+            await ordeal(golem)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import golemd
 from golemd.protocol import messages
 from tests.support import ordeals
 from tests.support.golem import GOLEMCTL
+from tests.support.kills.ordeal import Kills
 from tests.support.system import Lines, gone, require
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -21,8 +22,9 @@ def state_folder(golem):
     return golem.home / ".local/state/golemd/default"
 
 
-async def test_crashes_at_random_moments_lose_and_repeat_no_line(golem):
-    await ordeals.crash_repeatedly(golem, sessions=4, rounds=4)
+async def test_kills_at_random_moments_lose_and_repeat_no_line_and_no_input(golem):
+    await (ordeal := Kills(golem, seed=39)).run(3)
+    assert {"daemon", "keeper"} <= set(ordeal.counts["kills"])
 
 
 async def test_wait_follows_the_daemon_through_a_crash_and_a_new_keeper(golem):

@@ -1,44 +1,13 @@
 """Ordeals that the tests go through briefly, and the soak at length."""
 
 import os
-import random
 import signal
-import subprocess
-import sys
 
 import trio
 
 from golemd.protocol import messages
 from golemd.protocol.model import Size, StateEvent
 from tests.support.system import children, descriptors, gone, memory_kb
-
-COUNTER = (
-    "import itertools, time\nfor n in itertools.count(1):\n print('line', n, flush=True); time.sleep(0.002 * (n % 5))"
-)
-
-
-async def crash_repeatedly(golem, sessions, rounds):
-    """Returns how many lines were checked."""
-    chance = random.Random(6)
-    pids = {f"s{n}": (await golem.start(f"s{n}", [sys.executable, "-Sc", COUNTER])).pid for n in range(sessions)}
-    await golem.kill_daemon()
-    for _ in range(rounds):
-        daemon = await golem.spawn(sys.executable, "-m", "golemd", stderr=subprocess.DEVNULL)
-        await trio.sleep(chance.uniform(0.3, 2))  # the moment is what is random: starting, adopting or serving
-        daemon.kill()
-        await daemon.wait()
-    await golem.ctl("ls")
-    assert {name: (s.pid, s.exit_code) for name, s in (await golem.sessions()).items()} == {
-        n: (p, None) for n, p in pids.items()
-    }
-    checked = 0
-    for name in pids:
-        *lines, _ = (await golem.shows(name, "\nline")).splitlines()
-        first = int(lines[0].split()[1])
-        assert lines == [f"line {number}" for number in range(first, first + len(lines))]
-        assert first == 1 or len(lines) >= 10_000
-        checked += len(lines)
-    return checked
 
 
 async def start_and_exit(golem, cycles):

@@ -6,7 +6,7 @@ from tests.fuzz.targets import TARGETS
 
 DEEP = "[" * 1100 + "]" * 1100
 HEADER = '{"version":2,"golemd":"1"}\n'
-YAML_VALUES = (DEEP, "!!bool x", "!!timestamp x", '!!int ""', '"\\UFFFFFFFF"', f"[{'a' * 300}]")
+YAML_VALUES = ("\n" + "- " * 600, "!!bool x", "!!timestamp x", '!!int ""', '"\\UFFFFFFFF"', f"[{'a' * 300}]")
 FINDINGS = [
     *(("stored", f'{kind}{{"x":{DEEP}}}') for kind in "aw"),
     *(("settings", f"c[web]\nport{rest}") for rest in (f"={DEEP}", "=" + "9" * 4400, "=0x" + "f" * 4400)),

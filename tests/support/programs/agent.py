@@ -102,7 +102,7 @@ def turn(message):
         for _ in range(int(argument or 1)):
             ask()
     elif word == "work":
-        if not work(float(argument)):
+        if not work(float(argument.split()[0])):
             return message * ("restores" in quirks)
     elif word == "late":
         draw(*box())
