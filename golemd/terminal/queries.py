@@ -30,7 +30,7 @@ UNSEEN_TERMINAL = TerminalFacts(
 )
 
 _END = rb"(?:\x07|\x1b\\)"
-_TEXT = rb"[^\x07\x1b]*"
+_TEXT = rb"[^\x07\x18\x1a\x1b]*"  # CAN and SUB cancel a string
 _GRAPHICS_TERMINALS = ("kitty", "ghostty", "WezTerm")
 _UNRELAYED_MODES = (2033, 5522)  # the emulator knows them, but their reports would not reach the program
 
@@ -131,7 +131,7 @@ def _fill(template: str, value: object) -> bytes:
 
 
 _TABLE: list[tuple[bytes, Callable[[Responder, bytes], bytes]]] = [
-    (rb"\[[56]n|\[=0?c|\[\d{1,5}\$p|P\$q[^\x1b]{0,8}\x1b\\", Responder._from_emulator),
+    (rb"\[[56]n|\[=0?c|\[\d{1,5}\$p|P\$q[^\x18\x1a\x1b]{0,8}\x1b\\", Responder._from_emulator),
     (rb"\[0?c|Z", Responder._attributes),
     (rb"\[>0?c", Responder._secondary_attributes),
     (rb"\[>0?q", Responder._version),
@@ -144,7 +144,7 @@ _TABLE: list[tuple[bytes, Callable[[Responder, bytes], bytes]]] = [
     (rb"\](?:4|1[012]);(?=%s\?)%s%s" % (_TEXT, _TEXT, _END), Responder._colours),
     (rb"\]7501;\?" + _END, Responder._status_protocol),
     (rb"P\+q[0-9A-Fa-f;]*\x1b\\", Responder._capabilities),
-    (rb"_G(?:[^;\x1b]*,)?a=q[^\x1b]*\x1b\\", Responder._graphics),
+    (rb"_G(?:[^;\x18\x1a\x1b]*,)?a=q[^\x18\x1a\x1b]*\x1b\\", Responder._graphics),
     # Only the real terminal could answer these, late and once for each client. To the program it lacks them.
     (rb"\[(?:1[13]|2[01])(?:;\d)?t|\[\?\d{1,4}(?:;\d+)?n|\[\?\d;[14](?:;\d+)*S|\[\?\dm|\[[01]?x", Responder._silence),
     (rb"\](?:5|1[3-9]|2[12]|50|99);(?:%s[;=])?\?%s%s" % (_TEXT, _TEXT, _END), Responder._silence),

@@ -22,8 +22,8 @@ _SPECIAL = re.compile(
     rb"(?P<wrapped>Ptmux;(?>(?:[^\x1b]++|\x1b\x1b)*)\x1b\\|k[^\x00-\x1f]{0,256}+\x1b\\)"
     rb"|(?P<query>" + QUERY + rb")"
     rb"|(?P<setting>" + SETTING + rb")"
-    rb"|(?P<signal>\](?:7501|7577|9|99|777);[^\x07\x1b]*+(?:\x07|\x1b\\))"
-    rb"|(?P<clipboard>\]52;[^;\x07\x1b]*;\?(?:\x07|\x1b\\))"
+    rb"|(?P<signal>\](?:7501|7577|9|99|777);[^\x07\x18\x1a\x1b]*+(?:\x07|\x1b\\))"
+    rb"|(?P<clipboard>\]52;[^;\x07\x18\x1a\x1b]*;\?(?:\x07|\x1b\\))"
     rb"|(?P<repeat>\[\d{3,}+[\d;]*+b)"
     rb"|(?P<resizes>\[\?(?:\d+;)*2048(?:;\d+)*h))"
 )

@@ -8,7 +8,7 @@ from golemd.terminal.emulator import Cursor
 # What follows ESC in the sequences that `Settings.note` takes.
 SETTING = (
     rb"\[[<>=][\d;]{0,16}u|\[>4(?:;\d?)?m|\[>4n|\[\d? q|\[s|[c7]"
-    rb"|\](?:[47]|1[012]|104|11[012])(?:;[^\x07\x1b]*)?(?:\x07|\x1b\\)"
+    rb"|\](?:[47]|1[012]|104|11[012])(?:;[^\x07\x18\x1a\x1b]*)?(?:\x07|\x1b\\)"
 )
 _KITTY_STACK_DEPTH = 8
 _MAX_URL_BYTES = 16 * 1024
