@@ -9,6 +9,7 @@ from golemctl.attach.loop import AttachLoop
 from golemd.client import ClientError
 from golemd.client.blocking import Client, connect
 from golemd.client.caller import plain_caller, working_folder
+from golemd.client.errors import if_unanswered
 from golemd.protocol.plain import Plain, as_plain
 
 if TYPE_CHECKING:
@@ -53,7 +54,8 @@ def start_program(program: Program, *, detach: bool) -> int:
             return AttachLoop(client, keep_size=program.size is not None).run(
                 partial(program.request, client), starts_program=True
             )
-        print(client.request_plain(program.request(client, None), "sessions")["sessions"][0]["name"])
+        with if_unanswered():
+            print(client.request_plain(program.request(client, None), "sessions")["sessions"][0]["name"])
         return 0
 
 

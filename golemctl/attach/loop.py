@@ -76,7 +76,7 @@ class AttachLoop:
         self._scheme_report = b""
         self._reconnection: queue.SimpleQueue[Client | errors.ClientError] = queue.SimpleQueue()
         self._exit_status: int | None = None
-        self._detached = False
+        self._detached = self._starts_program = False
 
     def run(self, opening: Opening, *, starts_program: bool) -> int:
         """Attach until the user detaches or the program exits, and return the exit status.
@@ -111,6 +111,7 @@ class AttachLoop:
 
     def _open(self, opening: Opening, starts_program: bool) -> None:
         typed_ahead: list[Scanned] = []
+        self._starts_program = starts_program
         self._skip_redraw = starts_program and not (self._display.is_terminal or self._as_text)
         if self._interactive and starts_program:  # its first act may be to ask
             self._display.write(self._finder.ask())
@@ -264,6 +265,8 @@ class AttachLoop:
         try:
             self._client.read_more()
         except errors.DisconnectedError:
+            if not self.session and self._starts_program:
+                raise errors.UnansweredError from None
             if not self.session:
                 raise
             self._client.close()

@@ -12,6 +12,7 @@ from golemctl.several import for_each, report, side_by_side, targets
 from golemd.client import ClientError, Golem
 from golemd.client.blocking import connect
 from golemd.client.caller import describe_caller
+from golemd.client.errors import if_unanswered
 from golemd.protocol import messages
 from golemd.protocol.text import counted
 
@@ -89,7 +90,8 @@ def restart(
         caller = describe_caller(probe_terminal(), client.login)
         one = messages.Resume if resume else messages.Restart
         request = messages.RestartAll(caller) if name is None else one(name, caller)
-        restarted = client.request(request, messages.Sessions, extra_seconds=60)
+        with if_unanswered():
+            restarted = client.request(request, messages.Sessions, extra_seconds=60)
     for session in restarted.sessions:
         print(session.name, flush=True)
     failures = restarted.warning.split("\n") if restarted.warning else []

@@ -17,6 +17,7 @@ from golemctl.shell.interactive import is_interactive
 from golemd.client import ClientError
 from golemd.client.blocking import connect
 from golemd.client.caller import own_environment, working_folder
+from golemd.client.errors import UnansweredError
 from golemd.protocol.text import one_line
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def run(argv: list[str]) -> int:
             loop = AttachLoop(client)
             return _own_status(loop, loop.run(partial(program.request, client), starts_program=True))
     except ClientError as error:
-        if loop and loop.session:
+        if (loop and loop.session) or isinstance(error, UnansweredError):  # it must not run twice
             raise
         warn(_going_without(argv, error))
     return _become(argv)

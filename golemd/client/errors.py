@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -45,6 +47,14 @@ class DisconnectedError(ClientError):
         super().__init__("the daemon closed the connection; see `golemctl status`, then try again")
 
 
+class UnansweredError(DisconnectedError):
+    """The daemon went away with a request in hand, which it may have carried out."""
+
+    def __init__(self, outcome: str = "the program may have started", check: str = "ls") -> None:
+        advice = f"see `golemctl {check}` before you try again"
+        ClientError.__init__(self, f"the daemon went away before it replied, so {outcome}; {advice}")
+
+
 class RequestError(ClientError):
     """The daemon would not or could not do it."""
 
@@ -63,6 +73,15 @@ class UnconfirmedError(RequestError):
 
 class TimedOutError(RequestError):
     pass
+
+
+@contextlib.contextmanager
+def if_unanswered(*doubt: str) -> Iterator[None]:
+    """Turn a lost connection into UnansweredError, for a request that must not be repeated blindly."""
+    try:
+        yield
+    except DisconnectedError:
+        raise UnansweredError(*doubt) from None
 
 
 def request_error(failure: messages.Failure | _PlainFailure) -> RequestError:

@@ -90,7 +90,8 @@ class Golem:
                 extra_env={os.fsencode(key): os.fsencode(value) for key, value in (env or {}).items()},
                 worktree=worktree,
             )
-            return client.request(request, messages.Sessions).sessions[0]
+            with errors.if_unanswered():
+                return client.request(request, messages.Sessions).sessions[0]
 
         return self._exchange(exchange, again=False)
 
@@ -117,7 +118,8 @@ class Golem:
 
     def enqueue(self, session: str, text: str) -> Queued:
         """Do what `send --queue` does: leave a message for the daemon to deliver when the session is next ready."""
-        return self._request(messages.Enqueue(session, _checked(text)), messages.Queue).messages[0]
+        with errors.if_unanswered("the message may be queued", f"queue {session}"):
+            return self._request(messages.Enqueue(session, _checked(text)), messages.Queue).messages[0]
 
     def queue(self, session: str, *, cancel: str | None = None, clear: bool = False) -> list[Queued]:
         """Return the messages that wait; with `cancel` or `clear`, those that were dropped."""

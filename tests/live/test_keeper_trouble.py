@@ -18,6 +18,7 @@ from golemd.server import ownership
 from golemd.timing import Timing
 from tests.support.golem import PROGRAMS
 from tests.support.ordeals import kill_keeper
+from tests.support.scripted_daemon import ScriptedDaemon
 from tests.support.system import PATIENCE, Lines, children, is_alive
 
 
@@ -137,3 +138,19 @@ async def test_a_keeper_that_does_not_make_its_socket_again_is_replaced_before_t
     await daemon.wait()
     assert (await golem.sessions())["a"].state != "exited"
     assert (is_alive(keeper), is_alive(session.pid)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("run -d -- touch ran", "may have started; see `golemctl ls`"),
+        ("run -- touch ran", "may have started; see `golemctl ls`"),
+        ("shell-run -- touch ran", "may have started; see `golemctl ls`"),
+        ("restart a", "may have started; see `golemctl ls`"),
+        ("send a --queue hello", "may be queued; see `golemctl queue a`"),
+    ],
+)
+async def test_a_request_that_the_daemon_died_on_is_reported_as_in_doubt(golem, command, advice):
+    daemon = await ScriptedDaemon.start(golem, None)
+    assert advice in await golem.error(*command.split(), env=daemon.env)
+    assert not (golem.home / "ran").exists()

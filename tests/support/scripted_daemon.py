@@ -61,6 +61,8 @@ class ScriptedDaemon:
                     if isinstance(request, messages.Answer) and self.hangs_up:
                         self.session, self.hangs_up = asking(self.hangs_up), None  # the prompt that is open afterwards
                         return
+                    if isinstance(request, messages.Run | messages.Restart | messages.Enqueue):
+                        return  # as a daemon that dies with the request in hand
                     await stream.send_all(b"".join(map(encode, self._replies(request, stream))))
 
     def _replies(self, request, stream):

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from golemd.client import ClientError, Golem, UnconfirmedError
-from golemd.client.errors import DisconnectedError
+from golemd.client.errors import UnansweredError
 from tests.support.kills.audit import DONE, REFUSED, UNCONFIRMED, check_answers, check_messages
 from tests.support.system import PATIENCE
 
@@ -91,7 +91,7 @@ class Queuer(User):
             self._client.queue(self.name, cancel=waiting[0].id)
         elif len(waiting) < 3 and not (is_over and DONE in self._outcomes.values()):
             text = self._next_message()
-            self._outcomes[text] = _outcome_of(self._client.enqueue, self.name, text, doubtful=DisconnectedError)
+            self._outcomes[text] = _outcome_of(self._client.enqueue, self.name, text, doubtful=UnansweredError)
 
 
 class Answerer(User):
