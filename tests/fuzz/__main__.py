@@ -47,6 +47,7 @@ class Run:
         resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
         options = [f"-max_len={self._target.max_bytes}", f"-artifact_prefix={self._folder}/findings/"]
         options += ["-timeout=1000000", "-report_slow_units=1000000", "-verbosity=0"]  # its own limits are in wall time
+        options += ["-entropic_scale_per_exec_time=1"]  # or a few long inputs would take all the time
         atheris.Setup(["fuzz", str(self._folder / "corpus"), *options], self._try, custom_mutator=self._mutate)
         atheris.Fuzz()
 

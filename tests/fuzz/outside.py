@@ -14,7 +14,7 @@ from golemd.phone.ledger import Button, Ledger, Push
 from golemd.phone.ntfy import Event, Lines, NtfyError
 from golemd.phone.taps import find_tap, spend
 from golemd.protocol import messages, ui
-from golemd.protocol.framing import FrameReader, ProtocolError, encode
+from golemd.protocol.framing import FrameReader, ProtocolError
 from golemd.protocol.model import Caller, Size, TerminalFacts
 from golemd.tools.builtin.git import _unquoted
 from golemd.tools.confinement import guard, repository
@@ -51,7 +51,7 @@ def _read(shape, pieces):
         for piece in pieces:
             reader.feed(piece)
             while (message := reader.next_message()) is not None:
-                found.append(encode(message))
+                found.append(repr(message))
     except ProtocolError:
         found.append("refused")
     return found
@@ -61,7 +61,7 @@ def _read(shape, pieces):
 def frames(data, _):
     """A stream gives the same messages however it is split, or else ProtocolError."""
     stream = len(data).to_bytes(4) + data + data
-    for shape in (messages.ClientMessage, messages.DaemonMessage, keeper.ToKeeper, keeper.FromKeeper):
+    for shape in (messages.ClientMessage, messages.DaemonMessage, keeper.ToKeeper, keeper.FromKeeper, dict):
         assert _read(shape, [stream]) == _read(shape, split_anywhere(stream))
 
 

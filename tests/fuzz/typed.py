@@ -8,6 +8,7 @@ from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply
 from golemctl.choices import read_choices
 from golemctl.drive.lines import LineRules
+from golemctl.shortcuts import find_shortcut
 from golemctl.standard_input import Decoder
 from golemctl.top.terminal_input import InputParser
 from golemd.conversation.program_resume import find_obstacle
@@ -45,6 +46,7 @@ _WORD_SEEDS = (
     "\ufeffwide\nlines".encode("utf-16-le"),
     """/all --text 'a b' --number=1.5 --no-boolean --select 2 --json '{"a": [1]}' -y""",
     "node /usr/bin/claude --model x -r 0a1b2c3d-0000-4000-8000-000000000000 -pc --add-dir a b -- prompt",
+    *("run -d -n name -- sh -c true", "report blocked why", "attach name"),
     *("ctrl-alt-pgup", "shift-a", "1h 30m", "1, 2", "No, and say why: because", "https://[::1]:8080/ntfy/"),
 )
 
@@ -86,7 +88,9 @@ def _submissions(pieces):
     return [*(each for piece in (*pieces, b"") for each in rules.feed(decoder.decode(piece))), *rules.end()]
 
 
-@target(lambda _: _WORD_SEEDS, " ¦\n¦\r¦\\¦'¦\"¦-¦--¦=¦,¦: ¦--json ¦--number ¦[¦ctrl-¦shift-¦ß¦İ¦²¦٣¦-c ¦resume ¦env ")
+@target(
+    lambda _: _WORD_SEEDS, " ¦\n¦\r¦\\¦'¦\"¦-¦--¦=¦,¦: ¦--json ¦--number ¦[¦ctrl-¦shift-¦ß¦İ¦²¦٣¦-c ¦resume ¦env ", 400
+)
 def words(data, _):
     """A drive script, a tool's flags, a command line, a choice, a key's name, a length of time, a server's address."""
     submissions = _submissions([data] if data else [])
@@ -119,6 +123,7 @@ def words(data, _):
 def _check_command_line(argv):
     process = Process(tuple(map(os.fsdecode, argv)))
     process.without_arguments()
+    find_shortcut(list(process.argv))
     find_obstacle(argv[:2], [process], [])
     profile = profiles()[len(argv) % len(profiles())]
     line = read_command_line(argv, profile)
