@@ -24,6 +24,7 @@ from golemd.phone.health import bridge_troubles
 from golemd.phone.lock import is_bridge_running
 from golemd.phone.pairing import find_pairing
 from golemd.protocol import messages
+from golemd.protocol.text import counted
 from golemd.server.daemon import load_settings
 from golemd.sessions.probe import lock_probe_works
 from golemd.tools.confinement.launch import CONFINEMENT_FIX, why_unconfined
@@ -66,7 +67,8 @@ def _daemon() -> Iterator[Check]:
         cause, _, fix = str(error).rpartition("; ")
         yield Check("FAIL", "daemon", cause or fix, fix)
         return
-    yield Check("ok", "daemon", f"pid {status.pid}, {status.sessions} sessions, desktop alerts: {status.notifications}")
+    sessions = counted(status.sessions, "session")
+    yield Check("ok", "daemon", f"pid {status.pid}, {sessions}, desktop alerts: {status.notifications}")
     if status.muted_until:
         yield Check("warn", "alerts", "all sessions are muted", "golemctl unmute")
     if status.keeper_pid:

@@ -11,5 +11,8 @@ def mcp(context: typer.Context) -> None:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
-        raise CommandError("the MCP server is an optional extra; install it with `pip install '.[mcp]'`") from None
+        raise CommandError(
+            "the MCP server is an optional extra; install golemd again from its clone, with '.[mcp]' in place of '.', "
+            "as in `uv tool install '.[mcp]'`"
+        ) from None
     serve(host_of(context))

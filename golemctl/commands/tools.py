@@ -109,7 +109,7 @@ def tool(
     words: Annotated[
         list[str],
         typer.Argument(
-            metavar="NAME [--FIELD VALUE...]", help="`NAME --help` lists its fields.", autocompletion=_complete
+            metavar="TOOL [--FIELD VALUE...]", help="`TOOL --help` lists its fields.", autocompletion=_complete
         ),
     ],
     session: SessionOption = None,

@@ -22,7 +22,7 @@ def web(
     renew_token: Annotated[bool, typer.Option("--renew-token", help="Shut out whoever has the old address.")] = False,
     service: Annotated[bool, typer.Option("--service", help="For its systemd unit: print no token.")] = False,
 ) -> None:
-    """Serve that dashboard to a browser."""
+    """Serve a page with all sessions to a browser."""
     if address or renew_token:
         refuse_agents("page", "web --address" if address else "web --renew-token")
     # An agent's own server has only an agent's rights, and must not tell it the token of the user's.

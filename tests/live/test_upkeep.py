@@ -1,5 +1,6 @@
-"""Worktrees, `doctor` and completions."""
+"""Worktrees, `doctor`, a missing extra and completions."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,8 +47,17 @@ async def test_doctor_names_each_fix_and_sends_a_test_alert(golem, desktop):
     assert "did you mean 'alerts.bell'" in report and "fix: start one, such as dunst" in report
     assert await golem.ctl("ls", "--format", "{total}") == "0\n" and not golem.locations.socket.exists()
     path.unlink()
-    assert "test server" in await golem.ctl("doctor", "--notify")
+    await golem.start("a", "sleep 600")
+    report = await golem.ctl("doctor", "--notify")
+    assert "test server" in report and ", 1 session, " in report
     await desktop.until_showing("golemd test alert")
+
+
+@pytest.mark.shared_daemon
+async def test_mcp_without_its_extra_names_the_command_of_the_readme(golem):
+    without_mcp = "import sys; sys.modules['mcp'] = None; from golemctl.main import main; main()"
+    done = await golem.execute(sys.executable, "-c", without_mcp, "mcp", status=1)
+    assert "uv tool install '.[mcp]'" in done.stderr
 
 
 @pytest.mark.shared_daemon
