@@ -14,18 +14,22 @@ def is_interactive(argv: list[str]) -> bool:
     return not _may_be_listed(argv[1:]) or _is_interactive_by_profile(argv)
 
 
+def possible_names(words: list[str]) -> set[str]:
+    """Return every option and subcommand that `words` could name, whichever of them take values."""
+    letters = (f"-{letter}" for word in words if re.match("-[^-]", word) for letter in word[1:])
+    return {*words, *(word.partition("=")[0] for word in words), *letters}
+
+
 def _may_be_listed(words: list[str]) -> bool:
     """Whether any word, however it is read, is in the `not_interactive` of any profile. If in doubt, it is."""
     if not words:
         return False
     import tomllib
 
-    letters = (f"-{letter}" for word in words if re.match("-[^-]", word) for letter in word[1:])
-    names = {*words, *(word.partition("=")[0] for word in words), *letters}
     try:
         files = [*paths.BUILT_IN_PROFILES.glob("*.toml"), *paths.profiles_folder().glob("*.toml")]
         lists = [tomllib.loads(file.read_text("utf-8-sig")).get("not_interactive", ()) for file in files]
-        return not all(map(names.isdisjoint, [_NEVER_INTERACTIVE, *lists]))
+        return not all(map(possible_names(words).isdisjoint, [_NEVER_INTERACTIVE, *lists]))
     except (OSError, ValueError, TypeError):
         return True
 

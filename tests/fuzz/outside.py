@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from golemd.alerts.buttons import Button as DesktopButton
+from golemd.client.remote import GREETING, Login, _read_login
 from golemd.config import Config
 from golemd.keeper import messages as keeper
 from golemd.phone.ledger import Button, Ledger, Push
@@ -29,6 +30,7 @@ _MESSAGES = (
     messages.Output(b"text"),
     messages.ReadScreen("name"),
     messages.Done(),
+    Login(Caller({b"SSH_TTY": b"a"}), b"/home"),
     keeper.Spawn("id", b"sh", [b"sh"], {b"A": b"b"}, b"/", 0o22, {7: 1024}, 80, 24, b""),
     keeper.Held("id", 1, b"", has_master=True),
     ui.ChatMessage("1", "user", "text"),
@@ -59,10 +61,15 @@ def _read(shape, pieces):
 
 @target(_frame_seeds, "type¦run¦attach¦send¦answer¦spawn¦\0\0\0\1")
 def frames(data, _):
-    """A stream gives the same messages however it is split, or else ProtocolError."""
+    """A stream gives the same messages however it is split, or else ProtocolError. A relay's greeting is read too."""
     stream = len(data).to_bytes(4) + data + data
     for shape in (messages.ClientMessage, messages.DaemonMessage, keeper.ToKeeper, keeper.FromKeeper, dict):
         assert _read(shape, [stream]) == _read(shape, split_anywhere(stream))
+    ours, ssh = socket.socketpair()
+    with ours, contextlib.suppress(EOFError, msgspec.DecodeError):
+        with ssh:
+            ssh.sendall(data[:8] + GREETING + stream)
+        _read_login(ours).caller_here()
 
 
 @target(lambda _: _NEIGHBOUR_SEEDS, '\n¦\0¦/¦../¦./¦link¦run¦/proc/self/fd/¦path = ¦gitdir: ¦~/¦"¦\\¦yes-token¦{¦}¦[')

@@ -8,6 +8,7 @@ from golemctl.attach.facts import FactFinder
 from golemctl.attach.keys import Command, FocusChange, Keys, KeyScanner, Reply
 from golemctl.choices import read_choices
 from golemctl.drive.lines import LineRules
+from golemctl.shell.interactive import possible_names
 from golemctl.shortcuts import find_shortcut
 from golemctl.standard_input import Decoder
 from golemctl.top.terminal_input import InputParser
@@ -128,4 +129,5 @@ def _check_command_line(argv):
     profile = profiles()[len(argv) % len(profiles())]
     line = read_command_line(argv, profile)
     assert set(line.with_arguments([])) <= set(argv), "a resumed command has a word that the first one lacked"
+    assert line.used <= possible_names(list(process.argv[1:]))
     line.named_conversation(profile)
