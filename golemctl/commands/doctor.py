@@ -11,12 +11,12 @@ import typer
 from golemctl.commands.service import PHONE_UNIT, is_lingering, run_quietly, unit_path, unit_text
 from golemctl.output import FAILED, CommandError, table
 from golemd import __version__, paths
-from golemd.alerts.bus import Bus, BusError, CallError
 from golemd.alerts.desktop import SERVER
 from golemd.alerts.terminal import TerminalError, terminal_command
 from golemd.client import ClientError, NotRunningError
 from golemd.client.blocking import connect
 from golemd.config import AlertSettings, ConfigError, load_config
+from golemd.dbus.bus import Bus, BusError, CallError
 from golemd.focus.route import find_route
 from golemd.keeper.messages import KEEPER_PROTOCOL_VERSION
 from golemd.phone.errors import PhoneError

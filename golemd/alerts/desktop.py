@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 import trio
 
 from golemd.alerts.alert import Card
-from golemd.alerts.bus import Bus, BusError, CallError
 from golemd.alerts.buttons import INLINE_REPLY, OPEN, TOO_SOON, Button
 from golemd.alerts.clicks import Click
-from golemd.alerts.marshalling import Variant
 from golemd.approval import UNREAD_SECONDS
+from golemd.dbus.bus import Bus, BusError, CallError
+from golemd.dbus.marshalling import Variant
 from golemd.logs import log, log_fault
 from golemd.timing import TIMING
 from golemd.wakeup import Wakeup

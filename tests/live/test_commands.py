@@ -193,7 +193,7 @@ async def test_ls_loads_only_the_thin_client(golem):
 async def test_the_daemon_loads_no_asyncio_and_leaves_no_half_loaded_dbus_next(golem):
     script = "import sys, golemd.server.daemon; print(*sys.modules)"
     loaded = set((await golem.execute(sys.executable, "-c", script)).stdout.split())
-    assert "golemd.alerts.bus" in loaded
+    assert "golemd.dbus.bus" in loaded
     assert not {"asyncio", "dbus_next", "dbus_next.message"} & loaded
 
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote_to_bytes
 import trio
 
 from golemd import paths
-from golemd.alerts.marshalling import Message, MessageType, Unmarshaller
+from golemd.dbus.marshalling import Message, MessageType, Unmarshaller
 
 _FIXED_HEADER_BYTES = 16
 _MAX_MESSAGE_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def session_bus_addresses() -> list[bytes]:
 
 
 class Bus:
-    """A connection to the session bus. Calls get replies only while `dispatch` runs. The caller closes `stream`."""
+    """A connection to a bus or a peer. Calls get replies only while `dispatch` runs. The caller closes `stream`."""
 
     def __init__(self, stream: trio.SocketStream) -> None:
         self.stream = stream
@@ -48,8 +48,9 @@ class Bus:
         self._sending = trio.Lock()
 
     @classmethod
-    async def connect(cls) -> "Bus":
-        for address in session_bus_addresses():
+    async def connect(cls, peer: bytes | None = None) -> "Bus":
+        """Connect to the socket `peer`, or else to the session bus. Raises BusError."""
+        for address in [peer] if peer else session_bus_addresses():
             connection = trio.socket.socket(socket.AF_UNIX)
             try:
                 await connection.connect(address)
@@ -82,23 +83,29 @@ class Bus:
     async def call_driver(self, member: str, signature: str = "", *body: object) -> Any:
         return await self.call(_DRIVER, member, signature, *body)
 
-    async def dispatch(self, on_signal: Callable[[Any], None]) -> None:
-        """Hand replies to their calls and signals to `on_signal`, until the connection fails with BusError."""
+    async def dispatch(self, on_signal: Callable[[Any], None], *, mentioning: bytes = b"") -> None:
+        """Hand replies to their calls and signals to `on_signal`, until the connection fails with BusError.
+
+        A signal without the bytes `mentioning` is dropped before it is parsed, which is slow.
+        """
         while True:
-            message = await self._receive()
+            data = await self._receive()
+            if data[1] == MessageType.SIGNAL.value and mentioning not in data:
+                continue
+            message = Unmarshaller(io.BytesIO(data)).unmarshall()
             if message.message_type == MessageType.SIGNAL:
                 on_signal(message)
             elif (waiting := self._waiting.get(message.reply_serial)) and not waiting.statistics().current_buffer_used:
                 waiting.send_nowait(message)
 
     async def _authenticate(self) -> None:
-        await self._send(b"\0AUTH EXTERNAL %s\r\n" % str(os.getuid()).encode().hex().encode())
-        while not self._buffer.endswith(b"\r\n"):
+        # systemd may overlook a call that it reads together with BEGIN, so BEGIN goes before the wait.
+        await self._send(b"\0AUTH EXTERNAL %s\r\nBEGIN\r\n" % str(os.getuid()).encode().hex().encode())
+        while b"\r\n" not in self._buffer:
             await self._fill(len(self._buffer) + 1)
         if not self._buffer.startswith(b"OK "):
             raise BusError("the bus refused us")
-        self._buffer.clear()
-        await self._send(b"BEGIN\r\n")
+        del self._buffer[: self._buffer.index(b"\r\n") + 2]
 
     async def _send(self, data: bytes) -> None:
         async with self._sending:
@@ -107,7 +114,7 @@ class Bus:
             except (trio.BrokenResourceError, trio.ClosedResourceError):
                 raise BusError("the session bus went away") from None
 
-    async def _receive(self) -> Any:
+    async def _receive(self) -> bytes:
         await self._fill(_FIXED_HEADER_BYTES)
         body, fields = (
             int.from_bytes(self._buffer[at : at + 4], "little" if self._buffer[0] == ord("l") else "big")
@@ -117,7 +124,7 @@ class Bus:
         await self._fill(length)
         data = bytes(self._buffer[:length])
         del self._buffer[:length]
-        return Unmarshaller(io.BytesIO(data)).unmarshall()
+        return data
 
     async def _fill(self, count: int) -> None:
         if count > _MAX_MESSAGE_BYTES:

@@ -1,0 +1,1 @@
+"""D-Bus on trio, for the desktop and for the user manager."""
