@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple, NoReturn
 from urllib.parse import quote
 
@@ -46,12 +47,12 @@ def qualified(host: str, session: SessionInfo) -> SessionInfo:
     return replace(session, name=f"{host}:{session.name}", host=host)
 
 
-def list_hosts(names: list[str]) -> list[HostListing]:
+def list_hosts(names: list[str], *, usage: bool = False) -> list[HostListing]:
     with ThreadPoolExecutor(len(names)) as pool:
-        return list(pool.map(_list_host, names))
+        return list(pool.map(partial(_list_host, usage=usage), names))
 
 
-def _list_host(name: str) -> HostListing:
+def _list_host(name: str, *, usage: bool) -> HostListing:
     """List one host's sessions. A host that timed out is skipped until a background check finds it up."""
     marker = Locations().folder / f"{Locations().daemon_lock.stem}.down-{quote(name, safe='')}"
     with contextlib.suppress(FileNotFoundError):
@@ -64,7 +65,7 @@ def _list_host(name: str) -> HostListing:
             host=Host(name, unattended=True, seconds=_LISTING_SECONDS), timeout=_LISTING_SECONDS
         ) as client:
             return HostListing(
-                name, [qualified(name, s) for s in client.request(messages.List(), messages.Sessions).sessions]
+                name, [qualified(name, s) for s in client.request(messages.List(usage), messages.Sessions).sessions]
             )
     except HostDownError as error:
         if error.timed_out:

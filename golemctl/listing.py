@@ -12,7 +12,7 @@ from golemd.client import NotRunningError
 from golemd.client.blocking import connect
 from golemd.protocol import messages
 from golemd.protocol.model import FOREVER, SessionInfo, urgency
-from golemd.protocol.text import counted, duration, end_of, one_line
+from golemd.protocol.text import capitalized, counted, duration, end_of, one_line
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
@@ -22,11 +22,13 @@ _TASK_CHARACTERS, _REPLY_CHARACTERS = 40, 120
 _SHARE_OF_WHAT = 1 / 3
 
 
-def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[SessionInfo], dict[str, str]]:
+def gather_sessions(
+    host: "Host | None", *, start: bool = True, usage: bool = False
+) -> tuple[list[SessionInfo], dict[str, str]]:
     """Return the sessions of `host`, or else of this machine and the configured hosts, and why any host is down."""
     try:
         with connect(start=start, host=host) as client:
-            listed = client.request(messages.List(), messages.Sessions)
+            listed = client.request(messages.List(usage), messages.Sessions)
     except NotRunningError:
         if start:
             raise
@@ -37,7 +39,7 @@ def gather_sessions(host: "Host | None", *, start: bool = True) -> tuple[list[Se
         return listed.sessions, {}
     from golemctl.hosts import list_hosts
 
-    hosts = list_hosts(names)
+    hosts = list_hosts(names, usage=usage)
     sessions = by_urgency([*listed.sessions, *(session for each in hosts for session in each.sessions)])
     return sessions, {each.host: each.problem for each in hosts if each.problem}
 
@@ -59,7 +61,7 @@ def _configured_hosts() -> list[str]:
 
 
 def list_sessions(host: "Host | None", *, json: bool) -> None:
-    sessions, down = gather_sessions(host)
+    sessions, down = gather_sessions(host, usage=json)
     if json:
         for name, problem in down.items():
             warn(f"{name} is down: {problem}")
@@ -124,7 +126,7 @@ def describe_work(session: SessionInfo, room: int | None = None) -> str:
     if session.queue_problem:
         return f"{counted(len(session.queued), 'queued message')} not delivered; see `golemctl queue {session.name}`"
     if session.exit_reason:
-        return f"{session.exit_reason.capitalize()}; `golemctl restart {session.name}` starts it again"
+        return f"{capitalized(session.exit_reason)}; `golemctl restart {session.name}` starts it again"
     if session.state == "idle" and session.needs_you and session.error:
         return f"Stopped on an error: {session.error}"
     if session.state == "idle" and session.reply:

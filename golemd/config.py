@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from golemd import paths
+from golemd.protocol.text import parse_memory_limit
 from golemd.suggestions import suggest
 
 Seconds = Annotated[float, Meta(ge=0, le=7 * 86400)]
@@ -61,6 +62,13 @@ class DetectionSettings(Struct, frozen=True):
 class SessionSettings(Struct, frozen=True):
     history_lines: Annotated[int, Meta(ge=0, le=1_000_000)] = 10_000
     kill_grace_seconds: Annotated[float, Meta(ge=0, le=60)] = 3
+    memory_limit: str = "none"
+
+    def __post_init__(self) -> None:
+        try:
+            parse_memory_limit(self.memory_limit)
+        except ValueError as error:
+            raise ValueError(f"sessions.memory_limit cannot be {self.memory_limit!r}: {error}") from None
 
 
 class ShellSettings(Struct, frozen=True):

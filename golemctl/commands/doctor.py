@@ -24,9 +24,11 @@ from golemd.phone.health import bridge_troubles
 from golemd.phone.lock import is_bridge_running
 from golemd.phone.pairing import find_pairing
 from golemd.protocol import messages
-from golemd.protocol.text import counted
+from golemd.protocol.text import counted, memory_size, parse_memory_limit
 from golemd.server.daemon import load_settings
 from golemd.sessions.probe import lock_probe_works
+from golemd.supervisor.scopes import NO_CONTROLLER
+from golemd.supervisor.user_manager import ManagerError, manager_cgroup, manager_socket
 from golemd.tools.confinement.launch import CONFINEMENT_FIX, why_unconfined
 
 _BUS_SECONDS = 3
@@ -41,7 +43,8 @@ class Check(NamedTuple):
 
 def doctor(notify: Annotated[bool, typer.Option("--notify", help="Also send a test alert.")] = False) -> int:
     """Check the installation, and print how to mend what is wrong."""
-    checks = [*_daemon(), _configuration(), *_kernel(), *trio.run(_desktop), *_click(), *_service(), *_phone()]
+    checks = [*_daemon(), _configuration(), *_kernel(), *trio.run(_desktop), *_click(), *_service()]
+    checks += [*trio.run(_scopes), *_phone()]
     rows = [row for c in checks for row in [c[:3], *([("", "", f"fix: {c.fix}")] if c.fix else [])]]
     print(*table(rows), sep="\n", flush=True)
     if notify:
@@ -73,6 +76,9 @@ def _daemon() -> Iterator[Check]:
         yield Check("warn", "alerts", "all sessions are muted", "golemctl unmute")
     if status.keeper_pid:
         yield Check("ok", "keeper", f"pid {status.keeper_pid}, protocol {KEEPER_PROTOCOL_VERSION}")
+        if manager_socket() and not status.keeper_allows_scopes:
+            fix = f"`kill -9 {status.keeper_pid}` replaces it, and keeps the sessions but not their exit statuses"
+            yield Check("warn", "keeper", "it is from an earlier release, so new sessions get no scopes", fix)
     else:
         yield Check("FAIL", "keeper", "none is connected", f"see why in {paths.Locations().log} or the journal")
     same = status.version == __version__
@@ -168,6 +174,29 @@ def _service() -> Iterator[Check]:
         yield Check("ok", "lingering", "on")
     else:
         yield Check("warn", "lingering", "off, so sessions end at your last logout", "loginctl enable-linger")
+
+
+async def _scopes() -> list[Check]:
+    """Say whether sessions get scopes and memory limits. A limit that is configured in vain is a failure."""
+    try:
+        limit = parse_memory_limit(load_config().sessions.memory_limit)
+    except ConfigError:
+        limit = 0
+    verdict: Literal["warn", "FAIL"] = "FAIL" if limit else "warn"
+    or_unset = ", or take sessions.memory_limit out" * bool(limit)
+    try:
+        controllers = (await manager_cgroup()).read("cgroup.controllers")
+    except ManagerError as error:
+        return [
+            Check(verdict, "scopes", f"none, because {error}", f"for memory limits, log in under systemd{or_unset}")
+        ]
+    fix = f"boot with systemd.unified_cgroup_hierarchy=1 and without cgroup_disable=memory{or_unset}"
+    if controllers is None:
+        return [Check(verdict, "scopes", "none, because cgroup v2 is not mounted", fix)]
+    scopes = Check("ok", "scopes", "the user manager can make one for each session")
+    if b"memory" not in controllers.split():
+        return [scopes, Check(verdict, "memory limits", f"none, because {NO_CONTROLLER}", fix)]
+    return [scopes, Check("ok", "memory limits", f"{memory_size(limit)} a session" if limit else "available")]
 
 
 def _phone() -> Iterator[Check]:

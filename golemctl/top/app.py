@@ -56,7 +56,7 @@ class Top(App[None], inherit_bindings=False):
         if any(self._inbox.sources) and self._config.alerts.desktop:
             self._remote_alerts = RemoteAlerts(self._config.alerts)
         for host in self._inbox.sources:
-            start_feed(host, messages.WatchInbox(), partial(self._receive, host))
+            start_feed(host, messages.WatchInbox(loads=True), partial(self._receive, host))
         if self._problem:
             self._dashboard.status.complain(self._problem)
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
@@ -93,6 +93,9 @@ class Top(App[None], inherit_bindings=False):
 
     def _receive(self, host: str, news: News) -> None:
         """Take a feed's news. This runs on its thread, so remote alerts also come while a session is attached."""
+        if isinstance(news, messages.Loads):  # the table's own timer shows them, so nothing else is drawn again
+            self._dashboard.table.loads[host] = news.sessions
+            return
         source = None
         if isinstance(news, messages.Inbox):
             source = Source([qualified(host, each) if host else each for each in news.sessions], news.branches)

@@ -10,8 +10,8 @@ from rich.text import Text
 
 from golemctl.listing import describe_state, describe_work
 from golemctl.top.palette import BLUE, GREEN, GREY, RED
-from golemd.protocol.model import SessionInfo
-from golemd.protocol.text import duration, one_line
+from golemd.protocol.model import Load, SessionInfo
+from golemd.protocol.text import duration, memory_size, one_line
 
 _STATE_STYLES = {"blocked": RED, "working": BLUE, "idle": GREEN, "exited": GREY}
 _LONGEST_CELL = 300
@@ -29,8 +29,9 @@ NAME, STATE, FOR = Column("NAME", 10, 32), Column("STATE", 20, 20), Column("FOR"
 FOLDER, BRANCH = Column("FOLDER", 14, 28), Column("BRANCH", 6, 24, True)
 CHANGES, QUEUE = Column("CHANGES", 20, 20, True), Column("QUEUE", 5, 5, True)
 TASK, WHAT = Column("TASK", 8, 50, True), Column("WHAT", 12, _LONGEST_CELL)
-COLUMNS = (NAME, STATE, FOR, FOLDER, BRANCH, CHANGES, QUEUE, TASK, WHAT)
-_FIRST_TO_GO = (FOR, BRANCH, CHANGES, TASK, QUEUE, WHAT)
+MEMORY, CPU = Column("MEM", 5, 5, True), Column("CPU", 5, 5, True)
+COLUMNS = (NAME, STATE, FOR, MEMORY, CPU, FOLDER, BRANCH, CHANGES, QUEUE, TASK, WHAT)
+_FIRST_TO_GO = (CPU, MEMORY, FOR, BRANCH, CHANGES, TASK, QUEUE, WHAT)
 _ROOM_FOR_FOLDER = 36  # to spare, once every other column has its least
 
 Cells = dict[Column, str]
@@ -49,7 +50,14 @@ def cells(session: SessionInfo, branch: str) -> Cells:
         TASK: session.task or "",
         WHAT: describe_work(session, _LONGEST_CELL),
     }
-    return {column: one_line(text, _LONGEST_CELL) for column, text in texts.items()}
+    return {column: one_line(text, _LONGEST_CELL) for column, text in texts.items()} | load_cells(session, None)
+
+
+def load_cells(session: SessionInfo, load: Load | None) -> Cells:
+    """Return the cells that change by themselves. They always fill their columns, so that the others stay put."""
+    memory = memory_size(load.memory) if load else ""
+    cpu = f"{load.cpu_percent}%" if load and load.cpu_percent is not None else ""
+    return {MEMORY: memory.rjust(MEMORY.most), CPU: cpu.rjust(CPU.most)} if session.scope else {MEMORY: "", CPU: ""}
 
 
 def waited(session: SessionInfo) -> str:

@@ -8,10 +8,22 @@ from rich.text import Text
 from textual.geometry import Offset, Region
 from textual.widgets import DataTable
 
-from golemctl.top.columns import FOR, MARGIN, NAME, Cells, Column, cells, column_widths, draw_cell, fitted, waited
-from golemctl.top.inbox import Inbox
+from golemctl.top.columns import (
+    FOR,
+    MARGIN,
+    NAME,
+    Cells,
+    Column,
+    cells,
+    column_widths,
+    draw_cell,
+    fitted,
+    load_cells,
+    waited,
+)
+from golemctl.top.inbox import HERE, Inbox
 from golemd.approval import UNREAD_SECONDS
-from golemd.protocol.model import SessionInfo
+from golemd.protocol.model import Load, SessionInfo
 
 
 class _Row(NamedTuple):
@@ -31,6 +43,7 @@ class SessionTable(DataTable[Text], can_focus=False):
         self._taken_at: dict[int, float] = {}  # when each place last passed to another session
         self._widths: dict[Column, int] = {}
         self._room = 1
+        self.loads: dict[str, dict[str, Load]] = {}  # by host and id; `draw_rows` shows them
 
     def show(self, inbox: Inbox, width: int, room: int) -> None:
         """List the sessions in a view of `room` rows. The view follows the selection, unless it was scrolled away."""
@@ -54,7 +67,8 @@ class SessionTable(DataTable[Text], can_focus=False):
         """Bring the rows in view up to date. The others wait until they are scrolled to."""
         for at in self._in_view():
             row = self._rows[at]
-            row = row._replace(cells=row.cells | {FOR: waited(row.session)})
+            load = self.loads.get(row.session.host or HERE, {}).get(row.session.id)
+            row = row._replace(cells=row.cells | {FOR: waited(row.session)} | load_cells(row.session, load))
             if self._drawn.get(at) != row:
                 self._drawn[at] = row
                 self._is_editing = True

@@ -9,7 +9,7 @@ from golemd.alerts.body import LINE_BREAK, fits, fitted, with_end_of
 from golemd.alerts.buttons import ReplyTo, buttons_for, offer_for
 from golemd.approval import Offer, refuses
 from golemd.protocol.model import AlertEvent, AlertKind, Prompt, SessionInfo
-from golemd.protocol.text import counted, duration, end_of, one_line
+from golemd.protocol.text import capitalized, counted, duration, end_of, one_line
 from golemd.vocabulary import DEFAULT, pattern
 
 _LINE_CHARACTERS, _TASK_CHARACTERS = 300, 60
@@ -56,7 +56,7 @@ class Alert:
         if self.kind == "failed":
             return one_line(session.error or "", _LINE_CHARACTERS)
         if self.kind == "exited":
-            return _exit_words(session.exit_code)
+            return capitalized(session.exit_reason) if session.exit_reason else _exit_words(session.exit_code)
         if not (session.changes and session.changes.files):
             return f"Worked for {duration(self.worked)}"
         return f"Worked for {duration(self.worked)}; {session.changes}{' (shared)' * session.shares_work_tree}"

@@ -14,7 +14,7 @@ from golemd.conversation.variables import as_assignments, changed_variables
 from golemd.detect.profiles.profile import Profile
 from golemd.detect.profiles.resume import CommandLine, read_command_line
 from golemd.errors import SessionError
-from golemd.protocol.text import readable
+from golemd.protocol.text import memory_size, readable
 from golemd.store.record import ConversationNote, ResumeReport, SessionRecord
 
 
@@ -98,6 +98,8 @@ def refuse_wrapped(record: SessionRecord, note: ConversationNote, profile: Profi
 
 def refusal(record: SessionRecord, reason: str, plan: Plan, aim: str = "continue it") -> SessionError:
     options = ["--cwd", readable(plan.cwd), *(word for each in as_assignments(record) for word in ("-e", each))]
+    if record.memory_limit is not None:
+        options += ["--memory-limit", memory_size(record.memory_limit) if record.memory_limit else "none"]
     command = shlex.join(["golemctl", "run", *options, "--", *map(readable, plan.argv)])
     return SessionError(f"{record.name} was not resumed: {reason}. To {aim}, run: {command}", "refused")
 

@@ -13,6 +13,8 @@ from collections import deque
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import replace
+
 from golemd.keeper import messages
 from golemd.keeper.limits import raise_open_file_limit
 from golemd.keeper.spawn import Launch, spawn
@@ -81,9 +83,7 @@ class Keeper:
             if self._selector.get_map().get(key.fd) is key:  # an earlier step may have closed it
                 key.data()
         for launch in [launch for launch in self._launches.values() if launch.deadline <= now]:
-            with contextlib.suppress(OSError):
-                os.kill(launch.pid, signal.SIGKILL)
-            self._finish(
+            self._give_up(
                 launch, "the file system gave no answer in time; check the mounts of the program and its folder"
             )
 
@@ -101,7 +101,7 @@ class Keeper:
         self._daemon, self._has_served = connection, True
         self._frames = FrameReader(messages.ToKeeper)
         self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, connection))
-        self._send(messages.Greeting(messages.KEEPER_PROTOCOL_VERSION, os.getpid(), len(self._programs)))
+        self._send(messages.Greeting(messages.KEEPER_PROTOCOL_VERSION, os.getpid(), len(self._programs), can_hold=True))
         for program in self._programs.values():
             self._describe(program)
 
@@ -112,6 +112,9 @@ class Keeper:
             self._daemon = None
         while self._descriptors:
             os.close(self._descriptors.pop())
+        for launch in self._launches.values():
+            if launch.gate is not None:  # nobody is left to let it proceed
+                launch.deadline = 0
 
     def _send(self, message: messages.FromKeeper, descriptor: int | None = None) -> None:
         if not self._daemon:
@@ -151,6 +154,8 @@ class Keeper:
                 self._send(messages.Failed(message.id, "it is still running"))
             case messages.Spawn():
                 self._spawn(message)
+            case messages.Proceed() | messages.Abandon():
+                self._end_hold(message)
             case messages.Held() if not program:
                 self._adopt(message)
             case messages.Store() if program:
@@ -169,6 +174,23 @@ class Keeper:
             self._send(messages.Failed(request.id, str(error)))
             return
         self._selector.register(launch.report, selectors.EVENT_READ, partial(self._read_report, launch))
+        if request.hold:
+            self._send(messages.Forked(request.id, launch.pid))
+
+    def _end_hold(self, order: messages.Proceed | messages.Abandon) -> None:
+        launch = self._launches.get(order.id)
+        if not launch or launch.gate is None:
+            return
+        if isinstance(order, messages.Abandon):
+            self._give_up(launch, order.reason)
+        elif time.monotonic() < launch.deadline:
+            launch.request = replace(launch.request, blob=order.blob)
+            launch.close_gate(proceed=True)
+
+    def _give_up(self, launch: Launch, reason: str) -> None:
+        with contextlib.suppress(OSError):
+            os.kill(launch.pid, signal.SIGKILL)
+        self._finish(launch, reason)
 
     def _read_report(self, launch: Launch) -> None:
         if self._launches.get(launch.request.id) is launch:  # its exit may have come first
@@ -179,6 +201,9 @@ class Keeper:
         del self._launches[request.id]
         self._selector.unregister(launch.report)
         os.close(launch.report)
+        if launch.gate is not None:
+            launch.close_gate(proceed=False)
+            failure = failure or "something killed it before it could start; try again"
         if failure:
             os.close(launch.master)
             self._send(messages.Failed(request.id, failure))

@@ -36,6 +36,21 @@ class Spawn(Message, frozen=True):
     niceness: int = 0
     start_seconds: float = 10  # a program that has not started by then is given up
     deadline: float = math.inf  # by time.monotonic(); the same, however late this message is read
+    hold: bool = False  # answer with Forked first, and keep the child from its exec until Proceed
+
+
+class Proceed(Message, frozen=True):
+    """Let a held child become the program. It is given up instead if its daemon leaves first."""
+
+    id: str
+    blob: bytes
+
+
+class Abandon(Message, frozen=True):
+    """End a held child. Answered with Failed, for this reason."""
+
+    id: str
+    reason: str
 
 
 class Store(Message, frozen=True):
@@ -64,6 +79,12 @@ class Greeting(Message, frozen=True):
     protocol: int
     pid: int
     programs: int
+    can_hold: bool = False  # it knows Spawn.hold, Proceed and Abandon
+
+
+class Forked(Message, frozen=True):
+    id: str
+    pid: int
 
 
 class Held(Message, frozen=True):
@@ -88,8 +109,8 @@ class Reaped(Message, frozen=True):
     exit_code: int | None  # 128+N for a signal; None for a program that was handed over
 
 
-ToKeeper = Spawn | Store | Signal | Release | Forget | Held
-FromKeeper = Greeting | Held | Failed | Reaped
+ToKeeper = Spawn | Proceed | Abandon | Store | Signal | Release | Forget | Held
+FromKeeper = Greeting | Forked | Held | Failed | Reaped
 
 
 def pack_descriptor(descriptor: int | None) -> Ancillary:

@@ -8,6 +8,7 @@ import signal
 import termios
 import time
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NoReturn
 
 from ptyprocess import PtyProcess
@@ -21,13 +22,21 @@ _MAX_DESCRIPTOR = 1 << 20  # on an old kernel, closing a range takes a call for 
 
 @dataclass
 class Launch:
-    """A child on its way to becoming the program. Whoever holds this owns both descriptors."""
+    """A child on its way to becoming the program. Whoever holds this owns its descriptors."""
 
     request: Spawn
     pid: int
     master: int
     report: int  # a pipe that closes at the exec, or carries the reason why there was none
     deadline: float
+    gate: int | None  # while the child is held, a pipe that it waits on
+
+    def close_gate(self, *, proceed: bool) -> None:
+        if self.gate is not None:
+            with contextlib.suppress(OSError):  # the child has died
+                os.write(self.gate, b"!" * proceed)
+            os.close(self.gate)
+            self.gate = None
 
 
 def spawn(request: Spawn, open_file_limit: int) -> Launch:
@@ -36,24 +45,30 @@ def spawn(request: Spawn, open_file_limit: int) -> Launch:
         raise OSError("it was too late when the keeper got to it; try again")
     _check_resources()
     report, reporter = os.pipe()
+    waiter, gate = os.pipe()
     try:
         # ptyprocess rewrites argv[0], waits for the exec, and lets some errors escape inside the forked child,
         # where they would run our code. So `preexec_fn` does all that can fail, and never returns.
         process = PtyProcess.spawn(
             ["/bin/sh"],
             dimensions=(request.rows, request.cols),
-            preexec_fn=lambda: _run_child(request, open_file_limit, reporter),
-            pass_fds=[reporter],
+            preexec_fn=lambda: _run_child(request, open_file_limit, reporter, waiter),
+            pass_fds=[reporter, waiter],
         )
         process.closed = True  # or collecting the object would kill the program
         with process.fileobj:
             deadline = min(time.monotonic() + request.start_seconds, request.deadline)
-            return Launch(request, process.pid, os.dup(process.fd), report, deadline)
+            launch = Launch(request, process.pid, os.dup(process.fd), report, deadline, gate)
     except OSError:
         os.close(report)
+        os.close(gate)
         raise
     finally:
         os.close(reporter)
+        os.close(waiter)
+    if not request.hold:
+        launch.close_gate(proceed=True)
+    return launch
 
 
 def _check_resources() -> None:
@@ -67,19 +82,21 @@ def _check_resources() -> None:
         raise OSError(f"no PTY is free ({error.strerror}); end some sessions, or raise kernel.pty.max") from None
 
 
-def _run_child(request: Spawn, open_file_limit: int, reporter: int) -> NoReturn:
+def _run_child(request: Spawn, open_file_limit: int, reporter: int, waiter: int) -> NoReturn:
     try:
         # Among these is the pipe that ptyprocess waits on.
-        os.closerange(3, reporter)
-        os.closerange(reporter + 1, min(os.sysconf("SC_OPEN_MAX"), _MAX_DESCRIPTOR))
-        _become(request, open_file_limit)
+        for below, above in pairwise([2, *sorted((reporter, waiter)), min(os.sysconf("SC_OPEN_MAX"), _MAX_DESCRIPTOR)]):
+            os.closerange(below + 1, above)
+        _prepare(request, open_file_limit)
+        if os.read(waiter, 1):  # or the keeper has died
+            _become(request)
     except Exception as error:  # noqa: BLE001 (whatever it is, the caller must be told)
         os.write(reporter, (str(error) or type(error).__name__).encode())
     finally:
         os._exit(1)
 
 
-def _become(request: Spawn, open_file_limit: int) -> None:
+def _prepare(request: Spawn, open_file_limit: int) -> None:
     signal.set_wakeup_fd(-1)
     for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         signal.signal(number, signal.SIG_DFL)
@@ -95,6 +112,9 @@ def _become(request: Spawn, open_file_limit: int) -> None:
     attributes[0] |= _IUTF8
     termios.tcsetattr(0, termios.TCSANOW, attributes)
     os.umask(request.umask)
+
+
+def _become(request: Spawn) -> None:
     try:
         os.chdir(request.cwd)
         _execute(request)

@@ -9,6 +9,7 @@ without a new version.
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from golemd.protocol import plain, ui
 from golemd.protocol.model import (
@@ -17,6 +18,7 @@ from golemd.protocol.model import (
     Finding,
     HistoryEntry,
     LastReply,
+    Load,
     OpenAlert,
     Place,
     Queued,
@@ -104,15 +106,26 @@ class Run(Message, frozen=True):
     worktree: Worktree | None = None  # that the client made for it
     transient: bool = False  # remove the session if it ends while someone watches
 
+    def with_memory_limit(self, limit: int | None) -> "Run":
+        return self if limit is None else RunWithLimit(**asdict(self), memory_limit=limit)
+
+
+class RunWithLimit(Run, frozen=True, kw_only=True):
+    """A Run that fails unless the limit can be enforced. An older daemon refuses it, and would ignore a new field."""
+
+    memory_limit: Annotated[int, Meta(ge=0, le=1 << 62)]  # bytes; 0 is none, whatever the configuration says
+
 
 class List(Message, frozen=True):
     """Replied to with Sessions."""
+
+    usage: bool = False  # also read each session's memory and CPU
 
 
 class Sessions(Message, frozen=True):
     sessions: list[SessionInfo]
     warning: str | None = None
-    notices: list[str] = []  # after a restart: what the user should know, though nothing failed
+    notices: list[str] = []  # after a start: what the user should know, though nothing failed
 
 
 class ReadScreen(Message, frozen=True):
@@ -265,6 +278,12 @@ class Outcome(Message, frozen=True):
 
 class WatchInbox(Message, frozen=True):
     """Replied to with a stream of Inbox, Bell, and Happened for each alert."""
+
+    loads: bool = False  # also send Loads, every few seconds while they change
+
+
+class Loads(Message, frozen=True):
+    sessions: dict[str, Load]  # by id, for all that have a scope
 
 
 class Inbox(Message, frozen=True):
@@ -449,6 +468,7 @@ class Status(Message, frozen=True):
     notifications: str
     config_error: str | None = None
     muted_until: float | None = None  # if all sessions are
+    keeper_allows_scopes: bool = False  # one of the first release does not
 
 
 class Reload(Message, frozen=True):
@@ -556,6 +576,7 @@ class NextSession(Message, frozen=True):
 ViewerMessage = Input | EndOfInput | Leave | Progress | Resize | Focus | Learnt | ShowNotice | NextSession
 Request = (
     Run
+    | RunWithLimit
     | List
     | ReadScreen
     | ReadLast
@@ -617,6 +638,7 @@ DaemonMessage = (
     | ForWorker
     | FromWorker
     | Inbox
+    | Loads
     | Explanation
     | Status
     | Happened

@@ -121,7 +121,7 @@ class SessionInfo(Struct, frozen=True):
     program: str = ""  # what is in the foreground
     error: str | None = None  # what the last turn ended with
     worker: bool = False
-    exit_reason: str | None = None  # if a reboot or a logout ended it
+    exit_reason: str | None = None  # if a reboot, a logout or a lack of memory ended it
     worktree: Worktree | None = None
     host: str | None = None  # set by a client that lists several machines
     fault: str | None = None  # what golemd itself fails to do for this session at present
@@ -132,10 +132,21 @@ class SessionInfo(Struct, frozen=True):
     shares_work_tree: bool = False  # another session has run in it meanwhile, so the changes may be that one's
     queued: list[Queued] = []
     muted_until: float | None = None  # its alerts are held back until then; FOREVER, if no end was given
+    scope: str | None = None  # the systemd unit that it was started in
+    memory_limit: int | None = None  # bytes, if one is enforced
+    memory: int | None = None  # bytes that its scope uses; this and the next only if List asks for them
+    cpu_seconds: float | None = None
 
     @property
     def queue_problem(self) -> str | None:
         return next((message.problem for message in self.queued if message.problem), None)
+
+
+class Load(Struct, frozen=True):
+    """What a session's scope uses at present."""
+
+    memory: int  # bytes, rounded
+    cpu_percent: int | None  # of one core; null until there are two readings
 
 
 class OpenAlert(Struct, frozen=True):

@@ -4,6 +4,9 @@ import re
 
 # Controls, line separators, the marks that reorder text, and what UTF-8 cannot carry.
 _UNSAFE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_MEMORY_UNITS = {"T": 1 << 40, "G": 1 << 30, "M": 1 << 20, "K": 1 << 10}
+_LEAST_MEMORY_LIMIT = 16 << 20  # under less, a program may be killed before it has been loaded
+_MOST_MEMORY_LIMIT = 1 << 60
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -70,6 +73,28 @@ def parse_duration(text: str) -> float:
         return 0
     units = {"d": 86400, "h": 3600, "m": 60, "s": 1}
     return sum(float(number) * units[unit] for number, unit in re.findall(part, given))
+
+
+def memory_size(count: int) -> str:
+    """Format a number of bytes in powers of 1024, such as 900K, 1.5G or 12G."""
+    value, unit = next(((count / size, unit) for unit, size in _MEMORY_UNITS.items() if count >= size), (0, "K"))
+    return f"{value:.{int(value < 10)}f}".removesuffix(".0") + unit
+
+
+def parse_memory_limit(text: str) -> int:
+    """Return the bytes in a limit such as 512M or 1.5G, or 0 for "none". Raises ValueError, with the fix."""
+    if (given := text.strip().upper()) == "NONE":
+        return 0
+    found = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?([KMGT])(?:I?B)?", given)
+    count = int(float(found[1]) * _MEMORY_UNITS[found[2]]) if found else 0
+    if not _LEAST_MEMORY_LIMIT <= count <= _MOST_MEMORY_LIMIT:
+        raise ValueError(f"give a size of at least {memory_size(_LEAST_MEMORY_LIMIT)}, such as 512M or 8G, or none")
+    return count
+
+
+def capitalized(text: str) -> str:
+    """Return `text` with a capital first letter. Unlike `str.capitalize`, this leaves the others alone."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(number: int, noun: str) -> str:

@@ -118,6 +118,7 @@ class Daemon:
             notifications=self._notifier.desktop.status if self._notifier.policy.settings.desktop else "off",
             config_error=self._config_error,
             muted_until=self.registry.mutes.table.everything or None,
+            keeper_allows_scopes=self.registry.keeper_can_hold,
         )
 
     async def test_alert(self) -> None:

@@ -32,6 +32,7 @@ from golemd.sessions.recap.recap import Ending, Recap
 from golemd.sessions.recap.resume_reports import ResumeReports
 from golemd.sessions.recap.work_tree import Baselines, WorkTree
 from golemd.sessions.recipient import is_for_a_person
+from golemd.sessions.scope import Scope
 from golemd.sessions.terminal import Terminal
 from golemd.sessions.terminal_target import TerminalTarget
 from golemd.sessions.worker_target import WorkerTarget
@@ -75,6 +76,7 @@ class Session:
         self.ended = trio.Event()  # set once its last output has been read
         self.barrier = Barrier(lambda: record.name)
         self._config, self._services = Config(), services
+        self.scope = Scope(record.scope) if record.scope.cgroup else None
         now, screen = trio.current_time(), Screen(record.size, history_lines)
         status = record.status and replace(record.status, since=now - max(time.time() - record.since, 0.001))
         self._monitor = Monitor(screen, self.command, lambda: secrets.token_hex(6), now, status, self.barrier)
@@ -176,7 +178,7 @@ class Session:
             attached=len(terminal.audience.attachments),
             program=program,
             worker=self.worker is not None,
-            exit_reason=record.lost,
+            exit_reason=record.lost or record.memory_kill,
             worktree=record.worktree,
             error=seen.status.error,
             fault=self.barrier.fault or fault,
@@ -187,6 +189,8 @@ class Session:
             shares_work_tree=record.shares_work_tree,
             queued=self.queue.summaries,
             muted_until=self._services.mutes.table.until(record.id),
+            scope=self.scope.unit if self.scope else None,
+            memory_limit=record.scope.memory_limit,
         )
 
     def go_on(self) -> None:
@@ -326,12 +330,16 @@ class Session:
                     by_itself=not record.killed and exit_code is not None and exit_code <= 128
                 )
                 self.recap.note_exit()
+            with self.barrier("reading the scope"):
+                if self.scope and exit_code != 0 and not record.killed:
+                    record.memory_kill = self.scope.memory_kill(exit_code, at)
             record.exit_noted, record.unseen = True, False
             self.save()
             is_watched = False
             with self.barrier("showing"):
                 is_watched = terminal.audience.is_watched(self._config.alerts.min_turn_seconds)
                 is_watched |= record.transient and terminal.audience.was_just_used()
+            is_watched &= not record.memory_kill  # its terminal does not show why it has ended
             self.ended_in_view = is_watched and not self.queue.messages and not is_doubtful_end(record, exit_code)
             self.emit(events.Exited(self.info(), is_expected=(record.killed or is_watched) and not self.queue.is_held))
         with self.barrier("replies"):

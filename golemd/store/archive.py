@@ -45,6 +45,8 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
     changes: Changes | None = None
     shares_work_tree: bool = False
     queued: int = 0  # messages, whose text is not stored
+    memory_limit: int | None = None
+    memory_kill: str | None = None
 
     def as_record(self, session_id: str, now: float) -> SessionRecord:
         """Return the record of a session that no keeper holds any more."""
@@ -52,6 +54,7 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
         cause = "ended with the keeper, as at a logout or reboot" if same_boot else "ended by a reboot"
         lost, since = self.lost if self.exited_at else cause, self.exited_at or now
         record = SessionRecord(**lasting_fields(self), id=session_id, since=since, exit_noted=True, lost=lost)
+        record.memory_kill = self.memory_kill
         gone = "it was not delivered, and its text went with the keeper; queue it again"
         record.queue = [QueuedMessage(f"lost{n}", "", Actor("queue"), problem=gone) for n in range(1, self.queued + 1)]
         return record
@@ -59,14 +62,14 @@ class StoredSession(msgspec.Struct, kw_only=True, frozen=True):
 
 def lasting_fields(session: StoredSession | SessionRecord) -> dict[str, Any]:
     """Return the fields that a record and a stored session have in common, whatever became of the program."""
-    names = ("name", "argv", "cwd", "size", "started", "worker", "worktree", "started_by")
+    names = ("name", "argv", "cwd", "size", "started", "worker", "worktree", "started_by", "memory_limit")
     of_its_work = ("conversation", "resume_report", "variables", "baseline", "changes", "shares_work_tree")
     return {name: getattr(session, name) for name in names + of_its_work}
 
 
 def is_doubtful_end(record: SessionRecord, exit_code: int | None) -> bool:
     """Whether it may be a machine that shuts down which has ended the program."""
-    return exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost)
+    return exit_code in _DOUBTFUL_ENDS and not (record.killed or record.lost or record.memory_kill)
 
 
 class Archive:
@@ -98,9 +101,8 @@ class Archive:
 
     def note(self, record: SessionRecord, *, exited: bool, exit_code: int | None) -> None:
         end: dict[str, Any] = {"exited_at": record.since if exited else None, "exit_code": exit_code}
-        stored = StoredSession(
-            **lasting_fields(record), **end, boot=self._boot, lost=record.lost, queued=len(record.queue)
-        )
+        end |= {"lost": record.lost, "memory_kill": record.memory_kill}
+        stored = StoredSession(**lasting_fields(record), **end, boot=self._boot, queued=len(record.queue))
         doubtful = exited and is_doubtful_end(record, exit_code)
         if self._known.get(record.id) != stored:
             self._known[record.id] = stored

@@ -67,6 +67,14 @@ class Baseline(Struct, frozen=True):
     excluded: bytes = b""  # the state folder, if that is inside the work tree
 
 
+class ScopeNote(Struct, frozen=True):
+    """What came of giving the program a scope."""
+
+    cgroup: str | None = None  # as /proc names it
+    memory_limit: int | None = None  # that is enforced
+    limit_problem: str | None = None  # why the configured one is not
+
+
 class OpenTurn(Struct, frozen=True):
     started: float
     is_asked: bool = False  # a message or a command line began it
@@ -135,6 +143,9 @@ class SessionRecord(Struct, kw_only=True):
     reply: str | None = None
     queue: list[QueuedMessage] = []
     delivered: list[str] = []  # the ids of the last queued messages that arrived
+    memory_limit: int | None = None  # that `run` gave in place of the configured one; 0 is none
+    scope: ScopeNote = ScopeNote()
+    memory_kill: str | None = None  # who has killed it for memory, in words
 
 
 class _AnyVersion(Struct):

@@ -1,5 +1,6 @@
-"""Ending a program, and noticing its end, with a keeper or without one."""
+"""Ending a program and what it has left behind, and noticing its end, with a keeper or without one."""
 
+import contextlib
 import os
 import signal
 import time
@@ -12,10 +13,33 @@ from golemd.keeper import messages as keeper
 from golemd.pidfd import open_pidfd
 from golemd.sessions.session import Session
 from golemd.supervisor.current_keeper import CurrentKeeper
+from golemd.supervisor.shared_servers import SharedServers
 from golemd.timing import TIMING
 
 
-async def end_program(session: Session, current: CurrentKeeper, grace_seconds: float) -> None:
+async def end_session(session: Session, current: CurrentKeeper, servers: SharedServers, grace_seconds: float) -> None:
+    """End the program, and then all else in the session's scopes but shared servers. Raises SessionError."""
+    cgroups = session.scope.of_all_runs() if session.scope else []  # now, since a restart may follow the exit at once
+    deadline = trio.current_time() + grace_seconds
+    await _end_program(session, current, grace_seconds)
+
+    def leftovers() -> set[int]:
+        pids = {pid for cgroup in cgroups for pid in cgroup.pids()}
+        return pids - servers.among(pids, session)
+
+    _signal_each(leftovers(), signal.SIGTERM, signal.SIGHUP, signal.SIGCONT)
+    with trio.move_on_after(max(deadline - trio.current_time(), min(grace_seconds, TIMING.least_leftover_grace))):
+        while leftovers():
+            await trio.sleep(TIMING.poll)
+    with trio.move_on_after(TIMING.kill):
+        while pids := leftovers():
+            _signal_each(pids, signal.SIGKILL)
+            await trio.sleep(TIMING.poll)
+    if pids := leftovers():
+        raise SessionError(f"{session.name} left pid {min(pids)}, which outlasted SIGKILL; it may run as another user")
+
+
+async def _end_program(session: Session, current: CurrentKeeper, grace_seconds: float) -> None:
     """Hang up, and after the grace kill. Does nothing to a session that has exited."""
     if session.has_exited:
         return
@@ -55,6 +79,13 @@ async def watch_exit(session: Session, on_exit: Callable[[Session, int | None, f
     except OSError:
         return  # out of descriptors; the next keeper will tell
     on_exit(session, None, time.time())
+
+
+def _signal_each(pids: set[int], *numbers: int) -> None:
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            for number in numbers:
+                os.kill(pid, number)
 
 
 def _signal_group(group: int, number: int) -> bool:

@@ -31,6 +31,7 @@ class KeeperLink:
     def __init__(self, connection: trio.socket.SocketType) -> None:
         self.pid = peer_of(connection).pid
         self.programs: list[tuple[messages.Held, int | None]] = []  # what it held when we connected
+        self.can_hold = False  # one of the first release cannot hold a child before its exec
         self._connection = connection
         self._frames: FrameReader[messages.FromKeeper] = FrameReader(messages.FromKeeper)
         self._descriptors: deque[int | None] = deque()
@@ -65,6 +66,7 @@ class KeeperLink:
             await connection.connect(bytes(path))
             link = cls(connection)
             greeting, _ = await link._receive()
+            link.can_hold = isinstance(greeting, messages.Greeting) and greeting.can_hold
             for _ in range(greeting.programs if isinstance(greeting, messages.Greeting) else 0):
                 held, master = await link._receive()
                 if isinstance(held, messages.Held):

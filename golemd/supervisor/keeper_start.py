@@ -13,6 +13,7 @@ import trio
 
 from golemd import paths
 from golemd.protocol.endpoint import find_listener
+from golemd.supervisor.user_manager import manager_socket
 from golemd.timing import TIMING
 
 
@@ -45,12 +46,11 @@ async def start_keeper(socket: Path, *, use_systemd: bool) -> None:
 
 
 async def _start_as_unit(command: list[str], env: dict[str, str], socket: Path) -> bool:
-    runtime = paths.runtime_folder()
-    if runtime is None or not (runtime / "systemd" / "private").exists():
+    if not manager_socket():
         return False
     unit = f"golemd-keeper-{hashlib.sha256(bytes(socket)).hexdigest()[:8]}-{secrets.token_hex(3)}"
     options = [
-        *("--user", "--quiet", "--collect", f"--unit={unit}", "--description=golemd keeper and its programs"),
+        *("--user", "--quiet", "--collect", f"--unit={unit}", "--description=golemd keeper"),
         # Neither the keeper's end nor one program running out of memory may take the other programs along.
         *("--property=KillMode=process", "--property=OOMPolicy=continue", "--property=TasksMax=infinity"),
         *(f"--setenv={name}={value}" for name, value in env.items()),
@@ -59,7 +59,7 @@ async def _start_as_unit(command: list[str], env: dict[str, str], socket: Path) 
         try:
             done = await trio.run_process(
                 ["systemd-run", *options, "--", command[0], *(word.replace("$", "$$") for word in command[1:])],
-                env=os.environ | {"XDG_RUNTIME_DIR": str(runtime)},
+                env=os.environ | {"XDG_RUNTIME_DIR": str(paths.runtime_folder())},
                 capture_stdout=True,
                 capture_stderr=True,
                 check=False,

@@ -28,14 +28,18 @@ from golemd.store.record import SessionRecord, decode_record, encode_record
 from golemd.store.worker_log import WorkerLog
 from golemd.supervisor import names
 from golemd.supervisor.current_keeper import CurrentKeeper
-from golemd.supervisor.ending import end_program, signal_program, watch_exit
+from golemd.supervisor.ending import end_session, signal_program, watch_exit
 from golemd.supervisor.handover import Handover
 from golemd.supervisor.keeper_link import KeeperLink
+from golemd.supervisor.memory_kills import MemoryKills
 from golemd.supervisor.restarts import next_record, plan_restart
+from golemd.supervisor.scopes import Scopes
+from golemd.supervisor.shared_servers import SharedServers
 from golemd.supervisor.sharing import note_sharers
 from golemd.supervisor.ssh_agents import SshAgents
 from golemd.supervisor.starts import Starts, first_record
 from golemd.supervisor.upkeep import check_quiet_sessions
+from golemd.supervisor.user_manager import UserManager
 from golemd.threads import in_thread
 
 
@@ -50,13 +54,21 @@ class Registry:
         self.mutes = Mutes(locations.state / "mutes.json", self.sessions.keys(), self._on_mute)
         self.ssh_agents = SshAgents(locations.ssh_agents, self.sessions.keys())
         self._keeper = CurrentKeeper(locations)
-        self._starts = Starts(locations.socket, self._keeper, self._baselines, self.ssh_agents)
+        manager = UserManager()
+        self._scopes = Scopes(manager, config.sessions)
+        self._memory_kills = MemoryKills()
+        self._servers = SharedServers(manager, profiles)
+        self._starts = Starts(locations.socket, self._keeper, self._baselines, self.ssh_agents, self._scopes)
         self.handover = Handover(locations, self.sessions.values(), self._keeper)
         self._tasks: trio.Nursery
 
     @property
     def keeper_pid(self) -> int | None:
         return self._keeper.pid
+
+    @property
+    def keeper_can_hold(self) -> bool:
+        return bool(self._keeper.link and self._keeper.link.can_hold)
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Keep in step with the keeper. The task has started once its sessions are adopted. Raises KeeperError."""
@@ -76,6 +88,8 @@ class Registry:
             self._tasks.start_soon(self._archive.run)
             self._tasks.start_soon(self.mutes.run)
             self._tasks.start_soon(self.ssh_agents.run)
+            self._tasks.start_soon(self._memory_kills.run)
+            self._tasks.start_soon(self._servers.run)
             self._tasks.start_soon(check_quiet_sessions, self.sessions.values())
             task_status.started()
             while True:
@@ -91,6 +105,7 @@ class Registry:
 
     def configure(self, config: Config, profiles: Sequence[Profile]) -> None:
         self._config, self.profiles = config, profiles
+        self._scopes.settings, self._servers.profiles = config.sessions, profiles
         for session in self.sessions.values():
             session.configure(config, profiles)
 
@@ -145,7 +160,7 @@ class Registry:
         return restarted, plan.notice if plan else ""
 
     async def kill(self, session: Session) -> None:
-        await end_program(session, self._keeper, self._config.sessions.kill_grace_seconds)
+        await end_session(session, self._keeper, self._servers, self._config.sessions.kill_grace_seconds)
 
     async def remove(self, session: Session) -> None:
         self._check_exited(session)
@@ -262,6 +277,8 @@ class Registry:
         match message:
             case keeper.Held():
                 self._on_held(message, master)
+            case keeper.Forked():
+                self._starts.note_fork(message)
             case keeper.Failed():
                 self._starts.note_failure(message)
             case keeper.Reaped() if session := self.sessions.get(message.id):
@@ -277,14 +294,16 @@ class Registry:
             log_fault(f"adopting session {held.id} (pid {held.pid}), which stays with the keeper", error)
             if starting:
                 self._keeper.tell(keeper.Signal(held.id, signal.SIGKILL))
-                starting.outcome = "golemd failed while taking it over, and ended it; see the daemon's log"
-                starting.done.set()
+                starting.finish("golemd failed while taking it over, and ended it; see the daemon's log")
             return
         self.sessions[session.id] = session
         if starting:
             log.info("started %s (pid %d)", session.name, session.pid)
-            starting.outcome = session
-            starting.done.set()
+            starting.finish(session)
+        with session.barrier("reading the scope"):
+            if session.scope and held.exited_at is None:
+                self._memory_kills.follow(session.scope)
+                self._servers.check_soon(session)
         self._tasks.start_soon(session.terminal.run, session.pid)
         if is_late:
             self._tasks.start_soon(partial(self._undo_late_start, session, is_new=is_new))
@@ -333,12 +352,17 @@ class Registry:
         if current and current.record is record:  # not one that was removed or restarted
             self._keeper.tell(keeper.Store(record.id, encode_record(record)))
             self._archive.note(record, exited=current.has_exited, exit_code=current.exit_code)
+            self._servers.check_soon(current)
 
     def _on_exit(self, session: Session, exit_code: int | None, at: float) -> None:
         if not session.record.exit_noted:
             log.info("%s exited with status %s", session.name, "unknown" if exit_code is None else exit_code)
+        with session.barrier("reading the scope"):
+            self._memory_kills.check()
         with session.barrier("exiting"):
             session.note_exit(exit_code, at)
+        if session.scope:
+            self._memory_kills.drop(session.scope)
         self._keeper.tell(keeper.Release(session.id))
 
     def _drop_if_over(self, session: Session) -> None:

@@ -24,8 +24,15 @@ ROW = columns.cells(SESSION, "feature/login")
 
 def test_task_branch_changes_and_queue_fit_in_80_columns():
     widths = columns.column_widths([ROW], 79)
-    assert set(widths) == set(columns.COLUMNS) - {columns.FOLDER}
+    assert set(widths) == set(columns.COLUMNS) - {columns.FOLDER, columns.MEMORY, columns.CPU}
     assert columns.FOLDER in columns.column_widths([ROW], 130)
+
+
+def test_memory_and_cpu_need_a_scope_and_are_the_first_to_make_way():
+    scoped = columns.cells(replace(SESSION, scope="a.scope"), "feature/login")
+    assert columns.MEMORY not in columns.column_widths([ROW], 130)
+    assert set(columns.column_widths([scoped], 140)) == set(columns.COLUMNS)
+    assert set(columns.column_widths([scoped], 79)) >= set(columns.column_widths([ROW], 79))
 
 
 @pytest.mark.parametrize("total", range(20, 200, 7))

@@ -48,6 +48,7 @@ class Profile(Struct, frozen=True):
     not_interactive: list[str] = []  # options and subcommands, with which the shell runs it without golemd
     keeps_operands: bool = False  # they are files or folders, and no first prompt
     variables: list[str] = []
+    shared_server: list[str] = []  # the arguments that make it a server for all of its sessions
     error: str = ""
     clips_at_rows: int = 0  # a dialog of so many rows may be cut short without a mark
     working: Rules = Rules()
@@ -61,6 +62,9 @@ class Profile(Struct, frozen=True):
 
     def describes(self, process: Process) -> bool:
         return process.name in (self.commands or [self.name]) or any(part in process.target for part in self.paths)
+
+    def is_shared_server(self, process: Process) -> bool:
+        return self.describes(process) and any(word in process.argv[1:] for word in self.shared_server)
 
 
 def find_profile(profiles: Sequence[Profile], processes: Iterable[Process]) -> Profile | None:

@@ -78,7 +78,9 @@ class Viewing:
         if self._focused:
             session.controls.focus(self._attachment, True)
 
-    async def stream(self) -> None:
+    async def stream(self, notice: str = "") -> None:
+        if notice:
+            self._attachment.notice(notice)
         self._all.add(self)
         try:
             async with trio.open_nursery() as tasks:

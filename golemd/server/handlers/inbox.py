@@ -7,10 +7,11 @@ from pathlib import Path
 import trio
 
 from golemd.protocol import messages
-from golemd.protocol.model import AlertEvent, OpenAlert
+from golemd.protocol.model import AlertEvent, Load, OpenAlert
 from golemd.protocol.text import one_line
 from golemd.server.context import Context
 from golemd.sessions.session import Session
+from golemd.supervisor.loads import LoadMeter
 from golemd.timing import TIMING
 
 
@@ -37,6 +38,8 @@ async def watch_inbox(context: Context, request: messages.WatchInbox) -> None:
         with context.bus.subscription(None) as subscription:
             async with trio.open_nursery() as tasks:
                 tasks.start_soon(send_listings)
+                if request.loads:
+                    tasks.start_soon(_send_loads, context)
                 async for news in subscription:
                     if isinstance(news, messages.Bell) or isinstance(news.event, AlertEvent):
                         await context.connection.send(news)
@@ -44,6 +47,15 @@ async def watch_inbox(context: Context, request: messages.WatchInbox) -> None:
 
     context.connection.is_streaming = True
     await context.connection.while_connected(stream)
+
+
+async def _send_loads(context: Context) -> None:
+    meter = LoadMeter()
+    sent: dict[str, Load] = {}
+    while True:
+        if (loads := await meter.read(context.registry.sessions.values())) != sent:
+            await context.connection.send(messages.Loads(sent := loads))
+        await trio.sleep(TIMING.loads)
 
 
 def _open_alerts(sessions: Iterable[Session]) -> list[OpenAlert]:

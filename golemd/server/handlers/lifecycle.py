@@ -10,16 +10,22 @@ from golemd.server.context import Context
 from golemd.server.handlers.attach import Viewing
 from golemd.sessions.session import Session
 from golemd.supervisor.restarts import can_resume, why_not_resumed
+from golemd.supervisor.scopes import unenforced_limits
 
 
 async def run(context: Context, request: messages.Run) -> messages.Sessions | None:
     viewing = Viewing(context, request.viewer) if request.viewer else None
     agent, on_start = (viewing.agent, viewing.join) if viewing else (context.origin("run").agent, None)
     session = await context.registry.start(request, agent, on_start, context.connection.takes_reply)
+    notices = unenforced_limits([session])
     if viewing:
-        await viewing.stream()
+        await viewing.stream(*notices)
         return None
-    return messages.Sessions([session.info()])
+    return messages.Sessions([session.info()], notices=notices)
+
+
+async def run_with_limit(context: Context, request: messages.RunWithLimit) -> messages.Sessions | None:
+    return await run(context, request)
 
 
 async def kill(context: Context, request: messages.Kill) -> messages.Done:
@@ -71,6 +77,7 @@ async def _restart(context: Context, old: Session, caller: Caller, *, resume: bo
     agent, is_wanted = context.origin("restart").agent, context.connection.takes_reply
     session, notice = await context.registry.restart(old, caller, agent, is_wanted, resume=resume)
     notices = [f"{session.name}: {notice}"] if notice else []
+    notices += unenforced_limits([session])
     if left := session.queue.messages:
         undelivered = counted(len(left), "queued message")
         notices.append(f"{session.name} still holds {undelivered} from before; see `golemctl queue {session.name}`")

@@ -1,12 +1,16 @@
 """The requests that read or report what sessions are doing."""
 
 import trio
+from msgspec.structs import replace
 
 from golemd.detect.snapshot import StatusReport
 from golemd.errors import SessionError
 from golemd.protocol import messages
+from golemd.protocol.model import SessionInfo
 from golemd.protocol.text import one_line, plain_lines
 from golemd.server.context import Context
+from golemd.sessions.session import Session
+from golemd.supervisor.scopes import unenforced_limits
 from golemd.timing import TIMING
 
 _MAX_REPORT_CHARACTERS = 4000
@@ -17,7 +21,15 @@ async def list_sessions(context: Context, request: messages.List) -> messages.Se
     with trio.move_on_after(TIMING.listing_recap):
         for session in list(context.registry.sessions.values()):
             await session.recap.until_told()
-    return messages.Sessions([session.info() for session in context.registry.by_urgency()], context.service.warning)
+    sessions = context.registry.by_urgency()
+    warning = context.service.warning or next(iter(unenforced_limits(sessions)), None)
+    return messages.Sessions([_info_with_usage(s) if request.usage else s.info() for s in sessions], warning)
+
+
+def _info_with_usage(session: Session) -> SessionInfo:
+    if session.scope and (usage := session.scope.cgroup.usage()):
+        return replace(session.info(), memory=usage.memory, cpu_seconds=usage.cpu_seconds)
+    return session.info()
 
 
 async def read_screen(context: Context, request: messages.ReadScreen) -> messages.ScreenText:
