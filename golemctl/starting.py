@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from golemctl.attach.console import probe_terminal, terminal_size
 from golemctl.attach.loop import AttachLoop
+from golemctl.output import warn
 from golemd.client import ClientError
 from golemd.client.blocking import Client, connect
 from golemd.client.caller import plain_caller, working_folder
@@ -28,10 +29,12 @@ class Program(NamedTuple):
     worktree: "Worktree | None" = None
     host: "Host | None" = None
     is_for_shell: bool = False  # it was typed by its own name, and must seem to run without golemd
+    memory_limit: int | None = None
 
     def request(self, client: Client, viewer: Plain | None) -> Plain:
         """Return the Run that starts it."""
         caller = plain_caller(viewer["terminal"] if viewer else probe_terminal(), client.login)
+        limit = {} if self.memory_limit is None else {"type": "runwithlimit", "memory_limit": self.memory_limit}
         return {
             "type": "run",
             "argv": self.argv,
@@ -45,6 +48,7 @@ class Program(NamedTuple):
             "viewer": viewer,
             "worker": self.worker,
             "transient": self.is_for_shell,
+            **limit,
         }
 
 
@@ -55,7 +59,10 @@ def start_program(program: Program, *, detach: bool) -> int:
                 partial(program.request, client), starts_program=True
             )
         with if_unanswered():
-            print(client.request_plain(program.request(client, None), "sessions")["sessions"][0]["name"])
+            started = client.request_plain(program.request(client, None), "sessions")
+        print(started["sessions"][0]["name"])
+        for notice in started.get("notices", ()):
+            warn(notice)
         return 0
 
 

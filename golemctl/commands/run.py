@@ -8,6 +8,7 @@ from golemctl.arguments import DetachFlag, NameOption, host_of
 from golemctl.output import WRONG_USAGE, CommandError
 from golemctl.starting import Program, start_program
 from golemd.protocol.model import MAX_COLS, MAX_ROWS, Size
+from golemd.protocol.text import parse_memory_limit
 
 
 def run(
@@ -22,12 +23,19 @@ def run(
     worktree: Annotated[
         str | None, typer.Option("--worktree", metavar="BRANCH", help="Start in a git worktree of its own.")
     ] = None,
+    memory_limit: Annotated[
+        str | None, typer.Option("--memory-limit", metavar="SIZE", help="The most memory that it may use, such as 8G.")
+    ] = None,
 ) -> int:
     """Start a program in a new session, and attach."""
     argv = [os.fsencode(word) for word in command]
     program = Program(
         argv, cwd, name, _parse_size(size), dict(map(_parse_variable, env or ())), record, host=host_of(context)
     )
+    try:
+        program = program._replace(memory_limit=None if memory_limit is None else parse_memory_limit(memory_limit))
+    except ValueError as error:
+        raise CommandError(f"--memory-limit cannot be {memory_limit!r}; {error}", WRONG_USAGE) from None
     if worktree is None:
         return start_program(program, detach=detach)
     from golemctl import hosts

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, get_args
@@ -15,6 +16,7 @@ from golemd.paths import Locations
 from golemd.protocol import messages
 from golemd.protocol.messages import Outcome
 from golemd.protocol.model import HistoryEntry, LastReply, Queued, SessionInfo, Size, State, Worktree
+from golemd.protocol.text import parse_memory_limit
 
 if TYPE_CHECKING:
     from golemd.client.remote import Host
@@ -70,15 +72,20 @@ class Golem:
         env: Mapping[str, str] | None = None,
         size: tuple[int, int] | None = None,
         worktree: Worktree | None = None,
+        memory_limit: int | str | None = None,
     ) -> SessionInfo:
         """Start a session, detached. `env` adds to this process's environment; `size` is columns and rows.
 
-        `worktree` is one that was made for it, which `golemctl rm` then tidies up.
+        `worktree` is one that was made for it, which `golemctl rm` then tidies up. `memory_limit` is a number of
+        bytes, a size such as "8G", or "none"; any other value raises ValueError.
         """
         from golemd.client.caller import describe_caller, working_folder
 
         if isinstance(command, str):
             raise TypeError("command is a list of words, such as ['claude', '--continue']")
+
+        size_text = f"{memory_limit // 1024}K" if isinstance(memory_limit, int) else memory_limit
+        limit = None if size_text is None else parse_memory_limit(size_text)
 
         def exchange(client: Client) -> SessionInfo:
             request = messages.Run(
@@ -91,12 +98,15 @@ class Golem:
                 worktree=worktree,
             )
             with errors.if_unanswered():
-                return client.request(request, messages.Sessions).sessions[0]
+                started = client.request(request.with_memory_limit(limit), messages.Sessions)
+            for notice in started.notices:
+                warnings.warn(notice, RuntimeWarning, stacklevel=1)
+            return started.sessions[0]
 
         return self._exchange(exchange, again=False)
 
     def ls(self) -> list[SessionInfo]:
-        return self._request(messages.List(), messages.Sessions).sessions
+        return self._request(messages.List(usage=True), messages.Sessions).sessions
 
     def session(self, session: str) -> SessionInfo:
         """Return one session as it is now."""
