@@ -14,6 +14,7 @@ from tests.support.desktop import Desktop
 from tests.support.golem import Golem
 from tests.support.model import ModelServer
 from tests.support.system import require
+from tests.support.user_manager import UserManager
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -59,6 +60,19 @@ async def desktop(golem):
 
 
 @pytest.fixture(scope="session")
+def shared_manager():
+    with UserManager.running() as manager:
+        yield manager
+
+
+@pytest.fixture
+def manager(shared_manager, golem):
+    """A systemd user manager, which this world's daemon finds as its own."""
+    shared_manager.lend_to(golem)
+    return shared_manager
+
+
+@pytest.fixture(scope="session")
 def chromium():
     with Chromium() as browser:
         yield browser
@@ -82,13 +96,15 @@ def model(monkeypatch, tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The browser and the model SDKs take seconds to load, so the tests of each share a few processes."""
+    """The browser, the model SDKs and systemd are slow to load, so the tests of each share a few processes."""
     browsers = itertools.cycle((1, 2))
     for item in items:
         if "browser" in item.name or item.path.parent.name == "page":
             item.add_marker(pytest.mark.xdist_group(f"browser {next(browsers)}"))
         elif "project" in item.fixturenames and item.path.parent.name == "worker":
             item.add_marker(pytest.mark.xdist_group("models"))
+        elif "shared_manager" in item.fixturenames and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("systemd"))
 
 
 def pytest_collection_finish():

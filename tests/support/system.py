@@ -1,4 +1,5 @@
 import contextlib
+import inspect
 import os
 import resource
 import shutil
@@ -16,8 +17,20 @@ def require(program):
     """The program's path. Without it the test is skipped, or in CI fails."""
     if found := shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"):
         return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    return None
+    return do_without(f"{program} is not installed")
+
+
+def do_without(reason):
+    """Skips the test, or in CI fails it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+async def eventually(check):
+    """Returns the first true result of `check`, for what has no event to wait on. It may be async."""
+    with trio.fail_after(PATIENCE):
+        while not (result := await found if inspect.isawaitable(found := check()) else found):
+            await trio.sleep(0.02)
+    return result
 
 
 async def gone(pid):
