@@ -19,7 +19,7 @@ from golemd.timing import Timing
 from tests.support.golem import PROGRAMS
 from tests.support.ordeals import kill_keeper
 from tests.support.scripted_daemon import ScriptedDaemon
-from tests.support.system import PATIENCE, Lines, children, is_alive
+from tests.support.system import PATIENCE, Lines, children, gone, is_alive
 
 
 async def impatient_daemon(golem, *faults):
@@ -81,6 +81,19 @@ async def test_without_a_keeper_shutdown_refuses_and_programs_can_still_be_ended
     assert {name: s.state == "exited" for name, s in (await golem.sessions()).items()} == {"a": True, "b": False}
     assert (await golem.request(messages.Shutdown(all=True), messages.Sessions)).sessions == []
     assert await daemon.wait() == 0 and not any(map(is_alive, pids))
+
+
+async def test_without_a_keeper_sigterm_ends_the_programs_and_logs_that(golem):
+    daemon, log = await impatient_daemon(golem, "brief-stops")
+    session = await golem.start("a", ["sleep", "600"])
+    (golem.home / "uninstalled").touch()
+    await kill_keeper(golem)
+    await log.until("lost the keeper")
+    assert is_alive(session.pid)
+    daemon.terminate()
+    await log.until("1 program cannot outlive the daemon")
+    assert await daemon.wait() == 0
+    await gone(session.pid)
 
 
 async def test_a_deleted_socket_folder_is_made_again_by_the_daemon_or_by_the_keeper_alone(golem):

@@ -1,17 +1,24 @@
 """The two promises, against each release: an upgrade loses no session, and the public interfaces only gain things."""
 
+import fcntl
 import json
+import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
 import pytest
+import trio
 
 import golemd
+from golemd.client import RequestError
+from golemd.protocol import messages
 from tests.support import deploy_tool
 from tests.support.golem import GOLEMCTL, PROGRAMS
+from tests.support.ordeals import kill_keeper
 from tests.support.release import Installation, unpack
-from tests.support.system import Lines, gone
+from tests.support.system import Lines, gone, is_alive
 
 RELEASES = [
     "a18ef92",  # 0.1.0
@@ -187,6 +194,47 @@ async def test_its_sessions_are_adopted_whole_and_new_ones_start_under_its_keepe
     assert (await golem.screen("busy"), golem.heard("chose")) == ("first\nlast", ["No", "Yes"])
     await golem.shows("worker", '"env": "production"')
     assert await golem.ctl("send", "idle", "echo $((6*7))", "--wait") == "42\n"
+
+
+async def test_its_keeper_makes_no_scopes_and_a_limit_is_never_ignored(golem, old_ctl, manager):
+    await old_ctl("run", "-d", "-n", "old", "--", "cat")
+    limited = ("run", "-d", "--memory-limit", "1G", "--", "cat")
+    assert "`golemctl shutdown` lets the new version take over" in await golem.error(*limited)
+    await golem.explicit_daemon()
+    assert "the keeper is from an earlier release" in await golem.error(*limited)
+    assert (await golem.start("a", ["cat"])).scope is None
+    await kill_keeper(golem)  # as `doctor` advises
+    assert (await golem.start("b", ["cat"])).scope and (await golem.sessions())["a"].state != "exited"
+
+
+async def test_a_new_daemon_refuses_to_start_beside_its_keeper_whose_socket_was_deleted(golem, old_ctl):
+    await old_ctl("run", "-d", "-n", "old", "--", "sleep", "600")
+    keeper, session = (await golem.status()).keeper_pid, (await golem.sessions())["old"]
+    await golem.kill_daemon(signal.SIGTERM)
+    golem.locations.keeper_socket.unlink()
+    try:
+        refused = await golem.execute(sys.executable, PROGRAMS / "impatient_daemon.py", status=1)
+        assert f"a keeper (pid {keeper}) still holds programs" in refused.stderr and is_alive(session.pid)
+    finally:
+        os.kill(keeper, signal.SIGTERM)
+    await gone(session.pid)
+
+
+async def test_its_keeper_stalls_on_a_dead_mount_and_what_it_starts_late_is_killed(golem, old_ctl):
+    await old_ctl("run", "-d", "-n", "old", "--", "sleep", "600")
+    daemon = await golem.spawn(sys.executable, PROGRAMS / "impatient_daemon.py", "brief-starts")
+    await (log := Lines(daemon.stderr)).until("serves")
+    program = shutil.copy(shutil.which("sleep"), golem.home / "sleep")
+    # A lease holds up `exec` as a dead mount does. Its holder gets SIGIO when someone waits.
+    with trio.open_signal_receiver(signal.SIGIO) as waiting, program.open() as leased:
+        fcntl.fcntl(leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        for name, argv in (("late", [program, "600"]), ("next", ["true"])):
+            with pytest.raises(RequestError, match="the keeper does not answer"):
+                await golem.start(name, argv)
+        await anext(waiting)
+    await log.until("ending late, which the keeper started too late")
+    await log.until("late exited with status 137")
+    await golem.request(messages.Kill("old"))
 
 
 async def test_its_golemctl_and_python_client_work_with_this_daemon(golem, release, old_ctl):
