@@ -106,15 +106,27 @@ class Keeper:
             self._describe(program)
 
     def _drop_daemon(self) -> None:
-        if self._daemon:
-            self._selector.unregister(self._daemon)
-            self._daemon.close()
+        if daemon := self._daemon:
+            self._selector.unregister(daemon)
             self._daemon = None
+            with daemon:
+                self._take_last_records(daemon)
         while self._descriptors:
             os.close(self._descriptors.pop())
         for launch in self._launches.values():
             if launch.gate is not None:  # nobody is left to let it proceed
                 launch.deadline = 0
+
+    def _take_last_records(self, daemon: socket.socket) -> None:
+        """Keep the records that a daemon has already sent: it may have told a client that a message is queued."""
+        with contextlib.suppress(OSError):
+            daemon.shutdown(socket.SHUT_RD)
+            while data := daemon.recv(1 << 20):
+                self._frames.feed(data)
+        with contextlib.suppress(ProtocolError):
+            while message := self._frames.next_message():
+                if isinstance(message, messages.Store):
+                    self._handle(message)
 
     def _send(self, message: messages.FromKeeper, descriptor: int | None = None) -> None:
         if not self._daemon:

@@ -22,7 +22,8 @@ from golemd.phone.pairing import server_address
 from golemd.protocol import messages, ui
 from golemd.protocol.framing import encode
 from golemd.protocol.keys import parse_key
-from golemd.protocol.text import parse_duration
+from golemd.protocol.model import Caller
+from golemd.protocol.text import parse_duration, parse_memory_limit
 from golemd.tools.errors import ToolError
 from golemd.tools.flags import form_value, parse_flags
 from golemd.vocabulary import DEFAULT
@@ -48,7 +49,7 @@ _WORD_SEEDS = (
     """/all --text 'a b' --number=1.5 --no-boolean --select 2 --json '{"a": [1]}' -y""",
     "node /usr/bin/claude --model x -r 0a1b2c3d-0000-4000-8000-000000000000 -pc --add-dir a b -- prompt",
     *("run -d -n name -- sh -c true", "report blocked why", "attach name"),
-    *("ctrl-alt-pgup", "shift-a", "1h 30m", "1, 2", "No, and say why: because", "https://[::1]:8080/ntfy/"),
+    *("ctrl-alt-pgup", "shift-a", "1h 30m", "1.5 GiB", "1, 2", "No, and say why: because", "https://[::1]:8080/ntfy/"),
 )
 
 
@@ -93,7 +94,7 @@ def _submissions(pieces):
     lambda _: _WORD_SEEDS, " ¦\n¦\r¦\\¦'¦\"¦-¦--¦=¦,¦: ¦--json ¦--number ¦[¦ctrl-¦shift-¦ß¦İ¦²¦٣¦-c ¦resume ¦env ", 400
 )
 def words(data, _):
-    """A drive script, a tool's flags, a command line, a choice, a key's name, a length of time, a server's address."""
+    """A drive script, a tool's flags, a command line, a choice, a key's name, a time or a size, a server's address."""
     submissions = _submissions([data] if data else [])
     assert submissions == _submissions(split_anywhere(data))
     assert [each.first_line for each in submissions] == [1, *(e.last_line + 1 for e in submissions)][: len(submissions)]
@@ -117,6 +118,8 @@ def words(data, _):
     else:
         Stage(20, 2).screen.encode_key(key)
     assert 0 <= parse_duration(text) < math.inf
+    with contextlib.suppress(ValueError):
+        encode(messages.Run([], b"", Caller({})).with_memory_limit(parse_memory_limit(text)))
     with contextlib.suppress(PhoneError):
         assert server_address(address := server_address(text)) == address
 

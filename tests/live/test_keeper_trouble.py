@@ -11,10 +11,13 @@ import pytest
 import trio
 
 from golemd.client import RequestError
+from golemd.keeper import messages as keeper_messages
 from golemd.paths import PathError
 from golemd.protocol import messages
+from golemd.protocol.framing import FrameReader, encode
 from golemd.protocol.model import Caller
 from golemd.server import ownership
+from golemd.store.record import decode_record, encode_record
 from golemd.timing import Timing
 from tests.support.golem import PROGRAMS
 from tests.support.ordeals import kill_keeper
@@ -167,3 +170,31 @@ async def test_a_request_that_the_daemon_died_on_is_reported_as_in_doubt(golem, 
     daemon = await ScriptedDaemon.start(golem, None)
     assert advice in await golem.error(*command.split(), env=daemon.env)
     assert not (golem.home / "ran").exists()
+
+
+async def test_what_a_daemon_stored_last_is_kept_although_the_next_one_is_heard_first(golem):
+    await golem.start("a", "sleep 600")
+    pid = (await golem.status()).keeper_pid
+    await golem.kill_daemon()
+
+    async def held_by(connection):
+        frames = FrameReader(keeper_messages.FromKeeper)
+        async for data in connection:
+            frames.feed(data)
+            for message in iter(frames.next_message, None):
+                if isinstance(message, keeper_messages.Held):
+                    return message
+        raise AssertionError("the keeper hung up")
+
+    async with await trio.open_unix_socket(golem.locations.keeper_socket) as dying:
+        record = decode_record((await held_by(dying)).blob)
+        record.name = "renamed"
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            following = await trio.open_unix_socket(golem.locations.keeper_socket)
+            await dying.send_all(encode(keeper_messages.Store(record.id, encode_record(record))))
+        finally:
+            os.kill(pid, signal.SIGCONT)
+    async with following:
+        assert decode_record((await held_by(following)).blob).name == "renamed"
+    assert "renamed" in await golem.ctl("ls")
