@@ -52,21 +52,24 @@ class Menu:
     async def find_highlight(self) -> bool:
         """Try which of two filled buttons is highlighted, and return whether that is now known.
 
-        Where Left stops, the highlight is on the first. Where it goes round, the keys tell only that the colours
-        follow the highlight, and the reading of those stands.
+        A key that points from the supposed highlight to the other button comes first, since one at the edge may leave
+        the dialog. If that moves the colours, their reading stands. Otherwise the highlight is on the first button
+        where Left stops. One ignored key does not show that, since a program may drop it.
         """
         await self.settle()
-        start = _looks(self.question)
-        if has_moved := await self.adjust(_LEFT):
-            other, is_on_first = start, not await self.adjust(_LEFT)
-        elif has_moved := await self.adjust(_RIGHT):
-            other, is_on_first = _looks(self.question), await self.adjust(_LEFT)
-        else:
-            other, is_on_first, has_moved = start, False, await self.adjust(_TAB)
-        if is_on_first and other and _looks(self.question) == other[::-1]:
-            self._lit = other[1]
-            self.question = replace(self.question, highlighted=0)
-        return has_moved and self.question.highlighted is not None
+        supposed, other = self.question.highlighted, _looks(self.question)
+        first, second = (_RIGHT, _LEFT) if supposed == 0 else (_LEFT, _RIGHT)
+        mover = first if await self.adjust(first) else second if await self.adjust(second) else None
+        if not mover:
+            return await self.adjust(_TAB) and self.question.highlighted is not None
+        if supposed is None or mover != first:
+            other = _looks(self.question) if mover == _RIGHT else other
+            has_gone_left = mover == _LEFT or await self.adjust(_LEFT)
+            has_stopped = has_gone_left and not (await self.adjust(_LEFT) or await self.adjust(_LEFT))
+            if has_stopped and other and _looks(self.question) == other[::-1]:
+                self._lit = other[1]
+                self.question = replace(self.question, highlighted=0)
+        return self.question.highlighted is not None
 
     async def explore(self, is_enough: Callable[[], bool]) -> None:
         """Scroll through the list until `is_enough`, or until all of it has been in view."""

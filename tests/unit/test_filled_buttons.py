@@ -1,5 +1,7 @@
 """Two buttons that both have a fill, so that only their colours or the keys tell which is highlighted."""
 
+import itertools
+
 import pytest
 
 from tests.support.stage import PLAIN
@@ -74,3 +76,23 @@ async def test_where_it_goes_round_unclear_colours_are_refused_and_left_as_they_
 @pytest.mark.parametrize(("styles", "moves"), [(UNCLEAR[5], ONLY_RIGHT), (UNCLEAR[5], ONLY_TAB), (MISLEADING, {})])
 async def test_a_key_that_is_ignored_is_not_taken_for_the_edge(autojump_clock, styles, moves):
     assert (await answered(program := Buttons(styles, moves, 0), "No"), program.chosen) == ("refused", None)
+
+
+@pytest.mark.parametrize("at", [0, 1])
+@pytest.mark.parametrize("choice", ["Yes", "No"])
+async def test_clear_colours_get_no_key_at_the_edge_where_it_may_leave_the_dialog(autojump_clock, at, choice):
+    program = Buttons(CLEAR[2], STOPS, at)
+    press, at_edge = program.press, []
+    program.press = lambda key: (at_edge.append(key == (LEFT, RIGHT)[program.at]), press(key))
+    assert (await answered(program, choice), program.chosen, any(at_edge)) == ("confirmed", choice, False)
+
+
+@pytest.mark.parametrize(("styles", "chosen"), [(CLEAR[2], "No"), (UNCLEAR[5], None)])
+@pytest.mark.parametrize("at", [0, 1])
+@pytest.mark.parametrize("dropped", [0, 1])
+async def test_a_dropped_key_is_not_taken_for_the_edge(autojump_clock, styles, chosen, at, dropped):
+    program = Buttons(styles, GOES_ROUND, at)
+    press, numbers = program.press, itertools.count()
+    program.press = lambda key: next(numbers) == dropped or press(key)
+    result = await answered(program, "No")
+    assert (result == "confirmed", program.chosen) in ((True, chosen), (False, None))
