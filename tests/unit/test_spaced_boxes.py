@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.stage import CYAN, PLAIN
 from tests.unit.test_any_program import HIDE, KEYS, SSH, under
-from tests.unit.test_forms import answered
+from tests.unit.test_forms import List, answered
 
 NOTES = {"one": ["The first"], "two": ["The second,", "at length"], "three": ["The last goes on" + " and on" * 9]}
 
@@ -42,23 +42,36 @@ def test_they_read_the_same_wherever_the_highlight_is(kernel, at, gap):
 
 
 @pytest.mark.parametrize(
-    "form", [{}, {"hint": "enter to submit", "submit": "\r"}, {"hint": "Press q to quit.", "submit": "\r"}]
+    "form", [{}, {"hint": "enter to submit", "submit": "\r"}, {"hint": "space to toggle, q to quit", "submit": "\r"}]
 )
 async def test_they_are_submitted_with_the_key_that_the_hint_names(autojump_clock, form):
     assert (await answered(boxes := Boxes(**form), "one", "three"), boxes.result) == ("confirmed", {"one", "three"})
 
 
+@pytest.mark.parametrize("hint", ["Press ^d to confirm", "Press ⌥s to continue", "Press r to review"])
+async def test_a_letter_with_a_modifier_or_for_another_page_does_not_submit(autojump_clock, hint):
+    form = List("abc", {"b"}, None)
+    rows, press, keys = form.rows, form.press, []
+    form.rows, form.press = lambda: [*rows(), hint], lambda key: (keys.append(key), press(key))
+    assert (await answered(form, "a"), form.result, keys[-1]) == ("confirmed", {"a"}, "\r")
+
+
 async def test_an_enter_that_only_ticks_is_not_reported_as_done(autojump_clock):
-    assert (await answered(boxes := Boxes(hint=""), "one"), boxes.result) == ("unconfirmed", None)
+    assert (await answered(boxes := Boxes(hint="space to toggle"), "one"), boxes.result) == ("unconfirmed", None)
 
 
-DRAWN = "\n".join(Boxes(hint="").rows())
+DRAWN, UNEXPLAINED = "\n".join([*Boxes().rows(), ""]), "\n".join(Boxes(hint="").rows())
 
 
 @pytest.mark.parametrize(
     "text",
     [
         DRAWN,
+        HIDE + UNEXPLAINED,
+        HIDE + UNEXPLAINED + "⠋ Working (esc to interrupt)",
+        HIDE + UNEXPLAINED + "Start on these? (y/n) ",
+        HIDE + UNEXPLAINED.rstrip() + f"\nGo on?\n{CYAN}❯ Yes{PLAIN}\n  No",
+        HIDE + DRAWN + "Installing",
         HIDE + DRAWN.replace(CYAN, "").replace(PLAIN, ""),
         HIDE + DRAWN.replace(">", " "),
         HIDE + DRAWN + "I will start on these.\nFirst the parser.\nThen the rest.\nThat is all.",

@@ -14,7 +14,8 @@ LEAVING_HINT = pattern(
 SCROLL_HINT = pattern(r"{scroll_phrases}", re.IGNORECASE)
 ENTER_SUBMITS = pattern(r"{enter_keys}\W{1,3}(?:{linking_words} )?{submit_words}\b", re.IGNORECASE)
 _LETTER_SUBMITS = pattern(
-    r"(?i:{press_words}) \W?([a-z])\W? {linking_words} {submit_words}(?: (?:your )?(?:{option_words}))?\.?"
+    r"""(?i:{press_words}) ['"`<(\[]?([a-z])['"`>)\]]? {linking_words} {proceeding_words}"""
+    r"(?: (?:your )?(?:{option_words}))?\.?"
 )
 _SCROLL_ROW = pattern(
     r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
@@ -37,6 +38,11 @@ def tick_key(hints: str, vocabulary: Vocabulary) -> str:
     if _SPACE_TICKS(vocabulary).search(hints):
         return "space"
     return found[1].lower() if (found := _OTHER_KEY_TICKS(vocabulary).search(hints)) else ""
+
+
+def works_ticks(row: str, vocabulary: Vocabulary) -> bool:
+    """Whether the row names the key that ticks an option, or the one that submits the ticks."""
+    return bool(tick_key(row, vocabulary) or submit_letter(row, vocabulary) or ENTER_SUBMITS(vocabulary).search(row))
 
 
 def is_hint(text: str, vocabulary: Vocabulary) -> bool:

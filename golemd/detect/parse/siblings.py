@@ -8,7 +8,7 @@ import unicodedata
 from itertools import pairwise, takewhile
 
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
-from golemd.detect.parse.hints import is_instruction
+from golemd.detect.parse.hints import is_hint, is_instruction, works_ticks
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
 from golemd.detect.parse.layout import Layout
 
@@ -33,7 +33,8 @@ def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]
 def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
     """Return the check boxes around `anchor`, where each starts a paragraph and has its description under it.
 
-    A list of tasks in a reply looks the same. So the cursor must be hidden, and the pointer or its label have a style.
+    A list of tasks in a reply looks the same. So the cursor must be hidden, the pointer or its label have a style, and
+    the text end in hints that tell how to tick or submit.
     """
     frame, rows, vocabulary = layout.frame, layout.rows, layout.vocabulary
     if frame.cursor_visible or not (anchor.pointer and is_box(anchor.mark, vocabulary)):
@@ -49,7 +50,11 @@ def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[I
     for item, following in pairwise(run):
         if item.y + len(paragraph_under(layout, item.y)) + 2 != following.y:
             return []
-    return run if any(paragraph_under(layout, item.y) for item in run[:-1]) else []
+    end = run[-1].y + len(paragraph_under(layout, run[-1].y))
+    under = [rows[y].content for y in layout.filled_rows if y > end]
+    is_explained = any(works_ticks(row, vocabulary) for row in under)
+    is_last = all(works_ticks(row, vocabulary) or is_hint(row, vocabulary) for row in under)
+    return run if is_explained and is_last and any(paragraph_under(layout, item.y) for item in run[:-1]) else []
 
 
 def paragraph_under(layout: Layout, y: int) -> list[int]:
