@@ -61,7 +61,19 @@ def test_a_page_at_rest_does_not_ring(kernel, bell):
         page("", EVERYDAY, body="Trust this certificate?\n\nIt has expired.") + "\a",
         page("", ("? Help,A Accept,R Reject", "O Other,N Next,D Details")) + "\a",
         page("", ("? Help", "R Retry,S Skip")) + "\a",
+        page("[Write failed]", ("? Help,R Retry,S Skip", "A Abort,O Other,D Details")) + "\a",
+        page("[Signed out]", EVERYDAY, body="User name: ", cursor="\x1b[1;12H") + "\a",
+        HIDE + page("[Press Enter to retry]", EVERYDAY) + "\a",
+        HIDE + page("[Key changed]", EVERYDAY, body="Trust it (y/n)") + "\a",
+        HIDE + page("[Conflict]", EVERYDAY, body="Choose which side to keep") + "\a",
+        HIDE + page("Save as: notes.txt", EVERYDAY) + "\a",
+        HIDE + page("", EVERYDAY, body="Target disk\n\n> sda\n  sdb") + "\a",
     ],
 )
 def test_a_page_that_may_want_something_still_rings(text):
     assert under(KEYS).print(text, wait=3).state == "blocked"
+
+
+def test_a_call_for_a_key_far_above_the_bar_rings_without_a_bell():
+    text = HIDE + page("", EVERYDAY, body="The disk is full.\n\nPress any key to continue")
+    assert under(KEYS).print(text, wait=30).state == "blocked"

@@ -3,7 +3,7 @@
 import re
 
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.hints import KEY_NAME, LEAVING_HINT
 from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.offers import has_yes_and_no, inline_offer, names_value
@@ -204,11 +204,23 @@ def rests_on_key_bar(scene: Scene) -> bool:
     if len(labels) < _LEAST_EVERYDAY_KEYS or has_yes_and_no(labels, vocabulary):
         return False
     words, above = " ".join(labels), [row.content for row in scene.layout.rows[:-BAR_ROWS]]
-    if not _HELPS(vocabulary).search(words) or _PROCEEDS(vocabulary).search(words):
+    if (
+        not _HELPS(vocabulary).search(words)
+        or _SETTLES(vocabulary).search(words)
+        or _RECOVERS(vocabulary).search(words)
+    ):
         return False
-    frame = scene.frame
-    is_field = frame.cursor_visible and frame.cursor_row == len(above) - 1 and frame.before_cursor.strip()
-    return not (is_field or _wants_more(above[-1:], vocabulary) or any(map(_WORD_ASKS(vocabulary).search, above)))
+    if scene.frame.cursor_visible and scene.frame.cursor_row < len(above) and scene.frame.before_cursor.strip():
+        return False  # a field
+    calls = (_WORD_ASKS(vocabulary).search, _PRESS(vocabulary).search, ASKING_VERB(vocabulary).match)
+    is_asked = any(inline_offer(row, vocabulary) or any(call(row) for call in calls) for row in above)
+    return not (is_asked or _wants_more(above[-1:], vocabulary))
+
+
+def shows_notice_over_bar(scene: Scene) -> bool:
+    """Whether a page at rest has a notice in brackets just above its bar of keys."""
+    row = scene.layout.rows[-BAR_ROWS - 1].content if rests_on_key_bar(scene) else ""
+    return row.startswith("[") and row.endswith("]")
 
 
 def ends_in_legend(seen: Observation) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from golemd.detect.detectors.lines import rests_on_key_bar
+from golemd.detect.detectors.lines import shows_notice_over_bar
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import StatusReport
@@ -42,7 +42,7 @@ def judge_attention(seen: Observation) -> Verdict | None:
     still = seen.motion.last_new_text < signals.attention_at + TIMING.report_drawn < seen.now
     if not (unprompted and still) or (kernel and kernel.canonical):
         return None
-    if not signals.attention_text and rests_on_key_bar(seen.scene):
+    if not signals.attention_text and shows_notice_over_bar(seen.scene):
         return None  # such a program beeps at each notice, and changes its bar when it asks
     question = Question(signals.attention_text or seen.scene.last_line or "It rang the bell", partial=True)
     return Verdict("blocked", "it called for attention and then fell silent", question, firm=False)
