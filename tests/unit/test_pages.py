@@ -147,3 +147,9 @@ def test_a_question_that_a_hot_key_opens_is_no_draft_and_may_have_a_warning_unde
 def test_a_default_button_may_have_both_kinds_of_bracket():
     buttons = f"\x1b[6;17H\x1b[7m[<Yes>]{PLAIN}  [ No ]  [ Cancel ]"
     assert under(KEYS).print(PAGE + box("Save it?", "", "") + buttons, wait=3).prompt.options == ["Yes", "No", "Cancel"]
+
+
+def test_a_hot_key_on_a_page_with_a_fill_hides_no_menu():
+    rows = "".join(f"\x1b[44m{row:59}\n" for row in ("Disk", "", "> sda", "  sdb", ""))
+    stage = under(KEYS).print(f"{FULL_SCREEN}{rows}\x1b[47mQ\x1b[44m{'uit':58}{PLAIN}", wait=14)
+    assert stage.prompt.options == ["sda", "sdb"]

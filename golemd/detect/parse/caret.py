@@ -17,8 +17,9 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
     for y, styled in rows:
         if "\x1b[7m" in styled and (x := _inverse_cell(frame.rows[y], styled)) is not None:
             return y, x
+    is_editor = "~" in frame.rows  # on any other page with a fill, a first letter that stands out is a hot key
     for y, styled in [(y, styled) for y, styled in rows if frame.rows[y]][:_MAX_FILLED_ROWS]:
-        x = _filled_cell(frame.rows[y], styled) if "\x1b[48" in styled else None
+        x = _filled_cell(frame.rows[y], styled, is_editor) if "\x1b[48" in styled else None
         x = _block_cell(frame.rows[y]) if x is None and frame.rows[y].endswith(BLOCK_CARET) else x
         if x is not None and not _is_part_of_bar(frame, y, x):
             return y, x
@@ -32,22 +33,23 @@ def _inverse_cell(row: str, styled: str) -> int | None:
 
 
 @lru_cache(maxsize=1024)
-def _filled_cell(row: str, styled: str) -> int | None:
+def _filled_cell(row: str, styled: str, is_editor: bool) -> int | None:
     fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
     if not cells and not any(map(str.isalnum, row)):  # before words, such a cell is the accent of a button or a row
         cells = [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
-    if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills):
+    if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills, is_editor):
         return 0  # on the first letter of a line of text
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
     return x if x <= _MAX_PADDING or row[x - _MAX_PADDING : x + 1].strip() else None
 
 
-def _is_page_behind(row: str, fills: list[str]) -> bool:
-    """Whether all cells but the first have the page's shade: no fill, or one that runs on well past the text."""
+def _is_page_behind(row: str, fills: list[str], is_editor: bool) -> bool:
+    """Whether all cells but the first have the page's shade: no fill, or an editor's that runs well past the text."""
     rest = {*fills[1:-1]}
-    return not any(rest) or (len(rest) == 1 and fills[0] not in rest and len(fills) > len(row) + 2 * _MAX_PADDING)
+    is_even = len(rest) == 1 and fills[0] not in rest and len(fills) > len(row) + 2 * _MAX_PADDING
+    return not any(rest) or (is_editor and is_even)
 
 
 def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
