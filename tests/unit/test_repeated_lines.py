@@ -30,6 +30,9 @@ def test_a_question_that_is_asked_anew_rings_once_and_gets_a_new_id(kernel, ques
     [
         ("", "\nb.txt\nDelete it? [y/n] "),
         ("", "\nerror: b.txt\nerror: it is locked\nDelete it? [y/n] "),
+        ("", "\nb.txt already exists\nDelete it? [y/n] "),
+        ("", "\nit\nDelete it? [y/n] "),
+        ("", "\x1b[H\x1b[2JDelete it? [y/n] "),
         ("", "\nKeep it? [y/n] "),
         ("y", "\nDelete it? [y/n] "),
         ("x\r", "x\nPlease answer.\nDelete it? [y/n] "),
@@ -38,6 +41,11 @@ def test_a_question_that_is_asked_anew_rings_once_and_gets_a_new_id(kernel, ques
 def test_it_rings_again_after_a_key_or_about_something_else(keys, then):
     stage = under(KEYS).print("a.txt\nDelete it? [y/n] ", wait=5)
     assert rings((stage.press(keys) if keys else stage).print(then, wait=5)) == 2
+
+
+def test_it_rings_again_about_a_part_of_what_it_listed():
+    stage = under(KEYS).print("Files:\na.txt\nb.txt\nDelete? [y/n] ", wait=5)
+    assert rings(stage.print("\nFiles:\nb.txt\nDelete? [y/n] ", wait=5)) == 2
 
 
 def exchange(stage, message, reply):
@@ -51,9 +59,20 @@ def test_a_nickname_over_the_cursor_is_a_chats_prompt_under_a_way_to_leave(kerne
     assert (stage.state, rings(stage)) == ("idle", 0)
 
 
-@pytest.mark.parametrize("text", ["<ada>:\n", "!exit: closes it\n<hostname>:\n", "!exit: closes it\nCity:\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("<ada>:\n", "!exit: closes it\n<hostname>:\n", "!exit: closes it\nCity:\n"),
+        *("Type 'help' for help\n<branch>: ", "Target branch (!quit to leave): ", "if (!exit) {\nMessage: "),
+    ],
+)
 def test_another_label_over_the_cursor_asks(text):
     assert under(LINE).print(text, wait=3).state == "blocked"
+
+
+def test_a_chats_label_under_an_offer_asks():
+    stage = under(LINE).print("!exit: closes it\n\n<ada>:\n", wait=3)
+    assert exchange(stage, "clean up", "Run rm -r build? [y/n]\n<ada>:\n").state == "blocked"
 
 
 def test_the_models_nickname_is_no_prompt():
@@ -62,9 +81,10 @@ def test_the_models_nickname_is_no_prompt():
 
 
 @pytest.mark.parametrize("kernel", [LINE, READLINE])
-def test_any_label_over_the_cursor_is_the_prompt_once_it_has_come_back(kernel):
+@pytest.mark.parametrize("replier", ["Bot: ", "<small-1>:\n"])
+def test_any_label_over_the_cursor_is_the_prompt_once_it_has_come_back_under_a_reply(kernel, replier):
     stage = under(kernel).print("Ada:\n", wait=15)
-    assert exchange(stage, "hello", "Hello to you.\n\nAda:\n").state == "idle"
+    assert exchange(stage, "hello", f"{replier}Hello to you.\n\nAda:\n").state == "idle"
     assert exchange(stage, "ok", "More.\n" * 25 + "Ada:\n").state == "idle" and rings(stage) == 1
 
 
@@ -73,12 +93,13 @@ def test_any_label_over_the_cursor_is_the_prompt_once_it_has_come_back(kernel):
     [
         ("", "City:", "Atlantis", "Unknown city.\n"),
         ("", "City:", "Atlantis", ""),
-        ("", "Keep:", "yes", "Kept a.txt\n"),
-        ("", "Amount:", "12", "Added.\n"),
-        ("", "File name:", "notes", "Added.\n"),
-        ("", "Passphrase:", "open sesame", "Once more.\n"),
-        ("", "Action:", "skip", "Skipped.\n"),
-        ("Photo 1 of the album\n", "Caption:", "At sea", "Photo 2 of the album\n"),
+        ("", "Keep:", "yes", "Bot: Kept a.txt\n"),
+        ("", "Amount:", "12", "Bot: Added.\n"),
+        ("", "File name:", "notes", "Bot: Added.\n"),
+        ("", "Passphrase:", "open sesame", "Bot: Once more.\n"),
+        ("", "Action:", "skip", "Bot: Skipped.\n"),
+        ("", "Describe the change:", "fix it", "That is a bit short.\n"),
+        ("sea.jpg\n", "Caption:", "At sea", "beach.png\n"),
     ],
 )
 def test_a_label_that_is_asked_again_stays_a_question(lead, label, message, reply):
@@ -87,7 +108,7 @@ def test_a_label_that_is_asked_again_stays_a_question(lead, label, message, repl
 
 
 def test_a_heading_that_comes_again_in_a_log_is_no_prompt():
-    stage = exchange(under(SSH).print("$ ", wait=3), "make all", "Results:\nall good\nnext suite\nResults:\n")
+    stage = exchange(under(SSH).print("$ ", wait=3), "make all", "Running:\nmake all\nall good\nRunning:\n")
     assert stage.state != "idle"
 
 

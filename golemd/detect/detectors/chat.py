@@ -8,7 +8,7 @@ import math
 import re
 import zlib
 
-from golemd.detect.detectors.first_sight import is_under_speaker, opens_chat
+from golemd.detect.detectors.first_sight import NICKNAME, is_under_speaker, opens_chat
 from golemd.detect.detectors.lines import (
     calls_for_approval,
     is_advice,
@@ -61,13 +61,16 @@ def input_line(seen: Observation) -> str:
 def _input_above(seen: Observation, start: int) -> str:
     """Return the label of a chat that takes its message on the row under that."""
     above = seen.scene.layout.rows[start - 1].content if start and (seen.is_listening or seen.is_relayed) else ""
-    if not above.endswith(seen.scene.vocabulary["colons"]):
+    if not above.endswith(seen.scene.vocabulary["colons"]) or offers_choices(seen, start - 1, above):
         return ""
     return above if is_chat_prompt(seen, above) or _has_come_back_above(seen, start - 1) else ""
 
 
 def _has_come_back_above(seen: Observation, y: int) -> bool:
-    """Whether the label on row `y` stands further up too, over the message that was last entered and a reply."""
+    """Whether the label on row `y` stands further up too, over the last message and another speaker's reply.
+
+    Without that speaker, it may as well be a form's label or a heading in a log.
+    """
     layout, vocabulary, message = seen.scene.layout, seen.scene.vocabulary, seen.keyboard.submitted_line.strip()
     label, above = layout.rows[y].content, [other for other in layout.filled_rows if other < y]
     earlier = next((other for other in reversed(above) if layout.rows[other].content == label), None)
@@ -76,13 +79,8 @@ def _has_come_back_above(seen: Observation, y: int) -> bool:
     if is_secret(label, vocabulary) or _DECIDES(vocabulary).search(label) or names_value(label, vocabulary):
         return False
     echo, *reply = [line for line in printed_lines(layout, earlier + 1, y) if line] or [""]
-    complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(is_complaint(line, vocabulary) for line in reply)
-    is_asked_again = complains or _are_alike(_lead(seen, y), _lead(seen, earlier)) or inline_offer(label, vocabulary)
-    return echo.rstrip().endswith(message) and bool(reply) and not is_asked_again
-
-
-def is_complaint(line: str, vocabulary: Vocabulary) -> bool:
-    return bool(_COMPLAINT(vocabulary).search(line))
+    has_replier = reply and any(each(vocabulary).match(reply[0]) for each in (_REPLY_LABEL, NICKNAME))
+    return bool(has_replier) and echo.rstrip().endswith(message)
 
 
 def is_chat_prompt(seen: Observation, line: str) -> bool:
@@ -123,10 +121,11 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
         return False
     if is_secret(prompt, vocabulary) or _DECIDES(vocabulary).search(prompt):
         return False
-    if _are_alike(_lead(seen, start), asked.lead):
+    lead = _lead(seen, start)
+    if len(lead & asked.lead) >= max(2, _ALIKE * len(lead | asked.lead)):
         return False  # it is asked of one thing after another, or the same complaint has come again
     message, reply = _last_exchange(seen, asked, prompt, start)
-    complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(is_complaint(line, vocabulary) for line in reply)
+    complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(map(_COMPLAINT(vocabulary).search, reply))
     return bool(reply) and _is_message(message, prompt, vocabulary) and (asked.is_repeat or not complains)
 
 
@@ -221,10 +220,6 @@ def _lead(seen: Observation, start: int) -> frozenset[int]:
     rows = seen.scene.layout.rows[max(start - _COMPARED_ROWS, 0) : max(start, 0)]
     line = next((row.content for row in reversed(rows) if row.content), "")
     return frozenset(map(_checksum, re.findall(r"[^\W\d]{2,}", line)))
-
-
-def _are_alike(first: frozenset[int], second: frozenset[int]) -> bool:
-    return len(first & second) >= max(2, _ALIKE * len(first | second))
 
 
 def _checksum(text: str) -> int:

@@ -25,9 +25,10 @@ _NAME_AND_ARROW = pattern(
     r"[{agent_prompts}{box_prompts}{list_pointers}] $"
     r"| ?[\U0001f300-\U0001faff]\ufe0f?:? $"
 )
-_NICKNAME = pattern(r"<[\w.@-]{1,32}+>[{colons}] ?")
+NICKNAME = pattern(r"<[\w.@-]{1,32}+>[{colons}] ?")
 _GREETING = pattern(r"\b{greetings}\b", re.IGNORECASE)
-_LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/!'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
+_LEAVING_COMMAND = pattern(r"""(?:(?<![\w/])[/'"`]|\b{typing_words} [.!:\\]?){leaving_commands}\b""", re.IGNORECASE)
+_CHAT_COMMAND = pattern(r"(?<![\w/(])[/!]{leaving_commands}\b", re.IGNORECASE)
 _GIVES_UP = pattern(r"\b{linking_words} (?!{leaving_commands}){refusals}\b", re.IGNORECASE)
 _ENDS_CHAT = pattern(r"\b{leaving_commands}\W? {linking_words} (?:\w{1,8}+ ){1,2}{conversation_words}\b", re.IGNORECASE)
 _FEEDBACK = pattern(r"\b{feedback_words}\b", re.IGNORECASE)
@@ -57,10 +58,10 @@ def opens_chat(seen: Observation, line: str) -> bool:
     if words and words <= {*vocabulary["speakers"]}:
         is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()
         return _has_second_sign(seen, label, is_decorated=is_decorated)
-    if _NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
+    if NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
         is_first = not (seen.habits.asked or seen.habits.input_line)
         is_name = is_first and seen.is_listening and not names_value(line, vocabulary)
-        return is_name and _shows(seen, _LEAVING_COMMAND(vocabulary))
+        return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
     if own and own <= {*vocabulary["message_words"]}:
         return _has_second_sign(seen, label, is_decorated=False)

@@ -1,15 +1,16 @@
 """Whether the question on the screen is still the one that was announced, or a new occurrence."""
 
 import math
+import re
 from dataclasses import replace
 
-from golemd.detect.detectors.chat import is_complaint
 from golemd.detect.detectors.verdict import Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.timing import TIMING
-from golemd.vocabulary import Vocabulary
+from golemd.vocabulary import Vocabulary, pattern
 
 _CLICK = "\x1b[<0;"
+_REMINDER = pattern(r"\b{reminder_phrases}\b", re.IGNORECASE)
 
 
 class Occurrence:
@@ -143,14 +144,18 @@ class Occurrence:
 
 
 def _repeats(before: Question, after: Question, seen: Observation) -> bool:
-    """Whether a line is asked anew with nothing new above it but a complaint, as when its read has timed out."""
+    """Whether a line is asked anew under itself, with only the same lead-in and a call for an answer between."""
     asked = [(each.layout, normalized(each.text), each.options, each.secret) for each in (before, after)]
-    if after.layout != "line" or asked[0] != asked[1]:
+    text = normalized(before.text)
+    if after.layout != "line" or asked[0] != asked[1] or not text:
         return False
-    text, known = normalized(before.text), {*map(normalized, before.context.splitlines())}
-    lines = {line for line in after.context.splitlines() if normalized(line) not in known}
-    new = [rest for line in lines if (rest := line.removeprefix(before.line.rstrip())) and normalized(rest) not in text]
-    return len(new) <= 1 and all(is_complaint(line, seen.scene.vocabulary) for line in new)
+    reminder = _REMINDER(seen.scene.vocabulary)
+    earlier, later = (
+        normalized("".join(line for line in lines if not reminder.search(line) or normalized(line) in text))
+        for lines in (before.context.splitlines(), after.context.splitlines())
+    )
+    _, found, lead_in = later.rpartition(text)
+    return bool(found) and earlier.endswith(lead_in)
 
 
 def _could_be_reflow(before: Question, after: Question) -> bool:
