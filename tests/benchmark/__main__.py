@@ -1,6 +1,7 @@
 import argparse
 import contextlib
 import json
+import lzma
 import os
 import resource
 import shlex
@@ -101,6 +102,33 @@ def flood():
     with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux, Dtach(FOLDER) as dtach:
         report("flood, attached", medians(interleaved([golemd, tmux, dtach, Bare()], attached)), "MB/s")
         report("flood, detached", medians(interleaved([golemd, tmux], detached)), "MB/s")
+
+
+def recorded_output(at_least):
+    """A file with all that the recorded programs printed, repeated until it has that many bytes."""
+    output = bytearray()
+    for path in sorted(OPTIONS.recordings.glob("*.cast*")):
+        lines = (lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()).splitlines()[1:]
+        output += "".join(data for _, code, data in map(json.loads, lines) if code == "o").encode()
+    (path := FOLDER / "frames").write_bytes(output * -(-at_least // len(output)))
+    return path
+
+
+def frames():
+    output = recorded_output(15_000_000)
+    # The queries stay in, and their replies are read and not echoed, as by an agent. The reset shows the last word.
+    flooding = f"stty raw -echo; cat </dev/tty >/dev/null & cat {output}; printf '\\033cFLOOD-ENDED'; sleep 1; kill $!"
+
+    def attached(subject):
+        with contextlib.closing(subject.attached(f"read x; {flooding}")) as terminal:
+            terminal.settle()
+            started = time.perf_counter()
+            terminal.type(b"\r")
+            terminal.read_until(b"FLOOD-ENDED")
+            return output.stat().st_size / 1e6 / (time.perf_counter() - started)
+
+    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux:
+        report("flood of agents' frames, attached", medians(interleaved([golemd, tmux, Bare()], attached)), "MB/s")
 
 
 def echo():
@@ -236,7 +264,7 @@ def looks():
     report(f"the slowest look at 250x125 ({name})", {"golemd": 1000 * largest[name]}, "ms")
 
 
-ROWS = {row.__name__: row for row in (start, flood, echo, quiet, agents, history, scale, looks)}
+ROWS = {row.__name__: row for row in (start, flood, frames, echo, quiet, agents, history, scale, looks)}
 parser = argparse.ArgumentParser(prog="python -m tests.benchmark")
 parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
 parser.add_argument("--recordings", type=Path, default=Path(__file__).parents[1] / "recordings")
