@@ -11,7 +11,7 @@ from golemd.store.output_store import OutputStore
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
 
-_SMALLEST_BYTES, _USUAL_BYTES, _FLOOD_BYTES = 128, 4096, 64 * 1024
+_SMALLEST_BYTES, _USUAL_BYTES, _FRAMES_BYTES, _FLOOD_BYTES = 128, 4096, 32 * 1024, 64 * 1024
 _DRAIN_BYTES = 256 * 1024  # several times what the kernel holds
 
 
@@ -51,7 +51,7 @@ class Reader:
         """Read what is waiting, up to a limit: a flood, or the child of a program that has exited, may never stop."""
         cost = 0
         while cost < _DRAIN_BYTES and (count := self._read()):
-            cost += count * (_USUAL_BYTES // self._read_size)
+            cost += count * max(_USUAL_BYTES // self._read_size, 1)
 
     def read_echo(self) -> bytes:
         """Return what the program prints at once, if anything. The caller must treat it as `on_output` would."""
@@ -75,13 +75,15 @@ class Reader:
         is_cheap = self._screen.is_behind and self._last_read - self._slow_at > TIMING.slow_output
         if data := self._store.read_through(self._pty.read_into, _FLOOD_BYTES if is_cheap else self._read_size):
             self._on_output(data, started := trio.current_time())
-            self._adapt_read_size(started, trio.current_time())
+            self._adapt_read_size(len(data), started, trio.current_time())
         return len(data)
 
-    def _adapt_read_size(self, started: float, ended: float) -> None:
-        """Read less at a time of output that is slow to process, as queries are."""
+    def _adapt_read_size(self, count: int, started: float, ended: float) -> None:
+        """Read less at a time of output that is slow to process, as queries are, and more of a flood that is quick."""
         self._last_read = ended
         if ended - started > 20 * TIMING.fair_share:
             self._slow_at = ended
         wanted = self._read_size // 2 if ended - started > 2 * TIMING.fair_share else self._read_size * 5 // 4
-        self._read_size = min(max(wanted, _SMALLEST_BYTES), _USUAL_BYTES)
+        is_quick = ended - started < TIMING.fair_share and ended - self._slow_at > TIMING.slow_output
+        largest = min(max(2 * count, _USUAL_BYTES), _FRAMES_BYTES) if is_quick else _USUAL_BYTES
+        self._read_size = min(max(wanted, _SMALLEST_BYTES), largest)

@@ -8,11 +8,9 @@ and what would not stay in the history is never emulated.
 import re
 from collections import deque
 
-import re2
+from golemd.terminal.stream import bytes_pattern
 
-_options = re2.Options()
-_options.encoding = re2.Options.Encoding.LATIN1
-_NOT_PLAIN = re2.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]|\x1b(?:[^\[]|\[[0-9;:]*[^0-9;:mK])", _options)
+_NOT_PLAIN = bytes_pattern(rb"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]|\x1b(?:[^\[]|\[[0-9;:]*[^0-9;:mK])")
 _SGR = re.compile(rb"\x1b\[[0-9;:]*m")
 _START_AFRESH = b"\x1b[H\x1b[2J\x1b[3J"  # so that the history has no gap in it
 _PIECE_BYTES = 16 * 1024

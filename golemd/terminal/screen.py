@@ -14,7 +14,7 @@ from golemd.terminal.keyboard import encode_key
 from golemd.terminal.queries import QUERY, Responder
 from golemd.terminal.redraw import Crop, crop, overlay, redraw
 from golemd.terminal.settings import SETTING, Settings, colour_pairs, split_osc
-from golemd.terminal.stream import SequenceBuffer
+from golemd.terminal.stream import SequenceBuffer, bytes_pattern
 
 # The look-ahead turns away colours and cursor movements, which are nearly all there is, in one step.
 _SPECIAL = re.compile(
@@ -27,10 +27,13 @@ _SPECIAL = re.compile(
     rb"|(?P<repeat>\[\d{3,}+[\d;]*+b)"
     rb"|(?P<resizes>\[\?(?:\d+;)*2048(?:;\d+)*h))"
 )
+# Text, colours, movements, modes with no reply, titles and links. RE2 passes over these ten times as fast.
+_ORDINARY = bytes_pattern(rb"(?:[^\x1b]|\x1b(?:\[[\d;:]*[A-Zadfm]|\[\?(?:\d{1,3}|1\d{3}|20[0-3]\d)[hl]|\][028];|\\))*")
 _QUERY = re.compile(rb"\x1b(?:" + QUERY + rb")")
 FULL_RESET = b"\x1bc"
 _MAX_REPEATS = 4096  # in one piece of output; beyond them, a repeat fills one row at most
 _MAX_REWRAP = 8
+_SHORT_BYTES = 512  # up to here, calling RE2 costs more than it saves
 _MAX_STYLED_CHARACTERS = 100_000
 _FLOOD_PIECE_BYTES, _FLOOD_BYTES = 512, 256 * 1024
 _ROWS_IN_A_PIECE, _SEAM_ROWS = 10_000, 100
@@ -75,7 +78,7 @@ class Screen:
         if data and self._defer_if_flood(data):
             effects.shown += data
             return effects
-        for special in _SPECIAL.finditer(data):
+        for special in _SPECIAL.finditer(data, _ORDINARY.match(data).end() if len(data) > _SHORT_BYTES else 0):
             self._draw(data[done : special.start()], effects)
             self._handle(special.lastgroup, special[0], effects)
             done = special.end()

@@ -5,6 +5,9 @@ was split over reads, and a redraw or a bell may be put between any two pieces.
 """
 
 import re
+from typing import Any
+
+import re2
 
 MAX_SEQUENCE_BYTES = 8 * 1024 * 1024  # room for an inline image or a large copy to the clipboard
 
@@ -17,6 +20,13 @@ _UNFINISHED_WRAPPER = re.compile(rb"\x1bPtmux;(?>(?:[^\x1b]++|\x1b\x1b)*)\x1b?\Z
 _UNFINISHED_CHARACTER = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 _STRING_END = re.compile(rb"[\x07\x18\x1a]|\x1b\\|(?=\x1b)")
 _LONG_BYTES = 2048  # only a string grows to this
+
+
+def bytes_pattern(source: bytes) -> Any:
+    """Compile an RE2 pattern for output, which need not be valid UTF-8."""
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    return re2.compile(source, options)
 
 
 class SequenceBuffer:
