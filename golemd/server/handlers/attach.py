@@ -1,5 +1,6 @@
 """The attach stream: one terminal, shown one session at a time."""
 
+import math
 import time
 from typing import ClassVar
 
@@ -16,6 +17,8 @@ from golemd.sessions.attach.text_attachment import TextAttachment
 from golemd.sessions.session import Session
 from golemd.timing import TIMING
 
+_RESIZE_PAUSE, _RESIZE_LIMIT = 4, 50  # in times what the last resize took
+
 
 class Viewing:
     """One client's attach stream. Call `join`, then `stream`, which leaves the session again."""
@@ -30,6 +33,7 @@ class Viewing:
         self._context, self._origin = context, context.origin("terminal")
         self._home_agent: str | None = None  # who was typing into the client's own session when it was last traced
         self._joined = 0
+        self._resized_at, self._resize_seconds = -math.inf, 0.0
         self._waiting = trio.CancelScope()
 
     @property
@@ -119,7 +123,9 @@ class Viewing:
 
     async def _listen(self) -> None:
         while True:
-            message = await self._connection.receive()
+            message: messages.ClientMessage | None = await self._connection.receive()
+            if isinstance(message, messages.Resize) and not (message := await self._follow_resizes(message.size)):
+                continue
             controls, attachment = self._session.controls, self._attachment
             match message:
                 case messages.Input() | messages.EndOfInput():
@@ -129,10 +135,6 @@ class Viewing:
                     attachment.end()
                 case messages.Progress():
                     attachment.note_progress()
-                case messages.Resize() if isinstance(self._connection.buffered(), messages.Resize):
-                    pass  # each one rewraps the whole history
-                case messages.Resize():
-                    await self._resize(message.size)
                 case messages.Focus():
                     self._focused = message.focused
                     controls.focus(attachment, message.focused)
@@ -151,10 +153,29 @@ class Viewing:
         if ssh_agent and not (self._viewer.read_only or self._origin.agent):
             self._registry.ssh_agents.offer(self._session.id, ssh_agent)
 
-    async def _resize(self, size: Size) -> None:
+    async def _follow_resizes(self, size: Size) -> messages.ClientMessage | None:
+        """Take the last of a run of sizes, and return the message that ended the run, if one did.
+
+        A resize rewraps the whole history while all other sessions wait. So one that closely follows another is put
+        off until the sizes pause, and the slower the last one was, the longer.
+        """
+        following, pause = None, _RESIZE_PAUSE * self._resize_seconds
+        limit = self._resized_at + _RESIZE_LIMIT * self._resize_seconds
+        while not following and (self._connection.buffered() or trio.current_time() < limit):
+            if not self._connection.buffered():
+                await trio.sleep(pause)
+            with trio.move_on_after(math.inf if self._connection.buffered() else TIMING.first_poll) as wait:
+                following = await self._connection.receive()
+            if wait.cancelled_caught:
+                break
+            if isinstance(following, messages.Resize):
+                size, following = following.size, None
+        await trio.sleep_until(self._resized_at + pause)  # keys between the sizes must not hurry them
         self._size, started = size, trio.current_time()
         self._session.controls.resize(self._attachment, size)
-        await trio.sleep(4 * (trio.current_time() - started))  # in a storm, most of the time is the other sessions'
+        self._resized_at = trio.current_time()
+        self._resize_seconds = self._resized_at - started
+        return following
 
     async def _take_input(self, keys: messages.Input | messages.EndOfInput) -> None:
         session, attachment = self._session, self._attachment
