@@ -20,6 +20,7 @@ class Timing(Struct, frozen=True):
     quiet_tick: float = 1.0  # of the timer that all quiet sessions share
     suspension_checks: tuple[float, ...] = (0.3, 1.0)  # after Ctrl-Z
     process_list: float = 2.0  # at most, between two walks of /proc
+    verdicts_kept: float = 2.0  # at most, before a screen on which only a spinner turns is searched again
     replay_tail: float = 2.0  # replayed after the last event of a recording that gives no duration
 
     # What counts as evidence.

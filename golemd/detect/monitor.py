@@ -17,6 +17,7 @@ from golemd.detect.parse.extent import Anchor
 from golemd.detect.process import KernelView, Process
 from golemd.detect.profiles.profile import Profile
 from golemd.detect.settle.aftermath import Aftermath
+from golemd.detect.settle.memo import Memo
 from golemd.detect.settle.readiness import accepts_keys, judge_readiness
 from golemd.detect.settle.tracker import Tracker
 from golemd.detect.settle.turn import Phase, Turn
@@ -49,7 +50,7 @@ class Monitor:
         self._tracker = Tracker(status, self._memory, self._turn, new_id, now)
         self._frame: Frame | None = None
         self._tall_scene: Scene | None = None
-        self._aftermath = Aftermath()
+        self._aftermath, self._memo = Aftermath(), Memo()
         if status.drawing and status.drawing.anchor:
             self._memory.anchor = Anchor(status.drawing.anchor)
         self._frame_open_since = math.inf
@@ -178,9 +179,18 @@ class Monitor:
         return min(probe, self._tracker.confirm_at, *timed)
 
     def look(
-        self, now: float, probe: Callable[[], KernelView | None], *, unread: bool = False, force: bool = False
+        self,
+        now: float,
+        probe: Callable[[], KernelView | None],
+        *,
+        unread: bool = False,
+        force: bool = False,
+        is_routine: bool = False,
     ) -> Snapshot | None:
-        """Judge the screen, or without `force` return None if it is half drawn. `unread` says that input waits."""
+        """Judge the screen, or without `force` return None if it is half drawn. `unread` says that input waits.
+
+        A routine look is one that `next_look` asked for. It may use verdicts again; any other reaches them afresh.
+        """
         self.last_look = now
         if self._frame is None and self._screen.is_mid_frame and not force:
             self._frame_open_since = min(self._frame_open_since, now)
@@ -190,7 +200,8 @@ class Monitor:
         frame, self._frame = self._frame or self._screen.frame(), None  # a look that fails leaves nothing current
         memory, tracker = self._memory, self._tracker
         observed = memory.observe(now, frame, probe(), tracker.status.state, self._with_history)
-        change = tracker.look(observed, consult(observed, self._guard))
+        self._memo.begin_look(observed, afresh=not is_routine)
+        change = tracker.look(observed, consult(observed, self._guard, self._memo))
         seen = self._capture(now, observed.scene, observed.kernel)
         seen = replace(seen, has_unread_input=unread, accepts_keys=accepts_keys(seen, memory))
         readiness = judge_readiness(seen, memory, is_confirmed=tracker.is_confirmed)

@@ -143,7 +143,7 @@ class Replay:
 
     def _look(self, now: float) -> Iterator[Transition]:
         before = self.monitor.snapshot.status
-        if (seen := self.monitor.look(now, lambda: self._kernel)) and seen.status is not before:
+        if (seen := self.monitor.look(now, lambda: self._kernel, is_routine=True)) and seen.status is not before:
             kind = "error" if (seen.state, seen.prompt) == (before.state, before.prompt) else "state"
             kind = "redrawn" if seen.is_redrawn else kind
             yield Transition(round(now, 3), kind, seen.state, seen.prompt, seen.decided_by, seen.status.error)

@@ -94,12 +94,14 @@ class Terminal:
             with self._barrier("reading"):
                 self._reader.drain()
 
-    def look(self, *, force: bool = False) -> Snapshot | None:
+    def look(self, *, force: bool = False, is_routine: bool = False) -> Snapshot | None:
         """Judge the screen now. Return None if it is half drawn, the program has exited, or detection fails."""
         seen, now = None, trio.current_time()
         if self.pty:
             with self._barrier("detection"):
-                seen = self.monitor.look(now, self._ask_kernel, unread=self.unread_bytes > 0, force=force)
+                seen = self.monitor.look(
+                    now, self._ask_kernel, unread=self.unread_bytes > 0, force=force, is_routine=is_routine
+                )
             self.schedule.update()
         if seen:
             with self._barrier("the transcript"):
@@ -223,7 +225,7 @@ class Terminal:
         await self.schedule.until_due()
         if self._reader:
             await self._reader.catch_up()
-        self.look()
+        self.look(is_routine=True)
         if self.pty and self.schedule.is_quiet:
             self.schedule.check_soon()
             await self._give_back_memory()

@@ -22,6 +22,7 @@ _TIME = pattern(r"\b\d++(?: ?{time_units}|:\d\d)\b")
 _BLOCK = re.compile("[\u2580-\u259f]")
 _BARE_SPINNER_CHARACTERS = 16
 _MAX_FORMS, _MAX_GROWTH = 24, 8
+_LONGEST_PAUSE = 1.7
 
 
 class _Animation(Struct):
@@ -40,7 +41,7 @@ class _Animation(Struct):
     @property
     def counts(self) -> bool:
         """Whether its numbers change: a timer rather than just a spinner."""
-        return len({tuple(_NUMBER.findall(form)) for _, form in self.forms}) > 1
+        return len({_numbers(form) for _, form in self.forms}) > 1
 
     def show(self, form: str, now: float) -> None:
         shown_at, shown = self.forms[-1]
@@ -50,14 +51,17 @@ class _Animation(Struct):
             self.forms = [*self.forms[1 - _MAX_FORMS :], (now, form)]
 
     def is_running(self, now: float) -> bool:
+        last_change = self.last_change
+        if now - last_change >= max(TIMING.animation_frozen, _LONGEST_PAUSE):
+            return False
         forms = [form for _, form in self.forms]
-        times = [time for time, _ in self.forms if self.last_change - time < TIMING.animation_window]
+        times = [time for time, _ in self.forms if last_change - time < TIMING.animation_window]
         if len(times) < 2 or len(set(forms[-len(times) - 1 :])) < self.distinct_forms:
             return False
         if forms[-1] == self.at_rest and forms[-1] not in forms[1:-1]:
             return False
         in_its_cycle = forms[-1] in forms[1:-1]
-        return now - self.last_change < (TIMING.animation_frozen if in_its_cycle else _longest_pause(times))
+        return now - last_change < (TIMING.animation_frozen if in_its_cycle else _longest_pause(times))
 
 
 class Motion(Struct, dict=True):
@@ -71,6 +75,7 @@ class Motion(Struct, dict=True):
     def __post_init__(self) -> None:
         self._screen: tuple[str, ...] = ()
         self._rows: dict[str, str] = {}  # by their letters
+        self._running: tuple[float, list[str]] = (math.nan, [])  # the keys of the animations that ran at that time
 
     @property
     def last_growth(self) -> float:
@@ -88,7 +93,7 @@ class Motion(Struct, dict=True):
         self._note_title(frame.title, now)
         if self._screen == frame.rows:
             return
-        self._screen, self.last_change = frame.rows, now
+        self._screen, self.last_change, self._running = frame.rows, now, (math.nan, [])
         rows = _by_letters(frame.rows)
         echoing = now - last_key < TIMING.key_echo
         typed_in = _letters(frame.rows[frame.cursor_row]) if echoing else None
@@ -111,10 +116,13 @@ class Motion(Struct, dict=True):
 
     def animated_rows(self, now: float) -> list[tuple[str, bool]]:
         """Return each row that is animating, and whether its numbers change."""
-        running = ((key, animation) for key, animation in self.animations.items() if animation.is_running(now))
-        rows = [(self._rows[key], animation.counts) for key, animation in running]
+        rows = [(self._rows[key], self.animations[key].counts) for key in self._running_keys(now)]
         logo = [(row, counts) for row, counts in rows if not counts and len(_BLOCK.findall(row)) >= 3]
         return [row for row in rows if row not in logo] if len(logo) > 1 else rows
+
+    def is_animated(self, row: str, y: int, now: float) -> bool:
+        """Whether `row`, which is row `y` of the screen, is animating."""
+        return (_letters_and_text(row)[0] or f"\0{y}") in self._running_keys(now)
 
     def counts_down(self, row: str) -> bool:
         """Whether the last change of that row was only that a time in it grew shorter."""
@@ -136,6 +144,11 @@ class Motion(Struct, dict=True):
         times = [time for time in self.growth if now - time < TIMING.stream_pause]
         return len(times) >= 3 and now - last_output < max(_longest_pause(times[-4:]), 1.0)
 
+    def _running_keys(self, now: float) -> list[str]:
+        if self._running[0] != now:
+            self._running = now, [key for key, animation in self.animations.items() if animation.is_running(now)]
+        return self._running[1]
+
     def _recent_growth(self) -> list[float]:
         return [time for time in self.growth if self.growth[-1] - time < TIMING.animation_window]
 
@@ -155,7 +168,12 @@ def _without_times(text: str) -> str:
 
 def _longest_pause(times: list[float]) -> float:
     """Return how long after the last of these steps the next may still come."""
-    return min(max(2.5 * max(later - earlier for earlier, later in pairwise(times)), 0.6), 1.7)
+    return min(max(2.5 * max(later - earlier for earlier, later in pairwise(times)), 0.6), _LONGEST_PAUSE)
+
+
+@lru_cache(maxsize=1024)
+def _numbers(text: str) -> tuple[str, ...]:
+    return tuple(_NUMBER.findall(text))
 
 
 def _letters(text: str) -> str:

@@ -75,6 +75,8 @@ class Scene:
     def bracketed_buttons(self) -> list[Choices]:
         """The rows of buttons such as <Ok> <Cancel> inside a box."""
         rows = self.layout.rows
+        if not any(row.bars and row.content.startswith(("<", "[")) for row in rows):  # this spares finding `choices`
+            return []
         return [c for c in self.choices if c.across and rows[c.first_row].bars and rows[c.first_row].content[0] in "<["]
 
     @property

@@ -7,6 +7,7 @@ from dataclasses import replace
 from golemd.detect.detectors import activity, handover, input_box, kernel, menu, profile, question, report, stall
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.settle.memo import Memo
 from golemd.detect.status import Decider
 
 Verdicts = dict[Decider, Verdict | None]
@@ -58,7 +59,7 @@ _PRECEDENCE: tuple[tuple[Decider, str | None, bool], ...] = (
 )
 
 
-def consult(seen: Observation, guard: Guard) -> Verdicts:
+def consult(seen: Observation, guard: Guard, memo: Memo) -> Verdicts:
     """Ask every detector. One abstains if the profile overrules it, or if `guard` swallows its exception."""
     verdicts: Verdicts = dict.fromkeys(DETECTORS)
     overruled: set[str] = set()
@@ -66,7 +67,7 @@ def consult(seen: Observation, guard: Guard) -> Verdicts:
         overruled = profile.overruled(seen)
     for name, judge in DETECTORS.items():
         with guard(_STAGES[name]):
-            verdict = None if name in overruled else judge(seen)
+            verdict = None if name in overruled else memo.ask(name, judge, seen)
             verdicts[name] = None if verdict and profile.rests_on_nothing(seen, verdict) else verdict
     return verdicts
 
