@@ -93,7 +93,10 @@ class RowStyles:
         return len(self._codes)
 
     def at(self, x: int) -> Style:
-        return _style_of(self._codes[x]) if -len(self) <= x < len(self) else PLAIN
+        try:
+            return _style_of(self._codes[x])
+        except IndexError:
+            return PLAIN
 
     def inverse_cells(self) -> list[int]:
         return [x for x, code in enumerate(self._codes) if "[7m" in code]

@@ -1,7 +1,7 @@
 """Signs of work on the screen: a spinner, a running timer, an offer to interrupt, text that streams in."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from golemd.detect.detectors.lines import is_question
 from golemd.detect.detectors.verdict import Verdict
@@ -25,7 +25,7 @@ def judge(seen: Observation) -> Verdict | None:
     """Look for signs of work. Movement alone gives a weak verdict, since an idle program may move too."""
     motion, vocabulary = seen.motion, seen.scene.vocabulary
     footer, status_rows = (list(filter(seen.counts, rows)) for rows in (seen.scene.footer, seen.scene.status_rows))
-    offers_interrupt, offers_cancel = _INTERRUPT_HINT(vocabulary).search, _CANCEL_HINT(vocabulary).search
+    offers_interrupt, offers_cancel = (partial(_has, hint(vocabulary)) for hint in (_INTERRUPT_HINT, _CANCEL_HINT))
     if any(offers_interrupt(row) for row in footer):
         return Verdict("working", "the footer offers to interrupt")
     if (
@@ -65,6 +65,11 @@ def _wants_answer(row: str, vocabulary: Vocabulary) -> bool:
     if (offer := inline_offer(row, vocabulary)) and has_yes_and_no(offer.keys, vocabulary):
         return True
     return any(mark in row for mark in vocabulary["question_marks"]) and is_question(row, vocabulary)
+
+
+@lru_cache(maxsize=1024)
+def _has(wanted: re.Pattern[str], row: str) -> bool:
+    return bool(wanted.search(row))
 
 
 def _has_part(rows: list[str], wanted: re.Pattern[str], vocabulary: Vocabulary) -> bool:

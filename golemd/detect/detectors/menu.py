@@ -5,7 +5,7 @@ from dataclasses import replace
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.lines import only_accepts_keys
 from golemd.detect.detectors.page import is_part_of_page
-from golemd.detect.detectors.picker import is_live_picker, without_echo
+from golemd.detect.detectors.picker import is_live_picker, is_still_and_listens, without_echo
 from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
@@ -22,7 +22,7 @@ _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
 
 
 def judge(seen: Observation) -> Verdict | None:
-    for found in seen.scene.choices:
+    for found in seen.scene.choices if is_still_and_listens(seen) else seen.scene.known_choices:
         choices = _with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
         is_live = choices.is_loose or (has_highlight and not _input_is_elsewhere(seen.scene, choices))

@@ -37,10 +37,16 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
     return (is_clear or hides_cursor) if is_asked else (is_clear or has_hints) and not only_accepts_keys(seen)
 
 
+def is_still_and_listens(seen: Observation) -> bool:
+    """Whether a picker could be live at all."""
+    is_moving = seen.may_be_prose or seen.motion.animated_rows(seen.now)
+    return (seen.waits_for_keys or seen.is_relayed) and not is_moving
+
+
 def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_library: bool) -> bool:
     """Whether keys could go to the list: the program is still and listens, and has no input elsewhere."""
     field, front = drawn.field, seen.kernel.foreground[-1:] if seen.kernel else ()
-    if not (seen.waits_for_keys or seen.is_relayed) or seen.may_be_prose or seen.motion.animated_rows(seen.now):
+    if not is_still_and_listens(seen):
         return False
     if any(process.is_editor_or_pager or process.is_interactive_shell for process in front):
         return False

@@ -35,6 +35,7 @@ class Memory:
     def __init__(self, command: Process, last_output: float) -> None:
         self.settings = DetectionSettings()
         self.profiles: Sequence[Profile] = ()
+        self._searched_profiles: Sequence[Profile] = ()
         self.keyboard, self.signals, self.motion = Keyboard(), Signals(), Motion()
         self.started = self.last_output = last_output
         self.resized_at = self.repainted_at = -math.inf
@@ -139,7 +140,9 @@ class Memory:
         self.signals.note_frame(frame)
         self.motion.note(window, now, self.keyboard.last_key, self.resized_at)  # work in any pane counts
         known = before and front == self._foreground(before.kernel) and before.profile in self.profiles
+        known = known or (before and kernel == before.kernel and self.profiles is self._searched_profiles)
         profile = self.profile if known else self._find_profile(front, kernel)
+        self._searched_profiles = self.profiles
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         scene = before.scene if before and before.scene == scene else scene
         if not frame.blinked_caret and (caret := scene.layout.drawn_caret):

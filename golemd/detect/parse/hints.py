@@ -1,6 +1,7 @@
 """The hints that tell which keys do what."""
 
 import re
+from functools import lru_cache
 
 from golemd.detect.parse.layout import Row
 from golemd.vocabulary import Vocabulary, pattern
@@ -45,6 +46,7 @@ def works_ticks(row: str, vocabulary: Vocabulary) -> bool:
     return bool(tick_key(row, vocabulary) or submit_letter(row, vocabulary) or ENTER_SUBMITS(vocabulary).search(row))
 
 
+@lru_cache(maxsize=1024)
 def is_hint(text: str, vocabulary: Vocabulary) -> bool:
     return any(hint(vocabulary).search(text) for hint in (KEY_HINT, LEAVING_HINT, SCROLL_HINT))
 

@@ -90,6 +90,7 @@ def with_columns_aligned(layout: Layout, run: list[Item]) -> list[Item]:
     return list(map(aligned, run))
 
 
+@lru_cache(maxsize=256)
 def heading_marks(vocabulary: Vocabulary) -> tuple[str, ...]:
     """Return what the text above a list ends in, and an option does not."""
     return (*vocabulary["question_marks"], *vocabulary["colons"], *(f" {mark}" for mark in vocabulary["hint_marks"]))

@@ -43,11 +43,16 @@ class Scene:
         return None if on_button or (in_mark and self.bracketed_buttons) else field
 
     @cached_property
+    def known_choices(self) -> tuple[Choices, ...]:
+        """The lists and rows of buttons that have a known shape."""
+        layout = self.layout
+        return (*islice(find_lists(layout), _MAX_CANDIDATES), *islice(find_buttons(layout), _MAX_CANDIDATES))
+
+    @cached_property
     def choices(self) -> tuple[Choices, ...]:
         """What could be a menu, the likeliest first."""
-        layout = self.layout
-        known = (*islice(find_lists(layout), _MAX_CANDIDATES), *islice(find_buttons(layout), _MAX_CANDIDATES))
-        if not (picker := find_picker(layout)):
+        known = self.known_choices
+        if not (picker := find_picker(self.layout)):
             return known
         is_first = picker.is_plain_to_see or any(map(picker.goes_before, known))
         return (picker.choices, *known) if is_first else (*known, picker.choices)
@@ -75,9 +80,13 @@ class Scene:
     def bracketed_buttons(self) -> list[Choices]:
         """The rows of buttons such as <Ok> <Cancel> inside a box."""
         rows = self.layout.rows
-        if not any(row.bars and row.content.startswith(("<", "[")) for row in rows):  # this spares finding `choices`
+        if not any(row.bars and row.content.startswith(("<", "[")) for row in rows):  # this spares finding them all
             return []
-        return [c for c in self.choices if c.across and rows[c.first_row].bars and rows[c.first_row].content[0] in "<["]
+        return [
+            c
+            for c in self.known_choices
+            if c.across and rows[c.first_row].bars and rows[c.first_row].content[0] in "<["
+        ]
 
     @property
     def last_line(self) -> str:

@@ -79,7 +79,7 @@ def _only_spinners_moved(before: Scene, seen: Observation) -> bool:
         was, row = (_telling_parts(frame.styled_rows[y], scene.vocabulary) for frame in (old, new))
         if was != row or not seen.motion.is_animated(new.rows[y], y, seen.now):
             return False
-        if any(each.first_row <= y <= each.last_row and not each.is_loose for each in before.choices):
+        if any(each.first_row <= y <= each.last_row for each in before.known_choices):
             return False  # another colour could be its highlight
     return before.layout.caret == scene.layout.caret and before.field == scene.field
 
