@@ -5,6 +5,11 @@ import math
 import trio
 
 
+async def sleep_to_beat(period: float) -> None:
+    """Sleep until the clock is a multiple of `period`, so that the regular tasks share one waking of the daemon."""
+    await trio.sleep(period - trio.current_time() % period)
+
+
 class Wakeup:
     """An event that resets itself. A `set` while nobody waits ends the next wait at once."""
 

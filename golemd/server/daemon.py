@@ -37,6 +37,7 @@ from golemd.supervisor.keeper_link import KeeperError
 from golemd.supervisor.registry import Registry
 from golemd.threads import in_thread
 from golemd.timing import TIMING
+from golemd.wakeup import sleep_to_beat
 
 
 def load_settings() -> tuple[Config, list[Profile]]:
@@ -191,7 +192,7 @@ class Daemon:
 
     async def _stay_reachable(self) -> None:
         while True:
-            await trio.sleep(TIMING.socket_check)
+            await sleep_to_beat(TIMING.socket_check)
             await self.registry.handover.restore_files(thorough=self._restore_socket())
 
     def _restore_socket(self) -> bool:

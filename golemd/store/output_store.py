@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
+from weakref import WeakSet
 
 import trio
 
@@ -31,6 +33,8 @@ _GAP_NOTICE = b"[golemd could not store the output that came here, so it is miss
 
 class OutputStore:
     """No method raises OSError: a session goes on without stored output."""
+
+    awaiting_retry: ClassVar[WeakSet["OutputStore"]] = WeakSet()  # nearly always empty, which spares a regular search
 
     def __init__(self, path: Path, screen: Screen) -> None:
         self._path = path
@@ -106,7 +110,7 @@ class OutputStore:
         is_expected = (self._journal or self._screen.revision) and self._retry_at == math.inf
         if is_expected and not self._path.exists():
             self._release()
-            self._retry_at = time.monotonic()
+            self._retry_after(0)
 
     def scrub(self) -> None:
         """Leave nothing stored but the screen as it is, even if that means storing nothing."""
@@ -196,6 +200,7 @@ class OutputStore:
 
     def _release(self) -> None:
         self._retry_at, self._releases = math.inf, self._releases + 1
+        self.awaiting_retry.discard(self)
         if self._start:
             self._start.close()
             self._start = None
@@ -213,8 +218,12 @@ class OutputStore:
                 self._give_up(error)
         return memoryview(bytearray(size))
 
+    def _retry_after(self, seconds: float) -> None:
+        self._retry_at = time.monotonic() + seconds
+        self.awaiting_retry.add(self)
+
     def _give_up(self, error: OSError) -> None:
         warn_unstored(self._path.parent, error)
         self._release()
-        self._retry_at = time.monotonic() + self._retry_pause
+        self._retry_after(self._retry_pause)
         self._retry_pause = min(2 * self._retry_pause, TIMING.longest_storing_retry)
