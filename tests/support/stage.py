@@ -22,6 +22,7 @@ class Stage:
         self.monitor = Monitor(self.screen, Process(tuple(command.split())), lambda: next(ids), 0)
         self.monitor.configure(DetectionSettings(), profiles)
         self.now, self.kernel, self.changes = 0.0, None, []
+        self.is_routine, self.looks = True, []
 
     @property
     def snapshot(self):
@@ -43,7 +44,8 @@ class Stage:
         end = self.now + seconds
         while (at := self.monitor.next_look()) <= end:
             before = self.snapshot.status
-            if (seen := self.monitor.look(at, lambda: self.kernel)) and seen.status is not before:
+            self.looks.append(seen := self.monitor.look(at, lambda: self.kernel, is_routine=self.is_routine))
+            if seen and seen.status is not before:
                 self.changes.append(seen)
         self.now = end
         return self
