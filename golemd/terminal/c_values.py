@@ -4,6 +4,7 @@ cffi parses each type's name the first time it is used, which takes 15 ms. Namin
 that out of the event loop.
 """
 
+from functools import cache
 from typing import Any
 
 from pyghostty import ffi
@@ -27,4 +28,11 @@ def new(name: str, value: object = None) -> Any:
 
 def new_sized(name: str) -> Any:
     """Allocate a struct whose first field is its own size."""
-    return ffi.new(_TYPES[name], {"size": ffi.sizeof(_TYPES[name].item)})
+    value = ffi.new(_TYPES[name])
+    value.size = _size_of(name)
+    return value
+
+
+@cache
+def _size_of(name: str) -> int:
+    return int(ffi.sizeof(_TYPES[name].item))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from pyghostty import GhosttyError, ffi, lib
@@ -125,7 +126,8 @@ class Emulator:
         return bytes(ffi.buffer(out.ptr, out.len)).decode(errors="replace") if out.len else ""
 
     def mode(self, number: int, *, ansi: bool = False) -> bool:
-        config = new("GhosttyTerminalModeConfig", {"mode": number | ansi << 15})
+        config = _mode_query(number | ansi << 15)
+        config.value = False
         lib.ghostty_terminal_get(self.handle, lib.GHOSTTY_TERMINAL_DATA_MODE, config)
         return bool(config.value)
 
@@ -151,7 +153,9 @@ class Emulator:
 
     def format_rows(self, first: int, last: int, *, styled: bool = False, unwrap: bool = False) -> bytes:
         """Return rows `first` to `last`, less trailing blank ones. Styled rows end in CRLF, plain ones in LF."""
-        return self.format_cells(Cursor(0, first), Cursor(self.size.cols - 1, last), styled=styled, unwrap=unwrap)
+        return self.format_cells(
+            Cursor(0, first), Cursor(self._get("COLS", "uint16_t") - 1, last), styled=styled, unwrap=unwrap
+        )
 
     def format_cells(self, start: Cursor, end: Cursor, *, styled: bool = False, unwrap: bool = False) -> bytes:
         options = _formatter_options(styled)
@@ -203,9 +207,20 @@ class Emulator:
         check(lib.ghostty_terminal_set(self.handle, option, value), "terminal_set")
 
     def _get(self, name: str, c_type: str) -> Any:
-        out = new(c_type)
-        check(lib.ghostty_terminal_get(self.handle, getattr(lib, "GHOSTTY_TERMINAL_DATA_" + name), out), name)
+        key, out = _key_and_room(name, c_type)
+        check(lib.ghostty_terminal_get(self.handle, key, out), name)
         return out[0]
+
+
+@cache
+def _key_and_room(name: str, c_type: str) -> tuple[int, Any]:
+    """Return the number of one of the terminal's values, and room for it that every reading uses again."""
+    return getattr(lib, "GHOSTTY_TERMINAL_DATA_" + name), new(c_type)
+
+
+@cache
+def _mode_query(mode: int) -> Any:
+    return new("GhosttyTerminalModeConfig", {"mode": mode})
 
 
 _BLANK_OPTIONS = init_sized("GhosttyFormatterTerminalOptions")
