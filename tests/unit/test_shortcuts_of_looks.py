@@ -29,6 +29,7 @@ CHANGES = {
     "a fill on the timer's row": ("Go on?\n  Yes (#s)   No", f"Go on?\n  {INVERSE}Yes (#s){PLAIN}   No"),
     "a pointer on the timer's row": ("Go on?\n  Yes (#s)\n  No", "Go on?\n❯ Yes (#s)\n  No"),
     "a question mark on the timer's row": ("\x1b[?25hGo on in #s  ", "\x1b[?25hGo on in #s? "),
+    "dots on still rows": (f"@ Go\nGo on?\n{CYAN}1 Yes{PLAIN}\n2 No", f"@ Go\nGo on?\n{CYAN}1. Yes{PLAIN}\n2. No"),
     "the cursor's place": ("\x1b[?25h@ Go\nGo on? [y/n] \x1b[1;1H", "\x1b[?25h@ Go\nGo on? [y/n] "),
     "the cursor's showing": ("\x1b[?2004l@ Go\nGo on? [y/n] ", "\x1b[?2004l\x1b[?25h@ Go\nGo on? [y/n] "),
 }
@@ -64,7 +65,14 @@ def searches(monkeypatch):
 def test_the_least_change_to_a_screen_with_a_spinner_is_seen_at_once(change):
     working, asking = CHANGES[change]
     stage = both_ways(lambda stage: turn(turn(stage, working, 13), asking, 4))
-    assert stage.states == ["blocked"] and 1.3 < stage.changes[0].now < 1.3 + 0.3
+    first = next(seen for seen in stage.looks if seen.now > 1.33)
+    assert stage.states == ["blocked"] and stage.snapshot.status.since == first.now
+
+
+def test_a_line_editor_that_starts_under_a_spinner_is_seen_at_once():
+    picture = "\x1b[?25h@ Go\nabc"
+    stage = both_ways(lambda stage: turn(turn(stage, "\x1b[?2004l" + picture, 13), picture, 2))
+    assert dict(stage.snapshot.verdicts)[Decider.INPUT_BOX].evidence == "a line editor has the cursor"
 
 
 @pytest.mark.parametrize("seed", range(8))
