@@ -9,14 +9,16 @@ from golemd.protocol.plain import Plain
 
 _FOCUS_REPORTS = b"\x1b[?1004h"
 _PUSH_TITLE, _POP_TITLE = b"\x1b[22;0t", b"\x1b[23;0t"
+# The look-ahead turns away what every frame has: colours, movements, a hidden cursor and a synchronised update.
 _CHANGE = re.compile(
-    rb"\x1b(?!\[[\d;:]*+[A-Zm])(?:\[\?(?P<modes>[\d;]{1,200})(?P<switch>[hlr])|\[(?P<kitty>[<>=])(?P<count>\d{0,4})[\d;]*u"
+    rb"\x1b(?!\[(?:[\d;:]*+[A-Zm]|\?(?:25|2026)[hl]))"
+    rb"(?:\[\?(?P<modes>[\d;]{1,200})(?P<switch>[hlr])|\[(?P<kitty>[<>=])(?P<count>\d{0,4})[\d;]*u"
     rb"|\[2(?P<titles>[23])(?:;\d)*t|\](?P<osc>\d{1,4}(?:;4;)?)|(?P<other>\[>4[;m]|\[\d? q|\[[0-3]?g|\[20h|[c=H]))"
 )
 _ALTERNATE_SCREENS = (47, 1047, 1049)
 _SET_BY_DEFAULT = (7, 8, 25)
 _ACTIONS = (3, 1048)  # resetting these would clear the screen or move the cursor
-_ORIGIN = 6
+_ORIGIN, _SYNCHRONISED = 6, 2026
 _UNDO = {
     b"4": b"\x1b]104\x1b\\",
     b"10": b"\x1b]110\x1b\\",
@@ -66,6 +68,8 @@ class ModeTracker:
 
     def note(self, output: bytes) -> bytes:
         """Record the modes in `output`. Return what to write after it to keep the title saved and focus reports on."""
+        if _SYNCHRONISED not in self._modes and b"\x1b[?%dh" % _SYNCHRONISED in output:
+            self._modes[_SYNCHRONISED] = True
         for change in _CHANGE.finditer(output):
             if change["modes"]:
                 self._note_modes(change["modes"], change["switch"] == b"h")

@@ -1,10 +1,11 @@
-"""What spares the daemon work must give what the long way gives."""
+"""What spares work must give what the long way gives."""
 
 import random
 
 import pytest
 from msgspec.structs import replace
 
+from golemctl.attach.modes import ModeTracker
 from golemd.detect.detectors import menu
 from golemd.detect.process import KernelView, Process
 from golemd.detect.settle import weigh
@@ -125,3 +126,10 @@ def test_passing_over_ordinary_output_misses_no_query_or_setting(seed, monkeypat
     short = outcome()
     monkeypatch.setattr(screen, "_SHORT_BYTES", 10**9)
     assert short == outcome() and sum(bool(effects.replies) for effects, _ in short) >= 6
+
+
+def test_a_frame_that_is_left_open_is_closed_on_detaching_and_the_cursor_shown():
+    modes = ModeTracker(focus_reports=False)
+    modes.note(b"\x1b[?2026h\x1b[?25lhalf a frame")
+    undone = modes.undo(None, 80)
+    assert b"\x1b[?2026l" in undone and b"\x1b[?25h" in undone
