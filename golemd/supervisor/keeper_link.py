@@ -35,7 +35,7 @@ class KeeperLink:
         self._connection = connection
         self._frames: FrameReader[messages.FromKeeper] = FrameReader(messages.FromKeeper)
         self._descriptors: deque[int | None] = deque()
-        self._outbox: deque[tuple[bytes, int | None]] = deque()
+        self._outbox: deque[tuple[bytearray, int | None]] = deque()
         self._to_send, self._sent = Wakeup(), Wakeup()
 
     @classmethod
@@ -82,7 +82,11 @@ class KeeperLink:
         return link
 
     def send(self, message: messages.ToKeeper, descriptor: int | None = None) -> None:
-        self._outbox.append((encode(message), None if descriptor is None else os.dup(descriptor)))
+        # Each send waits for a pass of the event loop, so a busy daemon must send many messages in one.
+        if descriptor is None and len(self._outbox) > 1:  # the first may be on its way
+            self._outbox[-1][0].extend(encode(message))
+        else:
+            self._outbox.append((bytearray(encode(message)), None if descriptor is None else os.dup(descriptor)))
         self._to_send.set()
 
     async def flush(self) -> None:
