@@ -35,9 +35,12 @@ async def world():
         golem = Golem(home, nursery)
         try:
             yield golem
+        except Exception as error:
+            error.add_note(f"the logs are in {home}")
+            raise
         finally:
             await golem.clean_up()
-            shutil.rmtree(home)
+    shutil.rmtree(home)
 
 
 async def crashes(golem, kills, seed):

@@ -14,6 +14,7 @@ def test_what_is_allowed_passes():
     check_messages(SENT, ["a", "d"])
     check_messages(SENT, ["a", "c", "d"])
     check_answers(TRIED, [("1", "Yes")])
+    check_answers([*TRIED, ("1", "Yes", UNCONFIRMED)], [("1", "Yes")])
 
 
 @pytest.mark.parametrize("lines", ["1 2 4 5", "1 2 2 3", "1 3 2 4", "1 2 3x", "1 2  3", "2 3", "1", "4 5 6"])
@@ -31,6 +32,7 @@ def test_a_message_that_is_lost_doubled_refused_late_or_garbled_fails(received):
 @pytest.mark.parametrize(
     ("more_tries", "received"),
     [
+        ([("1", "Yes", UNCONFIRMED)], [("1", "Yes"), ("2", "Yes")]),
         ([], []),
         ([], [("1", "No")]),
         ([], [("1", "Yes"), ("2", "No")]),

@@ -35,8 +35,10 @@ def check_answers(attempts, received):
     """`attempts` has each try as (prompt, choice, outcome), and `received` has each answer as (prompt, choice)."""
     last_tries = {}
     for prompt, choice, outcome in attempts:
-        if outcome != REFUSED:
-            assert last_tries.get(prompt, (None, None))[1] != DONE, f"{prompt!r} was answered after it was done"
+        if last_tries.get(prompt, (None, None))[1] == DONE:
+            # A daemon may be killed just before it refuses. If it had typed a key, `received` would show that.
+            assert outcome != DONE, f"{prompt!r} was answered after it was done"
+        elif outcome != REFUSED:
             last_tries[prompt] = (choice, outcome)
     for prompt, choice in received:
         assert last_tries.get(prompt, (None,))[0] == choice, f"{prompt!r} took {choice!r}, which was not meant for it"

@@ -65,9 +65,8 @@ class Sender(User):
         return [*self._outcomes.values()][-1:] == [DONE]
 
     def _step(self, is_over):
-        if [*self._outcomes.values()][-1:] == [
-            REFUSED
-        ]:  # only then, so that a draft left by a crash is put to the test
+        # The line is cleared only after a refusal, so that a draft left by a crash is put to the test.
+        if [*self._outcomes.values()][-1:] == [REFUSED]:
             self._client.keys(self.name, "ctrl-u")
         text = self._next_message()
         self._outcomes[text] = _outcome_of(self._client.send, self.name, text, timeout=PATIENCE)
@@ -105,6 +104,7 @@ class Answerer(User):
 
     def check(self):
         lines = (self._golem.home / self.name).read_text().splitlines()
+        (self._golem.home / f"{self.name}.attempts").write_text("\n".join(map(json.dumps, self._attempts)))
         check_answers(self._attempts, [tuple(json.loads(line)[:2]) for line in lines])
         return Counter(outcome for _, _, outcome in self._attempts)
 
