@@ -127,8 +127,9 @@ def frames():
             terminal.read_until(b"FLOOD-ENDED")
             return output.stat().st_size / 1e6 / (time.perf_counter() - started)
 
-    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux:
-        report("flood of agents' frames, attached", medians(interleaved([golemd, tmux, Bare()], attached)), "MB/s")
+    with Golemd(FOLDER) as golemd, Tmux(FOLDER) as tmux, Dtach(FOLDER) as dtach:
+        results = interleaved([golemd, tmux, dtach, Bare()], attached)
+        report("flood of agents' frames, attached", medians(results), "MB/s")
 
 
 def echo():
