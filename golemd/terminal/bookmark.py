@@ -8,6 +8,7 @@ from pyghostty._ffi import check, union_fn
 
 from golemd.terminal.c_values import new
 from golemd.terminal.emulator import Emulator
+from golemd.terminal.frame import with_plain_blanks
 
 _MAX_BLANK_ROWS = 8
 _track = union_fn(
@@ -50,7 +51,7 @@ class Bookmark:
         emulator, count = self._emulator, min(self.unread_rows, last_rows)
         if not count:
             return [], ""
-        text = emulator.format_rows(-count, -1, unwrap=True).decode(errors="replace").replace("\xa0", " ")
+        text = with_plain_blanks(emulator.format_rows(-count, -1, unwrap=True).decode(errors="replace"))
         lines = text.split("\n") if text else []
         if emulator.is_wrapped(-1):
             return lines[:-1], "".join(lines[-1:])

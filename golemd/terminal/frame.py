@@ -11,6 +11,7 @@ from typing import NamedTuple
 from golemd.protocol.model import Size
 
 _SGR = re.compile(r"\x1b\[([\d;:]*)m")
+_OTHER_BLANK = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 _SGR_RUN = re.compile(r"(\x1b\[[\d;:]*+m(?>(?:\x1b\[[\d;:]*+m)*))")
 _MAYBE_ODD = re.compile("[^\0-\xac\xae-\u02ff\u2190-\u22ff\u2500-\u25fc]")  # those left out take one column
 _MAX_SEQUENCES = 240
@@ -56,7 +57,12 @@ class Frame:
 
 @lru_cache(maxsize=4096)
 def plain_row(styled: str) -> str:
-    return _SGR_RUN.sub("", styled).replace("\xa0", " ").rstrip()
+    return with_plain_blanks(_SGR_RUN.sub("", styled)).rstrip()
+
+
+def with_plain_blanks(text: str) -> str:
+    """Return `text` with a space for each character that shows as one, such as a no-break space or a hair space."""
+    return _OTHER_BLANK.sub(" ", text)
 
 
 def width(text: str) -> int:

@@ -9,7 +9,7 @@ from golemd.protocol.model import Size, TerminalFacts
 from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.deferred_lines import is_plain
 from golemd.terminal.emulator import Cursor, Emulator
-from golemd.terminal.frame import Frame, plain_row, width
+from golemd.terminal.frame import Frame, plain_row, width, with_plain_blanks
 from golemd.terminal.keyboard import encode_key
 from golemd.terminal.queries import QUERY, Responder
 from golemd.terminal.redraw import Crop, crop, overlay, redraw
@@ -199,7 +199,7 @@ class Screen:
             styled_rows=(*rows, *padding),
             wrapped=frozenset(row for row in range(len(rows)) if joined and emulator.is_wrapped(row - above)),
             cursor_row=y + above,
-            before_cursor=before.replace("\xa0", " ") + " " * (x - width(before)),
+            before_cursor=with_plain_blanks(before) + " " * (x - width(before)),
             cursor_visible=emulator.mode(25),
             scrolled=in_history - above,
             title=emulator.title,

@@ -83,6 +83,8 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Run it? [y(es)/n(o)/a(lways)]: ", "y n a"),
         ("Run it? (y = yes, n = no, a = always): ", "y n a"),
         ("Run it? ('y' or 'n'): ", "y n"),
+        ("Run it (y:Yes n:No)? ", "y n"),
+        ("Run it? [y=yes n=no a=yes to all] ", "y n a"),
         ("Run it? (y/N/q to quit) ", "y N q"),
         ("Run it? [yes/no/yes to all]: ", "yes no yes to all"),
         ("Project (new/existing): ", "new existing"),

@@ -153,3 +153,17 @@ def test_a_hot_key_on_a_page_with_a_fill_hides_no_menu():
     rows = "".join(f"\x1b[44m{row:59}\n" for row in ("Disk", "", "> sda", "  sdb", ""))
     stage = under(KEYS).print(f"{FULL_SCREEN}{rows}\x1b[47mQ\x1b[44m{'uit':58}{PLAIN}", wait=14)
     assert stage.prompt.options == ["sda", "sdb"]
+
+
+@pytest.mark.parametrize("blank", ["\xa0", "\u200a", "\u2003", "\u202f"])
+def test_a_list_may_be_indented_with_any_blank(blank):
+    rows = [f"{CYAN}● Small{PLAIN}", "○ Medium", "○ Large"]
+    text = f"{HIDE}Which size?\n" + "".join(f"{blank * 2}{row}\n" for row in rows)
+    assert under(KEYS).print(text, wait=2).prompt.options == ["Small", "Medium", "Large"]
+
+
+@pytest.mark.parametrize("rate", ["0.000 KB/sec", "12 MiB/s", "0 bit/s"])
+@pytest.mark.parametrize(("last", "states"), [("", []), ("\nPress Enter to continue", ["blocked"])])
+def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, last, states):
+    text = f"{FULL_SCREEN}Traffic\n\neth0   {rate}\nTOTAL  {rate}{last}"
+    assert under(KEYS).print(text, wait=20).states == states

@@ -36,7 +36,7 @@ _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
 # Where choices that are spelled out may stand: in brackets, after the question, or after a verb.
 _SPELLED_GROUP = re.compile(r"[\[(]((?>(?:[^\[\]()]|\(\w{1,16}+\)|\[\w{1,16}+\]){3,160}))[\])]")
 _SPELLED_LEAD = pattern(r"(?:^|[{question_marks}] )(?:(?:{press_words}|{typing_words}) )?", re.IGNORECASE)
-_SPELLED_GAPS = tuple(map(re.compile, (r"[/|]", r",(?: or)? | or ", r"  ")))
+_SPELLED_GAPS = tuple(map(re.compile, (r"[/|]", r",(?: or)? | or ", r"  ", r" (?=\w[=:]\w)")))
 _KEY_AND_MEANING = pattern(
     r"[\[(<'\"`]?(?P<key>[\w?]|{yes_words}|{no_words})"
     r"(?:[\])>'\"`]?(?: ?[=:] ?| - |(?<!\w\w) (?:{linking_words}|for) )|[\])>] )"
