@@ -96,6 +96,17 @@ def open_terminals(pid: int) -> set[int]:
     return devices
 
 
+def open_pipes(pid: int) -> dict[int, str]:
+    """Return the names of the pipes that the process has open, by their descriptors."""
+    pipes = {}
+    with contextlib.suppress(OSError):
+        for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                if (name := str(descriptor.readlink())).startswith("pipe:"):
+                    pipes[int(descriptor.name)] = name
+    return pipes
+
+
 def last_input(terminal: int) -> float:
     """Return the latest tick at which input may have been read from a terminal. If that is unknown, it is now."""
     try:

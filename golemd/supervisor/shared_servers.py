@@ -15,7 +15,7 @@ import trio
 from golemd.dbus.marshalling import Variant
 from golemd.detect.profiles.profile import Profile
 from golemd.logs import log
-from golemd.sessions.lineage import Ancestor, ancestors
+from golemd.sessions.lineage import Ancestor, ancestors, open_pipes
 from golemd.sessions.session import Session
 from golemd.supervisor.user_manager import ManagerError, UserManager
 from golemd.timing import TIMING
@@ -81,10 +81,24 @@ class SharedServers:
         for pid in pids - {session.pid}:
             if server := server_of(pid):
                 found.setdefault(server, set()).add(pid)
+        for server in filter(_is_forked_server, found):
+            found[server] |= _proxies(server.pid, pids - {session.pid})
         return found
 
     def _is_server(self, each: Ancestor, session: Session) -> bool:
         if each.terminal or each.leader == session.pid:
             return False
-        is_listed = PurePosixPath(each.process.target).name in DEFAULT["shared_servers"]
+        name = PurePosixPath(each.process.target).name
+        with_subcommand = "-".join((name, *each.process.argv[1:2]))  # git runs `git-x` as `git x`
+        is_listed = not {name, with_subcommand}.isdisjoint(DEFAULT["shared_servers"]) or _is_forked_server(each)
         return is_listed or any(profile.is_shared_server(each.process) for profile in self.profiles)
+
+
+def _is_forked_server(each: Ancestor) -> bool:
+    return each.is_fork and each.process.executable in DEFAULT["shared_once_forked"]
+
+
+def _proxies(server: int, pids: set[int]) -> set[int]:
+    """Return those whose input comes from the server, as a ProxyCommand's does. The fork is not their parent."""
+    held = set(open_pipes(server).values())
+    return {pid for pid in pids if open_pipes(pid).get(0) in held}

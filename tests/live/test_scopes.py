@@ -1,5 +1,6 @@
 """A scope for each session, under a real user manager: how it is made, what it shows, and what `kill` ends in it."""
 
+import contextlib
 import json
 import os
 import re
@@ -169,6 +170,30 @@ async def test_shared_servers_leave_the_scope_and_outlive_a_kill(golem, manager)
         assert [is_alive(pid) for pid in (*shared, own, own_child)] == [True] * 4 + [False] * 2
     finally:
         manager.systemctl("stop", "golemd-shared-*")
+
+
+async def test_a_kill_spares_the_credential_cache_and_a_forked_ssh_with_its_proxy(golem, manager):
+    (golem.home / "ssh").symlink_to(sys.executable)
+    (golem.home / "client").write_text(
+        "import os, subprocess, sys, time\n"
+        "proxy = subprocess.Popen('cat', stdin=-1, stdout=-1, start_new_session=True)\n"
+        "if sys.argv[1] == 'master' and os.fork(): os._exit(0)\n"
+        "os.setsid(); open(sys.argv[1], 'w').write(f'{os.getpid()} {proxy.pid} '); time.sleep(600)\n"
+    )
+    script = f"""
+        ./ssh -S client master; ./ssh -S client command &
+        setsid "$({require("git")} --exec-path)/git" credential-cache--daemon "$PWD/cache/socket" >cached & cache=$!
+        until [ -s master -a -s command -a -s cached ]; do sleep 0.01; done; cat master command; echo $cache ready; read
+    """
+    await golem.start("a", script)
+    pids = await pids_of(golem, "a")
+    try:
+        await golem.request(messages.Kill("a"))
+        assert list(map(is_alive, pids)) == [True, True, False, False, True]
+    finally:
+        for pid in filter(is_alive, pids):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
 
 async def test_a_daemon_that_a_session_has_started_outlives_the_kill_of_that_session(golem, manager):
