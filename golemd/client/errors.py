@@ -30,6 +30,14 @@ class _PlainFailure:
 class ClientError(Exception):
     """The message names the cause and the fix."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle it without its constructor, which takes other arguments than the message that it keeps."""
+        return _restored, (type(self), *self.args), vars(self)
+
+
+def _restored(kind: type[ClientError], *arguments: object) -> ClientError:
+    return kind.__new__(kind, *arguments)
+
 
 class NotRunningError(ClientError):
     def __init__(self, socket: Path) -> None:
