@@ -3,10 +3,13 @@
 Each means here just what it means to typer, which gets every other form, and so every mistake.
 """
 
+import contextlib
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from golemctl.output import FAILED
 from golemd.protocol.text import readable
 
 Command = Callable[[], int | None]
@@ -41,25 +44,45 @@ def find_shortcut(words: list[str]) -> Command | None:
     return None
 
 
-def _run(words: list[str], name: str | None = None, *, detach: bool = False) -> Command | None:
-    match words:
-        case ["-d" | "--detach", *rest]:
-            return _run(rest, name, detach=True)
-        case ["-n" | "--name", given, *rest] if _is_operand(given):
-            return _run(rest, _as_text(given), detach=detach)
-        case ["--", *command] | [*command] if command and (words[0] == "--" or _is_operand(words[0])):
-            from golemctl.starting import Program, start_program
+def _run(words: list[str]) -> Command | None:
+    name, detach = None, False
+    while True:
+        match words:
+            case ["-d" | "--detach", *words]:
+                detach = True
+            case ["-n" | "--name", given, *words]:
+                if not _is_operand(given):
+                    return None
+                name = _as_text(given)
+            case ["--", *command] | [*command] if command and (words[0] == "--" or _is_operand(words[0])):
+                return partial(_start, list(map(os.fsencode, command)), name, detach=detach)
+            case _:
+                return None
 
-            return partial(start_program, Program(list(map(os.fsencode, command)), None, name), detach=detach)
-    return None
+
+def _start(argv: list[bytes], name: str | None, *, detach: bool) -> int:
+    from golemctl.starting import Program, start_program
+
+    with _closed_pipe_as_failure():
+        return start_program(Program(argv, None, name), detach=detach)
 
 
 def _attach(name: str | None) -> int:
     from golemctl.attach.loop import AttachLoop, attach_request
     from golemd.client.blocking import connect
 
-    with connect() as client:
+    with _closed_pipe_as_failure(), connect() as client:
         return AttachLoop(client).run(partial(attach_request, name), starts_program=False)
+
+
+@contextlib.contextmanager
+def _closed_pipe_as_failure() -> Iterator[None]:
+    """Exit as typer does when the reader of our output has gone. Status 141 could be taken for the program's."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        sys.exit(FAILED)
 
 
 def _is_operand(word: str) -> bool:

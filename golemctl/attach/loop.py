@@ -26,6 +26,7 @@ from golemd.client.stream import Stream
 from golemd.paths import Locations
 from golemd.protocol.framing import encode
 from golemd.protocol.plain import Plain
+from golemd.protocol.text import readable
 
 HELP = "Ctrl-\\ then:  Ctrl-D or d detach   n next that needs you   Ctrl-\\ send it"
 _INPUT_BYTES = 64 * 1024
@@ -127,7 +128,7 @@ class AttachLoop:
             "is_pipe": not self._display.is_terminal,
             "as_text": self._as_text,
             "terminal": self._finder.facts,
-            "inside": os.environ.get("GOLEMD_SESSION_ID"),
+            "inside": readable(os.environb.get(b"GOLEMD_SESSION_ID", b"")) or None,
             "device": os.fstat(STDOUT).st_rdev if self._display.is_terminal and self._is_local else None,
             "place": this_place() if self._interactive else None,
             "ssh_agent": self._agent.find() if self._interactive and self._is_local else None,

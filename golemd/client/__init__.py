@@ -40,6 +40,8 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """Import an export at its first use, so that a client of plain messages does not wait for the typed ones."""
+    if name in ("blocking", "golem"):
+        return import_module(f"{__name__}.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     homes = map(import_module, ("golemd.protocol.model", "golemd.protocol.messages", "golemd.client.golem"))

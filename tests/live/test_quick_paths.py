@@ -123,3 +123,15 @@ async def test_amid_letters_a_resize_passes_and_the_detach_key_outlasts_a_hung_d
     finally:
         os.kill(daemon, signal.SIGCONT)
     terminal.assert_restored()
+
+
+@pytest.mark.parametrize("options", ["", "--size 80x24"])
+async def test_a_reader_that_leaves_gives_status_one_however_the_line_was_read(golem, options):
+    script = f"GOLEMD_SESSION_ID=$'\\xff' golemctl run {options} seq 100000 | head -1; echo ${{PIPESTATUS[0]}}"
+    done = await golem.execute("bash", "-c", script)
+    assert (done.stdout.split(), done.stderr) == (["1", "1"], "")
+
+
+async def test_the_client_package_has_all_its_names_before_any_is_used(golem):
+    script = "import golemd.client as c; c.blocking.connect, c.golem.Golem; print(*(getattr(c, n) for n in c.__all__))"
+    assert "Golem" in (await golem.execute(sys.executable, "-c", script)).stdout

@@ -37,6 +37,7 @@ def calls(monkeypatch):
         "run -d -d --detach -- sh -c 'a b' ''",
         "run -n a --name b -d git log",
         "run -n caf\udce9 caf\udce9",
+        pytest.param(f"run {'-d ' * 1500} x", id="many flags"),
         "report idle",
         "report blocked 'Go on? caf\udce9'",
     ],
