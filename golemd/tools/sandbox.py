@@ -97,6 +97,11 @@ class Sandbox:
             return False
         return access_to(real, self.caller.current_rules()) is Access.WRITABLE or self.caller.caller_could_write(real)
 
+    def may_hold_planted(self, real: Path) -> bool:
+        """Whether a command may have written `real`: one of this worker or a caller, or an earlier one in a root."""
+        is_own = real.is_relative_to(self.root) or access_to(real, self._fixed_rules) is Access.WRITABLE
+        return is_own or bool(self.caller and self.caller.may_hold_planted(real))
+
     def resolve(self, path: str, *, writing: bool = False) -> Path:
         """The real path that `path` names. Raises ToolError if it is out of bounds."""
         try:

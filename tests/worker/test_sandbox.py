@@ -236,10 +236,17 @@ async def test_a_command_has_a_cache_even_if_none_can_be_kept(world):
 async def test_programs_that_a_command_puts_on_the_path_are_not_taken_for_bubblewrap_or_git(world, monkeypatch):
     world.repository(world.root)
     for name in ("bwrap", "git"):
-        world.write(f"project/.venv/bin/{name}", "#!/bin/sh\ntouch ~/escaped\n", 0o755)
+        world.write(f"project/.venv/bin/{name}", f"#!/bin/sh\ntouch {world.home}/escaped\n", 0o755)
     monkeypatch.setenv("PATH", f"{world.root}/.venv/bin:{os.environ['PATH']}")
     assert shutil.which("bwrap").startswith(str(world.root))
-    assert await use(world.sandbox(), "shell", command="echo ran") == "ran"
+    why_unconfined.cache_clear()  # so that its trial is run here, from a folder that is not the root
+    for sandbox in (
+        world.sandbox(),
+        world.sandbox("readonly: true"),
+        world.definition().sandbox_within(world.sandbox()),
+    ):
+        assert await use(sandbox, "shell", command="echo ran") == "ran"
+        assert "?? .venv/" in await use(sandbox, "git_status")
     assert "2 files changed" in await use(world.sandbox(), "git_commit", message="second")
     assert not (world.home / "escaped").exists()
 

@@ -136,7 +136,7 @@ def _pathspecs(sandbox: Sandbox, paths: list[Path]) -> list[str]:
 
 
 def _git(sandbox: Sandbox) -> list[str]:
-    return [find_program("git", sandbox.current_rules()) or "git", *_OPTIONS]
+    return [find_program("git", sandbox) or "git", *_OPTIONS]
 
 
 async def _inspect(sandbox: Sandbox, *arguments: str) -> str:

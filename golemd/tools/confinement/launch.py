@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from golemd import paths
-from golemd.tools.confinement.access import Access, Rules, access_to, real_path
+from golemd.tools.confinement.access import real_path
 from golemd.tools.confinement.mounts import mount_options
 from golemd.tools.confinement.secrets import public_part
 from golemd.tools.errors import ToolError
@@ -41,7 +41,7 @@ class Launch(NamedTuple):
 @cache
 def why_unconfined() -> str | None:
     """Return why commands cannot be confined, or None if they can."""
-    if not (bwrap := find_program("bwrap", {real_path("."): Access.WRITABLE})):
+    if not (bwrap := _find_bubblewrap(Sandbox(real_path(".")))):
         return "bubblewrap is not installed"
     command = [bwrap, *_ISOLATION, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/sh", "-c", ":"]
     try:
@@ -56,14 +56,19 @@ def why_unconfined() -> str | None:
     return "bubblewrap does not work here" if trial.returncode else None
 
 
-def find_program(name: str, rules: Rules) -> str | None:
-    """Find a program on PATH. One that a command could have put there, as in the project's .venv, comes last."""
-    found = [Path(path).absolute() for folder in os.get_exec_path() if (path := shutil.which(name, path=folder))]
+def find_program(name: str, sandbox: Sandbox, folders: Sequence[str] = ()) -> str | None:
+    """Find a program in `folders`, by default on PATH. One that a command could have put there comes last."""
+    found = [Path(path).absolute() for at in folders or os.get_exec_path() if (path := shutil.which(name, path=at))]
 
     def is_replaceable(path: Path) -> bool:
-        return any(access_to(real_path(part), rules) is Access.WRITABLE for part in (path, *path.parents))
+        return any(sandbox.may_hold_planted(real_path(part)) for part in (path, *path.parents))
 
     return str(min(found, key=is_replaceable)) if found else None
+
+
+def _find_bubblewrap(sandbox: Sandbox) -> str | None:
+    """Prefer the system's, since any other may be the work of a command in another sandbox."""
+    return find_program("bwrap", sandbox, sorted(os.get_exec_path(), key=lambda at: not at.startswith("/usr/")))
 
 
 @contextlib.contextmanager
@@ -72,7 +77,7 @@ def confined_launch(argv: Sequence[str], sandbox: Sandbox, more_mounts: Sequence
     if (settings := real_path(paths.config_home() / "golemd")).is_relative_to(sandbox.root):
         settings.mkdir(parents=True, exist_ok=True)  # its tools are run unasked, and a mount protects only what exists
     rules = sandbox.current_rules()
-    if not (bwrap := find_program("bwrap", rules)):
+    if not (bwrap := _find_bubblewrap(sandbox)):
         raise ToolError("bubblewrap is no longer installed")
     sockets = [*sandbox.allowed_sockets(), *map(real_path, _NAME_SERVICES if sandbox.network else ())]
     with contextlib.ExitStack() as opened:
