@@ -168,6 +168,7 @@ async def test_a_keeper_that_does_not_make_its_socket_again_is_replaced_before_t
 )
 async def test_a_request_that_the_daemon_died_on_is_reported_as_in_doubt(golem, command, advice):
     daemon = await ScriptedDaemon.start(golem, None)
+    daemon.dies_on = (messages.Run, messages.Restart, messages.Enqueue)
     assert advice in await golem.error(*command.split(), env=daemon.env)
     assert not (golem.home / "ran").exists()
 

@@ -24,6 +24,8 @@ def asking(prompt, name="a"):
 
 
 class ScriptedDaemon:
+    dies_on = ()  # types of request
+
     @classmethod
     async def start(cls, golem, prompt):
         """Whatever `golem` runs with `env=daemon.env` talks to it."""
@@ -61,7 +63,7 @@ class ScriptedDaemon:
                     if isinstance(request, messages.Answer) and self.hangs_up:
                         self.session, self.hangs_up = asking(self.hangs_up), None  # the prompt that is open afterwards
                         return
-                    if isinstance(request, messages.Run | messages.Restart | messages.Enqueue):
+                    if isinstance(request, self.dies_on):
                         return  # as a daemon that dies with the request in hand
                     await stream.send_all(b"".join(map(encode, self._replies(request, stream))))
 

@@ -15,8 +15,8 @@ class Chat(Stage):
         self.turns, self.ended, self.has_replied = Turns(None, self.snapshot, 0), [], False
         look = self.monitor.look
 
-        def look_and_follow(*arguments):
-            seen = look(*arguments)
+        def look_and_follow(*arguments, **options):
+            seen = look(*arguments, **options)
             turn = self.turns.follow(seen, seen.now, is_typing=False, was_sent=False, awaits_reply=self.awaits_reply)
             self.ended += [turn] if turn else []
             return seen
