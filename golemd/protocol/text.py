@@ -11,8 +11,8 @@ _MOST_MEMORY_LIMIT = 1 << 60
 
 def one_line(text: str, limit: int | None = None) -> str:
     """`text` with a space for each control character, cut with an ellipsis to `limit` characters."""
-    line = text if text.isprintable() else re.sub(_UNSAFE, " ", text)
-    return line if limit is None or len(line) <= limit else line[: max(limit - 1, 0)] + "…"
+    line = text if limit is None or len(text) <= limit else text[: max(limit - 1, 0)] + "…"
+    return line if line.isprintable() else re.sub(_UNSAFE, " ", line)
 
 
 def plain_lines(text: str, limit: int | None = None) -> str:

@@ -226,7 +226,7 @@ class Recap:
             self._set_task(text)
 
     def _set_task(self, text: str) -> None:
-        words = text.split(maxsplit=_TASK_CHARACTERS)
+        words = text.split(maxsplit=_TASK_CHARACTERS)[:_TASK_CHARACTERS]
         self.task, self._unechoed = one_line(" ".join(words), _TASK_CHARACTERS) or self.task, ""
 
     def _awaits_reply(self, seen: Snapshot) -> bool:
