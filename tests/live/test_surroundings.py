@@ -120,7 +120,8 @@ async def test_a_program_on_another_host_gets_the_path_of_a_login(golem, box):  
 
 
 async def test_a_terminal_that_gets_the_focus_takes_its_size_back(golem):
-    await golem.start("a", "trap 'stty size' WINCH; echo ready; while :; do sleep 0.1; done")
+    # No trap: bash drops a SIGWINCH that comes while it handles the one before.
+    await golem.start("a", 'echo ready; while sleep 0.1; do b=$(stty size); [ "$a" = "$b" ] || echo $b; a=$b; done')
     own = await golem.attach("a", shows="ready", cols=100, rows=30)
     await (await golem.attach("a", shows="20 60", cols=60, rows=20)).detach()
     while (await golem.sessions())["a"].attached > 1:
