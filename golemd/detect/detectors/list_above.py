@@ -9,7 +9,7 @@ import re
 
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
-from golemd.detect.parse.listed import described_offer, listed_offer, log_prefix
+from golemd.detect.parse.listed import listed_offer, log_prefix
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
@@ -33,8 +33,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     text = text.removeprefix(prefix)[-_TAIL_CHARACTERS:]
     listed = _list_above(scene, start)
     if not listed and _plainly_wants_one(text, vocabulary):
-        listed = listed_offer(layout, start, any_form=True) or described_offer(layout, start)
-        listed = listed or _list_under_question(scene, start, text)
+        listed = listed_offer(layout, start, any_form=True) or _list_under_question(scene, start, text)
     if not listed:
         return None
     if not _WORD.search(text) and not listed_offer(layout, start):

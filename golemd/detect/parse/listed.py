@@ -14,7 +14,6 @@ _LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?
 _ANY_CELL = re.compile(
     r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
 )
-_DESCRIBED = re.compile(r"[\[(]?(\d{1,3}+)[.:)\]]? {1,3}+([^\W\d][\w.+-]*+) {2,}+(?=\S)")
 
 
 def log_prefix(layout: Layout, y: int) -> str:
@@ -56,28 +55,6 @@ def listed_offer(
         return None
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
-
-
-def described_offer(layout: Layout, stop: int) -> Offer | None:
-    """Return the names in a table just above row `stop`, whose rows have a number, a name and a description.
-
-    The descriptions start in one column, and may run on to further rows there.
-    """
-    names: dict[str, str] = {}
-    columns: set[int] = set()
-    below = stop
-    for y in reversed([y for y in layout.filled_rows if y < stop]):
-        row = layout.rows[y]
-        entry = _DESCRIBED.match(row.content)
-        columns.add(row.indent + (entry.end() if entry else 0))
-        if len(columns) > 1 or below - y > 2 or (entry and entry[1] in names):
-            return None
-        names, below = ({entry[1]: entry[2]} if entry else {}) | names, y
-        if entry and entry[1] == "1":
-            above = layout.rows[max((each for each in layout.filled_rows if each < y), default=y)].content
-            is_whole = [*names] == [str(n + 1) for n in range(len(names))] and not above.startswith("0")
-            return Offer(tuple(names.values()), tuple(names), first_row=y) if is_whole and len(names) > 1 else None
-    return None
 
 
 def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str]:
