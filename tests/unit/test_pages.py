@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from golemd.detect.process import Process
-from tests.support.stage import CYAN, PLAIN
+from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
 
 FULL_SCREEN = f"\x1b[?1049h{HIDE}"
@@ -87,6 +87,17 @@ def test_a_librarys_open_question_outranks_any_above_it(answered):
     assert stage.prompt.question == "Pick a type:"
 
 
+@pytest.mark.parametrize("options", [f"{CYAN}●{PLAIN} Yes  ○ No", f"{CYAN}❯ Yes{PLAIN}\n  No"])
+def test_a_question_with_a_remark_outranks_any_above_it(options):
+    text = f"{HIDE}Which template?\n{GREY}Blog{PLAIN}\n\nMake a repository? (optional)\n{options}\n"
+    assert under(KEYS).print(text, wait=3).prompt.question == "Make a repository?"
+
+
+def test_an_aside_under_a_question_does_not_replace_it():
+    text = f"{HIDE}Which template?\nNot sure? (take the first)\n{CYAN}❯ Blog{PLAIN}\n  Shop\n"
+    assert under(KEYS).print(text, wait=3).prompt.question == "Which template?"
+
+
 def test_a_label_may_have_a_status_line_under_it():
     kernel = replace(KEYS, foreground=(Process(("tidy",)),))
     stage = under(kernel)
@@ -167,3 +178,8 @@ def test_a_list_may_be_indented_with_any_blank(blank):
 def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, last, states):
     text = f"{FULL_SCREEN}Traffic\n\neth0   {rate}\nTOTAL  {rate}{last}"
     assert under(KEYS).print(text, wait=20).states == states
+
+
+def test_one_rate_does_not_make_a_dialog_a_monitor():
+    text = f"{FULL_SCREEN}Upload paused at 2.4 MB/s\nThe file exists.\n\no overwrite   s skip   r rename"
+    assert under(KEYS).print(text, wait=20).states == ["blocked"]
