@@ -178,22 +178,9 @@ def test_a_prompt_that_comes_back_after_an_exchange_is_the_input(kernel, prompt,
     assert stage.press(typed + "\r").print(f"{typed}\n{reply}{prompt}", wait=15).state == state
 
 
-@pytest.mark.parametrize("kernel", [SSH, None])
-@pytest.mark.parametrize(
-    ("line", "states"),
-    [
-        ("changed  ---->  notes.txt  [f] ", ["blocked"]),
-        ("Mail host [localhost] ", ["blocked"]),
-        ("Install prefix [/usr/local] ", ["blocked"]),
-        ("libfoo [3/10] ", []),
-        ("Building libfoo [release] ", []),
-        ("libfoo [40%] ", []),
-        ("Network [ OK ] ", []),
-        ("[INFO] ", []),
-    ],
-)
-def test_through_a_relay_words_and_a_default_are_a_question(kernel, line, states):
-    assert under(kernel).print(line, wait=20).states == states
+@pytest.mark.parametrize("line", ["Syncing mirror [eu-west] ", "test_upload [postgres] ", "Backup [####....] "])
+def test_through_a_relay_an_unfinished_line_with_brackets_is_no_question(line):
+    assert under(SSH).print(line, wait=20).states == []
 
 
 def test_the_same_question_of_a_later_command_is_a_question_again():

@@ -93,8 +93,9 @@ def test_a_question_with_a_remark_outranks_any_above_it(options):
     assert under(KEYS).print(text, wait=3).prompt.question == "Make a repository?"
 
 
-def test_an_aside_under_a_question_does_not_replace_it():
-    text = f"{HIDE}Which template?\nNot sure? (take the first)\n{CYAN}❯ Blog{PLAIN}\n  Shop\n"
+@pytest.mark.parametrize("between", ["", "There are two.\n"])
+def test_an_aside_under_a_question_does_not_replace_it(between):
+    text = f"{HIDE}Which template?\n{between}Not sure? (take the first)\n{CYAN}❯ Blog{PLAIN}\n  Shop\n"
     assert under(KEYS).print(text, wait=3).prompt.question == "Which template?"
 
 
@@ -174,9 +175,10 @@ def test_a_list_may_be_indented_with_any_blank(blank):
 
 
 @pytest.mark.parametrize("rate", ["0.000 KB/sec", "12 MiB/s", "0 bit/s"])
+@pytest.mark.parametrize("gap", ["\n", "   "])
 @pytest.mark.parametrize(("last", "states"), [("", []), ("\nPress Enter to continue", ["blocked"])])
-def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, last, states):
-    text = f"{FULL_SCREEN}Traffic\n\neth0   {rate}\nTOTAL  {rate}{last}"
+def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, gap, last, states):
+    text = f"{FULL_SCREEN}Traffic\n\neth0   {rate}{gap}TOTAL  {rate}{last}"
     assert under(KEYS).print(text, wait=20).states == states
 
 

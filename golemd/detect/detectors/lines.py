@@ -40,7 +40,6 @@ _TELLS_OF_WORK = pattern(
     r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
 )
 _WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
-_ENDS_IN_DEFAULT = re.compile(r"(?<= )\[(?!\d++/\d++\])[^\[\]\s]{1,80}+\] $")  # and not in a count of steps
 _SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
 _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
@@ -127,10 +126,6 @@ def calls_for_input(line: str, vocabulary: Vocabulary) -> bool:
     return bool(_CALLS_FOR_INPUT(vocabulary).match(line))
 
 
-def ends_in_default(line: str) -> bool:
-    return bool(_ENDS_IN_DEFAULT.search(line[-_TAIL_CHARACTERS:]))
-
-
 def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line is an order to give a name, a secret or the like, and no invitation to chat."""
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
@@ -191,8 +186,8 @@ def only_accepts_keys(seen: Observation) -> bool:
 
 
 def has_figures(rows: list[str]) -> bool:
-    """Whether the rows have a gauge, a clock or a column of rates. A dialog may mention one rate."""
-    has_rates = sum(bool(_RATE.search(row)) for row in rows) > 1
+    """Whether the rows have a gauge, a clock or several rates. A dialog may mention one rate."""
+    has_rates = sum(len(_RATE.findall(row)) for row in rows) > 1
     return has_rates or any(mark.search(row) for row in rows for mark in (_GAUGE, _BAR, _CLOCK))
 
 

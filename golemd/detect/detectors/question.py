@@ -6,7 +6,6 @@ from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
     calls_for_input,
-    ends_in_default,
     ends_in_legend,
     has_spinner,
     is_history_search,
@@ -109,7 +108,7 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
         return None
     listens = is_edited or (seen.waits_for_keys and bool(caret) and line.endswith(" "))
     is_prose = seen.keyboard.line or _is_replying(seen) or seen.scene.frame.alternate_screen
-    is_called_for = caret and (calls_for_input(line, vocabulary) or ends_in_default(line))
+    is_called_for = caret and calls_for_input(line, vocabulary)
     if is_labelled and (listens or (seen.is_relayed and caret)):
         return Verdict(
             "blocked", "a label before the cursor", read_line(seen), False, is_doubtful=not seen.is_listening

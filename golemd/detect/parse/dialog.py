@@ -15,7 +15,7 @@ _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
-_ASKS_WITH_REMARK = pattern(r"\w[{question_marks}] \([^()]{1,80}+\)$")
+_TAGGED_QUESTION = pattern(r"\w[{question_marks}] \(\w{1,24}+\)$")  # "(optional)"; a phrase there makes it an aside
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
     r"(?:^|(?<! ) ++)(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"
@@ -197,8 +197,9 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     if lines[last].endswith(vocabulary["question_marks"]):
         return last, undecorated(lines[last]), ""
     order = range(len(lines)) if framed else range(last, -1, -1)
-    if ASKING_MARK(vocabulary).match(lines[last]) or (not framed and _ends_in_new_question(lines, vocabulary)):
-        order = range(last, last + 1)  # what stands above an open question has been answered
+    is_tagged = not framed and _TAGGED_QUESTION(vocabulary).search(lines[last]) and _is_prose(lines[last])
+    if is_tagged or ASKING_MARK(vocabulary).match(lines[last]):  # what stands above an open question has been answered
+        order = range(last, last + 1)
     for index in order:
         if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
             return index, undecorated(lines[index]), ""
@@ -214,12 +215,6 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
                 return index, undecorated(lines[index]), ""
     index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
     return index, undecorated(lines[index]), ""
-
-
-def _ends_in_new_question(lines: list[str], vocabulary: Vocabulary) -> bool:
-    """Whether the last line asks and adds a remark. Right under a question, such a line is an aside to that."""
-    is_aside = len(lines) > 1 and lines[-2].endswith(vocabulary["question_marks"] + vocabulary["colons"])
-    return bool(_ASKS_WITH_REMARK(vocabulary).search(lines[-1])) and _is_prose(lines[-1]) and not is_aside
 
 
 def _is_prose(line: str) -> bool:
