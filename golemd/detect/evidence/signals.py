@@ -4,9 +4,11 @@ import base64
 import binascii
 import math
 import re
+from typing import cast
 
 from msgspec import Struct
 
+from golemd.protocol.model import ReportedState
 from golemd.protocol.text import one_line, plain_lines
 from golemd.terminal.frame import Frame
 
@@ -20,7 +22,7 @@ _ID = re.compile(r"[\w.+-]+(?:/[\w.+-]+)*", re.ASCII)
 
 
 class StatusReport(Struct, frozen=True):
-    state: str
+    state: ReportedState
     at: float
     source: str
     kind: str = ""
@@ -46,7 +48,7 @@ class Signals(Struct):
     @property
     def foremost(self) -> StatusReport | None:
         """The record that matters most. Only the root's says that the whole program is at rest."""
-        counted = (r for key, r in self.records.items() if not key or r.state in ("blocked", "working"))
+        counted = (r for key, r in self.records.items() if r.state in (("blocked", "working") if key else _STATES))
         return min(counted, key=lambda record: (_STATES.index(record.state), -record.at), default=None)
 
     def note_output(self, shown: bytes | bytearray, sequences: list[bytes], rang: bool, now: float) -> None:
@@ -126,7 +128,8 @@ class Signals(Struct):
         state, key = fields.get("state", ""), fields.get("id", "")
         if state in (*_STATES, "clear") and (not key or _ID.fullmatch(key)):
             message, title = _decoded(fields.get("msg", "")), _decoded(fields.get("title", ""))
-            self.put(StatusReport(state, now, "OSC 7501", fields.get("kind", ""), message, title), key)
+            kind = fields.get("kind", "")
+            self.put(StatusReport(cast(ReportedState, state), now, "OSC 7501", kind, message, title), key)
 
 
 def _decoded(value: str) -> str:
