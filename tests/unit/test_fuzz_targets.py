@@ -14,7 +14,7 @@ FINDINGS = [
     *(("settings", f"w---\nworkers: {value}\n---\n") for value in YAML_VALUES),
     *(("recordings", HEADER + event) for event in (f'[0,"o",{DEEP}]', f'[0,"e","{DEEP}"]')),
     ("recordings", HEADER + f'[0,"k","{{\\"x\\":{DEEP}}}"]'),
-    ("recordings", HEADER + r'[0,"s","{\"state\":\"block\",\"at\":0,\"source\":\"report\"}"]'),
+    ("recordings", HEADER + r'[0,"s","{\"state\":\"block\",\"at\":0,\"source\":\"report\"}"]' + '\n[5,"o","x"]'),
     *(("output", f"\x1b]{start};\x18;?\x07" * 20) for start in (4, 5, 9)),
     ("words", f"/all --json {DEEP}"),
 ]
