@@ -16,10 +16,16 @@ def box(*lines, top=3):
     return "".join(f"\x1b[{top + n};15H{row}" for n, row in enumerate(rows))
 
 
+def filled(*lines, top=3, left=15, width=30):
+    return "".join(f"\x1b[{top + n};{left}H\x1b[44m{line:^{width}}{PLAIN}" for n, line in enumerate(lines))
+
+
 @pytest.mark.parametrize("kernel", [KEY, KEYS, SSH])
 @pytest.mark.parametrize(
     "text",
     [
+        PAGE + filled("", "Delete it?", "", "(Y)es  (N)o", ""),
+        PAGE + filled("Delete it? [y/n]", "", left=8),
         PAGE + box("Delete it? (y/n)"),
         PAGE + box("Delete it?", "", "y: yes   n: no"),
         PAGE + box("Delete it?", "", "[Y]es        (N)o"),
@@ -34,7 +40,16 @@ def test_a_question_for_one_key_is_read_on_a_page(kernel, text):
     assert (question.text[:10], question.keys, question.takes_one_key) == ("Delete it?", ("y", "n"), True)
 
 
-@pytest.mark.parametrize("text", ["\x1b[9;1HErase? (y/n)      ", box(*["log"] * 14, "Erase? (y/n)", top=1)])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\x1b[9;1HErase? (y/n)      ",
+        box(*["log"] * 14, "Erase? (y/n)", top=1),
+        filled("Erase? (y/n)"),
+        filled(*["log"] * 14, "Erase? (y/n)", top=1),
+        filled("log", "Erase? (y/n)", left=1, width=60),
+    ],
+)
 def test_a_question_that_a_page_quotes_is_no_pop_up(text):
     assert under(KEYS).print(PAGE + text, wait=8).states == []
 
@@ -185,3 +200,10 @@ def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, ga
 def test_one_rate_does_not_make_a_dialog_a_monitor():
     text = f"{FULL_SCREEN}Upload paused at 2.4 MB/s\nThe file exists.\n\no overwrite   s skip   r rename"
     assert under(KEYS).print(text, wait=20).states == ["blocked"]
+
+
+def test_text_that_touches_the_border_keeps_its_first_letter():
+    rows = ["┌" + "─" * 20 + "┐", "│rm -r old/          │", "│Run it all the same?│"]
+    rows += [f"│  \x1b[7m[ Yes ]{PLAIN}   [ No ]  │", "└" + "─" * 20 + "┘"]
+    prompt = under(KEYS).print(FULL_SCREEN + "".join(f"   {row}\n" for row in rows), wait=3).prompt
+    assert (prompt.question, prompt.context) == ("Run it all the same?", "rm -r old/")

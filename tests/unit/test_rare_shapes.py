@@ -10,7 +10,7 @@ from tests.support.fake_target import PERSON, Agent, outcome, running
 from tests.support.stage import CARET, CYAN, GREY, PLAIN, RULE
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_driving import send
-from tests.unit.test_forms import answered
+from tests.unit.test_forms import List, answered
 from tests.unit.test_unusual_answers import Question
 
 
@@ -52,6 +52,42 @@ def test_a_paragraph_above_a_list_is_no_option_with_a_description(style):
     options = f"{CYAN}❯ staging{PLAIN}\n  {style}production\n  local{PLAIN}\n"
     question = under(KEYS).print(f"{HIDE}Where to?\n\n{paragraph}\n{options}", wait=2).snapshot.question
     assert (question.options, question.highlighted) == (("staging", "production", "local"), 0)
+
+
+class DescribedList(List):
+    """Only the highlighted option has a description, which is too long to stand beside it."""
+
+    def __init__(self, labels, description, at):
+        super().__init__(labels, at=at)
+        self.description = description
+
+    def rows(self):
+        rows = [f"{HIDE}? Which one"]
+        for n, label in enumerate(self.labels):
+            rows.append(f"{CYAN}❯   {label}{PLAIN}" if n == self.at else f"    {label}")
+            rows += [f"{GREY}{row}{PLAIN}" for row in self.description if n == self.at]
+        return rows if self.result is None else ["Thank you"]
+
+
+@pytest.mark.parametrize("description", [["    " + "word " * 10 + "end"], ["    " + "word " * 11, "   and more"]])
+@pytest.mark.parametrize("at", range(3))
+async def test_a_long_description_under_the_highlight_is_no_option(autojump_clock, description, at):
+    program = DescribedList(["first", "second", "third"], description, at)
+    assert (await answered(program, str((at + 2) % 3 + 1)), program.result) == ("confirmed", program.labels[at - 1])
+
+
+@pytest.mark.parametrize("rest", ["", f"\n  {GREY}local{PLAIN}"])
+def test_a_long_option_among_dim_ones_is_no_description(rest):
+    long = "production, which every customer uses all day"
+    stage = under(KEYS).print(
+        f"{HIDE}? Where to\n{CYAN}❯ staging, for tests{PLAIN}\n  {GREY}{long}{PLAIN}{rest}", wait=2
+    )
+    assert stage.prompt.options[:2] == ["staging, for tests", long]
+
+
+async def test_descriptions_that_all_options_have_stay_in_their_labels(autojump_clock):
+    program = List([f"{name}{GREY} - makes a {name}{PLAIN}" for name in ("page", "hook", "route")])
+    assert (await answered(program, "route"), program.result) == ("confirmed", program.labels[2])
 
 
 def test_the_titles_of_groups_are_not_options_with_descriptions():

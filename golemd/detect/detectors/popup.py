@@ -5,10 +5,11 @@ on a bar of keys that has changed to its answers.
 """
 
 import re
+from itertools import chain
 
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.boxes import small_boxes
+from golemd.detect.parse.boxes import filled_boxes, small_boxes
 from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer
 from golemd.vocabulary import Vocabulary
@@ -30,7 +31,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return verdict
     if layout.caret or scene.field:
         return None
-    for y, lines in small_boxes(layout):
+    for y, lines in chain(small_boxes(layout), filled_boxes(layout)):
         if verdict := _read(seen, y, lines, is_whole=True):
             return verdict
     is_bare = len(layout.filled_rows) <= _MAX_BARE_ROWS

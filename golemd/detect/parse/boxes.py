@@ -1,15 +1,16 @@
-"""Finding the small closed boxes of a page, which may be drawn over other text."""
+"""Finding the small boxes of a page, which have a border or a fill, and may be drawn over other text."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import pattern
 
 _TOP = pattern(r"[{top_left_corners}]([^{top_left_corners}{top_right_corners}]{8,}+)[{top_right_corners}]")
 _TITLE = re.compile(r"[^\u2500-\u259f]+")
-_MAX_ROWS, _MAX_TOPS = 12, 24
+_QUESTION_MARK = pattern(r"(?<=\S)[{question_marks}](?!\S)")
+_MAX_ROWS, _MAX_TOPS, _MAX_STYLES = 12, 24, 16
 
 
 def small_boxes(layout: Layout) -> Iterator[tuple[int, list[str]]]:
@@ -27,3 +28,38 @@ def small_boxes(layout: Layout) -> Iterator[tuple[int, list[str]]]:
                 break
             lines.append(row[left + 1 : right - 1].strip())
             last = below if lines[-1] else last
+
+
+def filled_boxes(layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """Yield the same for each rectangle of one colour that has a question in it, and no border."""
+    rows = layout.frame.rows
+    marks = (
+        (y, found.start()) for y, row in enumerate(rows) if (found := _QUESTION_MARK(layout.vocabulary).search(row))
+    )
+    for y, x in islice(marks, _MAX_TOPS):
+        if texts := _filled_box(layout, y, x):
+            yield max(each for each, text in texts.items() if text), list(filter(None, texts.values()))
+
+
+def _filled_box(layout: Layout, y: int, x: int) -> dict[int, str]:
+    """Return the text in each row of the rectangle around a cell. One row alone is rather a highlight."""
+    if not (span := _filled_span(layout, y, x)):
+        return {}
+
+    def is_inside(other: int) -> bool:
+        return _filled_span(layout, other, x) == span
+
+    above = list(takewhile(is_inside, range(y - 1, max(y - 1 - _MAX_ROWS, -1), -1)))
+    below = list(takewhile(is_inside, range(y + 1, min(y + 1 + _MAX_ROWS, len(layout.rows)))))
+    inside = (*reversed(above), y, *below)
+    return {each: layout.frame.rows[each][span[0] : span[1]].strip() for each in inside if 1 < len(inside) <= _MAX_ROWS}
+
+
+def _filled_span(layout: Layout, y: int, x: int) -> tuple[int, int, str] | None:
+    """Return the start, stop and colour of the background around a cell, if it has one that reaches neither edge."""
+    backgrounds = layout.frame.styles(y).backgrounds(_MAX_STYLES) or []
+    if x >= len(backgrounds) or not (colour := backgrounds[x]):
+        return None
+    start = x - sum(1 for _ in takewhile(colour.__eq__, reversed(backgrounds[:x])))
+    stop = x + sum(1 for _ in takewhile(colour.__eq__, backgrounds[x:]))
+    return (start, stop, colour) if start and stop < layout.frame.size.cols else None

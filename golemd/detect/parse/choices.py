@@ -202,11 +202,13 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     is_tagged = bool(layout.rows[run[0].y].right_border) and not any(item.key or item.pointer for item in run)
     has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
     has_twins = len({item.label for item in run}) < len({(item.label, item.second_column) for item in run})
+    plain = [item for index, item in enumerate(run) if index != highlighted and index not in ticked]
+    asides_stay = 2 * sum(without_aside(layout, item, item.label) != item.label for item in plain) > len(plain)
     labels, hot_keys, notes = [], [], []
     for index, item in enumerate(run):
         stop = run[index + 1].y if index + 1 < len(run) else len(layout.rows)
         whole, description, last_row = _read_option(layout, item, stop)
-        may_have_aside = (index == highlighted or (has_boxes and index in ticked)) and not item.key
+        may_have_aside = (index == highlighted or (has_boxes and index in ticked)) and not (item.key or asides_stay)
         label = without_aside(layout, item, whole) if may_have_aside else whole
         columns = whole.removeprefix(label).lstrip(" -") + " " + item.columns
         if is_tagged or has_twins:

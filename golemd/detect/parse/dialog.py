@@ -180,7 +180,8 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
         elif row.content and joiner is not None:
             lines[-1] += joiner + row.content
         elif row.content:
-            text = row.text[max(margin, row.bars[-1] + 2 if row.bars else 0) :].lstrip(corners)
+            inside = min(row.bars[-1] + 2, row.indent) if row.bars else 0  # the text may touch the border
+            text = row.text[max(margin, inside) :].lstrip(corners)
             lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)

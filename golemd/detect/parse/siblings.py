@@ -7,6 +7,7 @@ is left out, since text that is taken for an option shifts the numbers of the re
 import unicodedata
 from itertools import pairwise, takewhile
 
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.hints import is_hint, is_instruction, works_ticks
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
@@ -14,13 +15,22 @@ from golemd.detect.parse.layout import Layout
 
 _GROUP_INDENT = 4  # of options under the one that stands for them all
 _MAX_ROWS_TO_QUESTION = 40
+_ASIDE_MARK = " - "
 
 
 def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
     """Return the rows around `anchor` whose labels line up with its own."""
+    if described := _description_under(layout, anchor):
+        run = _lined_up(layout, items, anchor, described[-1] + 1)
+        if len(run) > 1 and not any(_is_dim(layout, item.y) for item in run):  # or that is how options look
+            return run
+    return _lined_up(layout, items, anchor, anchor.y + 1)
+
+
+def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: int) -> list[Item]:
     run, question = [anchor], _question_above(layout, items, anchor)
-    for step in (-1, 1):
-        y = anchor.y + step
+    for step, start in ((-1, anchor.y - 1), (1, next_row)):
+        y = start
         while item := items.get(y := y + step * _parts_groups(layout, items, y, anchor, question)):
             if _lines_up(layout, item, anchor) and not (step < 0 and _is_heading(layout, item)):
                 run.append(item)
@@ -28,6 +38,21 @@ def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]
                 break
             y += step
     return sorted(run, key=lambda item: item.y)
+
+
+def _description_under(layout: Layout, anchor: Item) -> list[int]:
+    """Return the dim rows under the pointer's, if they hold a description that had no room beside its label."""
+    if not anchor.pointer or anchor.mark:
+        return []
+    rows = list(takewhile(lambda y: _is_dim(layout, y), range(anchor.y + 1, len(layout.rows))))
+    is_one_text = all(layout.joiner(y) is not None for y in rows[:-1])
+    needed = layout.rows[anchor.y].width + sum(len(_ASIDE_MARK + layout.rows[y].content) for y in rows)
+    return rows if is_one_text and needed >= layout.frame.size.cols else []
+
+
+def _is_dim(layout: Layout, y: int) -> bool:
+    row = layout.rows[y]
+    return bool(row.content) and is_dim(layout.style_at(y, row.indent)) and is_dim(layout.main_style(y, 0))
 
 
 def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
