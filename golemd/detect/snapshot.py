@@ -125,7 +125,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def must_echo(self) -> bool:
-        """Whether the program is known to show what is typed, so that text which it does not show is lost."""
+        """Whether text that the program does not show is lost: it is known to echo, or may have a menu open."""
+        frame = self.scene.frame
+        if not frame.cursor_visible and (self.decided_by is Decider.STALL or not frame.alternate_screen):
+            return True  # Enter would take the highlighted option of a menu that was not read
         is_shell = self.kernel and self.kernel.foreground and self.kernel.foreground[-1].is_interactive_shell
         is_line_editor = self.accepts_paste or (is_shell and self.composer.content)
         return bool(self.profile or self.has_had_box or self.composer.has_prompt or is_line_editor)

@@ -47,7 +47,9 @@ def test_a_question_for_one_key_is_read_on_a_page(kernel, text):
         box(*["log"] * 14, "Erase? (y/n)", top=1),
         filled("Erase? (y/n)"),
         filled(*["log"] * 14, "Erase? (y/n)", top=1),
-        filled("log", "Erase? (y/n)", left=1, width=60),
+        filled("log", "Erase? (y/n)", left=3, width=50),
+        filled("log", "Erase? (y/n)", left=30, width=29),
+        filled("Need more keys?", "y copy   n new file   d delete", left=12, width=36),
     ],
 )
 def test_a_question_that_a_page_quotes_is_no_pop_up(text):
@@ -108,9 +110,9 @@ def test_a_question_with_a_remark_outranks_any_above_it(options):
     assert under(KEYS).print(text, wait=3).prompt.question == "Make a repository?"
 
 
-@pytest.mark.parametrize("between", ["", "There are two.\n"])
-def test_an_aside_under_a_question_does_not_replace_it(between):
-    text = f"{HIDE}Which template?\n{between}Not sure? (take the first)\n{CYAN}❯ Blog{PLAIN}\n  Shop\n"
+@pytest.mark.parametrize("aside", ["Not sure? (take the first)", "There are two.\nNeed help? (docs)"])
+def test_an_aside_under_a_question_does_not_replace_it(aside):
+    text = f"{HIDE}Which template?\n{aside}\n{CYAN}❯ Blog{PLAIN}\n  Shop\n"
     assert under(KEYS).print(text, wait=3).prompt.question == "Which template?"
 
 
@@ -189,16 +191,16 @@ def test_a_list_may_be_indented_with_any_blank(blank):
     assert under(KEYS).print(text, wait=2).prompt.options == ["Small", "Medium", "Large"]
 
 
-@pytest.mark.parametrize("rate", ["0.000 KB/sec", "12 MiB/s", "0 bit/s"])
-@pytest.mark.parametrize("gap", ["\n", "   "])
+@pytest.mark.parametrize("rate", ["0.000 KB/sec", "0 MiB/s", "0 bit/s"])
 @pytest.mark.parametrize(("last", "states"), [("", []), ("\nPress Enter to continue", ["blocked"])])
-def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, gap, last, states):
-    text = f"{FULL_SCREEN}Traffic\n\neth0   {rate}{gap}TOTAL  {rate}{last}"
+def test_a_still_page_of_rates_is_a_monitor_unless_it_says_how_to_go_on(rate, last, states):
+    text = f"{FULL_SCREEN}Traffic\n\nTOTAL  {rate}{last}"
     assert under(KEYS).print(text, wait=20).states == states
 
 
-def test_one_rate_does_not_make_a_dialog_a_monitor():
-    text = f"{FULL_SCREEN}Upload paused at 2.4 MB/s\nThe file exists.\n\no overwrite   s skip   r rename"
+@pytest.mark.parametrize("rate", ["2.0 MB/s", "10 kB/s", "1.5 MB/s, from 3 MB/s"])
+def test_a_rate_that_a_dialog_mentions_does_not_make_it_a_monitor(rate):
+    text = f"{FULL_SCREEN}Upload paused at {rate}\nThe file exists.\n\no overwrite   s skip   r rename"
     assert under(KEYS).print(text, wait=20).states == ["blocked"]
 
 

@@ -64,23 +64,25 @@ class DescribedList(List):
     def rows(self):
         rows = [f"{HIDE}? Which one"]
         for n, label in enumerate(self.labels):
-            rows.append(f"{CYAN}❯   {label}{PLAIN}" if n == self.at else f"    {label}")
+            rows.append(f"{CYAN}❯   \x1b[4m{label}{PLAIN}" if n == self.at else f"    {label}")
             rows += [f"{GREY}{row}{PLAIN}" for row in self.description if n == self.at]
         return rows if self.result is None else ["Thank you"]
 
 
-@pytest.mark.parametrize("description", [["    " + "word " * 10 + "end"], ["    " + "word " * 11, "   and more"]])
+@pytest.mark.parametrize("description", [["    " + "word " * 4], ["    " + "word " * 11, "   and more"]])
 @pytest.mark.parametrize("at", range(3))
 async def test_a_long_description_under_the_highlight_is_no_option(autojump_clock, description, at):
     program = DescribedList(["first", "second", "third"], description, at)
     assert (await answered(program, str((at + 2) % 3 + 1)), program.result) == ("confirmed", program.labels[at - 1])
 
 
-@pytest.mark.parametrize("rest", ["", f"\n  {GREY}local{PLAIN}"])
-def test_a_long_option_among_dim_ones_is_no_description(rest):
+@pytest.mark.parametrize(
+    ("style", "rest"), [("\x1b[4m", ""), ("\x1b[4m", f"\n  {GREY}local{PLAIN}"), ("", "\n  local")]
+)
+def test_a_long_dim_option_is_no_description(style, rest):
     long = "production, which every customer uses all day"
     stage = under(KEYS).print(
-        f"{HIDE}? Where to\n{CYAN}❯ staging, for tests{PLAIN}\n  {GREY}{long}{PLAIN}{rest}", wait=2
+        f"{HIDE}? Where to\n{CYAN}❯ {style}staging, for tests{PLAIN}\n  {GREY}{long}{PLAIN}{rest}", wait=2
     )
     assert stage.prompt.options[:2] == ["staging, for tests", long]
 
@@ -88,6 +90,39 @@ def test_a_long_option_among_dim_ones_is_no_description(rest):
 async def test_descriptions_that_all_options_have_stay_in_their_labels(autojump_clock):
     program = List([f"{name}{GREY} - makes a {name}{PLAIN}" for name in ("page", "hook", "route")])
     assert (await answered(program, "route"), program.result) == ("confirmed", program.labels[2])
+
+
+@pytest.mark.parametrize(("lit", "unlit"), [("●", "○"), ("◻", "◻")])
+def test_disabled_options_hide_no_highlight_and_change_no_label(lit, unlit):
+    def row(mark, label, style, hint):
+        return f"{CYAN}│{PLAIN}  {mark} {style}{label}{PLAIN}" + f" \x1b[2m({hint}){PLAIN}" * bool(hint)
+
+    rows = [row(f"{CYAN}{lit}{PLAIN}", "one", "", "usual"), row(f"\x1b[2m{unlit}", "two", "", "")]
+    rows += [row(f"\x1b[90m{unlit}", label, "\x1b[9m", "not installed") for label in ("three", "four")]
+    text = "\n".join([f"{HIDE}{CYAN}◆{PLAIN}  Which tools?", *rows, f"{CYAN}└{PLAIN}\n"])
+    question = under(KEYS).print(text, wait=2).snapshot.question
+    assert (question.options[:2], question.highlighted) == (("one", "two"), 0)
+
+
+class UnreadMenu:
+    """Nothing on its screen looks like a list, and Enter takes the first entry."""
+
+    def __init__(self, page):
+        self.page, self.keys = page, []
+
+    def rows(self):
+        return [f"{self.page}\x1b[?2004l{HIDE}small, medium, large"]
+
+    def press(self, key):
+        self.keys.append(key)
+
+
+@pytest.mark.parametrize("page", ["", "\x1b[?1049h"])
+async def test_a_word_that_a_silent_program_without_a_cursor_does_not_show_gets_no_enter(autojump_clock, page):
+    async with running(program := UnreadMenu(page)) as target:
+        await trio.sleep(15)
+        assert await outcome(answer(target.driver, PERSON, ["large"], checkpoint)) == "unconfirmed"
+    assert "".join(program.keys).endswith("large")
 
 
 def test_the_titles_of_groups_are_not_options_with_descriptions():

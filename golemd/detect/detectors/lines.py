@@ -43,7 +43,9 @@ _WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
 _SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
 _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
-_RATE = re.compile(r"\d ?[kKMG]?i?(?:[Bb]|bit)/s(?:ec)?\b")
+_NO_TRAFFIC = re.compile(
+    r"(?<![\d.,])0(?:[.,]0++)? ?[kKMG]?i?(?:[Bb]|bit)/s(?:ec)?\b"
+)  # at any other rate, a monitor moves
 _CLOCK = re.compile(r"\d:[0-5]\d\b")
 _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
 _KEY_AFTER_QUESTION = pattern(r"\S[{question_marks}] \W?(?:{press_words} \W?)?" + KEY_NAME + "(.*)", re.IGNORECASE)
@@ -186,9 +188,7 @@ def only_accepts_keys(seen: Observation) -> bool:
 
 
 def has_figures(rows: list[str]) -> bool:
-    """Whether the rows have a gauge, a clock or several rates. A dialog may mention one rate."""
-    has_rates = sum(len(_RATE.findall(row)) for row in rows) > 1
-    return has_rates or any(mark.search(row) for row in rows for mark in (_GAUGE, _BAR, _CLOCK))
+    return any(mark.search(row) for row in rows for mark in (_GAUGE, _BAR, _CLOCK, _NO_TRAFFIC))
 
 
 def has_clock(rows: list[str]) -> bool:

@@ -31,7 +31,8 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return verdict
     if layout.caret or scene.field:
         return None
-    for y, lines in chain(small_boxes(layout), filled_boxes(layout)):
+    filled = ((y, lines) for y, lines in filled_boxes(layout) if _keys_on(lines[-1], scene.vocabulary))
+    for y, lines in chain(small_boxes(layout), filled):
         if verdict := _read(seen, y, lines, is_whole=True):
             return verdict
     is_bare = len(layout.filled_rows) <= _MAX_BARE_ROWS

@@ -56,10 +56,14 @@ def _filled_box(layout: Layout, y: int, x: int) -> dict[int, str]:
 
 
 def _filled_span(layout: Layout, y: int, x: int) -> tuple[int, int, str] | None:
-    """Return the start, stop and colour of the background around a cell, if it has one that reaches neither edge."""
+    """Return the start, stop and colour of the background around a cell, if it stands well clear of both edges.
+
+    A block of code or a side panel may quote a question, and starts or ends near one.
+    """
     backgrounds = layout.frame.styles(y).backgrounds(_MAX_STYLES) or []
     if x >= len(backgrounds) or not (colour := backgrounds[x]):
         return None
     start = x - sum(1 for _ in takewhile(colour.__eq__, reversed(backgrounds[:x])))
     stop = x + sum(1 for _ in takewhile(colour.__eq__, backgrounds[x:]))
-    return (start, stop, colour) if start and stop < layout.frame.size.cols else None
+    columns = layout.frame.size.cols
+    return (start, stop, colour) if min(start, columns - stop) >= columns // 8 else None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.hints import KEY_NAME
 from golemd.detect.parse.items import (
     Item,
@@ -170,6 +171,8 @@ def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | 
         highlighted = odd_one_out([_end_fill(layout, item) for item in run], around)
     if highlighted is None and (run[0].key or run[0].mark):
         highlighted = odd_one_out(styles, next((style for style in styles if style.faint), Style(background=around)))
+    if highlighted is None and run[0].mark and len(bright := [n for n, s in enumerate(styles) if not is_dim(s)]) == 1:
+        highlighted = bright[0]  # disabled options are dim in another way than the rest
     return highlighted, highlighted is not None, False
 
 
@@ -203,7 +206,7 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
     has_twins = len({item.label for item in run}) < len({(item.label, item.second_column) for item in run})
     plain = [item for index, item in enumerate(run) if index != highlighted and index not in ticked]
-    asides_stay = 2 * sum(without_aside(layout, item, item.label) != item.label for item in plain) > len(plain)
+    asides_stay = 2 * sum(_is_described(layout, item) for item in plain) > len(plain)
     labels, hot_keys, notes = [], [], []
     for index, item in enumerate(run):
         stop = run[index + 1].y if index + 1 < len(run) else len(layout.rows)
@@ -228,6 +231,12 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
         has_caret=highlighted is not None and has_caret(layout, run[highlighted]),
         notes=tuple(notes),
     )
+
+
+def _is_described(layout: Layout, item: Item) -> bool:
+    """Whether the label has a description after it. After a dim label, that is rather why it is disabled."""
+    is_disabled = is_dim(layout.style_at(item.y, item.label_start))
+    return not is_disabled and without_aside(layout, item, item.label) != item.label
 
 
 def _with_paragraphs(layout: Layout, choices: Choices, run: list[Item]) -> Choices:

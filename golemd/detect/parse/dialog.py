@@ -15,7 +15,7 @@ _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
-_TAGGED_QUESTION = pattern(r"\w[{question_marks}] \(\w{1,24}+\)$")  # "(optional)"; a phrase there makes it an aside
+_TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
     r"(?:^|(?<! ) ++)(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"

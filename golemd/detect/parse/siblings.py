@@ -15,7 +15,7 @@ from golemd.detect.parse.layout import Layout
 
 _GROUP_INDENT = 4  # of options under the one that stands for them all
 _MAX_ROWS_TO_QUESTION = 40
-_ASIDE_MARK = " - "
+_UNSEEN_WIDTH = 40  # a library may count a row's colour codes as its text
 
 
 def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
@@ -41,12 +41,12 @@ def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: in
 
 
 def _description_under(layout: Layout, anchor: Item) -> list[int]:
-    """Return the dim rows under the pointer's, if they hold a description that had no room beside its label."""
-    if not anchor.pointer or anchor.mark:
+    """Return the dim rows under an underlined option, if they hold a description that had no room beside its label."""
+    if not anchor.pointer or anchor.mark or not layout.style_at(anchor.y, anchor.label_start).underline:
         return []
     rows = list(takewhile(lambda y: _is_dim(layout, y), range(anchor.y + 1, len(layout.rows))))
     is_one_text = all(layout.joiner(y) is not None for y in rows[:-1])
-    needed = layout.rows[anchor.y].width + sum(len(_ASIDE_MARK + layout.rows[y].content) for y in rows)
+    needed = layout.rows[anchor.y].width + sum(len(layout.rows[y].content) for y in rows) + _UNSEEN_WIDTH
     return rows if is_one_text and needed >= layout.frame.size.cols else []
 
 
