@@ -126,8 +126,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     @property
     def must_echo(self) -> bool:
         """Whether text that the program does not show is lost: it is known to echo, or may have a menu open."""
-        frame = self.scene.frame
-        if not frame.cursor_visible and (self.decided_by is Decider.STALL or not frame.alternate_screen):
+        if not (self.scene.frame.cursor_visible or self.scene.frame.alternate_screen):
             return True  # Enter would take the highlighted option of a menu that was not read
         is_shell = self.kernel and self.kernel.foreground and self.kernel.foreground[-1].is_interactive_shell
         is_line_editor = self.accepts_paste or (is_shell and self.composer.content)
@@ -135,10 +134,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def is_input_covered(self) -> bool:
-        """Whether an agent has something else in the place of its input box, such as a panel."""
+        """Whether an agent has a panel in place of its input box, or a program has stalled and shows no input."""
         has_no_place = not (self.scene.field or self.question or InputRows.of(self.scene).has_caret)
         is_agent = (self.profile is not None or self.has_had_box) and self.decided_by is not Decider.WORKER
-        return is_agent and has_no_place and not self.is_canonical
+        return (is_agent or self.decided_by is Decider.STALL) and has_no_place and not self.is_canonical
 
     @property
     def draft(self) -> str:

@@ -160,6 +160,10 @@ async def _fill_in(typist: Typist, seen: Snapshot, question: Question, text: str
             f"{typist.name} asks for a secret, which other users can read in a command line; "
             f"run `golemctl answer {typist.name}` and type it, or pipe it to `golemctl answer {typist.name} -`"
         )
+    if text and seen.is_input_covered:
+        raise typist.failure(
+            f"{typist.name} shows no place to type, and no options that golemd can read; attach, or use `golemctl keys`"
+        )
     check_takes_text(typist, seen, question, text, by_line=False)
     if not await typist.deliver(Answer(text), seen):
         typist.note.state(typist.origin, text)

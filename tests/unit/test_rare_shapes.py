@@ -118,11 +118,27 @@ class UnreadMenu:
 
 
 @pytest.mark.parametrize("page", ["", "\x1b[?1049h"])
-async def test_a_word_that_a_silent_program_without_a_cursor_does_not_show_gets_no_enter(autojump_clock, page):
+async def test_nothing_is_typed_into_a_stalled_program_that_shows_no_place_for_it(autojump_clock, page):
     async with running(program := UnreadMenu(page)) as target:
         await trio.sleep(15)
-        assert await outcome(answer(target.driver, PERSON, ["large"], checkpoint)) == "unconfirmed"
+        assert await outcome(answer(target.driver, PERSON, ["large"], checkpoint)) == "refused"
+        assert await outcome(send(target, "large")) == "refused"
+    assert not program.keys
+
+
+async def test_before_it_has_stalled_a_message_that_it_does_not_show_gets_no_enter(autojump_clock):
+    async with running(program := UnreadMenu("")) as target:
+        assert await outcome(send(target, "large")) == "unconfirmed"
     assert "".join(program.keys).endswith("large")
+
+
+@pytest.mark.parametrize(
+    "question", ["? Which one?", "? Which one? (Use arrow keys to move, and then <space> or\n <a>)"]
+)
+@pytest.mark.parametrize("disabled", [" - two (not installed)", f"{GREY}- two is not installed{PLAIN}"])
+def test_a_disabled_option_does_not_end_a_list(question, disabled):
+    text = f"{HIDE}{question}\n {CYAN}❯ one{PLAIN}\n{disabled}\n   three\n"
+    assert under(KEYS).print(text, wait=2).prompt.options == ["one", "three"]
 
 
 def test_the_titles_of_groups_are_not_options_with_descriptions():

@@ -100,8 +100,10 @@ def _question_above(layout: Layout, items: dict[int, Item], anchor: Item) -> int
     rows, vocabulary = layout.rows, layout.vocabulary
     for y in range(anchor.y - 1, max(anchor.y - _MAX_ROWS_TO_QUESTION, -1), -1):
         item, content = items.get(y), rows[y].content
-        if not item or _lines_up(layout, item, anchor) or is_group_title(content) or _is_disabled(content):
+        if not item or _lines_up(layout, item, anchor) or is_group_title(content) or _is_disabled(layout, y):
             continue
+        if y and rows[y].indent < anchor.start and layout.joiner(y - 1) is not None:
+            continue  # the question has wrapped
         starts_asking = ASKING_MARK(vocabulary).match(content) or ASKING_VERB(vocabulary).match(content)
         is_asked = starts_asking or content.endswith(vocabulary["question_marks"])
         return y if is_asked and rows[y].indent < anchor.start else None
@@ -125,16 +127,17 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     row = layout.rows[y]
     if not row.text:
         return question is not None and _is_gap_in_list(layout, items, y, anchor)
-    if _is_disabled(row.content) and row.indent < anchor.start:
+    if _is_disabled(layout, y) and row.indent < anchor.start:
         return question is not None
     is_line = row.is_rule or unicodedata.category(row.content[0]) == "Pd"  # a dash of any length
     is_plain = is_line and len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
     return (is_plain or is_group_title(row.text.strip())) and layout.rows[anchor.y].indent < row.indent <= anchor.start
 
 
-def _is_disabled(text: str) -> bool:
-    """Whether the text is an option with a dash in place of its pointer, and the reason after it."""
-    return text.startswith("- ") and text.endswith(")")
+def _is_disabled(layout: Layout, y: int) -> bool:
+    """Whether the row is an option with a dash in place of its pointer, which is dim or gives its reason."""
+    text = layout.rows[y].content
+    return text.startswith("- ") and (text.endswith(")") or _is_dim(layout, y))
 
 
 def _is_gap_in_list(layout: Layout, items: dict[int, Item], y: int, anchor: Item) -> bool:
