@@ -12,6 +12,7 @@ from golemd.detect.detectors.wording import same_words
 from golemd.detect.evidence.keyboard import Keyboard, mask_typing
 from golemd.detect.evidence.signals import StatusReport
 from golemd.detect.parse.composer import Composer, InputRows
+from golemd.detect.parse.hints import tick_key
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView
 from golemd.detect.profiles.profile import Profile
@@ -125,19 +126,25 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
     @property
     def must_echo(self) -> bool:
-        """Whether text that the program does not show is lost: it is known to echo, or may have a menu open."""
-        if not (self.scene.frame.cursor_visible or self.scene.frame.alternate_screen):
-            return True  # Enter would take the highlighted option of a menu that was not read
+        """Whether the program is known to show what is typed, so that text which it does not show is lost."""
         is_shell = self.kernel and self.kernel.foreground and self.kernel.foreground[-1].is_interactive_shell
         is_line_editor = self.accepts_paste or (is_shell and self.composer.content)
         return bool(self.profile or self.has_had_box or self.composer.has_prompt or is_line_editor)
 
     @property
+    def may_have_menu(self) -> bool:
+        """Whether Enter could take the highlighted option of a menu that was not read."""
+        frame = self.scene.frame
+        return not frame.cursor_visible and (self.decided_by is Decider.STALL or not frame.alternate_screen)
+
+    @property
     def is_input_covered(self) -> bool:
-        """Whether an agent has a panel in place of its input box, or a program has stalled and shows no input."""
+        """Whether an agent has a panel in place of its input box, or a program has stalled at unread check boxes."""
         has_no_place = not (self.scene.field or self.question or InputRows.of(self.scene).has_caret)
         is_agent = (self.profile is not None or self.has_had_box) and self.decided_by is not Decider.WORKER
-        return (is_agent or self.decided_by is Decider.STALL) and has_no_place and not self.is_canonical
+        rows = self.scene.frame.rows if self.decided_by is Decider.STALL else ()
+        has_boxes = any(tick_key(row, self.scene.vocabulary) for row in rows)  # it may echo text, and ignore it
+        return (is_agent or has_boxes) and has_no_place and not self.is_canonical
 
     @property
     def draft(self) -> str:

@@ -192,7 +192,8 @@ class Line:
         if question:
             return TIMING.no_echo if self.is_private and self._is_hiding(seen, shown) else None
         is_edited = shown is Shown.OTHER and seen.composer.content.startswith(before.content)
-        return None if self._seen.must_echo or (is_edited and not self.is_type_ahead) else TIMING.no_echo
+        must_echo = self._seen.must_echo or (self._seen.may_have_menu and not self.is_private)
+        return None if must_echo or (is_edited and not self.is_type_ahead) else TIMING.no_echo
 
     def _is_hiding(self, seen: Snapshot, shown: Shown) -> bool:
         """Whether a field seems to take the text unseen. One that beeps or still shows a default has rejected it."""

@@ -25,7 +25,7 @@ def filled(*lines, top=3, left=15, width=30):
     "text",
     [
         PAGE + filled("", "Delete it?", "", "(Y)es  (N)o", ""),
-        PAGE + filled("Delete it? [y/n]", "", left=8),
+        PAGE + filled("Delete it? [y/n]", "It cannot be undone.", left=8),
         PAGE + box("Delete it? (y/n)"),
         PAGE + box("Delete it?", "", "y: yes   n: no"),
         PAGE + box("Delete it?", "", "[Y]es        (N)o"),

@@ -104,32 +104,48 @@ def test_disabled_options_hide_no_highlight_and_change_no_label(lit, unlit):
     assert (question.options[:2], question.highlighted) == (("one", "two"), 0)
 
 
-class UnreadMenu:
-    """Nothing on its screen looks like a list, and Enter takes the first entry."""
+def test_a_list_of_tasks_with_one_bright_row_is_no_menu():
+    rows = f"\x1b[2m☑ lint\n☑ build{PLAIN}\n☐ test\n\x1b[90m☐ tag\n☐ publish{PLAIN}\n"
+    busy = KernelView(canonical=False, echo=False, reading=False, selecting=False, sleeping=True, deaf=True)
+    assert under(busy).print(f"{HIDE}Release steps:\n{rows}", wait=5).states == []
 
-    def __init__(self, page):
-        self.page, self.keys = page, []
+
+class HiddenCursor:
+    """It shows `text`, and with `echoes` also the line that is being typed."""
+
+    def __init__(self, text, echoes=False):
+        self.text, self.echoes, self.typed = text, echoes, ""
 
     def rows(self):
-        return [f"{self.page}\x1b[?2004l{HIDE}small, medium, large"]
+        if self.typed.endswith("\r"):
+            return ["Thank you"]
+        return [f"\x1b[?2004l{HIDE}{self.text}{self.typed * self.echoes}"]
 
     def press(self, key):
-        self.keys.append(key)
+        self.typed = self.typed[:-1] if key == "\x7f" else "" if key == "\x15" else self.typed + key
 
 
-@pytest.mark.parametrize("page", ["", "\x1b[?1049h"])
-async def test_nothing_is_typed_into_a_stalled_program_that_shows_no_place_for_it(autojump_clock, page):
-    async with running(program := UnreadMenu(page)) as target:
+@pytest.mark.parametrize(
+    ("text", "echoes", "is_private", "result"),
+    [
+        ("small, medium, large", False, False, "unconfirmed"),
+        ("\x1b[?1049hsmall, medium, large", False, False, "unconfirmed"),
+        ("small, medium, large; space to toggle ", True, False, "refused"),
+        ("(debug) ", True, False, "confirmed"),
+        ("Unlock the vault ", False, True, "confirmed"),
+    ],
+)
+async def test_enter_goes_to_no_menu_that_was_not_read(autojump_clock, text, echoes, is_private, result):
+    async with running(program := HiddenCursor(text, echoes)) as target:
         await trio.sleep(15)
-        assert await outcome(answer(target.driver, PERSON, ["large"], checkpoint)) == "refused"
-        assert await outcome(send(target, "large")) == "refused"
-    assert not program.keys
+        assert await outcome(answer(target.driver, PERSON, ["large"], checkpoint, is_private=is_private)) == result
+    assert ("\r" in program.typed) == (result == "confirmed")
 
 
-async def test_before_it_has_stalled_a_message_that_it_does_not_show_gets_no_enter(autojump_clock):
-    async with running(program := UnreadMenu("")) as target:
+async def test_nor_does_the_enter_of_a_message_before_the_stall(autojump_clock):
+    async with running(program := HiddenCursor("small, medium, large")) as target:
         assert await outcome(send(target, "large")) == "unconfirmed"
-    assert "".join(program.keys).endswith("large")
+    assert program.typed.endswith("large")
 
 
 @pytest.mark.parametrize(

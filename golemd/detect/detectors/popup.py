@@ -31,7 +31,8 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return verdict
     if layout.caret or scene.field:
         return None
-    filled = ((y, lines) for y, lines in filled_boxes(layout) if _keys_on(lines[-1], scene.vocabulary))
+    # With no border, lone letters are too little: a panel of help has them too.
+    filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
     for y, lines in chain(small_boxes(layout), filled):
         if verdict := _read(seen, y, lines, is_whole=True):
             return verdict

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from golemd.detect.parse.colours import is_dim
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_NAME
 from golemd.detect.parse.items import (
     Item,
@@ -171,9 +172,14 @@ def _highlight(layout: Layout, run: list[Item], has_boxes: bool) -> tuple[int | 
         highlighted = odd_one_out([_end_fill(layout, item) for item in run], around)
     if highlighted is None and (run[0].key or run[0].mark):
         highlighted = odd_one_out(styles, next((style for style in styles if style.faint), Style(background=around)))
-    if highlighted is None and run[0].mark and len(bright := [n for n, s in enumerate(styles) if not is_dim(s)]) == 1:
-        highlighted = bright[0]  # disabled options are dim in another way than the rest
+    if highlighted is None and run[0].mark and _is_under_library_question(layout, run[0].y):
+        bright = [index for index, style in enumerate(styles) if not is_dim(style)]
+        highlighted = bright[0] if len(bright) == 1 else None  # disabled options are dim in another way than the rest
     return highlighted, highlighted is not None, False
+
+
+def _is_under_library_question(layout: Layout, y: int) -> bool:
+    return bool(y and ASKING_MARK(layout.vocabulary).match(layout.rows[y - 1].content))
 
 
 def _submit_row(layout: Layout, items: dict[int, Item], last: Item) -> Item | None:
