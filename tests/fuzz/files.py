@@ -70,6 +70,8 @@ def stored(data, folder):
             encode_record(decode_record(content))
     elif kind in (b"w", b"a"):
         log = WorkerLog(SimpleNamespace(conversation=lambda _: path), "") if kind == b"w" else AnswerLog(folder)
+        if kind == b"a":
+            log.writer.submit(None)  # or each input would leave a thread
         path, read = (log.path, log.read) if kind == b"w" else (log._current, log._read)
         path.write_bytes(sound := (FIXTURES / _STORED[kind]).read_bytes().strip().partition(b"\n")[0])
         (expected,) = read()
