@@ -11,6 +11,7 @@ import msgspec
 
 from golemd.client.errors import ClientError, HostDownError
 from golemd.config import ConfigError, RemoteSettings, load_config
+from golemd.protocol.framing import ProtocolError, decode
 from golemd.protocol.model import Caller
 
 GREETING = b"\0golemd relay 1\0"  # a login script may print something first
@@ -79,7 +80,7 @@ class Host:
             ours.close()
             reaper.join(0.5 if isinstance(error, EOFError) else 0)
             ssh.kill()
-            if not isinstance(error, OSError | EOFError | msgspec.DecodeError):
+            if not isinstance(error, OSError | EOFError | ProtocolError):
                 raise
             said = b"".join(complaints).decode(errors="replace").strip().rpartition("\n")[2].removeprefix("golemctl: ")
             timed_out = isinstance(error, TimeoutError)
@@ -107,4 +108,5 @@ def _read_login(connection: socket.socket) -> Login:
         if len(noise) > _MAX_NOISE_BYTES:
             raise EOFError
         noise += read(1)
-    return msgspec.msgpack.decode(read(int.from_bytes(read(4))), type=Login)
+    login: Login = decode(bytearray(read(int.from_bytes(read(4)))), Login)
+    return login

@@ -66,7 +66,7 @@ def frames(data, _):
     for shape in (messages.ClientMessage, messages.DaemonMessage, keeper.ToKeeper, keeper.FromKeeper, dict):
         assert _read(shape, [stream]) == _read(shape, split_anywhere(stream))
     ours, ssh = socket.socketpair()
-    with ours, contextlib.suppress(EOFError, msgspec.DecodeError):
+    with ours, contextlib.suppress(EOFError, ProtocolError):
         with ssh:
             ssh.sendall(data[:8] + GREETING + stream)
         _read_login(ours).caller_here()

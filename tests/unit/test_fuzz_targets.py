@@ -16,6 +16,7 @@ FINDINGS = [
     ("recordings", HEADER + f'[0,"k","{{\\"x\\":{DEEP}}}"]'),
     ("recordings", HEADER + r'[0,"s","{\"state\":\"block\",\"at\":0,\"source\":\"report\"}"]' + '\n[5,"o","x"]'),
     *(("output", f"\x1b]{start};\x18;?\x07" * 20) for start in (4, 5, 9)),
+    ("frames", "\x81\xa1x" + "\x91" * 1100),
     ("words", f"/all --json {DEEP}"),
 ]
 
@@ -30,4 +31,4 @@ def test_target_passes_on_its_seeds(name, tmp_path):
 
 @pytest.mark.parametrize(("name", "text"), FINDINGS, ids=lambda value: ascii(value[:30]))
 def test_finding_stays_mended(name, text, tmp_path):
-    TARGETS[name].check(text.encode(), tmp_path)
+    TARGETS[name].check(text.encode("latin-1"), tmp_path)
