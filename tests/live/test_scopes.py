@@ -20,7 +20,7 @@ from tests.support.ordeals import kill_keeper
 from tests.support.system import children, eventually, gone, is_alive, require
 from tests.support.user_manager import unit_of
 
-INHERITED = "grep -E 'Sig(Blk|Ign)|Umask' /proc/$$/status; cat /proc/$$/limits; ls /proc/self/fd; env | cut -d= -f1"
+INHERITED = "grep -E 'Sig(Blk|Ign)|Umask' /proc/self/status; cat /proc/$$/limits; ls /proc/self/fd; env | cut -d= -f1"
 HOG = f"{sys.executable} -Sc 'b\"x\" * (200 << 20)'"
 
 
