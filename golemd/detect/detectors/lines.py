@@ -43,9 +43,8 @@ _WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
 _SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
 _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
-_NO_TRAFFIC = re.compile(
-    r"(?<![\d.,])0(?:[.,]0++)? ?[kKMG]?i?(?:[Bb]|bit)/s(?:ec)?\b"
-)  # at any other rate, a monitor moves
+# At any other rate than zero, a monitor's screen moves.
+_NO_TRAFFIC = re.compile(r"(?<![\d.,])0(?:[.,]0++)? ?[kKMG]?i?(?:[Bb]|bit)/s(?:ec)?\b")
 _CLOCK = re.compile(r"\d:[0-5]\d\b")
 _PROCEEDS = pattern(r"\b{proceeding_words}\b", re.IGNORECASE)
 _KEY_AFTER_QUESTION = pattern(r"\S[{question_marks}] \W?(?:{press_words} \W?)?" + KEY_NAME + "(.*)", re.IGNORECASE)

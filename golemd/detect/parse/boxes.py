@@ -32,10 +32,8 @@ def small_boxes(layout: Layout) -> Iterator[tuple[int, list[str]]]:
 
 def filled_boxes(layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """Yield the same for each rectangle of one colour that has a question in it, and no border."""
-    rows = layout.frame.rows
-    marks = (
-        (y, found.start()) for y, row in enumerate(rows) if (found := _QUESTION_MARK(layout.vocabulary).search(row))
-    )
+    mark = _QUESTION_MARK(layout.vocabulary)
+    marks = ((y, found.start()) for y, row in enumerate(layout.frame.rows) if (found := mark.search(row)))
     for y, x in islice(marks, _MAX_TOPS):
         if texts := _filled_box(layout, y, x):
             yield max(each for each, text in texts.items() if text), list(filter(None, texts.values()))
@@ -52,7 +50,9 @@ def _filled_box(layout: Layout, y: int, x: int) -> dict[int, str]:
     above = list(takewhile(is_inside, range(y - 1, max(y - 1 - _MAX_ROWS, -1), -1)))
     below = list(takewhile(is_inside, range(y + 1, min(y + 1 + _MAX_ROWS, len(layout.rows)))))
     inside = (*reversed(above), y, *below)
-    return {each: layout.frame.rows[each][span[0] : span[1]].strip() for each in inside if 1 < len(inside) <= _MAX_ROWS}
+    if not 1 < len(inside) <= _MAX_ROWS:
+        return {}
+    return {each: layout.frame.rows[each][span[0] : span[1]].strip() for each in inside}
 
 
 def _filled_span(layout: Layout, y: int, x: int) -> tuple[int, int, str] | None:
