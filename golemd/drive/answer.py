@@ -118,6 +118,11 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
             f"{one_line(text, 40)!r} is in the list above the question of {typist.name}, which may want its key; "
             "give that key, or type the text with `golemctl keys`"
         )
+    if _may_mean_button(seen, question, text.strip()):
+        raise typist.failure(
+            f"{one_line(text, 40)!r} is a button of {typist.name}, but would go into its text field; "
+            "press the button, or type the text, with `golemctl keys`"
+        )
     is_field = question.layout == "field"
     is_typed = not (seen.accepts_paste and not question.secret) and not (is_field and seen.decided_by is Decider.WORKER)
     if "\t" in text and is_typed and not seen.is_canonical and seen.decided_by is not Decider.WORKER:
@@ -138,6 +143,12 @@ def _may_mean_listed_row(seen: Snapshot, question: Question, text: str) -> bool:
     asks_which = any(word in vocabulary["open_question_words"] for word in question.text.casefold().split())
     may_be_key = text.isdigit() or len(text) == 1
     return asks_which and not may_be_key and bool(matching_options(text, labels, (), vocabulary))
+
+
+def _may_mean_button(seen: Snapshot, question: Question, text: str) -> bool:
+    """Whether `text` is the label of a button in the dialog. One character is rather a tick or a key."""
+    is_label = len(text) > 1 and text.casefold() in map(str.casefold, seen.scene.button_labels)
+    return is_label and not (question.secret or question.options or seen.is_canonical)
 
 
 def _is_own_text(seen: Snapshot, question: Question, choices: Sequence[str | int]) -> bool:

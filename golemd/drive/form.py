@@ -17,7 +17,7 @@ from golemd.timing import TIMING
 
 NO_TICKS = "(none)"  # in the history, and in a script
 _MAX_TABS = 6
-_SPACE, _TAB = Key("space"), Key("tab")
+_SPACE, _TAB, _ESC = Key("space"), Key("tab"), parse_key("esc")
 
 
 class Form:
@@ -140,6 +140,9 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
+        if self.is_refusal and has_caret(menu.question) and _is_for_esc(menu.question):
+            await self._confirm(_ESC)  # the option has become a text field, which may ignore Enter while it is empty
+            return text
         if _has_room_for_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
             if await menu.decide(_SPACE) == "closed":
                 return text
@@ -245,6 +248,12 @@ def _has_room_for_ticks(question: Question) -> bool:
     """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
     choices = question.choices
     return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))
+
+
+def _is_for_esc(question: Question) -> bool:
+    """Whether the highlighted option names Esc as its own key."""
+    hot_keys = question.choices.hot_keys if question.choices else ()
+    return "".join(hot_keys[question.highlighted or 0 :][:1]).casefold().startswith("esc")
 
 
 def unknown_highlight(name: str) -> str:

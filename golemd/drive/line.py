@@ -11,22 +11,16 @@ from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import Editor, appearance
 from golemd.drive.lookout import Lookout
 from golemd.drive.opening import Opening, ends_as_prompt
+from golemd.drive.send_key import may_hide_its_text, other_send_key
 from golemd.drive.typist import Leftover, Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
-from golemd.vocabulary import pattern
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
 ENTER = Key("enter")
-_OTHER_KEY_SENDS = pattern(
-    r"(?<!\w)(?:f\d{1,2}+|\^\w|{modifiers}[+-]\w{1,8}+)\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
-)
-_ENTER_SENDS = pattern(
-    r"(?<![\w+^-])enter(?: or \S{1,16}+)?\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
-)
 
 
 class Line:
@@ -241,12 +235,34 @@ class Line:
             await self._enter_once_it_has_arrived()
             await self._until_read()
 
+    async def _send_past_newline(self, at_enter: Snapshot, key: Key) -> None:
+        """If Enter started a new line, undo that, and press the key that the box names for sending."""
+
+        def has_new_line(now: Snapshot) -> bool:
+            return is_continued(at_enter, now) or (now.composer.boxed and may_hide_its_text(now, self._seen))
+
+        def holds_text(now: Snapshot) -> bool:
+            return self._echo.judge(now) is Shown.TEXT and appearance(now) == appearance(at_enter)
+
+        def check(now: Snapshot) -> None:
+            self._check_no_dialog(now)
+            if not holds_text(now):
+                raise self._typist.failure("Enter started a new line, and the text is not as it was before that")
+
+        seen = await self._typist.until(lambda now: self._was_taken(now) or has_new_line(now), self.patience)
+        if seen and not await self._typist.until(lambda now: not has_new_line(now), TIMING.no_echo):
+            seen = await self._editor.erase(await self._typist.look(), 1, lambda _: True)
+            await self._typist.write(key, await self._typist.until(holds_text, TIMING.no_echo) or seen, check)
+            await self._until_read()
+
     async def _see_it_taken(self, at_enter: Snapshot) -> None:
         try:
             if self.before.boxed and first_offer(self._text, self._seen, at_enter) == self._text:
                 await self._enter_past_list(at_enter)
             elif self.before.boxed and self._text.endswith("\\") and self.held.ends_with("\\"):
                 await self._enter_past_backslash(at_enter)
+            elif key := other_send_key(self._seen):
+                await self._send_past_newline(at_enter, key)
             if self.is_followed or not (self.was_echoed or self._question):
                 return
             if seen := await self._typist.until(self._was_taken, self.patience):
@@ -265,7 +281,7 @@ class Line:
         here, held = seen.composer, self.held
         let_go = seen.verdict.state == "working" and seen.decided_by in (Decider.KERNEL, Decider.HANDOVER)
         at_work = (seen.shows_work or let_go) and self._seen.verdict.state != "working"
-        if here.boxed and not at_work and _may_hide_its_text(seen, self._seen):
+        if here.boxed and not at_work and may_hide_its_text(seen, self._seen):
             return False
         if here.boxed:
             return not here.typed and not (held.content and squeeze(here.line).endswith(held.content[-200:]))
@@ -276,14 +292,6 @@ class Line:
         still_editing = self._is_pasted and seen.scene.frame.bracketed_paste and seen.is_listening
         only_a_newline = here.row <= held.row + 1 and not here.content and self.before.has_prompt
         return at_work or not (still_editing and only_a_newline)
-
-
-def _may_hide_its_text(seen: Snapshot, empty: Snapshot) -> bool:
-    """Whether Enter may only have scrolled a box: the screen is as it was when `empty`, and only another key sends."""
-    rows, vocabulary = seen.scene.frame.rows, seen.scene.vocabulary
-    if empty.question or rows != empty.scene.frame.rows or any(map(_ENTER_SENDS(vocabulary).search, rows)):
-        return False
-    return any(map(_OTHER_KEY_SENDS(vocabulary).search, rows))
 
 
 def check_length(typist: Typist, line: str) -> None:

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
+from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
 
 ENTER = Key("enter")
 _LEFT, _RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
-_MAX_STEPS = 1000
+_MAX_STEPS, _MAX_DISABLED = 1000, 20
 
 
 class Option(NamedTuple):
@@ -114,6 +116,8 @@ class Menu:
 
         if await self._typist.until(has_changed, patience):
             await self._typist.until(lambda seen: seen.now - seen.last_output >= TIMING.after_arrow, TIMING.after_arrow)
+        if scrolls:
+            await self._pass_disabled(key)
         # A program that leaves raw mode after each key seems to ask nothing meanwhile, and another may be half drawn.
         seen = await self._typist.until(lambda seen: self._recognise(seen, scrolls=scrolls), TIMING.between_reads)
         if not seen or not (question := self._recognise(seen, scrolls=scrolls)):
@@ -121,6 +125,26 @@ class Menu:
         changed = _marks(question) != _marks(self.question)
         self._accept(question, seen, forward=key.name != "up")
         return changed
+
+    async def _pass_disabled(self, key: Key) -> None:
+        """Press the arrow again while it rests on a disabled option. Some lists then add a warning or relabel it."""
+        typist = self._typist
+
+        def is_on_disabled(seen: Snapshot) -> bool:
+            question = seen.question if seen.decided_by is Decider.MENU else None
+            is_dim = question and question.form.is_on_disabled and question.text == self.question.text
+            return bool(is_dim) and not self._recognise(seen, scrolls=True)
+
+        def check(seen: Snapshot) -> None:
+            if not is_on_disabled(seen):
+                raise self._changed()
+
+        for _ in range(_MAX_DISABLED):
+            if not is_on_disabled(seen := await typist.look()):
+                return
+            frame = (await typist.write(key, seen, check)).scene.frame
+            if not await typist.until(partial(_is_redrawn, frame), TIMING.key_ignored):
+                return
 
     async def decide(self, key: Key) -> Effect:
         """Press a key that may answer the menu, and return what it did."""
@@ -231,6 +255,10 @@ def _marks(question: Question) -> object:
     window = tuple(map(normalized, question.options))
     ticked = question.choices and question.choices.ticked
     return question.highlighted, _looks(question), window, ticked, buttons and buttons.highlighted
+
+
+def _is_redrawn(before: Frame, seen: Snapshot) -> bool:
+    return seen.scene.frame.styled_rows != before.styled_rows and seen.is_steady
 
 
 def _looks(question: Question) -> tuple[object, ...]:

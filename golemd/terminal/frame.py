@@ -24,6 +24,7 @@ class Style(NamedTuple):
     faint: bool = False
     inverse: bool = False
     underline: bool = False
+    struck: bool = False
 
     @property
     def fill(self) -> str:
@@ -58,6 +59,16 @@ class Frame:
 @lru_cache(maxsize=4096)
 def plain_row(styled: str) -> str:
     return with_plain_blanks(_SGR_RUN.sub("", styled)).rstrip()
+
+
+def styled_part(styled: str, start: int, stop: int) -> str:
+    """Return those characters of a row with their SGR sequences. Each run of text starts with its whole style."""
+    parts, at, kept = _SGR_RUN.split(styled), 0, []
+    for codes, run in zip(["", *parts[1::2]], parts[::2], strict=True):
+        if piece := run[max(start - at, 0) : max(stop - at, 0)]:
+            kept.append(codes + piece)
+        at += len(run)
+    return "".join(kept)
 
 
 def with_plain_blanks(text: str) -> str:
@@ -126,4 +137,4 @@ def _style_of(sequences: str) -> Style:
     codes = dict(
         each.replace(":", ";").partition(";")[::2] for each in _SGR.findall(sequences.rpartition("\x1b[0m")[2])
     )
-    return Style(codes.get("38", ""), codes.get("48", ""), *(code in codes for code in ("1", "2", "7", "4")))
+    return Style(codes.get("38", ""), codes.get("48", ""), *(code in codes for code in ("1", "2", "7", "4", "9")))

@@ -182,6 +182,8 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
         return False
     if is_alarming(layout.main_style(y, 0)) or (row.bars and is_alarming(layout.style_at(y, row.bars[0]))):
         return bool(_LABELLED(layout.vocabulary).match(text) or _TROUBLE(layout.vocabulary).search(text))
+    if is_alarming(layout.style_at(y, row.indent)) and text != row.content and _has_status(text, layout.vocabulary):
+        return True  # only its mark has the colour
     is_told = _LABELLED(layout.vocabulary).match(text) or _tells_of_failed_request(layout, y)
     if not is_told or (y and layout.joiner(y - 1) is not None):
         return False
@@ -191,6 +193,12 @@ def _states_error(layout: Layout, y: int, profile: Profile | None, later: list[i
         _starts_message(layout, y)
         and all(layout.rows[other].indent == 0 and not is_plain(layout.main_style(other, 0)) for other in rest)
     )
+
+
+def _has_status(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text has a word of trouble, and then an HTTP status."""
+    status = _STATUS(vocabulary).search(text, 0, 2 * _LEAD_IN_CHARACTERS)
+    return bool(status and _TROUBLE(vocabulary).search(text, 0, status.start()))
 
 
 def _tells_of_failed_request(layout: Layout, y: int) -> bool:

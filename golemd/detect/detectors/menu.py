@@ -16,6 +16,7 @@ from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
+from golemd.detect.parse.unwrap import is_rest_of_hidden_option
 from golemd.timing import TIMING
 
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
@@ -71,9 +72,8 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
     """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
     scene, top = seen.scene, choices.first_row  # of the list, with its first group's title or its scroll mark
     title = _first_title(scene, choices)
-    top -= bool(title) or (
-        top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
-    )
+    has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
+    top -= bool(title) or has_scroll_mark or is_rest_of_hidden_option(scene.layout, choices)
     heading = read_heading(scene.layout, top, choices.column)
     if choices.lead:
         lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")

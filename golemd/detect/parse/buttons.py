@@ -30,6 +30,12 @@ def find_buttons(layout: Layout) -> Iterator[Choices]:
             yield found
 
 
+def button_labels(layout: Layout) -> set[str]:
+    """Return the labels of all bracketed buttons in boxes, however those are arranged."""
+    rows = (row.text for row in layout.rows if row.bars and row.right_border)
+    return {found[1] or found[2] for text in rows for found in _BRACKETED.finditer(text)}
+
+
 def _toggle(layout: Layout, y: int) -> Choices | None:
     """Find the two sides of a switch behind its question, as in "Use it? No / Yes", with one of them emphasised."""
     row = layout.rows[y]

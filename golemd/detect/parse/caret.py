@@ -15,12 +15,13 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
         return None
     rows = list(enumerate(frame.styled_rows))[::-1]
     for y, styled in rows:
-        if "\x1b[7m" in styled and (x := _inverse_cell(frame.rows[y], styled)) is not None:
+        x = _inverse_cell(frame.rows[y], styled) if "\x1b[7m" in styled else None
+        if x is not None and not _is_scroll_thumb(frame, y, x):
             return y, x
     is_editor = "~" in frame.rows  # on any other page with a fill, a first letter that stands out is a hot key
     for y, styled in [(y, styled) for y, styled in rows if frame.rows[y]][:_MAX_FILLED_ROWS]:
         x = _filled_cell(frame.rows[y], styled, is_editor) if "\x1b[48" in styled else None
-        x = _block_cell(frame.rows[y]) if x is None and frame.rows[y].endswith(BLOCK_CARET) else x
+        x = _block_cell(frame.rows[y]) if x is None and BLOCK_CARET in frame.rows[y] else x
         if x is not None and not _is_part_of_bar(frame, y, x):
             return y, x
     return None
@@ -60,9 +61,12 @@ def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
 
 
 def _block_cell(row: str) -> int | None:
-    before = row[:-1]
+    """Find a lone block that ends the row, or covers the first character of a default behind a label."""
+    before, _, behind = row.partition(BLOCK_CARET)
+    if behind and not (before.endswith(": ") and behind.isprintable() and not any(map(_is_drawing, behind))):
+        return None
     is_behind_text = any(map(str.isalnum, before)) or len(before.strip()) == 1
-    return len(before) if is_behind_text and BLOCK_CARET not in before and not before.endswith("  ") else None
+    return len(before) if is_behind_text and not behind.startswith(" ") and not before.endswith("  ") else None
 
 
 def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:
@@ -70,6 +74,11 @@ def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:
     cell = (frame.rows[y][x : x + 1] == BLOCK_CARET, frame.styles(y).at(x))
     beside = (other for other in (y - 1, y + 1) if 0 <= other < len(frame.rows))
     return any((frame.rows[other][x : x + 1] == BLOCK_CARET, frame.styles(other).at(x)) == cell for other in beside)
+
+
+def _is_scroll_thumb(frame: Frame, y: int, x: int) -> bool:
+    """Whether the cell is in the last column, and far from any text."""
+    return x == frame.size.cols - 1 and not frame.rows[y][x - _MAX_PADDING :].strip()
 
 
 def _is_drawing(character: str) -> bool:

@@ -11,6 +11,7 @@ from golemd.vocabulary import Vocabulary, pattern
 
 ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries start a question
 ASKING_VERB = pattern(r"(?:[\[(]\d{1,3}+/\d{1,3}+[\])] )?{asking_verbs} \w", re.IGNORECASE)
+PAGE_COUNT = pattern(r" ?[\[(]{page_words} \d{1,4}+/\d{1,4}+[\])]", re.IGNORECASE)
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
@@ -76,6 +77,8 @@ def without_ticks(line: str, vocabulary: Vocabulary) -> str:
 def without_hints(text: str, vocabulary: Vocabulary) -> str:
     """Remove instructions such as "(Use arrow keys)" from the end of `text`. Anything else there may be decided on."""
     floor = max(len(text) - _HINT_CHARACTERS, 0)
+    if text.endswith((")", "]")) and (page := PAGE_COUNT(vocabulary).search(text, floor)) and page.end() == len(text):
+        text = text[: page.start()]
     ends = (text.rfind(mark + " ", floor) for mark in vocabulary["question_marks"] + vocabulary["colons"])
     if (end := max(ends)) > 0 and text[end - 1] != " " and _is_only_about_keys(text[end + 1 :], vocabulary):
         return text[: end + 1]
@@ -205,7 +208,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
         if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
             return index, undecorated(lines[index]), ""
     for index in order:
-        if (found := _QUESTION(vocabulary).fullmatch(undecorated(lines[index]))) and _is_prose(lines[index]):
+        found = _QUESTION(vocabulary).fullmatch(undecorated(lines[index]))
+        if found and _is_prose(lines[index]) and any(map(str.isalpha, found[1] or found[3])):  # unlike "#? 7"
             return index, found[1] or found[3], found[2] or found[4] or ""
     starts_asking = ASKING_MARK(vocabulary).match(lines[last]) or ASKING_VERB(vocabulary).match(lines[last])
     if lines[last].endswith(vocabulary["colons"]) or starts_asking:

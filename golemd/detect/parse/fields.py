@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.layout import Layout, Row
 from golemd.detect.parse.offers import inline_offer
 from golemd.vocabulary import pattern
@@ -21,6 +22,7 @@ LINE_PROMPT = pattern(
 )
 _MAX_DRAFT_ROWS = 20
 _MAX_FOOTER_ROWS = 12
+_MAX_QUESTION_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     first, last = _extent(layout, y, x, -1), _extent(layout, y, x, 1)
     if first is None or last is None:
         return None
+    while first < y and _is_rest_of_question(layout, first):
+        first += 1
     filled = [other for other in range(first, y + 1) if rows[other].content]
     glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
     start = filled[0] if filled else y
@@ -69,6 +73,26 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     lines = [rows[other].content for other in range(start, y)] + [rows[y].text[:x].strip()]
     text = "\n".join(lines)
     return Field(start, last, True, True, bool(glyphs), (text[1:] if glyphs else text).strip())
+
+
+def question_top(layout: Layout, y: int) -> int:
+    """Return the first row of the question that ends on row `y`, where it has wrapped into a field's side bar."""
+    while _is_rest_of_question(layout, y):
+        y -= 1
+    return y
+
+
+def _is_rest_of_question(layout: Layout, y: int) -> bool:
+    if not (y and layout.rows[y].bars and not layout.rows[y].right_border):
+        return False
+    top = next((other for other in range(y - 1, max(y - _MAX_QUESTION_ROWS, -1), -1) if not layout.rows[other].bars), y)
+    if top == y or not ASKING_MARK(layout.vocabulary).match(layout.rows[top].content):
+        return False
+    ends = layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
+    return all(
+        3 * row.width > 2 * layout.frame.size.cols and not row.content.endswith(ends) and layout.joiner(n) is not None
+        for n, row in enumerate(layout.rows[top:y], top)
+    )
 
 
 def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:

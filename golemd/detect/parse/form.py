@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from golemd.approval import refuses
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_MARK, Heading
+from golemd.detect.parse.colours import is_dim
+from golemd.detect.parse.dialog import ASKING_MARK, PAGE_COUNT, Heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, SCROLL_HINT, is_scroll_mark, submit_letter, tick_key
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
@@ -24,7 +25,7 @@ _PLURAL = (  # such as "extra services", but not "is" or "how to run tests"
 _ASKS_FOR_PLURAL = pattern(r"\b(?:{asking_verbs}|{open_question_words}) " + _PLURAL, re.IGNORECASE)
 _PLURAL_TITLE = pattern(r"\W{0,4}+" + _PLURAL, re.IGNORECASE)
 _TITLE_OF_MENU = pattern(r"\b{menu_titles}\b", re.IGNORECASE)
-_NEAR_ROWS, _QUESTION_CHARACTERS = 6, 200
+_NEAR_ROWS, _QUESTION_CHARACTERS, _TELLING_CHARACTERS = 6, 200, 40
 
 
 class Form(NamedTuple):
@@ -36,6 +37,7 @@ class Form(NamedTuple):
     tick_key: str = ""  # if a hint names it
     may_take_several: bool = False  # although it shows no boxes
     submit_key: str = ""  # of a multi-select, if a hint names a letter in place of Enter
+    is_on_disabled: bool = False  # the highlight has come to rest on an option that cannot be chosen
 
 
 def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
@@ -57,7 +59,7 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
         choices.keys[:1] not in ((), ("0",), ("1",), ("a",))
         or any(is_scroll_mark(row, vocabulary) for row in edges)
         or any(_SCROLL_EDGE(vocabulary).match(row.text) for row in rows[first : last + 1])
-        or bool(SCROLL_HINT(vocabulary).search(hints))
+        or any(mark(vocabulary).search(hints) for mark in (SCROLL_HINT, PAGE_COUNT))
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
     multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))
@@ -65,7 +67,18 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     may_take_several = not is_explained and _may_take_several(scene, choices, heading.question, hints)
     under = rows[last + 1 : last + 4] if multiple and not ENTER_SUBMITS(vocabulary).search(hints) else ()
     submit_key = next(filter(None, (submit_letter(row.content, vocabulary) for row in under)), "")
-    return Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
+    form = Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
+    return form._replace(is_on_disabled=_is_on_disabled(scene, choices))
+
+
+def _is_on_disabled(scene: Scene, choices: Choices) -> bool:
+    """Whether the highlighted label is dim, which no library would draw for an option that can be chosen."""
+    if choices.highlighted is None:
+        return False
+    layout, label = scene.layout, choices.labels[choices.highlighted][:_TELLING_CHARACTERS]
+    places = ((y, layout.rows[y].text.find(label)) for y in range(choices.first_row, choices.last_row + 1))
+    styles = [layout.style_at(y, x) for y, x in places if x >= 0]
+    return bool(styles) and all(map(is_dim, styles))
 
 
 def _may_take_several(scene: Scene, choices: Choices, question: str, hints: str) -> bool:

@@ -125,8 +125,13 @@ def has_caret(layout: Layout, item: Item) -> bool:
 
 def without_aside(layout: Layout, item: Item, label: str) -> str:
     """Drop the description that some lists add, set off by its style, to an option that is highlighted or ticked."""
-    for aside in islice(_ASIDE.finditer(item.label), _MAX_ASIDES):
-        style = layout.style_at(item.y, item.label_start + aside.start() - 1)  # a highlight may cover only a tag
-        if any(layout.style_at(item.y, item.label_start + x) != style for x in aside.span()):
-            return label[: aside.start()]
-    return label
+    return label[: aside_start(layout, item.y, item.label_start, item.label)]
+
+
+def aside_start(layout: Layout, y: int, start: int, label: str) -> int | None:
+    """Return where such a description starts in `label`, which itself starts at index `start` of row `y`."""
+    for aside in islice(_ASIDE.finditer(label), _MAX_ASIDES):
+        style = layout.style_at(y, start + aside.start() - 1)  # a highlight may cover only a tag
+        if any(layout.style_at(y, start + x) != style for x in aside.span()):
+            return aside.start()
+    return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from golemd.detect.parse.caret import BLOCK_CARET, find_drawn_caret
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.panes import main_pane_rows
 from golemd.terminal.frame import PLAIN, Frame, Style, row_styles, width
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
@@ -21,6 +22,7 @@ _RULE = pattern(
     rf"| *[{{top_left_corners}}].*[{_STROKES}][{{top_right_corners}}]$"  # with a title right at the corner
 )
 _DASHED = pattern("[{dashes}]{4}")
+MAX_QUESTION_ROWS = 12
 _MAX_ROWS_BELOW_CARET = 4
 _WRAP_MARGIN = 5  # padding that a program may keep to the right of wrapped text
 
@@ -70,6 +72,10 @@ class Layout:
         """Return the style of most of the visible characters in that part of the row."""
         return _main_style(self.rows[y].text, self.frame.styled_rows[y], start, stop)
 
+    def is_dim(self, y: int, start: int) -> bool:
+        """Whether the row is dim from `start` on. A label with a long, dim description beside it is not."""
+        return is_dim(self.style_at(y, start)) and is_dim(self.main_style(y, start))
+
     def filled_below(self, y: int) -> list[int]:
         return list(self.filled_rows[bisect_right(self.filled_rows, y) :])
 
@@ -86,9 +92,9 @@ class Layout:
     def _find_joiner(self, y: int) -> str | None:
         row = self.rows[y]
         following = self.rows[y + 1].content if y + 1 < len(self.rows) else ""
-        if not following or not row.content:
-            return None
         used = row.width
+        if not following or not row.content or (used > self.frame.size.cols and y not in self.frame.wrapped):
+            return None  # only a row that has been unwrapped is wider than the screen
         if y in self.frame.wrapped:
             blanks = self.frame.size.cols - used + self.rows[y + 1].indent
             return " " * (blanks if blanks <= _WRAP_MARGIN else 1)  # more than a few are padding
@@ -126,22 +132,23 @@ class Layout:
 
     def _line_up_to(self, y: int, end: str, *, joins_question: bool = True) -> tuple[int, str]:
         frame, parts = self.frame, [end]
-        top = self._start_of_question(y) if joins_question and end.strip() and not frame.alternate_screen else y
+        top = self.start_of_question(y) if joins_question and end.strip() and not frame.alternate_screen else y
         while y and (y > top or y - 1 in frame.wrapped or self._is_wrapped_by_editor(y - 1)):
             y -= 1
             if y not in frame.wrapped:  # it may repeat its prompt mark
                 parts[-1] = parts[-1].removeprefix("> ")
-            parts.append(frame.rows[y] + " " * (frame.size.cols - width(frame.rows[y])))
+            blanks = frame.size.cols - width(frame.rows[y])
+            parts.append(frame.rows[y] + " " * (blanks if y in frame.wrapped else min(blanks, 1)))
         return y, "".join(reversed(parts))
 
-    def _start_of_question(self, last: int) -> int:
+    def start_of_question(self, last: int) -> int:
         """Return the first row of a prompt library's question that it has broken to end on row `last`, or `last`.
 
         Each break must fall in the question's words or its faint default. An answer has another style.
         """
         y, edges = last, list[tuple[int, int]]()
         while not self.rows[y].raw.startswith("? "):
-            if not y or self.rows[y - 1].width < self.frame.size.cols - 1:
+            if not y or last - y == MAX_QUESTION_ROWS or not (self.rows[y].content and self.rows[y - 1].content):
                 return last
             edges += (y, self.rows[y].indent), (y - 1, len(self.rows[y - 1].raw) - 1)
             y -= 1
@@ -149,7 +156,11 @@ class Layout:
         opens, closes = (self._last_place(mark, y, last) for mark in "()")  # a typed answer may follow the default
         styles = ((self.style_at(*edge), opens <= edge <= closes) for edge in edges)
         is_whole = all(style == own or (style.faint and is_default) for style, is_default in styles)
-        return y if own != PLAIN and is_whole else last
+        if not is_whole or (own == PLAIN and self.style_at(y, 0) == PLAIN):
+            return last
+        # Only where the question's own style sets it apart may a row end early, at a blank or a newline.
+        is_full = all(row.width >= self.frame.size.cols - 1 for row in self.rows[y:last])
+        return y if is_full or own.bold else last
 
     def _last_place(self, mark: str, first: int, last: int) -> tuple[int, int]:
         """Return the row and index of the last `mark` in those rows, or a place before them."""

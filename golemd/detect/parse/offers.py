@@ -173,4 +173,5 @@ def _is_remark(group: str, keys: tuple[str, ...], rest: str, vocabulary: Vocabul
     is_listing = "," in group and rest.lstrip().startswith(vocabulary["question_marks"])
     has_names = any(mark in group for mark in ".-") and not (group[0] == "[" and "," not in group)
     is_aside = bool(_COMMAND.search(group)) or keys[0].casefold() in vocabulary["example_words"]
+    is_format |= any(not key.strip(".") for key in keys[:1])  # such as "./app"
     return is_count or is_format or len(set(keys)) < len(keys) or is_listing or has_names or is_aside

@@ -15,7 +15,19 @@ _SHARE_OF_ROWS = 0.85
 def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     if not frame.alternate_screen:
         return frame.rows
-    return _floating_dialog(frame, vocabulary) or _without_side_pane(frame, vocabulary["dividers"])
+    if dialog := _floating_dialog(frame, vocabulary):
+        return dialog
+    return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
+
+
+def _without_scroll_bar(rows: tuple[str, ...], cols: int, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Cut off a line down the last column, in rows that have no other."""
+    lines = vocabulary["dividers"] + vocabulary["scroll_bars"]
+    ends = {y for y, row in enumerate(rows) if row.endswith(lines) and row[-2:-1] == " " and width(row) == cols}
+    alone = {y for y in ends if not any(line in rows[y][:-1] for line in (*lines, *vocabulary["bars"]))}
+    if 3 * len(alone) < len(rows):
+        return rows
+    return tuple(row[:-1].rstrip() if y in alone else row for y, row in enumerate(rows))
 
 
 def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | None:

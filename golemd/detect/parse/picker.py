@@ -8,26 +8,25 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.colours import is_dim
+from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.glyphs import GlyphRow, glyph_row
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_scroll_mark, tick_key
-from golemd.detect.parse.items import heading_marks, is_box, parse_item
+from golemd.detect.parse.items import aside_start, heading_marks, is_box, parse_item
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import PLAIN, Style, width
 from golemd.vocabulary import Vocabulary, pattern
 
-_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
 _ITALIC = "\x1b[3m"
 _WORD = re.compile(r"\S+")
-_MAX_GLYPHS, _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_EVEN_ROWS, _MAX_RAGGED_ROWS = 4, 4, 6, 3, 40
+_MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_EVEN_ROWS, _MAX_RAGGED_ROWS = 4, 6, 3, 40
 
 Marks = Literal["", "round", "radio", "box"]
 
@@ -43,13 +42,6 @@ class Picker(NamedTuple):
         others = {*range(own.first_row, known.first_row), *range(known.last_row + 1, own.last_row + 1)}
         is_within = own.first_row <= known.first_row <= known.last_row <= own.last_row and not known.keys
         return is_within and bool(others) and others <= self.marked_rows and own.highlighted is not None
-
-
-class _Row(NamedTuple):
-    y: int
-    glyphs: tuple[tuple[int, str], ...]  # before the label, each with its index
-    start: int
-    text: str
 
 
 def find_picker(layout: Layout) -> Picker | None:
@@ -78,7 +70,7 @@ def find_picker(layout: Layout) -> Picker | None:
     return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
 
 
-def _read_options(layout: Layout, blocks: list[list[_Row]], *, says_tick: bool) -> Choices:
+def _read_options(layout: Layout, blocks: list[list[GlyphRow]], *, says_tick: bool) -> Choices:
     rows = [block[0] for block in blocks]
     labels = _first_column([row.text for row in rows])
     pointed, marks = _read_glyphs(rows, layout.vocabulary)
@@ -92,6 +84,7 @@ def _read_options(layout: Layout, blocks: list[list[_Row]], *, says_tick: bool) 
     follows_tick = styled is None or (kind != "box" and styled in ticked)
     if len(ticked) == 1 and pointed is None and follows_tick and not says_tick:
         highlighted, kind = ticked[0], ""  # the mark is all that shows the highlight, or goes with it
+    labels = _without_passing_asides(layout, rows, labels, {highlighted, *ticked})
     notes = (" ".join(row.text for row in block).removeprefix(labels[n]).strip() for n, block in enumerate(blocks))
     return Choices(
         *(rows[0].y, blocks[-1][-1].y, rows[0].start, labels, (), highlighted),
@@ -105,6 +98,16 @@ def _read_options(layout: Layout, blocks: list[list[_Row]], *, says_tick: bool) 
     )
 
 
+def _without_passing_asides(
+    layout: Layout, rows: list[GlyphRow], labels: tuple[str, ...], active: set[int | None]
+) -> tuple[str, ...]:
+    """Drop the descriptions that only the highlighted or ticked options have, since they come and go."""
+    bare = [label[: aside_start(layout, row.y, row.start, label)] for row, label in zip(rows, labels, strict=True)]
+    if any(bare[n] != label for n, label in enumerate(labels) if n not in active):
+        return labels
+    return tuple(bare)
+
+
 def _first_column(texts: Sequence[str]) -> tuple[str, ...]:
     """Return the labels. Only one blank sets the widest off from a second column to which the others are padded."""
     parts = [text.partition("  ") for text in texts]
@@ -113,58 +116,42 @@ def _first_column(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(label[:cut] if cut and not rest and label[cut : cut + 1] == " " else label for label, _, rest in parts)
 
 
-@lru_cache(maxsize=2048)
-def _split(y: int, raw: str, vocabulary: Vocabulary) -> _Row:
-    glyphs: list[tuple[int, str]] = []
-    at = 0
-    while len(glyphs) < _MAX_GLYPHS and (found := _GLYPH.match(raw, at)):
-        if width(found["glyph"][0]) > 1 and found["glyph"][0] not in vocabulary["list_pointers"]:
-            break  # an emoji is part of the label
-        glyphs.append((found.start("glyph"), found["glyph"].rstrip("\ufe0f")))
-        at = found.end()
-    text = raw[at:].lstrip()
-    return _Row(y, tuple(glyphs), len(raw) - len(text), text)
-
-
-def _row(layout: Layout, y: int) -> _Row:
-    row = layout.rows[y]
-    return _split(y, row.raw[: len(row.text)], layout.vocabulary)
-
-
-def _column(layout: Layout, row: _Row) -> int:
+def _column(layout: Layout, row: GlyphRow) -> int:
     return width(layout.rows[row.y].raw[: row.start])
 
 
 def _is_aside(layout: Layout, y: int) -> bool:
     """Whether the row, under a list, tells how to work it and is none of its options."""
-    vocabulary, content, row = layout.vocabulary, layout.rows[y].content, _row(layout, y)
+    vocabulary, content, row = layout.vocabulary, layout.rows[y].content, glyph_row(layout, y)
     if not any(map(str.isalnum, content)) or _is_search_row(layout, y) or is_instruction(content, vocabulary):
         return True
     if is_scroll_mark(layout.rows[y], vocabulary):
         return True
-    lines_up = y > 0 and layout.rows[y - 1].content and _row(layout, y - 1).start == row.start
+    lines_up = y > 0 and layout.rows[y - 1].content and glyph_row(layout, y - 1).start == row.start
     return is_hint(content, vocabulary) and (not lines_up or len(KEY_HINT(vocabulary).findall(content)) > 1)
 
 
 def _is_search_row(layout: Layout, y: int) -> bool:
     """Whether the row counts matches, or is a field with the caret that says nothing but what it is for."""
-    vocabulary, row, frame = layout.vocabulary, _row(layout, y), layout.frame
+    vocabulary, row, frame = layout.vocabulary, glyph_row(layout, y), layout.frame
     if _COUNT.match(row.text) or _SEARCH_LABEL(vocabulary).fullmatch(row.text):
         return True
     caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
     if not caret or caret[0] != y:
         return False
-    has_count = any(_COUNT.match(_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows))
+    has_count = any(
+        _COUNT.match(glyph_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows)
+    )
     has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
     return (has_count and has_prompt) or bool(_SEARCH(vocabulary).match(row.text) and (has_prompt or ":" in row.text))
 
 
-def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
+def _blocks(layout: Layout, last: int) -> list[list[GlyphRow]]:
     """Return the rows of each option, the last of which ends on row `last`. Blank rows may stand between options."""
-    vocabulary, column = layout.vocabulary, _column(layout, _row(layout, last))
-    blocks: list[list[_Row]] = [[]]
+    vocabulary, column = layout.vocabulary, _column(layout, glyph_row(layout, last))
+    blocks: list[list[GlyphRow]] = [[]]
     for y in range(last, -1, -1):
-        row, content = _row(layout, y), layout.rows[y].content
+        row, content = glyph_row(layout, y), layout.rows[y].content
         if not (content or layout.rows[y].is_rule) and blocks[-1]:
             blocks.append([])
             continue
@@ -186,12 +173,12 @@ def _blocks(layout: Layout, last: int) -> list[list[_Row]]:
     if len(spaced) > 1 and size <= _MAX_EVEN_ROWS and (size == 1 or is_described):
         return spaced[::-1]
     rows = blocks[0]
-    if len(rows) > 2 and [is_dim(_look(layout, row)) for row in rows] == [False, True] * (len(rows) // 2):
+    if len(rows) > 2 and [layout.is_dim(row.y, row.start) for row in rows] == [False, True] * (len(rows) // 2):
         return [rows[n : n + 2] for n in range(0, len(rows), 2)]  # each has a description under it
     return [[row] for row in rows]
 
 
-def _described_unevenly(layout: Layout, blocks: list[list[_Row]]) -> list[list[_Row]]:
+def _described_unevenly(layout: Layout, blocks: list[list[GlyphRow]]) -> list[list[GlyphRow]]:
     """Return the first of `blocks` that are each a label over a description of any length.
 
     A paragraph over a list with its first row highlighted looks like two of them. So it takes three, with labels that
@@ -201,7 +188,7 @@ def _described_unevenly(layout: Layout, blocks: list[list[_Row]]) -> list[list[_
     return found if len(found) > 2 and len({_look(layout, block[0]) for block in found}) <= 2 else []
 
 
-def _is_described(layout: Layout, block: list[_Row]) -> bool:
+def _is_described(layout: Layout, block: list[GlyphRow]) -> bool:
     """Whether the rows are a label and a dim or italic description, and not a group of options under their title."""
     if not 1 < len(block) <= _MAX_ROWS_PER_OPTION or any(row.glyphs and not block[0].glyphs for row in block):
         return False
@@ -210,18 +197,18 @@ def _is_described(layout: Layout, block: list[_Row]) -> bool:
     return label != rest[0] and len({*rest}) == 1 and (is_italic or is_dim(style))
 
 
-def _italic_look(layout: Layout, row: _Row) -> tuple[Style, bool]:
+def _italic_look(layout: Layout, row: GlyphRow) -> tuple[Style, bool]:
     return _look(layout, row), _ITALIC in layout.frame.styled_rows[row.y]
 
 
-def _ragged_rows(layout: Layout, last: int) -> list[_Row]:
+def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
     """Return the rows from a question down to row `last`, if their labels line up at the end of a word."""
-    vocabulary, rows = layout.vocabulary, list[_Row]()
+    vocabulary, rows = layout.vocabulary, list[GlyphRow]()
     for y in range(last, max(last - _MAX_RAGGED_ROWS, -1), -1):
         content = layout.rows[y].content
         if not content or content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content):
             break
-        rows.insert(0, _row(layout, y))
+        rows.insert(0, glyph_row(layout, y))
     else:
         return []
     pointers = [glyph for row in rows for _, glyph in row.glyphs]
@@ -231,11 +218,11 @@ def _ragged_rows(layout: Layout, last: int) -> list[_Row]:
     return rows if set.intersection(*ends) else []
 
 
-def _look(layout: Layout, row: _Row) -> Style:
+def _look(layout: Layout, row: GlyphRow) -> Style:
     return layout.main_style(row.y, row.start)
 
 
-def _read_glyphs(rows: Sequence[_Row], vocabulary: Vocabulary) -> tuple[int | None, list[tuple[int, str]]]:
+def _read_glyphs(rows: Sequence[GlyphRow], vocabulary: Vocabulary) -> tuple[int | None, list[tuple[int, str]]]:
     """Return the row that a pointer marks, and each row's mark. A mark is in a column that every row has, or ticks."""
     ignored = (*vocabulary["scroll_marks"], "v", "^")
     never_marks = (*vocabulary["dividers"], *vocabulary["bars"], "|", *ignored, *vocabulary["pointers"])
@@ -255,13 +242,13 @@ def _read_glyphs(rows: Sequence[_Row], vocabulary: Vocabulary) -> tuple[int | No
     return pointed[0] if len(set(pointed)) == 1 else None, marks
 
 
-def _is_ticked(layout: Layout, row: _Row, mark: tuple[int, str]) -> bool:
+def _is_ticked(layout: Layout, row: GlyphRow, mark: tuple[int, str]) -> bool:
     (x, glyph), vocabulary = mark, layout.vocabulary
     if len(glyph) == 3:
         return glyph[1] != " "
-    if glyph in vocabulary["check_marks"]:  # some lists only dim the tick that is not set
+    if glyph in vocabulary["check_marks"]:  # some lists draw the tick that is not set in grey or black
         style = layout.style_at(row.y, x)
-        return not (style.faint or style.foreground == "5;8")
+        return not (is_dim(style) or rgb_of(style.foreground) == (0, 0, 0))
     return glyph in vocabulary["ticked_marks"] + vocabulary["chosen_marks"]
 
 
@@ -280,8 +267,8 @@ def _stands_out(styles: Sequence[Style], ticked: Sequence[int]) -> int | None:
     emphasised = [n for n, style in enumerate(styles) if style.inverse or style.underline]
     if len(emphasised) == 1:
         return emphasised[0]
-    unticked = set(range(len(styles))).difference(ticked)
-    for group in (range(len(styles)), sorted(unticked), ticked):
+    enabled = [n for n, style in enumerate(styles) if not style.struck]
+    for group in (enabled, [n for n in enabled if n not in ticked], ticked):
         counts = Counter(styles[n] for n in group)
         odd = [n for n in group if counts[styles[n]] == 1] if len(counts) == 2 else []
         if len(odd) == 2:  # of two, the highlight is the one that is not faint, or else the one that is not plain

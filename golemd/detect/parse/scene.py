@@ -4,17 +4,18 @@ A scene never changes: what it keeps is frozen, and the lists that it returns ar
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from golemd.detect.parse.buttons import find_buttons
+from golemd.detect.parse.buttons import button_labels, find_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.key_bar import read_key_bar
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.picker import find_picker
+from golemd.detect.parse.picker import Picker, find_picker
+from golemd.detect.parse.unwrap import Unwrapped, unwrap
 from golemd.terminal.frame import Frame
 from golemd.vocabulary import DEFAULT, Vocabulary
 
@@ -45,17 +46,33 @@ class Scene:
     @cached_property
     def known_choices(self) -> tuple[Choices, ...]:
         """The lists and rows of buttons that have a known shape."""
-        layout = self.layout
-        return (*islice(find_lists(layout), _MAX_CANDIDATES), *islice(find_buttons(layout), _MAX_CANDIDATES))
+        return (*self._wrapped(lambda scene: scene._lists), *self._as_drawn)
 
     @cached_property
     def choices(self) -> tuple[Choices, ...]:
         """What could be a menu, the likeliest first."""
-        known = self.known_choices
-        if not (picker := find_picker(self.layout)):
-            return known
-        is_first = picker.is_plain_to_see or any(map(picker.goes_before, known))
-        return (picker.choices, *known) if is_first else (*known, picker.choices)
+        wrapped = self._wrapped(lambda scene: _ranked(scene._lists, find_picker(scene.layout)))
+        return (*wrapped, *_ranked(self._as_drawn, find_picker(self.layout)))
+
+    @cached_property
+    def _lists(self) -> tuple[Choices, ...]:
+        return tuple(islice(find_lists(self.layout), _MAX_CANDIDATES))
+
+    @cached_property
+    def _as_drawn(self) -> tuple[Choices, ...]:
+        return (*self._lists, *islice(find_buttons(self.layout), _MAX_CANDIDATES))
+
+    @cached_property
+    def _unwrapped(self) -> "tuple[Unwrapped, Scene] | None":
+        unwrapped = unwrap(self.layout)
+        return unwrapped and (unwrapped, Scene(unwrapped.frame, self.vocabulary))
+
+    def _wrapped(self, find: "Callable[[Scene], Iterable[Choices]]") -> list[Choices]:
+        """Return the lists with wrapped options that `find` gives once those are joined."""
+        if not self._unwrapped:
+            return []
+        unwrapped, scene = self._unwrapped
+        return list(filter(None, map(unwrapped.on_screen, find(scene))))
 
     @cached_property
     def key_bar(self) -> tuple[tuple[str, str], ...]:
@@ -89,6 +106,12 @@ class Scene:
         ]
 
     @property
+    def button_labels(self) -> set[str]:
+        """The labels of all that look like buttons, whether or not any is highlighted."""
+        in_rows = (label for each in self.known_choices if each.across for label in each.labels)
+        return button_labels(self.layout) | set(in_rows if self.frame.alternate_screen else ())
+
+    @property
     def last_line(self) -> str:
         rows = self.layout.filled_rows
         return self.layout.rows[rows[-1]].content if rows else ""
@@ -107,3 +130,10 @@ class Scene:
         if not self.field or not self.field.boxed:
             return []
         return [self.layout.rows[y].content for y in self.layout.filled_below(self.field.last_row)]
+
+
+def _ranked(known: tuple[Choices, ...], picker: Picker | None) -> tuple[Choices, ...]:
+    if not picker:
+        return known
+    is_first = picker.is_plain_to_see or any(map(picker.goes_before, known))
+    return (picker.choices, *known) if is_first else (*known, picker.choices)

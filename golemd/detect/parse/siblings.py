@@ -7,9 +7,8 @@ is left out, since text that is taken for an option shifts the numbers of the re
 import unicodedata
 from itertools import pairwise, takewhile
 
-from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
-from golemd.detect.parse.hints import is_hint, is_instruction, works_ticks
+from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, works_ticks
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
 from golemd.detect.parse.layout import Layout
 
@@ -32,7 +31,8 @@ def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: in
     for step, start in ((-1, anchor.y - 1), (1, next_row)):
         y = start
         while item := items.get(y := y + step * _parts_groups(layout, items, y, anchor, question)):
-            if _lines_up(layout, item, anchor) and not (step < 0 and _is_heading(layout, item)):
+            is_option = not (_is_heading(layout, item) if step < 0 else _is_footer(layout, item))
+            if _lines_up(layout, item, anchor) and is_option:
                 run.append(item)
             elif layout.rows[y].indent <= anchor.start:
                 break
@@ -51,8 +51,9 @@ def _description_under(layout: Layout, anchor: Item) -> list[int]:
 
 
 def _is_dim(layout: Layout, y: int) -> bool:
+    """Whether the row is dim, and is not struck out as a disabled option is."""
     row = layout.rows[y]
-    return bool(row.content) and is_dim(layout.style_at(y, row.indent)) and is_dim(layout.main_style(y, 0))
+    return bool(row.content) and layout.is_dim(y, row.indent) and not layout.style_at(y, row.indent).struck
 
 
 def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
@@ -120,6 +121,12 @@ def _is_heading(layout: Layout, item: Item) -> bool:
     return item.label.endswith(heading_marks(vocabulary))
 
 
+def _is_footer(layout: Layout, item: Item) -> bool:
+    """Whether a row that lines up with the options above it only tells how they are worked."""
+    names_keys = len(KEY_HINT(layout.vocabulary).findall(item.label)) > 1 and layout.is_dim(item.y, item.label_start)
+    return not item.mark and (names_keys or is_instruction(item.label, layout.vocabulary))
+
+
 def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, question: int | None) -> bool:
     """Whether the highlight passes over the row. A dialog's own rule is long, or starts further left."""
     if not (anchor.pointer and 0 < y < len(layout.rows) - 1):
@@ -127,7 +134,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     row = layout.rows[y]
     if not row.text:
         return question is not None and _is_gap_in_list(layout, items, y, anchor)
-    if _is_disabled(layout, y) and row.indent < anchor.start:
+    if _is_disabled(layout, y) and row.indent <= anchor.start and not anchor.label.startswith("- "):
         return question is not None
     is_line = row.is_rule or unicodedata.category(row.content[0]) == "Pd"  # a dash of any length
     is_plain = is_line and len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
@@ -135,7 +142,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
 
 
 def _is_disabled(layout: Layout, y: int) -> bool:
-    """Whether the row is an option with a dash in place of its pointer, which is dim or gives its reason."""
+    """Whether the row is an option with a dash before it, which is dim or gives its reason."""
     text = layout.rows[y].content
     return text.startswith("- ") and (text.endswith(")") or _is_dim(layout, y))
 

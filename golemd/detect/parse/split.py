@@ -4,7 +4,6 @@ A program may draw lines too, so a border must have tmux's own look: it is green
 of it where there are only two, and otherwise plain.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -12,11 +11,10 @@ from itertools import islice
 
 from golemd.detect.parse.panes import index_at
 from golemd.protocol.model import Size
-from golemd.terminal.frame import PLAIN, Frame, Style, plain_row, width
+from golemd.terminal.frame import PLAIN, Frame, Style, plain_row, styled_part, width
 
 _ACTIVE = Style(foreground="5;2")
 _UPRIGHT, _LEVEL = "│├┤┼", "─┬┴┼"
-_SGR_RUN = re.compile(r"((?>(?:\x1b\[[\d;:]*+m)+))")
 _HALF_SLACK = 1  # cells, since tmux rounds
 _MAX_TRIES = 6  # lines on each side of the cursor that may be the program's own
 
@@ -98,12 +96,6 @@ def _is_level_border(frame: Frame, y: int, left: int, right: int) -> bool:
 
 @lru_cache(maxsize=512)
 def _cut(styled: str, left: int, right: int) -> str:
-    """Return those columns of a row with SGR sequences. Each run of text starts with its whole style."""
-    parts = _SGR_RUN.split(styled)
-    text = "".join(parts[::2])
-    start, stop, at, kept = index_at(text, left), index_at(text, right), 0, []
-    for codes, run in zip(["", *parts[1::2]], parts[::2], strict=True):
-        if piece := run[max(start - at, 0) : max(stop - at, 0)]:
-            kept.append(codes + piece)
-        at += len(run)
-    return "".join(kept)
+    """Return those columns of a row with SGR sequences."""
+    text = plain_row(styled)
+    return styled_part(styled, index_at(text, left), index_at(text, right))

@@ -1,0 +1,37 @@
+"""Parting a row into the glyphs at its start, whatever they are, and the text after them."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from golemd.detect.parse.layout import Layout
+from golemd.terminal.frame import width
+from golemd.vocabulary import Vocabulary
+
+_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
+_MAX_GLYPHS = 4
+
+
+class GlyphRow(NamedTuple):
+    y: int
+    glyphs: tuple[tuple[int, str], ...]  # before the label, each with its index
+    start: int
+    text: str
+
+
+def glyph_row(layout: Layout, y: int) -> GlyphRow:
+    row = layout.rows[y]
+    return _split(y, row.raw[: len(row.text)], layout.vocabulary)
+
+
+@lru_cache(maxsize=2048)
+def _split(y: int, raw: str, vocabulary: Vocabulary) -> GlyphRow:
+    glyphs: list[tuple[int, str]] = []
+    at = 0
+    while len(glyphs) < _MAX_GLYPHS and (found := _GLYPH.match(raw, at)):
+        if width(found["glyph"][0]) > 1 and found["glyph"][0] not in vocabulary["list_pointers"]:
+            break  # an emoji is part of the label
+        glyphs.append((found.start("glyph"), found["glyph"].rstrip("\ufe0f")))
+        at = found.end()
+    text = raw[at:].lstrip()
+    return GlyphRow(y, tuple(glyphs), len(raw) - len(text), text)

@@ -1,0 +1,115 @@
+"""Joining options that have wrapped, so that a list can be read with one row for each.
+
+Most prompt libraries let a long option run on at the margin, to the left of the labels, where it would end the list.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.glyphs import glyph_row
+from golemd.detect.parse.hints import SCROLL_HINT, is_hint, is_scroll_mark
+from golemd.detect.parse.layout import Layout
+from golemd.terminal.frame import Frame, plain_row, styled_part
+
+_MAX_ROWS_PER_OPTION = 4
+_MAX_ROWS_UNDER_LIST = 8
+_USUAL_WINDOW = 7  # rows that a list shows at a time, where it scrolls without a mark
+
+
+class Unwrapped(NamedTuple):
+    frame: Frame
+    spans: tuple[range, ...]  # for each of its rows, the rows of the screen that it was joined from
+
+    def on_screen(self, choices: Choices) -> Choices | None:
+        """Return a list that was found in `frame` with its rows on the screen, or None if none of them had wrapped."""
+        first, last = self.spans[choices.first_row][0], self.spans[choices.last_row][-1]
+        if choices.across or last - first == choices.last_row - choices.first_row:
+            return None
+        search_rows = tuple(self.spans[y][0] for y in choices.search_rows)
+        return replace(choices, first_row=first, last_row=last, search_rows=search_rows)
+
+
+def unwrap(layout: Layout) -> Unwrapped | None:
+    """Join the wrapped options in the last paragraphs of the text. Return None if there are none."""
+    frame, spans = layout.frame, list[range]()
+    floor, y = _top_of_last_paragraphs(layout), 0
+    while y < len(layout.rows):
+        spans.append(range(y, y := _end_of_option(layout, y) if y >= floor else y + 1))
+    if len(spans) == len(layout.rows):
+        return None
+    styled = tuple(_joined(layout, span) if len(span) > 1 else frame.styled_rows[span[0]] for span in spans)
+    rows = tuple(plain_row(styled[n]) if len(span) > 1 else layout.rows[span[0]].raw for n, span in enumerate(spans))
+    joined = replace(
+        frame,
+        rows=rows,
+        styled_rows=styled,
+        wrapped=frozenset(n for n, span in enumerate(spans) if span[-1] in frame.wrapped),
+        cursor_row=next(n for n, span in enumerate(spans) if frame.cursor_row in span),
+        alternate_screen=False,  # its side panes have been left out already
+        blinked_caret=None,
+    )
+    return Unwrapped(joined, tuple(spans))
+
+
+def is_rest_of_hidden_option(layout: Layout, choices: Choices) -> bool:
+    """Whether the row between a bold question and its list is the end of an option that has scrolled out of sight."""
+    rows, vocabulary, y = layout.rows, layout.vocabulary, choices.first_row - 1
+    if (
+        y < 1
+        or choices.across
+        or not rows[y].content
+        or rows[y].indent >= choices.column
+        or layout.main_style(y, 0).bold
+    ):
+        return False
+    if not (ASKING_MARK(vocabulary).match(rows[y - 1].content) and layout.style_at(y - 1, rows[y - 1].indent + 2).bold):
+        return False
+    under = rows[choices.last_row + 1 : choices.last_row + 2]
+    says_so = any(SCROLL_HINT(vocabulary).search(row.content) for row in under)
+    return layout.joiner(y - 1) is None and (says_so or choices.last_row - y + 1 == _USUAL_WINDOW)
+
+
+def _top_of_last_paragraphs(layout: Layout) -> int:
+    """Return the first row of the paragraphs that a live list could end in."""
+    y = layout.filled_rows[-_MAX_ROWS_UNDER_LIST:][0] if layout.filled_rows else 0
+    while y and layout.rows[y - 1].content:
+        y -= 1
+    return y
+
+
+def _end_of_option(layout: Layout, first: int) -> int:
+    """Return the row after an option that starts on row `first`. That is the next one, unless it runs on."""
+    row, stop = layout.rows[first], first + 1
+    if 2 * row.width < layout.frame.size.cols or row.right_border or first - 1 in layout.frame.wrapped:
+        return stop
+    if ASKING_MARK(layout.vocabulary).match(row.content) or not any(map(str.isalpha, row.content)):
+        return stop
+    start = glyph_row(layout, first).start
+    while stop - first < _MAX_ROWS_PER_OPTION and stop < len(layout.rows) and _runs_on(layout, stop, start):
+        stop += 1
+    return stop
+
+
+def _runs_on(layout: Layout, y: int, label_start: int) -> bool:
+    """Whether row `y` goes on from the one above, and starts to the left of a label that starts at `label_start`."""
+    row, vocabulary = layout.rows[y], layout.vocabulary
+    if not row.content or row.indent >= label_start or layout.joiner(y - 1) is None:
+        return False
+    if y - 1 in layout.frame.wrapped:
+        return True
+    starts_as_option = len(glyph_row(layout, y).glyphs) > len(row.bars) or ASKING_MARK(vocabulary).match(row.content)
+    is_about_list = is_hint(row.content, vocabulary) or is_scroll_mark(row, vocabulary)
+    return row.bars == layout.rows[y - 1].bars and not (starts_as_option or is_about_list)
+
+
+def _joined(layout: Layout, span: range) -> str:
+    frame, rows = layout.frame, layout.rows
+    parts = [styled_part(frame.styled_rows[span[0]], 0, len(rows[span[0]].text))]
+    for y in span[1:]:
+        # A library that wraps at blanks seldom fills the very last column, and one that breaks anywhere always does.
+        is_broken_in_word = rows[y - 1].width >= frame.size.cols and not rows[y].indent
+        parts.append("" if is_broken_in_word else layout.joiner(y - 1) or "")
+        parts.append("\x1b[0m" + styled_part(frame.styled_rows[y], rows[y].indent, len(rows[y].text)))
+    return "".join(parts)
