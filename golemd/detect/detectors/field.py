@@ -15,6 +15,7 @@ from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     calls_for_value,
     has_spinner,
+    is_counter,
     is_label,
     is_question,
     is_secret,
@@ -24,7 +25,7 @@ from golemd.detect.detectors.lines import (
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading
-from golemd.detect.parse.fields import question_top
+from golemd.detect.parse.fields import question_above_bar
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
 from golemd.detect.parse.scene import Scene
 from golemd.terminal.frame import PLAIN
@@ -33,7 +34,6 @@ from golemd.vocabulary import pattern
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
-_COUNTER = re.compile(r" ?\(\d{1,4}+(?:/\d{1,4}+)?\) ")  # of the characters typed so far
 _MAX_ROWS_BELOW_FIELD = 4
 
 
@@ -41,7 +41,7 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
     is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip())
-    is_mark = is_mark or _COUNTER.fullmatch(line)
+    is_mark = is_mark or is_counter(line)
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
@@ -86,10 +86,13 @@ def _is_set_in_under_question(seen: Observation, start: int, line: str) -> bool:
     if frame.alternate_screen or seen.profile or seen.habits.input_line or has_spinner(seen, above):
         return False
     if ASKING_MARK(layout.vocabulary).match(layout.rows[layout.start_of_question(start - 1)].content):
-        return not line.strip() or bool(_COUNTER.fullmatch(line))
-    row, x = layout.rows[start - 1], len(line)
+        return not line.strip() or is_counter(line)
+    y, x = start - 1, len(line)
+    while y and layout.rows[y].indent == x and layout.joiner(y - 1) is not None:
+        y -= 1
+    row = layout.rows[y]
     is_lined_up = not line.strip() and row.text[x - 1 : x] == " " and row.text[x : x + 1].isalpha()
-    has_tag = row.indent < x and row.text[:x].endswith("  ") and layout.style_at(start - 1, row.indent) != PLAIN
+    has_tag = row.indent < x and row.text[:x].endswith("  ") and layout.style_at(y, row.indent) != PLAIN
     is_worded = is_question(above, layout.vocabulary) or not tells_of_work(row.text[x:], layout.vocabulary)
     return is_lined_up and has_tag and is_worded
 
@@ -113,7 +116,8 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
         return None
     if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:
         return None  # a cursor left behind in a tool's output
-    above = rows[question_top(scene.layout, field.first_row - 1)]
+    top = question_above_bar(scene.layout, field.first_row)
+    above = rows[field.first_row - 1 if top is None else top]
     hangs_from_question = (
         not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()
     )

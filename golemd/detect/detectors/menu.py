@@ -16,7 +16,7 @@ from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
-from golemd.detect.parse.unwrap import is_rest_of_hidden_option
+from golemd.detect.parse.window import is_rest_of_hidden_option, without_cut_option
 from golemd.timing import TIMING
 
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
@@ -70,6 +70,7 @@ def _first_title(scene: Scene, choices: Choices) -> str:
 
 def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:
     """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
+    choices = without_cut_option(drawn.layout, choices)
     scene, top = seen.scene, choices.first_row  # of the list, with its first group's title or its scroll mark
     title = _first_title(scene, choices)
     has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)

@@ -87,4 +87,5 @@ def _is_answered_or_echoed(seen: Observation, last: str) -> bool:
     is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
     may_take_any_key = seen.is_relayed or _may_be_chatting(seen)
     answered_at = keyboard.last_key if may_take_any_key else keyboard.last_submit
-    return bool(is_echo) or was_entered(seen, last) or seen.motion.last_new_text < answered_at
+    is_ticked_off = last.startswith(seen.scene.vocabulary["check_marks"])
+    return bool(is_echo) or is_ticked_off or was_entered(seen, last) or seen.motion.last_new_text < answered_at

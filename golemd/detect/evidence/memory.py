@@ -16,6 +16,7 @@ from golemd.detect.evidence.motion import Motion
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import Signals
 from golemd.detect.parse.cursor import with_cursor_behind_question
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.extent import Anchor
 from golemd.detect.parse.multiplexer import pane_of
 from golemd.detect.parse.scene import Scene
@@ -51,6 +52,7 @@ class Memory:
         self._boxed_leader: Process | None = None
         self._resting_rows: tuple[str, ...] = ()
         self._talks_while_reading = False
+        self._lone_key_row = math.inf  # where a single key has been typed at a question, counted as `entered_row` is
 
     @property
     def profile(self) -> Profile | None:
@@ -85,6 +87,9 @@ class Memory:
             self._resting_rows = self.seen.scene.frame.rows
         self.signals.interactive = self._talks_while_reading = False
         self.keyboard, keys = self.keyboard.after(text, now)
+        self._lone_key_row = math.inf
+        if self.seen and state == "blocked" and len(self.keyboard.line) == 1:
+            self._lone_key_row = self.seen.scene.frame.scrolled + self.seen.scene.frame.cursor_row
         if self.seen and (state == "idle" or in_own_menu):
             self.browsed = Browsing.after(keys, self.keyboard, self.seen.scene, in_own_menu=in_own_menu)
         elif self.keyboard.last_submit == now:
@@ -146,6 +151,7 @@ class Memory:
         self._searched_profiles = self.profiles
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         scene = before.scene if before and before.scene == scene else scene
+        self._forget_taken_key(scene, kernel)
         if not frame.blinked_caret and (caret := scene.layout.drawn_caret):
             self._blink.note(caret, frame, now)
         if not before and state == "idle" and not scene.field and not self.keyboard.is_composing:
@@ -169,6 +175,17 @@ class Memory:
             with_history,
         )
         return self.seen
+
+    def _forget_taken_key(self, scene: Scene, kernel: KernelView | None) -> None:
+        """Forget a key that was a whole answer, once the program asks further down. It would pass for a draft there."""
+        if self._lone_key_row == math.inf or (kernel and kernel.canonical):
+            return
+        start, line = scene.layout.caret_line()
+        # Behind a relay, the key may still wait in a line that is read whole, unless a library has the keyboard.
+        is_raw = (kernel and not kernel.is_relay) or ASKING_MARK(scene.vocabulary).match(scene.layout.rows[start].raw)
+        is_further = scene.frame.scrolled + start > self._lone_key_row and line.strip()
+        if is_raw and is_further and not line.endswith(" " + self.keyboard.line):
+            self.keyboard, self._lone_key_row = replace(self.keyboard, line=""), math.inf
 
     def export(self, seen: Observation) -> Evidence:
         """Return the evidence behind that look, with no text that is not on its screen or in a report."""

@@ -40,7 +40,12 @@ def enclosure_top(layout: Layout, first: int, column: int) -> int | None:
         bar = rows[first].bars[0]
         while y and (bar in rows[y - 1].bars or rows[y - 1].raw[bar : bar + 1] in layout.vocabulary["left_joints"]):
             y -= 1
-        return y - bool(y and rows[y - 1].raw[bar : bar + 1].strip() and rows[y - 1].indent <= bar)
+        if not (y and rows[y - 1].raw[bar : bar + 1].strip() and rows[y - 1].indent <= bar):
+            return y
+        y -= 1
+        while y and rows[y].raw[:1].isascii() and layout.joiner(y - 1) is not None:  # its question has wrapped
+            y -= 1
+        return y
     fill = layout.style_at(first - 1, column).fill if first else ""
     if not fill or fill == layout.style_at(0, column).fill:
         return None

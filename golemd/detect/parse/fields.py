@@ -59,8 +59,7 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     first, last = _extent(layout, y, x, -1), _extent(layout, y, x, 1)
     if first is None or last is None:
         return None
-    while first < y and _is_rest_of_question(layout, first):
-        first += 1
+    first = _first_typed_row(layout, first, y)
     filled = [other for other in range(first, y + 1) if rows[other].content]
     glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
     start = filled[0] if filled else y
@@ -75,24 +74,34 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     return Field(start, last, True, True, bool(glyphs), (text[1:] if glyphs else text).strip())
 
 
-def question_top(layout: Layout, y: int) -> int:
-    """Return the first row of the question that ends on row `y`, where it has wrapped into a field's side bar."""
-    while _is_rest_of_question(layout, y):
-        y -= 1
-    return y
+def question_above_bar(layout: Layout, y: int) -> int | None:
+    """Return the first row of a library's question from which the side bar of row `y` hangs."""
+    rows, vocabulary = layout.rows, layout.vocabulary
+    if not rows[y].bars or rows[y].right_border:
+        return None
+    for top in range(y - 1, max(y - _MAX_QUESTION_ROWS, -1), -1):
+        row = rows[top]
+        if ASKING_MARK(vocabulary).match(row.content) and not row.bars:
+            return top if row.indent == rows[y].bars[0] else None
+        if row.is_rule or not (row.bars or row.content) or not (row.bars or row.content[0].isascii()):
+            break  # the end of a box, a blank row, or the mark of a question that has been answered
+    return None
 
 
-def _is_rest_of_question(layout: Layout, y: int) -> bool:
-    if not (y and layout.rows[y].bars and not layout.rows[y].right_border):
-        return False
-    top = next((other for other in range(y - 1, max(y - _MAX_QUESTION_ROWS, -1), -1) if not layout.rows[other].bars), y)
-    if top == y or not ASKING_MARK(layout.vocabulary).match(layout.rows[top].content):
-        return False
+def _first_typed_row(layout: Layout, first: int, y: int) -> int:
+    """Return where the input starts, in a box with its caret on row `y`. A question may take the first rows."""
+    if first == y or (top := question_above_bar(layout, first)) is None:
+        return first
     ends = layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
-    return all(
-        3 * row.width > 2 * layout.frame.size.cols and not row.content.endswith(ends) and layout.joiner(n) is not None
-        for n, row in enumerate(layout.rows[top:y], top)
-    )
+
+    def wraps(other: int) -> bool:
+        return 3 * layout.rows[other].width > 2 * layout.frame.size.cols and layout.joiner(other) is not None
+
+    while top < y - 1 and wraps(top) and not layout.rows[top].content.endswith(ends):
+        top += 1
+    while y - 1 > top and layout.joiner(y - 1) is not None and not layout.rows[y - 1].content.endswith(ends):
+        y -= 1
+    return max(first, y)
 
 
 def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:

@@ -10,6 +10,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, PAGE_COUNT, Heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, SCROLL_HINT, is_scroll_mark, submit_letter, tick_key
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
+from golemd.detect.parse.window import may_be_window
 from golemd.vocabulary import pattern
 
 _ENTER_TICKS = pattern(r"{enter_keys}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
@@ -60,6 +61,7 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
         or any(is_scroll_mark(row, vocabulary) for row in edges)
         or any(_SCROLL_EDGE(vocabulary).match(row.text) for row in rows[first : last + 1])
         or any(mark(vocabulary).search(hints) for mark in (SCROLL_HINT, PAGE_COUNT))
+        or may_be_window(scene.layout, choices)
     )
     buttons = next((row for row in scene.bracketed_buttons if row.first_row > last), None)
     multiple = has_marks and (not is_radio or (bool(key) and choices.marks == "round"))

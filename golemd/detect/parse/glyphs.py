@@ -29,9 +29,17 @@ def _split(y: int, raw: str, vocabulary: Vocabulary) -> GlyphRow:
     glyphs: list[tuple[int, str]] = []
     at = 0
     while len(glyphs) < _MAX_GLYPHS and (found := _GLYPH.match(raw, at)):
-        if width(found["glyph"][0]) > 1 and found["glyph"][0] not in vocabulary["list_pointers"]:
-            break  # an emoji is part of the label
+        if _is_emoji(found["glyph"], vocabulary):
+            break  # it is part of the label
         glyphs.append((found.start("glyph"), found["glyph"].rstrip("\ufe0f")))
         at = found.end()
     text = raw[at:].lstrip()
     return GlyphRow(y, tuple(glyphs), len(raw) - len(text), text)
+
+
+def _is_emoji(glyph: str, vocabulary: Vocabulary) -> bool:
+    """Whether the glyph is wide, or asks to be drawn as a picture, and is not known as a pointer or a mark."""
+    if width(glyph[0]) > 1:
+        return glyph[0] not in vocabulary["list_pointers"]
+    kinds = ("pointers", "list_pointers", "check_marks", "ticked_marks", "unchosen_marks")
+    return glyph.endswith("\ufe0f") and not any(glyph[0] in vocabulary[kind] for kind in kinds)

@@ -75,7 +75,7 @@ def _read_options(layout: Layout, blocks: list[list[GlyphRow]], *, says_tick: bo
     labels = _first_column([row.text for row in rows])
     pointed, marks = _read_glyphs(rows, layout.vocabulary)
     ticked = tuple(n for n, row in enumerate(rows) if _is_ticked(layout, row, marks[n]))
-    styles = [layout.main_style(row.y, row.start, row.start + len(labels[n])) for n, row in enumerate(rows)]
+    styles = [_label_style(layout, row, label) for row, label in zip(rows, labels, strict=True)]
     styled = _stands_out(styles, ticked)
     if styled is None and not ticked and all(row.glyphs for row in rows):
         styled = _stands_out([layout.style_at(row.y, row.glyphs[-1][0]) for row in rows], ())
@@ -155,7 +155,9 @@ def _blocks(layout: Layout, last: int) -> list[list[GlyphRow]]:
         if not (content or layout.rows[y].is_rule) and blocks[-1]:
             blocks.append([])
             continue
-        is_heading = content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content)
+        is_marked_alike = row.glyphs and blocks[-1] and row.glyphs == blocks[-1][0].glyphs and not layout.rows[y].bars
+        is_heading = content.endswith(heading_marks(vocabulary)) and not is_marked_alike
+        is_heading = is_heading or bool(ASKING_MARK(vocabulary).match(content))
         if not (content and row.text) or is_heading or _column(layout, row) != column or y - 1 in layout.frame.wrapped:
             break
         if is_scroll_mark(layout.rows[y], vocabulary):
@@ -216,6 +218,12 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
         return []
     ends = [{row.start + word.end() for word in _WORD.finditer(row.text)} for row in rows]
     return rows if set.intersection(*ends) else []
+
+
+def _label_style(layout: Layout, row: GlyphRow, label: str) -> Style:
+    """Return the style of most of the label, leaving aside a dim description that outweighs it."""
+    style = layout.main_style(row.y, row.start, row.start + len(label))
+    return layout.style_at(row.y, row.start) if is_dim(style) else style
 
 
 def _look(layout: Layout, row: GlyphRow) -> Style:

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.glyphs import glyph_row
-from golemd.detect.parse.hints import SCROLL_HINT, is_hint, is_scroll_mark
+from golemd.detect.parse.hints import is_hint, is_scroll_mark
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import Frame, plain_row, styled_part
 
 _MAX_ROWS_PER_OPTION = 4
 _MAX_ROWS_UNDER_LIST = 8
-_USUAL_WINDOW = 7  # rows that a list shows at a time, where it scrolls without a mark
 
 
 class Unwrapped(NamedTuple):
@@ -53,24 +52,6 @@ def unwrap(layout: Layout) -> Unwrapped | None:
     return Unwrapped(joined, tuple(spans))
 
 
-def is_rest_of_hidden_option(layout: Layout, choices: Choices) -> bool:
-    """Whether the row between a bold question and its list is the end of an option that has scrolled out of sight."""
-    rows, vocabulary, y = layout.rows, layout.vocabulary, choices.first_row - 1
-    if (
-        y < 1
-        or choices.across
-        or not rows[y].content
-        or rows[y].indent >= choices.column
-        or layout.main_style(y, 0).bold
-    ):
-        return False
-    if not (ASKING_MARK(vocabulary).match(rows[y - 1].content) and layout.style_at(y - 1, rows[y - 1].indent + 2).bold):
-        return False
-    under = rows[choices.last_row + 1 : choices.last_row + 2]
-    says_so = any(SCROLL_HINT(vocabulary).search(row.content) for row in under)
-    return layout.joiner(y - 1) is None and (says_so or choices.last_row - y + 1 == _USUAL_WINDOW)
-
-
 def _top_of_last_paragraphs(layout: Layout) -> int:
     """Return the first row of the paragraphs that a live list could end in."""
     y = layout.filled_rows[-_MAX_ROWS_UNDER_LIST:][0] if layout.filled_rows else 0
@@ -101,7 +82,7 @@ def _runs_on(layout: Layout, y: int, label_start: int) -> bool:
         return True
     starts_as_option = len(glyph_row(layout, y).glyphs) > len(row.bars) or ASKING_MARK(vocabulary).match(row.content)
     is_about_list = is_hint(row.content, vocabulary) or is_scroll_mark(row, vocabulary)
-    return row.bars == layout.rows[y - 1].bars and not (starts_as_option or is_about_list)
+    return row.bars in ((), layout.rows[y - 1].bars) and not (starts_as_option or is_about_list)
 
 
 def _joined(layout: Layout, span: range) -> str:
