@@ -39,6 +39,8 @@ class Form:
             raise typist.failure(
                 f"with nothing ticked, {typist.name} may take the highlighted option; attach to submit it empty"
             )
+        if question.form.multiple and question.highlighted is None:
+            raise typist.failure(f"{typist.name} does not show which option is highlighted; use `golemctl keys`")
         if (button := self._button_named(choices)) is not None:
             await self._press_button(button)
             return text

@@ -40,8 +40,7 @@ _MAX_ROWS_BELOW_FIELD = 4
 def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
-    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip())
-    is_mark = is_mark or is_counter(line)
+    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip()) or is_counter(line)
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
@@ -112,11 +111,12 @@ def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
 def field_in_dialog(seen: Observation) -> Verdict | None:
     """Find a text field that shares its border with a question. A program's own input box has one to itself."""
     scene, field, rows = seen.scene, seen.scene.field, seen.scene.layout.rows
-    if not field or not field.has_caret or not (bars := rows[field.first_row].bars) or not field.first_row:
+    if not field or not (bars := rows[field.first_row].bars) or not field.first_row:
+        return None
+    if (top := question_above_bar(scene.layout, field.first_row)) is None and not field.has_caret:
         return None
     if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:
         return None  # a cursor left behind in a tool's output
-    top = question_above_bar(scene.layout, field.first_row)
     above = rows[field.first_row - 1 if top is None else top]
     hangs_from_question = (
         not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()

@@ -14,7 +14,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_h
 from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
-from golemd.detect.parse.offers import Offer, is_approval
+from golemd.detect.parse.offers import Offer, has_yes_and_no, is_approval
 from golemd.detect.parse.scene import Scene
 from golemd.detect.parse.window import is_rest_of_hidden_option, without_cut_option
 from golemd.timing import TIMING
@@ -162,7 +162,8 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
     if choices.across:
         pointed_at = not scene.frame.cursor_visible or scene.frame.cursor_row == choices.first_row
         bordered = bool(scene.layout.rows[choices.first_row].bars)
-        is_last = seen.waits_for_keys and choices.styled and not _rows_beneath(scene, choices)
+        listens = seen.waits_for_keys or (seen.is_relayed and has_yes_and_no(choices.labels, scene.vocabulary))
+        is_last = listens and choices.styled and not _rows_beneath(scene, choices)
         is_asked = (
             bordered or heading.asks or (is_last and not scene.frame.alternate_screen and not only_accepts_keys(seen))
         )

@@ -27,8 +27,10 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
     is_asked = heading.asks or bool(ASKING_VERB(vocabulary).match(heading.question))
     is_asked = is_asked and any(row.content and row.content in heading.line for row in near)
     has_hints = has_hints or bool(KEY_HINT(vocabulary).search(heading.line))
-    if choices.highlighted is None:  # a list with no default highlights nothing until the first arrow key
-        return is_library and is_asked and seen.waits_for_keys and hides_cursor and not choices.marks
+    if choices.highlighted is None:  # it has no default until the first arrow key, or check boxes and no colours
+        has_no_colours = "\x1b" not in "".join(drawn.frame.styled_rows[choices.first_row : choices.last_row + 1])
+        may_show_none = not choices.marks or (choices.marks == "box" and has_no_colours)
+        return is_library and is_asked and seen.waits_for_keys and hides_cursor and may_show_none
     if choices.search_rows or (is_asked and (is_library or has_hints)):
         return True
     is_clear = _has_clear_highlight(choices, drawn)

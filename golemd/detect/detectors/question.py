@@ -55,6 +55,7 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     """Whether the caret's line stands where a question would: last, with the keyboard, and not in a draft."""
     layout, frame, field, vocabulary = seen.scene.layout, seen.scene.frame, seen.scene.field, seen.scene.vocabulary
     takes_keys = layout.caret or seen.is_blocked_in_read or frame.bracketed_paste or seen.waits_for_keys
+    takes_keys = takes_keys or (seen.is_relayed and line.endswith(" ") and _asks_yes_or_no(seen, line))
     if not line.strip() or not (takes_keys or ASKING_MARK(vocabulary).match(line)):
         return False
     if field and start == field.first_row:  # it starts as a shell's prompt does

@@ -37,7 +37,8 @@ class Field:
 
 def find_field(layout: Layout) -> Field | None:
     caret = find_caret(layout)
-    return (_box_around(layout, *caret) or _line_prompt(layout, *caret) if caret else None) or _empty_box(layout)
+    found = _box_around(layout, *caret) or _line_prompt(layout, *caret) if caret else None
+    return found or _empty_box(layout) or _colourless_field(layout)
 
 
 def find_caret(layout: Layout) -> tuple[int, int] | None:
@@ -83,7 +84,7 @@ def question_above_bar(layout: Layout, y: int) -> int | None:
         row = rows[top]
         if ASKING_MARK(vocabulary).match(row.content) and not row.bars:
             return top if row.indent == rows[y].bars[0] else None
-        if row.is_rule or not (row.bars or row.content) or not (row.bars or row.content[0].isascii()):
+        if row.is_rule or not (row.bars or row.content or top == y - 1) or not (row.bars or row.content[:1].isascii()):
             break  # the end of a box, a blank row, or the mark of a question that has been answered
     return None
 
@@ -157,6 +158,16 @@ def _empty_box(layout: Layout) -> Field | None:
                 return None  # a command, shown for approval
             return Field(y, y, True, False, bool(marked), "")
     return None
+
+
+def _colourless_field(layout: Layout) -> Field | None:
+    """Find the one row between a library's question and the end of its side bar. Without colours it has no caret."""
+    frame, vocabulary, y = layout.frame, layout.vocabulary, layout.frame.cursor_row - 2
+    if frame.cursor_visible or y < 1 or frame.rows[y + 1].strip() not in vocabulary["bottom_left_corners"]:
+        return None
+    if "\x1b" in frame.styled_rows[y] or layout.filled_below(y) or question_above_bar(layout, y) != y - 1:
+        return None
+    return None if _LATER_RADIO(vocabulary).search(layout.rows[y].text) else Field(y, y, True, False, False, "")
 
 
 def _is_inset(row: Row) -> bool:
