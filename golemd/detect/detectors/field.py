@@ -15,7 +15,6 @@ from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     calls_for_value,
     has_spinner,
-    is_counter,
     is_label,
     is_question,
     is_secret,
@@ -40,7 +39,7 @@ _MAX_ROWS_BELOW_FIELD = 4
 def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
-    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip()) or is_counter(line)
+    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip())
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
@@ -85,7 +84,7 @@ def _is_set_in_under_question(seen: Observation, start: int, line: str) -> bool:
     if frame.alternate_screen or seen.profile or seen.habits.input_line or has_spinner(seen, above):
         return False
     if ASKING_MARK(layout.vocabulary).match(layout.rows[layout.start_of_question(start - 1)].content):
-        return not line.strip() or is_counter(line)
+        return not line.strip()
     y, x = start - 1, len(line)
     while y and layout.rows[y].indent == x and layout.joiner(y - 1) is not None:
         y -= 1

@@ -10,7 +10,6 @@ from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
     IN_BRACKETS,
-    is_counter,
     is_prompt_like,
     is_secret,
     line_at_cursor,
@@ -58,8 +57,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         undecorated(line and asking_line(seen)[1] if seen.keyboard.line else asking_line(seen)[1]),
         seen.scene.frame.scrolled + start,
     )
-    wordless = not any(map(str.isalnum, text)) or is_counter(line)
-    wordless = wordless or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
+    wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
     if above := options_above(seen.scene, start, "" if wordless else text):
         listed, heading = above
         if _ONLY_DEFAULT.fullmatch(text) and is_prompt_like(asked := layout.rows[start - 1].content + " ", vocabulary):

@@ -40,7 +40,6 @@ _TELLS_OF_WORK = pattern(
     r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
 )
 _WORDED = re.compile(r"(?:[^\w\0-\x7f]{1,2} )?[^\W\d].{0,160}[\w)\]'\"] $")
-_COUNTER = re.compile(r" ?\(\d{1,4}+(?:/\d{1,4}+)?\) ")
 _SPINNER = re.compile(r" {0,8}[\u2801-\u28ff]")
 _GAUGE = re.compile(r"\d ?%|-- ?[Mm]ore ?--|\(END\)")
 _BAR = re.compile(r"[\u2588-\u258f]{3}")
@@ -116,11 +115,6 @@ def is_history_search(line: str, vocabulary: Vocabulary) -> bool:
 def is_prompt_like(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line asks, or ends as a label or a prompt does."""
     return asks(line, vocabulary) or is_label(line, vocabulary) or line.rstrip().endswith(vocabulary["agent_prompts"])
-
-
-def is_counter(line: str) -> bool:
-    """Whether the line is only a field's count of the characters that have been typed."""
-    return bool(_COUNTER.fullmatch(line))
 
 
 def is_worded(line: str) -> bool:

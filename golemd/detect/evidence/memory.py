@@ -15,9 +15,9 @@ from golemd.detect.evidence.keyboard import Keyboard
 from golemd.detect.evidence.motion import Motion
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.evidence.signals import Signals
-from golemd.detect.parse.cursor import with_cursor_behind_question
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.extent import Anchor
+from golemd.detect.parse.long_question import with_plain_question
 from golemd.detect.parse.multiplexer import pane_of
 from golemd.detect.parse.scene import Scene
 from golemd.detect.process import KernelView, Process
@@ -229,7 +229,7 @@ class Memory:
 
     def _pane(self, frame: Frame, kernel: KernelView | None) -> tuple[Frame, Frame]:
         pane, window = pane_of(frame, is_multiplexer=any(each.is_multiplexer for each in self._foreground(kernel)))
-        return with_cursor_behind_question(pane), window
+        return with_plain_question(pane), window
 
     def _find_profile(self, front: tuple[Process, ...], kernel: KernelView | None) -> Profile | None:
         """A launcher may have put a program of any name in its own place, so the command that was started counts."""
