@@ -58,11 +58,13 @@ class Editor:
         raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
 
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
-        """Empty a field that may hold a default and not show it."""
-        await self._typist.write(_CTRL_U, seen)
-        if not await self._typist.until_read():
-            raise self._typist.withdraw()
-        return await self._typist.look()
+        """Empty a field that may hold a default and not show it. Some fields take the key for a character."""
+        cleared = await self.press(_CTRL_U, seen, is_first=True)
+        if len(cleared.composer.content) > len(seen.composer.content) and cleared.composer.typed:
+            cleared = await self.press(_BACKSPACE, cleared)
+            if cleared.composer.typed:
+                raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
+        return cleared
 
     async def take_back(self, seen: Snapshot, empty: Snapshot, text: str) -> bool:
         """Erase `text`, and return whether the input is as it was in `empty` and no line of it was submitted."""

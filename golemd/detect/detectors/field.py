@@ -121,7 +121,8 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
         not above.bars and above.indent == bars[0] and above.content[1:2] == " " and not above.content[0].isalnum()
     )
     is_titled = above.is_rule and any(map(str.isalpha, above.text)) and not field.has_glyph
-    if not (len(bars) > 1 or hangs_from_question or is_titled or (field.has_glyph and above.bars)):
+    shares_box = above.bars and (field.has_glyph or (above.right_border and not above.is_rule))
+    if not (len(bars) > 1 or hangs_from_question or is_titled or shares_box):
         return None
     heading = read_heading(scene.layout, field.first_row, rows[field.first_row].indent)
     hangs_from_question = hangs_from_question or (is_titled and _is_asking_title(seen, heading))

@@ -154,4 +154,6 @@ def _paragraph_above(scene: Scene, start: int) -> list[str]:
     top = stop
     while top and rows[top - 1].content and stop - top < _CONTEXT_ROWS:
         top -= 1
+    if all(row.right_border for row in rows[top:stop]):
+        return [row.content for row in rows[top:stop]]
     return printed_lines(scene.layout, top, stop)

@@ -72,9 +72,20 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     may_have_notes = not frame.alternate_screen or (is_no_editor and _asks_yes_or_no(seen, line))
     if below > (_MAX_ROWS_BELOW if may_have_notes else has_status_line) and not listed_below(layout, y):
         return False
-    if (not layout.caret and has_spinner(seen, line)) or is_serving(seen) or ends_in_legend(seen):
+    if (
+        (not layout.caret and has_spinner(seen, line) and not _is_still_library_question(seen, line))
+        or is_serving(seen)
+        or ends_in_legend(seen)
+    ):
         return False
     return not (seen.keyboard.line if _is_line_editor(seen) else seen.may_be_prose)
+
+
+def _is_still_library_question(seen: Observation, line: str) -> bool:
+    """Whether a library asks on the last row, while a spinner turns elsewhere, as in a list of tasks."""
+    y, layout = seen.scene.frame.cursor_row, seen.scene.layout
+    is_last = line.startswith("? ") and not layout.filled_below(y) and seen.waits_for_keys and not seen.profile
+    return is_last and not seen.motion.is_animated(layout.rows[y].raw, y, seen.now)
 
 
 def _asks_yes_or_no(seen: Observation, line: str) -> bool:

@@ -91,9 +91,11 @@ def question_above_bar(layout: Layout, y: int) -> int | None:
 
 def _first_typed_row(layout: Layout, first: int, y: int) -> int:
     """Return where the input starts, in a box with its caret on row `y`. A question may take the first rows."""
-    if first == y or (top := question_above_bar(layout, first)) is None:
-        return first
     ends = layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
+    if (top := question_above_bar(layout, first)) is None:
+        labels = (n for n in reversed(range(first, y)) if layout.rows[n].content.endswith(ends))
+        bold = (n for n in labels if layout.rows[n].right_border and _is_bold(layout, n))  # as no draft is
+        return first if layout.frame.alternate_screen else next(bold, first - 1) + 1
 
     def wraps(other: int) -> bool:
         return 3 * layout.rows[other].width > 2 * layout.frame.size.cols and layout.joiner(other) is not None
@@ -103,6 +105,11 @@ def _first_typed_row(layout: Layout, first: int, y: int) -> int:
     while y - 1 > top and layout.joiner(y - 1) is not None and not layout.rows[y - 1].content.endswith(ends):
         y -= 1
     return max(first, y)
+
+
+def _is_bold(layout: Layout, y: int) -> bool:
+    row = layout.rows[y]
+    return layout.style_at(y, row.indent).bold and layout.style_at(y, len(row.text) - 1).bold
 
 
 def _extent(layout: Layout, y: int, x: int, step: int) -> int | None:

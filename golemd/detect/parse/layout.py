@@ -197,7 +197,8 @@ def _parse(raw: str, vocabulary: Vocabulary) -> Row:
     right_border = None
     inside = text[start:].rstrip(_right_edge(vocabulary))
     if bars and text[start + len(inside) :].rstrip() not in ("", BLOCK_CARET, " " + BLOCK_CARET):
-        first_bar = len(text) - len(text[start + len(inside) :].lstrip())
+        edge = text[start + len(inside) :]  # a list's scroll bar may come before the border
+        first_bar = len(text) - len(edge.lstrip(" " + "".join(vocabulary["shades"])) or edge.lstrip())
         text, right_border = text[: start + len(inside)], width(text[:first_bar])
     text = (" " * start + text[start:]).rstrip()
     is_rule = bool(_RULE(vocabulary).match(text))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from golemd.detect.parse.layout import MAX_QUESTION_ROWS, Layout
-from golemd.terminal.frame import Frame
+from golemd.terminal.frame import PLAIN, Frame
 
 _COUNTER = re.compile(r" ?\((\d{1,4}+)(?:/\d{1,4}+)?\) ")
 
@@ -22,10 +22,26 @@ def with_plain_question(frame: Frame) -> Frame:
 
 
 def _with_cursor_on_last_row(layout: Layout) -> Frame:
-    """Move a hidden cursor that was left inside the question."""
+    """Move a hidden cursor that was left inside the question, or under it by a list of tasks that draws it."""
     frame, last = layout.frame, layout.filled_rows[-1]
-    is_inside = layout.start_of_question(last) <= frame.cursor_row < last and not layout.drawn_caret
-    return replace(frame, cursor_row=last, before_cursor=frame.rows[last]) if is_inside else frame
+    is_inside = layout.start_of_question(last) <= frame.cursor_row < last
+    is_under = frame.cursor_row == last + 1 and not frame.before_cursor and _is_unanswered(layout, last)
+    if layout.drawn_caret or not (is_inside or is_under):
+        return frame
+    row = frame.rows[last]
+    is_typed_in = is_under and layout.style_at(last, len(row) - 1) == PLAIN
+    return replace(frame, cursor_row=last, before_cursor=row + " " * (not is_typed_in))
+
+
+def _is_unanswered(layout: Layout, y: int) -> bool:
+    """Whether the row is a bold question with a coloured mark. Its answer would be in colour too."""
+    row, mark, words = layout.rows[y].raw, layout.style_at(y, 0), layout.style_at(y, 2)
+    return (
+        row.startswith("? ")
+        and bool(mark.foreground)
+        and words.bold
+        and not layout.style_at(y, len(row) - 1).foreground
+    )
 
 
 def _with_cursor_caught_up(layout: Layout) -> Frame:

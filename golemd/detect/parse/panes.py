@@ -1,5 +1,7 @@
 """Leaving out side panes and the page behind a floating dialog, whose text would read as part of its rows."""
 
+import re
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -7,6 +9,7 @@ from golemd.terminal.frame import Frame, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
+_THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
 _SHARE_OF_ROWS = 0.85
@@ -15,9 +18,31 @@ _SHARE_OF_ROWS = 0.85
 def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     if not frame.alternate_screen:
         return frame.rows
+    frame = _with_thick_border_as_lines(frame)
     if dialog := _floating_dialog(frame, vocabulary):
         return dialog
     return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
+
+
+def _with_thick_border_as_lines(frame: Frame) -> Frame:
+    """Redraw the first closed box of full and half blocks with lines, so that it reads like any other."""
+    rows = list(frame.rows)
+    top, edge = next(((y, found) for y, row in enumerate(rows) if (found := _THICK_TOP.search(row))), (0, None))
+    if not edge:
+        return frame
+    left, right = width(rows[top][: edge.start()]), width(rows[top][: edge.end()])
+    for y in range(top, len(rows)):
+        start, stop = index_at(rows[y], left), index_at(rows[y], right)
+        part = rows[y][start:stop]
+        if not (len(part) > 2 and part[0] == part[-1] == "█"):
+            break
+        is_bottom = y > top and not part[1:-1].strip("▄")
+        sides = "┌┐" if y == top else "└┘" if is_bottom else "││"
+        inside = part[1:-1].replace("▀", "─").replace("▄", "─") if y == top or is_bottom else part[1:-1]
+        rows[y] = rows[y][:start] + sides[0] + inside + sides[1] + rows[y][stop:]
+        if is_bottom:
+            return replace(frame, rows=tuple(rows))
+    return frame
 
 
 def _without_scroll_bar(rows: tuple[str, ...], cols: int, vocabulary: Vocabulary) -> tuple[str, ...]:
