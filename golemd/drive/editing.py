@@ -60,9 +60,9 @@ class Editor:
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
         """Empty a field that may hold a default and not show it. Some fields take the key for a character."""
         cleared = await self.press(_CTRL_U, seen, is_first=True)
-        if len(cleared.composer.content) > len(seen.composer.content) and cleared.composer.typed:
+        if _caret_index(cleared) > _caret_index(seen):
             cleared = await self.press(_BACKSPACE, cleared)
-            if cleared.composer.typed:
+            if _caret_index(cleared) > _caret_index(seen):
                 raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
         return cleared
 
@@ -115,6 +115,10 @@ def holds_the_same(seen: Snapshot, before: Snapshot) -> bool:
         (look.composer.boxed, look.composer.content, InputRows.of(look.scene).text_behind) for look in (seen, before)
     )
     return now == then
+
+
+def _caret_index(seen: Snapshot) -> int:
+    return len(InputRows.of(seen.scene).rows[-1])
 
 
 def _has_grown(seen: Snapshot, before: Snapshot) -> bool:

@@ -133,7 +133,8 @@ class Form:
         shortcut = Key(option.key) if len(option.key) == 1 else None
         # A script takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
         is_script = kernel and any(process.is_shell for process in kernel.foreground[-1:])
-        if shortcut and (is_script or not await menu.move_to(option, TIMING.arrow_ignored)):  # noqa: SIM102
+        is_for_keys = is_script or self._question.layout == "buttons"  # those that show keys may ignore the arrows
+        if shortcut and (is_for_keys or not await menu.move_to(option, TIMING.arrow_ignored)):  # noqa: SIM102
             if await self._decide(shortcut):
                 return text
         if not await menu.move_to(option):

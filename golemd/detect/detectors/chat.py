@@ -34,6 +34,7 @@ _COMPLAINT = pattern(r"\b{complaint_words}\b", re.IGNORECASE)
 _DECIDES = pattern(r"\b{deciding_words}\b", re.IGNORECASE)
 _HELP_COMMAND = pattern(r"(?<!\S)/{help_words} [a-z]")  # as in "/help for more"
 _LAST_REMARK = re.compile(r" \([^() ]*+ [^()]*+\) ?$")  # a question's line is remembered without it
+_LONE_DEFAULT = re.compile(r" ++\[[^\[\]]{0,200}+\]\W{1,4}+")
 _UNKNOWN_MESSAGE = "* *"
 _ALIKE = 0.6  # the share of their words that two lines from one template have in common
 _NEAR_ROWS = 3  # a blank row and the edge of a box may stand between a question and its prompt
@@ -119,7 +120,11 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     is_same = asked and asked.line.rstrip() in (prompt.rstrip(), _LAST_REMARK.sub("", prompt[:_COMPARED_CHARACTERS]))
     if not (asked and is_same) or asked.above == _checksum_above(seen, start):
         return False
-    if is_secret(prompt, vocabulary) or _DECIDES(vocabulary).search(prompt):
+    if (
+        is_secret(prompt, vocabulary)
+        or _DECIDES(vocabulary).search(prompt)
+        or _is_default_of_question(seen, prompt, start)
+    ):
         return False
     lead = _lead(seen, start)
     if len(lead & asked.lead) >= max(2, _ALIKE * len(lead | asked.lead)):
@@ -127,6 +132,11 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     message, reply = _last_exchange(seen, asked, prompt, start)
     complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(map(_COMPLAINT(vocabulary).search, reply))
     return bool(reply) and _is_message(message, prompt, vocabulary) and (asked.is_repeat or not complains)
+
+
+def _is_default_of_question(seen: Observation, prompt: str, start: int) -> bool:
+    """Whether the prompt is only a default, set in under the question that it belongs to."""
+    return bool(_LONE_DEFAULT.fullmatch(prompt)) and is_question(open_row_above(seen, start), seen.scene.vocabulary)
 
 
 def _last_exchange(seen: Observation, asked: Asked, prompt: str, start: int) -> tuple[str, list[str]]:

@@ -27,9 +27,18 @@ def judge(seen: Observation) -> Verdict | None:
         choices = _with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
         is_live = choices.is_loose or (has_highlight and not _input_is_elsewhere(seen.scene, choices))
+        is_live = is_live and not _is_left_above_line(seen, choices)
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
     return _review_page(seen) or _stalled_list(seen)
+
+
+def _is_left_above_line(seen: Observation, choices: Choices) -> bool:
+    """Whether a list that only arrows can work stands above a later line, which the kernel is reading whole."""
+    if not (seen.kernel and seen.kernel.canonical and seen.kernel.reading) or choices.keys or choices.across:
+        return False
+    start, line = seen.scene.layout.caret_line()
+    return start > choices.last_row and bool(line.strip()) and _has_hints(seen.scene, choices)
 
 
 def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:

@@ -61,6 +61,9 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
         return False  # its last row is a question in other colours
     if choices.search_rows or not field:
         return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)
+    rows = drawn.layout.rows
+    if frame.cursor_visible and rows[field.first_row].bars and not rows[choices.first_row].bars:
+        return False  # an input box, between rows that line up with its text
     is_in_list = choices.first_row <= field.first_row <= choices.last_row
     return (is_in_list or is_library) and not (field.boxed and seen.habits.has_rested)
 

@@ -99,6 +99,9 @@ def _keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
 
 
 def _keys_in_any_form(line: str, vocabulary: Vocabulary) -> Offer | None:
-    """Return the letters that stand alone in a row such as "Yes (y)  No (n)", if those of yes and no are among them."""
+    """Return the keys of a row such as "yes  no", or the lone letters of "Yes (y)  No (n)", if yes and no are there."""
+    words = tuple(line.split())
+    if len(words) == 2 and has_yes_and_no(words, vocabulary) and min(map(len, words)) > 1:
+        return Offer(words, tuple(word[0].lower() for word in words))
     keys = tuple(dict.fromkeys(_LONE_LETTER.findall(line)))
     return Offer(keys, keys) if has_yes_and_no(keys, vocabulary) else None

@@ -25,7 +25,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import defaults_to_yes_or_no, has_yes_and_no, inline_offer
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS = 200
@@ -69,8 +69,10 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     front = seen.kernel.foreground[-1:] if seen.kernel else ()
     is_no_editor = bool(front) and not (seen.is_relayed or front[0].is_editor_or_pager)
     has_status_line = is_no_editor and y == len(layout.rows) - 2
-    may_have_notes = not frame.alternate_screen or (is_no_editor and _asks_yes_or_no(seen, line))
-    if below > (_MAX_ROWS_BELOW if may_have_notes else has_status_line) and not listed_below(layout, y):
+    is_on_page = frame.alternate_screen and is_no_editor and _asks_yes_or_no(seen, line)
+    room = _MAX_ROWS_BELOW if is_on_page or not frame.alternate_screen else has_status_line
+    stands_apart = is_on_page and frame.cursor_visible and not any(row.raw for row in layout.rows[y - 1 : y + 2 : 2])
+    if below > room and not (stands_apart or listed_below(layout, y)):
         return False
     if (
         (not layout.caret and has_spinner(seen, line) and not _is_still_library_question(seen, line))
@@ -84,13 +86,15 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
 def _is_still_library_question(seen: Observation, line: str) -> bool:
     """Whether a library asks on the last row, while a spinner turns elsewhere, as in a list of tasks."""
     y, layout = seen.scene.frame.cursor_row, seen.scene.layout
-    is_last = line.startswith("? ") and not layout.filled_below(y) and seen.waits_for_keys and not seen.profile
+    is_last = line.startswith("? ") and not layout.filled_below(y) and not seen.profile
+    is_last = is_last and (seen.waits_for_keys or seen.is_relayed)
     return is_last and not seen.motion.is_animated(layout.rows[y].raw, y, seen.now)
 
 
 def _asks_yes_or_no(seen: Observation, line: str) -> bool:
     offer = inline_offer(line, seen.scene.vocabulary)
-    return bool(offer and offer.ends_line and has_yes_and_no(offer.keys, seen.scene.vocabulary))
+    is_offered = offer and offer.ends_line and has_yes_and_no(offer.keys, seen.scene.vocabulary)
+    return bool(is_offered) or defaults_to_yes_or_no(line, seen.scene.vocabulary)
 
 
 def _is_printed_label(seen: Observation, line: str) -> bool:

@@ -17,29 +17,52 @@ from golemd.detect.detectors.lines import (
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.offers import are_answers, inline_offer
+from golemd.detect.parse.hints import is_hint
+from golemd.detect.parse.items import heading_marks
+from golemd.detect.parse.offers import are_answers, has_yes_and_no, inline_offer
 from golemd.detect.parse.scene import Scene
 
 _MAX_NOTE_ROWS, _ECHOED_CHARACTERS = 2, 20
 
 
 def question_over_note(seen: Observation) -> Verdict | None:
-    """Find a prompt library's question with its choices, where the hidden cursor was left behind a note under it."""
+    """Find a prompt library's open question, where the cursor was left behind a note under it."""
     scene, layout = seen.scene, seen.scene.layout
-    if layout.caret or scene.frame.alternate_screen or not (seen.waits_for_keys or seen.is_relayed):
+    is_typing_elsewhere = layout.caret and (line_at_cursor(seen)[1].strip() or scene.field)
+    if is_typing_elsewhere or scene.frame.alternate_screen or not (seen.waits_for_keys or seen.is_relayed):
         return None
-    last_rows = reversed(layout.filled_rows[-1 - _MAX_NOTE_ROWS :])
+    above = [y for y in layout.filled_rows if not (layout.caret and y == layout.caret[0])]
+    last_rows = reversed(above[-1 - _MAX_NOTE_ROWS :])
     marked = (y for y in last_rows if ASKING_MARK(scene.vocabulary).match(layout.rows[y].content))
     if (y := next(marked, None)) is None or y >= scene.frame.cursor_row or seen.may_be_prose:
         return None
     offer, row = inline_offer(layout.rows[y].content, scene.vocabulary), layout.rows[y]
-    if not (offer and are_answers(offer.keys, scene.vocabulary)) or has_spinner(seen, scene.last_line):
+    is_open = _is_open_over_notes(seen, y, [other for other in above if other > y])
+    if not (is_open or (offer and are_answers(offer.keys, scene.vocabulary) and not layout.caret)):
         return None
-    if seen.motion.last_growth < seen.keyboard.last_key or tells_of_work(scene.last_line, scene.vocabulary):
+    if has_spinner(seen, scene.last_line):
+        return None
+    is_answered = (
+        seen.motion.last_new_text < seen.keyboard.last_submit
+        if is_open
+        else seen.motion.last_growth < seen.keyboard.last_key
+    )
+    if is_answered or tells_of_work(scene.last_line, scene.vocabulary):
         return None
     at_question = Scene(replace(scene.frame, cursor_row=y, before_cursor=row.raw), scene.vocabulary)
     question = read_line(replace(seen, scene=at_question))
     return Verdict("blocked", f"a question over a note, on row {y + 1}", question, False, is_doubtful=True)
+
+
+def _is_open_over_notes(seen: Observation, y: int, notes: list[int]) -> bool:
+    """Whether the question on row `y` has no answer yet, and only dim notes or key hints follow it."""
+    layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
+    text = layout.rows[y].raw.removesuffix(seen.keyboard.line).rstrip()
+    if not (notes and text.startswith("? ") and text.endswith(heading_marks(vocabulary))) or seen.profile:
+        return False
+    rows = [layout.rows[other] for other in notes]
+    is_set_off = (row.content[0] in "[(" and layout.is_dim(n, row.indent) for n, row in zip(notes, rows, strict=True))
+    return all(dim or is_hint(row.content, vocabulary) for dim, row in zip(is_set_off, rows, strict=True))
 
 
 def ended_question(seen: Observation) -> Verdict | None:
@@ -49,7 +72,9 @@ def ended_question(seen: Observation) -> Verdict | None:
     if not (kernel and rows) or line.strip() or scene.field or scene.frame.alternate_screen:
         return None
     if kernel.is_relay:  # only the place of the cursor can show that the program waits
-        listens = scene.frame.cursor_visible and 0 < start - rows[-1] <= 2
+        offer = inline_offer(last, scene.vocabulary)
+        is_sure = offer and offer.ends_line and has_yes_and_no(offer.keys, scene.vocabulary)
+        listens = bool(scene.frame.cursor_visible or is_sure) and 0 < start - rows[-1] <= 2
     else:
         listens = kernel.watching if kernel.canonical else seen.waits_for_keys
     if not listens or seen.may_be_prose or not _asks(seen, last) or has_spinner(seen, last):

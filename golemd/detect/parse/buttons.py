@@ -16,6 +16,7 @@ _RADIOS = "{chosen_radios}{unchosen_radios}"
 _RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)(?= */| +[{_RADIOS}(]|$)")
 _SPACED = re.compile(r"\S+(?: \S+)*")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
+_KEY_AND_LABEL = re.compile(r"[\[(]([a-z\d])[\])] (\S.*)")
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT, _BRIGHT = 64, 16, 384, 540  # of red, green and blue, each from 0 to 255
@@ -111,7 +112,10 @@ def _spaced(layout: Layout, y: int) -> Choices | None:
     if highlighted is None and not styled:
         return None
     labels = tuple(_POINTED(layout.vocabulary).sub("", button[0]) for button in buttons)
-    return Choices(y, y, row.indent, labels, (), highlighted, styled, len(pointed) == 1, across=True, looks=looks)
+    keyed = [found for label in labels if (found := _KEY_AND_LABEL.fullmatch(label))]
+    keys = tuple(found[1] for found in keyed) if len(keyed) == len(labels) else ()
+    labels = tuple(found[2] for found in keyed) if keys else labels
+    return Choices(y, y, row.indent, labels, keys, highlighted, styled, len(pointed) == 1, across=True, looks=looks)
 
 
 def _livelier(styles: list[Style], is_page_light: bool | None) -> int | None:

@@ -5,7 +5,9 @@ from functools import lru_cache
 from golemd.terminal.frame import Frame, row_styles
 
 BLOCK_CARET = "█"
+_PATH_STARTS = (" .", " /", " ./", " ../", " ~/")
 _MAX_STYLES, _MAX_FILLED_ROWS = 16, 60
+_FAR = 8  # columns
 _MAX_PADDING = 3  # between the side of an empty field and its caret
 
 
@@ -65,7 +67,7 @@ def _block_cell(row: str) -> int | None:
     before, _, behind = row.partition(BLOCK_CARET)
     if behind and not (before.endswith(": ") and behind.isprintable() and not any(map(_is_drawing, behind))):
         return None
-    is_behind_text = any(map(str.isalnum, before)) or len(before.strip()) == 1
+    is_behind_text = any(map(str.isalnum, before)) or len(before.strip()) == 1 or before.endswith(_PATH_STARTS)
     return len(before) if is_behind_text and not behind.startswith(" ") and not before.endswith("  ") else None
 
 
@@ -77,8 +79,8 @@ def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:
 
 
 def _is_scroll_thumb(frame: Frame, y: int, x: int) -> bool:
-    """Whether the cell is in the last column, and far from any text."""
-    return x == frame.size.cols - 1 and not frame.rows[y][x - _MAX_PADDING :].strip()
+    """Whether the cell is near the right edge, and far from any text or border before it."""
+    return 4 * x > 3 * frame.size.cols and not frame.rows[y][x - _FAR : x + 1].strip()
 
 
 def _is_drawing(character: str) -> bool:

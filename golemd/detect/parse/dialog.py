@@ -16,6 +16,7 @@ _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
+_NAMES_MARK = pattern(r"^[\W\d]++$|\b(?:{press_words}|{typing_words}) .$", re.IGNORECASE)  # "#?", "press ?"
 _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
@@ -209,7 +210,7 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
             return index, undecorated(lines[index]), ""
     for index in order:
         found = _QUESTION(vocabulary).fullmatch(undecorated(lines[index]))
-        if found and _is_prose(lines[index]) and any(map(str.isalpha, found[1] or found[3])):  # unlike "#? 7"
+        if found and _is_prose(lines[index]) and not _NAMES_MARK(vocabulary).search(found[1] or found[3]):
             return index, found[1] or found[3], found[2] or found[4] or ""
     starts_asking = ASKING_MARK(vocabulary).match(lines[last]) or ASKING_VERB(vocabulary).match(lines[last])
     if lines[last].endswith(vocabulary["colons"]) or starts_asking:
@@ -218,7 +219,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
         for index in range(last, -1, -1):
             if ASKING_MARK(vocabulary).match(lines[index]):
                 return index, undecorated(lines[index]), ""
-    index = next((index for index in order if len(lines[index]) <= _TITLE_CHARACTERS), order[0])
+    titles = (n for n in order if len(lines[n]) <= _TITLE_CHARACTERS and not (framed and lines[n].startswith("- ")))
+    index = next(titles, order[0])
     return index, undecorated(lines[index]), ""
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.layout import Layout, Row
-from golemd.detect.parse.offers import inline_offer
+from golemd.detect.parse.offers import defaults_to_yes_or_no, inline_offer
 from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
@@ -71,8 +71,10 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     if not glyphs and start != y and not rows[y].bars and layout.frame.cursor_visible and last - first > 6:
         return None  # a page of text between two rules, as in an editor
     lines = [rows[other].content for other in range(start, y)] + [rows[y].text[:x].strip()]
-    text = "\n".join(lines)
-    return Field(start, last, True, True, bool(glyphs), (text[1:] if glyphs else text).strip())
+    text = "\n".join(lines)[bool(glyphs) :].strip()
+    # A placeholder mostly stands behind the caret, but may have it at its end.
+    is_hint = start == y and text.endswith(layout.vocabulary["ellipses"]) and layout.is_dim(y, rows[y].text.find(text))
+    return Field(start, last, True, True, bool(glyphs), "" if is_hint else text)
 
 
 def question_above_bar(layout: Layout, y: int) -> int | None:
@@ -136,9 +138,12 @@ def _is_coloured_prompt(layout: Layout, y: int, x: int, fill: str) -> bool:
     row, vocabulary = layout.rows[y], layout.vocabulary
     if not row.content or x < len(row.raw):
         return False
-    offer = not _GLYPH(vocabulary).match(row.content) and inline_offer(row.content, vocabulary)
+    offer = inline_offer(row.content, vocabulary)
+    asks = (offer and offer.ends_line) or defaults_to_yes_or_no(row.content + " ", vocabulary)
     is_one_row = not (y and layout.style_at(y - 1, row.indent).background == fill)
-    return layout.style_at(y, x).background != fill or bool(offer and offer.ends_line and is_one_row)
+    return layout.style_at(y, x).background != fill or bool(
+        asks and is_one_row and not _GLYPH(vocabulary).match(row.content)
+    )
 
 
 def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:

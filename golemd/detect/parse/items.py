@@ -78,7 +78,10 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
 def with_columns_aligned(layout: Layout, run: list[Item]) -> list[Item]:
     """Split the widest label from its second column, which only one blank sets off where the others are padded."""
     starts = {layout.rows[item.y].text.find(item.columns, item.label_stop) for item in run if item.columns}
-    if len(starts) != 1 or sum(bool(item.columns) for item in run) < max(2, len(run) // 2):
+    if len(starts) != 1:
+        return run
+    is_dim = all(layout.is_dim(item.y, min(starts)) for item in run)
+    if sum(bool(item.columns) for item in run) < max(1 if is_dim else 2, len(run) // 2):
         return run
 
     def aligned(item: Item) -> Item:

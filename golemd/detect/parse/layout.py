@@ -55,7 +55,13 @@ class Layout:
 
     @cached_property
     def drawn_caret(self) -> tuple[int, int] | None:
-        return find_drawn_caret(self.frame) or self.frame.blinked_caret
+        caret = find_drawn_caret(self.frame) or self.frame.blinked_caret
+        return None if caret and self._is_behind_dialog(*caret) else caret
+
+    def _is_behind_dialog(self, y: int, x: int) -> bool:
+        """Whether the cell is on the page that a floating dialog covers, and whose text has been left out."""
+        row = self.rows[y]
+        return bool(self.frame.rows[y][: x + 1].strip()) and bool(row.bars) and x < row.bars[0]
 
     @cached_property
     def caret(self) -> tuple[int, int] | None:

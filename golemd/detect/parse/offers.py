@@ -31,6 +31,7 @@ _NAMES_PATH = pattern(
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _WITH_DEFAULT = pattern(r"[\[(]([^\[\]()]{3,300}+)[\])] [\[(]([^\[\]()]{1,60}+)[\])][{colons}] ?$")
+_YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
 _EXAMPLES = pattern(r"\b{example_words}\b", re.IGNORECASE)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
@@ -146,6 +147,11 @@ def _spelled_choice(part: str, vocabulary: Vocabulary) -> tuple[str, str] | None
 def has_yes_and_no(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     lower = {key.casefold() for key in keys}
     return not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
+
+
+def defaults_to_yes_or_no(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line ends in a question that shows only its default, as "Quit? (y) " does."""
+    return bool(_YES_OR_NO_DEFAULT(vocabulary).search(line[-_TAIL_CHARACTERS:]))
 
 
 def names_value(text: str, vocabulary: Vocabulary) -> bool:

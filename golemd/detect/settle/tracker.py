@@ -14,6 +14,7 @@ from golemd.detect.detectors import chat
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.memory import Memory
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.offers import defaults_to_yes_or_no
 from golemd.detect.settle.occurrence import Occurrence
 from golemd.detect.settle.own_menu import is_own_menu
 from golemd.detect.settle.turn import Turn
@@ -22,6 +23,7 @@ from golemd.detect.status import SIGNS_OF_WORK, Change, Decider, Declaration, St
 from golemd.protocol.model import Prompt
 from golemd.timing import TIMING
 
+_TELLING_KEYS = 8
 _REDRAWN = ("blocked", "")
 _NO_VERDICT = Verdict("working", "no detector has a verdict", firm=False)
 
@@ -215,5 +217,7 @@ def _may_be_draft(verdict: Verdict, seen: Observation) -> bool:
     question, typed, frame = verdict.question, seen.keyboard.line, seen.scene.frame
     if not (question and question.layout == "line" and typed) or verdict.firm:
         return False
-    is_hot_key = frame.alternate_screen and len(typed) == 1 and not frame.before_cursor.endswith(typed)
-    return not (is_hot_key and question.options)
+    is_hot_key = frame.alternate_screen and not frame.before_cursor.endswith(typed[-1])
+    is_shown = len(typed) > 1 and typed.strip()[-_TELLING_KEYS:] in question.text
+    is_yes_or_no = defaults_to_yes_or_no(frame.before_cursor, seen.scene.vocabulary)
+    return is_shown or not (is_hot_key and (question.options or is_yes_or_no))
