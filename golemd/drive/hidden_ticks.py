@@ -4,7 +4,7 @@ Space would tell, but in other lists it chooses, cancels or searches. So it is n
 confirmed only if the screen then bears it out.
 """
 
-from golemd.detect.snapshot import Question, Snapshot
+from golemd.detect.snapshot import Question, Scene, Snapshot
 from golemd.drive.typist import Typist
 from golemd.timing import TIMING
 
@@ -21,18 +21,18 @@ async def see_it_taken(typist: Typist, label: str, asked: Snapshot, question: Qu
     """Wait for `label` to be printed anew, to get a check mark, or to stay while others go. Raises SessionError."""
     marked = [f"{label} {mark}" for mark in asked.scene.vocabulary["check_marks"]]
 
-    def bears_out(seen: Snapshot) -> bool:
-        if any(_count(text, seen) > _count(text, asked) for text in (label, *marked)):
+    def bears_out(scene: Scene) -> bool:
+        if any(_count(text, scene) > _count(text, asked.scene) for text in (label, *marked)):
             return True
-        return _count(label, seen) > 0 and not all(_count(option, seen) for option in question.options)
+        return _count(label, scene) > 0 and not all(_count(option, scene) for option in question.options)
 
-    await typist.until_done(bears_out, TIMING.key_ignored)
-    if not bears_out(typist.target.snapshot):
+    await typist.until_done(lambda seen: bears_out(seen.scene), TIMING.key_ignored)
+    if not (bears_out(typist.target.snapshot.scene) or (typist.target.exit_error and bears_out(typist.target.scene()))):
         raise typist.failure(
             f"Enter was pressed on {label!r}, but nothing shows that it was taken; if the list takes several choices, "
             "it was submitted with none"
         )
 
 
-def _count(text: str, seen: Snapshot) -> int:
-    return sum(row.count(text) for row in seen.scene.frame.rows)
+def _count(text: str, scene: Scene) -> int:
+    return sum(row.count(text) for row in scene.frame.rows)

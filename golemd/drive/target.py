@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from golemd.detect.snapshot import Snapshot, Submission
+from golemd.detect.snapshot import Scene, Snapshot, Submission
 from golemd.drive.origin import Access, Origin
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
@@ -61,6 +61,9 @@ class Target(Protocol):
 
     def look(self, *, even_if_printing: bool = False) -> Snapshot | None:
         """Read all that the program has printed, and judge it. Return None if it is still drawing."""
+
+    def scene(self) -> Scene:
+        """Return the screen as it has been read so far, unjudged. After an exit, it has what the last look missed."""
 
     async def next_look(self) -> None:
         """Wait for the next look, or the exit."""

@@ -2,7 +2,7 @@
 
 import trio
 
-from golemd.detect.snapshot import Snapshot, Submission
+from golemd.detect.snapshot import Scene, Snapshot, Submission
 from golemd.drive.origin import Access, Origin
 from golemd.drive.target import Intent, MovedOnError, Output
 from golemd.errors import SessionError
@@ -29,6 +29,9 @@ class TerminalTarget:
     @property
     def snapshot(self) -> Snapshot:
         return self._monitor.snapshot
+
+    def scene(self) -> Scene:
+        return self._monitor.scene()
 
     @property
     def unread_bytes(self) -> int:

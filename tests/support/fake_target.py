@@ -119,6 +119,10 @@ class FakeTarget:
         has_paused = trio.current_time() - self.monitor.last_output >= TIMING.output_paused
         return self._judge() if has_paused or even_if_printing else None
 
+    def scene(self):
+        self._drain()
+        return self.monitor.scene()
+
     async def next_look(self):
         await self._looked.park()
 

@@ -1,0 +1,184 @@
+"""Dialogs and input boxes on a full screen, among the page's own text, scroll bars and placeholders."""
+
+import pytest
+from msgspec.structs import replace
+from trio.lowlevel import checkpoint
+
+from golemd.detect.process import KernelView, Process
+from golemd.drive.answer import answer
+from tests.support.fake_target import PERSON, Agent, outcome, running
+from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RED, RULE, Stage
+from tests.unit.test_any_program import HIDE, KEYS, under
+from tests.unit.test_driving import send
+from tests.unit.test_forms import DOWN, answered
+
+FULL, INVERSE, BOLD = "\x1b[?1049h\x1b[?1h", "\x1b[7m", "\x1b[1m"
+TOOL = KernelView(canonical=False, echo=False, reading=True, foreground=(Process(("tool",)),))
+PAGE = FULL + "\n".join(f"line {n} of the page, which goes on for some way" for n in range(19))
+
+
+def at(top, left, *rows):
+    return "".join(f"\x1b[{top + n};{left}H{row}" for n, row in enumerate(rows))
+
+
+def boxed(*rows):
+    return [f"┌{'─' * 38}┐", *(f"│ {row}{' ' * (37 - len(row))}│" for row in rows), f"└{'─' * 38}┘"]
+
+
+def test_a_dialog_with_a_border_of_blocks_is_read_over_the_page():
+    texts = ["Really quit?" + " " * 25, " " * 37, f"  {INVERSE} Quit {PLAIN}    Cancel" + " " * 19]
+    rows = ["█" + "▀" * 38 + "█", *(f"█ {text}█" for text in texts), "█" + "▄" * 38 + "█"]
+    prompt = under(KEYS).print(HIDE + PAGE + at(7, 11, *rows)).prompt
+    assert (prompt.question, prompt.options) == ("Really quit?", ["Quit", "Cancel"])
+
+
+def test_a_shaded_scroll_bar_is_not_the_edge_of_its_dialog():
+    listed = (f"{'':10}zone{name}  {mark}" for name, mark in zip("abcde", "↑▮▒▒↓", strict=True))
+    rows = boxed("Which zone?", "", *listed, "", "    <Ok>      <Cancel>")
+    prompt = under(KEYS).print(HIDE + FULL + "\x1b[47m" + at(4, 11, *rows) + at(7, 23, f"{INVERSE}zonea{PLAIN}")).prompt
+    assert prompt.options == [f"zone{name}" for name in "abcde"]
+
+
+def test_plain_yes_and_no_in_a_box_are_its_keys():
+    stage = under(TOOL).print(HIDE + PAGE + at(8, 11, *boxed("Leave, with 1 sheet changed?", "   yes       no")))
+    assert (stage.prompt.options, stage.snapshot.question.keys) == (["yes", "no"], ("y", "n"))
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        at(8, 1, "\x1b[K", "\x1b[K", "\x1b[K") + at(9, 15, "Save it (Yes/No/Cancel) ?"),
+        at(18, 1, "\x1b[44m\x1b[K", f"{PLAIN}Arrow keys move", "H)elp Q)uit") + at(18, 1, "\x1b[44mSave it? (y) "),
+    ],
+)
+@pytest.mark.parametrize(("program", "state"), [("tool", "blocked"), ("vim", "idle")])
+def test_a_question_at_the_cursor_inside_a_page_follows_a_hot_key(drawing, program, state):
+    stage = under(replace(TOOL, foreground=(Process((program,)),))).print(PAGE + "\x1b[H", wait=2)
+    assert stage.press("41q").print(drawing, wait=2).state == state
+
+
+def test_a_page_that_says_which_key_gives_help_asks_nothing():
+    rows = f"Use arrow keys to move, press ? for help\n--- /srv ---\n{INVERSE}  4 KiB a.txt{PLAIN}\n  4 KiB b.txt"
+    assert "blocked" not in under(KEYS).print(HIDE + FULL + rows + at(20, 1, "Total: 8 KiB"), wait=30).states
+
+
+def test_rows_that_line_up_with_an_input_box_are_no_menu():
+    box = "\n".join(f"  \x1b[48;5;236m│ {text:50}{PLAIN}" for text in ("", "Ask anything", ""))
+    drawing = f"{FULL}  chat v1\n\n\n    default model\n{box}\n    Getting ready…\x1b[6;5H"
+    assert under(KEYS).print(drawing, wait=5).states == ["idle"]
+
+
+@pytest.mark.parametrize(("style", "typed"), [(GREY, ""), ("", "Ask me anything...")])
+def test_a_dim_placeholder_before_the_caret_is_no_draft(style, typed):
+    assert Stage().draw(f"{RULE}\n❯ {style}Ask me anything...{PLAIN}{CARET}\n{RULE}").snapshot.draft == typed
+
+
+def test_the_thumb_of_a_scroll_bar_is_no_caret():
+    assert Stage().print(HIDE + FULL + "some text" + at(5, 59, CARET)).snapshot.scene.layout.drawn_caret is None
+
+
+@pytest.mark.parametrize(
+    ("row", "error"),
+    [
+        (f"{RED}✗{PLAIN} Authentication failed (HTTP 401).", "Authentication failed (HTTP 401)."),
+        (f"{RED}✗{PLAIN} Two of the tests failed.", None),
+        (f"{CYAN}●{PLAIN} The login failed with HTTP 401.", None),
+    ],
+)
+def test_a_failed_request_may_have_only_its_mark_in_colour(row, error):
+    def page(*rows):
+        return FULL + "\n".join(f"{text}\x1b[60G┃" for text in (*rows, *[""] * (12 - len(rows)))) + f"\n{BOX}"
+
+    stage = Stage().draw(page("hello"), wait=2).press("hi\r").draw(page("❯ hi", "", "Thinking")[: -len(BOX)], wait=2)
+    assert stage.draw(page("❯ hi", "", row), wait=3).snapshot.status.error == error
+
+
+class Field:
+    """A dialog with a text field, which takes Ctrl-U for a letter."""
+
+    def __init__(self, label, foot=""):
+        self.label, self.foot, self.text, self.result = label, foot, "", None
+
+    def rows(self):
+        if self.result is not None:
+            return ["\x1b[?25hDone."]
+        shown = "*" * len(self.text) if "Password" in self.label else self.text
+        rows = boxed(self.label, shown + "@", self.foot)
+        return [row.replace("@", CARET).replace(self.label, BOLD + self.label + PLAIN) for row in rows]
+
+    def press(self, key):
+        self.result = self.text if key == "\r" else None
+        typed = key.removeprefix("\x1b[200~").removesuffix("\x1b[201~").replace("\x15", "u")
+        self.text = self.text[:-1] if key == "\x7f" else self.text + typed
+
+
+async def test_a_secret_gets_no_letter_from_the_key_that_empties_its_field(autojump_clock):
+    assert (await answered(field := Field("Password:"), "s3cret", is_private=True), field.result) == (
+        "confirmed",
+        "s3cret",
+    )
+
+
+@pytest.mark.parametrize("text", ["Cancel", "ok"])
+async def test_the_label_of_a_button_is_not_typed_into_the_field(autojump_clock, text):
+    field = Field("Copy to:", "Then: [ OK ] [ Cancel ]")
+    assert (await answered(field, text), field.text) == ("refused", "")
+    assert (await answered(field, "backup"), field.result) == ("confirmed", "backup")
+
+
+async def test_buttons_that_show_keys_get_their_key(autojump_clock):
+    program, keys = Agent(), []
+    asking = ["Approve this call?", "", f"{INVERSE} [y] Approve {PLAIN}  [n] Deny", ""]
+    program.rows, program.press = lambda: ["\x1b[?25hDenied."] if keys else asking, keys.append
+    assert (await answered(program, "Deny"), keys) == ("confirmed", ["n"])
+
+
+async def test_a_refusal_that_has_become_an_empty_field_gets_the_esc_that_it_names(autojump_clock):
+    program, keys = Agent(), []
+
+    def rows():
+        yes, no = "1. Yes", "2. No, and say why (Esc to stop)"
+        options = [f"{CYAN}❯ {yes}{PLAIN}", f"  {no}"]
+        if DOWN in keys:
+            options = [f"  {yes}", f"{CYAN}❯ 2. {INVERSE}N\x1b[27m{no[4:]}{PLAIN}"]
+        return ["\x1b[?25hStopped."] if "\x1b" in keys else ["Run it?", *options]
+
+    program.rows, program.press = rows, keys.append
+    assert (await answered(program, "No"), keys) == ("confirmed", [DOWN, "\x1b"])
+
+
+class TextArea(Agent):
+    """An input box in which Enter starts a new line, and Ctrl-J sends."""
+
+    def __init__(self, above, below):
+        super().__init__()
+        self.above, self.below = above, below
+
+    def rows(self):
+        return [self.above, *self.said, *boxed(*f"{self.draft}@".split("\n"))[:-1], f"└{'─' * 38}┘", self.below]
+
+    def press(self, key):
+        if key == "\x7f":
+            self.draft = self.draft[:-1]
+        else:
+            super().press({"\r": "\n", "\n": "\r"}.get(key, key))
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "result", "messages"),
+    [("", "^j Send message", "confirmed", ["hello"]), ("Reply: ^j sends; use ^j to send", "", "unconfirmed", [])],
+)
+async def test_the_key_that_a_footer_names_sends_where_enter_does_not(autojump_clock, above, below, result, messages):
+    program = TextArea(above, below)
+    drawn = program.rows
+    program.rows = lambda: [row.replace("@", CARET) for row in drawn()]
+    async with running(program) as target:
+        assert (await outcome(send(target, "hello")), program.messages) == (result, messages)
+
+
+async def test_a_choice_is_borne_out_by_what_the_program_prints_as_it_exits(autojump_clock):
+    program, keys = Agent(), []
+    program.rows = lambda: ["Took api."] if keys else ["Which?", f"{CYAN}❯ api{PLAIN}", "  mail"]
+    async with running(program) as target:
+        program.press = lambda key: (keys.append(key), target.exit())
+        assert await outcome(answer(target.driver, PERSON, ["api"], checkpoint)) == "confirmed"

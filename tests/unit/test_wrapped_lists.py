@@ -1,0 +1,157 @@
+"""Lists whose options wrap, are disabled or scroll by rows, as prompt libraries draw them."""
+
+import textwrap
+
+import pytest
+
+from tests.support.stage import CYAN, GREY, PLAIN
+from tests.unit.test_any_program import HIDE, KEYS, LINE, SSH, under
+from tests.unit.test_forms import DOWN, UP, answered
+
+BOLD, COLS = "\x1b[1m", 60
+QUESTION = f"{CYAN}?{PLAIN} {BOLD}Which one?{PLAIN}"
+LONG = "web application with a linter, a formatter, coverage reports and a release workflow"
+LABELS = ["api", LONG, "mail", "cron"]
+BREAKS = {
+    "by the terminal": lambda row: row,
+    "at a blank": lambda row: "\n".join(textwrap.wrap(row, COLS, drop_whitespace=True)),
+    "anywhere": lambda row: "\n".join(row[n : n + COLS] for n in range(0, len(row), COLS)),
+}
+
+
+def listed(labels, at, wrap, on="❯ ", off="  "):
+    rows = (f"{CYAN}{wrap(on + label)}{PLAIN}" if n == at else wrap(off + label) for n, label in enumerate(labels))
+    return "\n".join(rows)
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize("wrap", BREAKS)
+@pytest.mark.parametrize("marks", [("❯ ", "  "), ("❯◯ ", " ◯ "), ("> [ ] ", "  [ ] "), ("│  ● ", "│  ○ ")])
+@pytest.mark.parametrize("at", range(3))
+def test_an_option_that_runs_on_at_the_margin_does_not_end_the_list(kernel, wrap, marks, at):
+    question = under(kernel).print(f"{HIDE}{QUESTION}\n{listed(LABELS, at, BREAKS[wrap], *marks)}").snapshot.question
+    squeezed = [label.replace(" ", "") for label in question.options]
+    assert (question.text, question.highlighted) == ("Which one?", at)
+    assert squeezed == [label.replace(" ", "") for label in LABELS]
+
+
+@pytest.mark.parametrize("wrap", BREAKS)
+def test_a_wrapped_label_is_joined_as_it_was_written(wrap):
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(LABELS, 0, BREAKS[wrap])}").prompt.options == LABELS
+
+
+@pytest.mark.parametrize("search", ["", f"│  {GREY}Search:{PLAIN} \x1b[7m {PLAIN}\n"])
+def test_a_hint_that_wraps_under_the_highlight_is_no_part_of_its_label(search):
+    hint = f"{GREY}(with a linter, a formatter, unit tests and a\n{PLAIN}│  {GREY}release workflow){PLAIN}"
+    rows = f"│  {CYAN}●{PLAIN} web {hint}\n│  {GREY}○ api{PLAIN}\n│  {GREY}○ mail{PLAIN}\n└\n"
+    assert under(KEYS).print(f"{HIDE}◆  Which one?\n{search}{rows}").prompt.options == ["web", "api", "mail"]
+
+
+@pytest.mark.parametrize("under_list", ["(Use arrow keys to move)", f"  {GREY}↑/↓ move, enter select{PLAIN}"])
+def test_a_hint_under_a_full_last_option_stays_a_hint(under_list):
+    labels = ["api", "mail", LONG[:57].strip()]
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, 0, str)}\n{under_list}").prompt.options == labels
+
+
+def test_a_hint_in_line_with_the_labels_is_no_option():
+    rows = f"{listed(['dev', 'prod'], 0, str)}\n  (↑/↓ to move, enter to select)"
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt.options == ["dev", "prod"]
+
+
+def test_dim_descriptions_of_any_length_hide_no_option():
+    pairs = [
+        ("minimal starter", "basics"),
+        ("web", "pages and routes"),
+        ("command line", "flags"),
+        ("lib", "a package"),
+    ]
+    rows = "\n".join(f"{f'{CYAN}❯' if not n else ' '} {a}{PLAIN}{GREY} - {b}{PLAIN}" for n, (a, b) in enumerate(pairs))
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt.options == [f"{a} - {b}" for a, b in pairs]
+
+
+def test_the_widest_label_is_parted_from_a_dim_second_column():
+    rows = f"{CYAN}❯{PLAIN} add         {GREY}create it{PLAIN}\n  name › full {GREY}rename it{PLAIN}"
+    assert under(KEYS).print(f"{HIDE}Is it new?\n{rows}").prompt.options == ["add", "name › full"]
+
+
+@pytest.mark.parametrize("unset", ["\x1b[30m", "\x1b[90m", GREY])
+def test_a_tick_in_black_or_grey_is_not_set(unset):
+    rows = f"{unset}✔{PLAIN} {CYAN}api{PLAIN}\n\x1b[32m✔{PLAIN} mail\n{unset}✔{PLAIN} Why?\n{unset}✔{PLAIN} ♻️ cron\n"
+    prompt = under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt
+    assert (prompt.options, prompt.selected) == (["api", "mail", "Why?", "♻️ cron"], ["mail"])
+
+
+def test_a_count_of_pages_is_no_part_of_the_question():
+    question = under(KEYS).print(f"{HIDE}Which one?: [Page 1/2]\n> api\n  mail\n").snapshot.question
+    assert (question.text, question.may_scroll) == ("Which one?:", True)
+
+
+def test_a_list_that_is_left_above_a_later_line_is_no_menu():
+    rows = f"{listed(['Approve', 'Reject'], 1, str)}\n\n↑/↓ move · enter select\n\nWhat should change: "
+    prompt = under(LINE).print(f"What now?\n{rows}").prompt
+    assert (prompt.question, prompt.options) == ("What should change:", [])
+
+
+class Window:
+    """A list that goes round and shows seven rows, with the highlight in the middle."""
+
+    def __init__(self, wrap, foot):
+        self.labels = ["api", LONG, *(f"job {name}" for name in "abcdefgh")]
+        self.wrap, self.foot, self.at, self.ticks, self.result = wrap, foot, 0, set(), None
+
+    def rows(self):
+        if self.result is not None:
+            return ["\x1b[?25hDone."]
+        rows, middle = [], 0
+        for n, label in enumerate(self.labels):
+            lines = self.wrap(f"{' ❯'[n == self.at]}{'◯◉'[label in self.ticks]} {label}").split("\n")
+            middle = len(rows) if n == self.at else middle
+            rows += [f"{CYAN}{line}{PLAIN}" if n == self.at else line for line in lines]
+        return [QUESTION, *(rows[(middle + step) % len(rows)] for step in range(-3, 4)), *self.foot]
+
+    def press(self, key):
+        self.at = (self.at + {UP: -1, DOWN: 1}.get(key, 0)) % len(self.labels)
+        self.ticks ^= {self.labels[self.at]} if key == " " else set()
+        self.result = self.ticks if key == "\r" else None
+
+
+@pytest.mark.parametrize(
+    ("wrap", "foot"),
+    [("at a blank", ["(Move up and down to reveal more choices)"]), ("anywhere", ["", "space select • ⏎ submit"])],
+)
+async def test_a_window_that_cuts_a_wrapped_option_is_scrolled_through(autojump_clock, wrap, foot):
+    assert await answered(program := Window(BREAKS[wrap], foot), "web", "job e") == "confirmed"
+    assert program.result == {LONG, "job e"}
+
+
+class WithDisabled:
+    """A list whose highlight rests on its disabled option too, and then shows a warning."""
+
+    LABELS = ("api", "web", "mail")
+
+    def __init__(self, disabled):
+        self.disabled, self.at, self.result = disabled, 0, None
+
+    def rows(self):
+        if self.result:
+            return [f"\x1b[?25hGot {self.result}"]
+        rows = [f"{CYAN}❯ {label}{PLAIN}" if n == self.at else f"  {label}" for n, label in enumerate(self.LABELS)]
+        rows[1] = f"\x1b[90m❯ web{PLAIN}" if self.at == 1 else self.disabled
+        return [QUESTION + " › - This option is disabled" * (self.at == 1), *rows]
+
+    def press(self, key):
+        self.at = (self.at + {UP: -1, DOWN: 1}.get(key, 0)) % 3
+        self.result = self.LABELS[self.at] if key == "\r" else None
+
+
+@pytest.mark.parametrize("disabled", [f"  \x1b[9;90mweb{PLAIN}", f"{GREY}- web (disabled){PLAIN}", "  - web (soon)"])
+async def test_the_highlight_is_moved_on_past_a_disabled_option(autojump_clock, disabled):
+    assert (await answered(program := WithDisabled(disabled), "mail"), program.result) == ("confirmed", "mail")
+    assert (await answered(program := WithDisabled(disabled), "web") == "confirmed", program.result) == (False, None)
+
+
+async def test_check_boxes_with_no_colours_are_asked_but_not_answered(autojump_clock):
+    program, keys = WithDisabled(""), []
+    program.rows, program.press = lambda: ["? Which ones? ›", "✔ api", "✔ mail", ""], keys.append
+    assert (await answered(program, "api", "mail"), keys) == ("refused", [])
+    assert under(KEYS).print(HIDE + "\n".join(program.rows()), wait=3).prompt.options == ["api", "mail"]
