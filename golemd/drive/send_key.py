@@ -9,6 +9,7 @@ from golemd.vocabulary import pattern
 _OTHER_KEY_SENDS = pattern(
     r"(?<!\w)(f\d{1,2}+|\^\w|{modifiers}[+-]\w{1,8}+)\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
 )
+_NO_OTHER_OBJECT = pattern(r"(?: {message_words})?(?! \w)(?!\w)", re.IGNORECASE)  # as "send file" has
 _ENTER_SENDS = pattern(
     r"(?<![\w+^-])enter(?: or \S{1,16}+)?\W{1,3}+(?:{linking_words} )?{sending_words}\b", re.IGNORECASE
 )
@@ -20,9 +21,14 @@ def other_send_key(empty: Snapshot) -> Key | None:
     if not (field and field.boxed and _only_other_key_sends(empty)):
         return None
     hints = (*rows[field.last_row + 1 : field.last_row + 2], *[row for row in rows[field.last_row + 1 :] if row][-1:])
-    found = next(filter(None, map(_OTHER_KEY_SENDS(vocabulary).search, hints)), None)
+    names = {
+        found[1].lower().replace("^", "ctrl+")
+        for hint in hints
+        for found in _OTHER_KEY_SENDS(vocabulary).finditer(hint)
+        if _NO_OTHER_OBJECT(vocabulary).match(hint, found.end())
+    }
     try:
-        return parse_key(found[1].lower().replace("^", "ctrl+")) if found else None
+        return parse_key(names.pop()) if len(names) == 1 else None
     except ValueError:
         return None
 

@@ -30,6 +30,7 @@ ROWS = {
     "check boxes": repeated(" task", "[ ] "),
     "radio buttons": repeated(" ○ a", "○ "),
     "pointers": repeated(" a", "> "),
+    "some wrapped options": lambda n, salt: repeated(" a", "" if n % 7 == 1 else "○ ")(n, salt),
     "numbers": lambda n, salt: repeated(" a", f"{n % 99 + 1}. ")(n, salt),
     "numbered columns": repeated("  1) a", "1) "),
     "buttons": repeated("> < ok ", "< "),

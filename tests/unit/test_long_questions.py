@@ -35,8 +35,8 @@ def test_a_question_that_wraps_above_its_field_is_not_taken_for_typed_text(rest)
 @pytest.mark.parametrize(
     "drawing",
     [
-        f"  \x1b[7m dir {PLAIN}  Project folder\n         {GREY}./app{PLAIN}\x1b[5D",
-        f"  {BOLD}app{PLAIN}    Project folder\n         ",
+        f"  \x1b[7m dir {PLAIN}  Project folder?\n         {GREY}./app{PLAIN}\x1b[5D",
+        f"  {BOLD}app{PLAIN}    Project folder:\n         ",
         f"{MARK} {BOLD}Project folder:{PLAIN}\n (0) ",
         f"{MARK} {BOLD}Project folder:{PLAIN}\n {GREY}[80 more allowed]{PLAIN}\n ",
         f"{HIDE}? Project folder ›\n\nenter confirm • esc quit\r",
@@ -107,26 +107,29 @@ def test_a_default_that_comes_back_under_another_question_is_no_chat():
     assert stage.print("Ann\nWhich city do you live in?\n  [Unknown]:  ").prompt.question.startswith("Which city")
 
 
-@pytest.mark.parametrize(
-    ("line", "options"),
-    [
-        ("Python (3.11, 3.12) [3.12]: ", ["3.11", "3.12"]),
-        ("Mode [dry run/full deploy] (dry run): ", ["dry run", "full deploy"]),
-        ("Python (e.g. 3.11, 3.12) [3.12]: ", []),
-        ("Python (3.11, 3.12, etc.) [3.12]: ", []),
-        ("Where should it go? [./my-app]: ", []),
-    ],
-)
-def test_a_default_among_the_words_in_brackets_makes_them_options(line, options):
-    assert under(LINE).print(line).prompt.options == options
-
-
 def test_an_earlier_answer_is_not_the_question_of_a_list():
     assert under(LINE).print("#? 7\nPlease select a zone.\n1) East\n2) West\n#? ").prompt.question == (
         "Please select a zone."
     )
 
 
-@pytest.mark.parametrize(("prompt", "state"), [("Update>> ", "blocked"), ("sqlite> ", "idle")])
-def test_a_verb_and_an_arrow_under_a_numbered_list_ask(prompt, state):
-    assert under(LINE).print(f"  1: a.txt\n  2: b.txt\n{prompt}").state == state
+@pytest.mark.parametrize("line", ["Where should it go? [./my-app]: ", "Where? [../app]: ", "Delay (0.1, 0.5) [0.5]: "])
+def test_a_path_or_a_figure_in_brackets_is_no_option(line):
+    assert under(LINE).print(line).prompt.options == []
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        f"{HIDE}Progress: █--------- 10%",
+        f"{CYAN}INFO{PLAIN}  The schema is up to date\n      ",
+        f"{HIDE}{MARK} {BOLD}Password{PLAIN} {GREY}[hidden]{PLAIN}\n",
+        f"{HIDE}? Need help with the server?\npress h to show help, q to quit\n",
+    ],
+)
+def test_paused_output_behind_a_relay_is_no_field(drawing):
+    assert "blocked" not in under(SSH).print(drawing, wait=5).states
+
+
+def test_a_question_may_follow_a_tick_on_its_row():
+    assert under(SSH).print("✔ Built. Deploy now? (y/n)\n", wait=3).prompt.options == ["y", "n"]

@@ -47,7 +47,7 @@ def test_plain_yes_and_no_in_a_box_are_its_keys():
 @pytest.mark.parametrize(
     "drawing",
     [
-        at(8, 1, "\x1b[K", "\x1b[K", "\x1b[K") + at(9, 15, "Save it (Yes/No/Cancel) ?"),
+        at(8, 1, "\x1b[K", "\x1b[K", "\x1b[K") + at(9, 18, "Save it (Yes/No/Cancel) ?"),
         at(18, 1, "\x1b[44m\x1b[K", f"{PLAIN}Arrow keys move", "H)elp Q)uit") + at(18, 1, "\x1b[44mSave it? (y) "),
     ],
 )
@@ -55,6 +55,11 @@ def test_plain_yes_and_no_in_a_box_are_its_keys():
 def test_a_question_at_the_cursor_inside_a_page_follows_a_hot_key(drawing, program, state):
     stage = under(replace(TOOL, foreground=(Process((program,)),))).print(PAGE + "\x1b[H", wait=2)
     assert stage.press("41q").print(drawing, wait=2).state == state
+
+
+def test_a_question_in_the_text_of_an_unknown_editor_asks_nothing():
+    drawing = PAGE + at(8, 1, "\x1b[K", "\x1b[K", "\x1b[K") + at(9, 1, "Continue? [y/N] ")
+    assert under(TOOL).print(drawing, wait=5).states == ["idle"]
 
 
 def test_a_page_that_says_which_key_gives_help_asks_nothing():
@@ -121,7 +126,7 @@ async def test_a_secret_gets_no_letter_from_the_key_that_empties_its_field(autoj
 
 @pytest.mark.parametrize("text", ["Cancel", "ok"])
 async def test_the_label_of_a_button_is_not_typed_into_the_field(autojump_clock, text):
-    field = Field("Copy to:", "Then: [ OK ] [ Cancel ]")
+    field = Field("Copy to [backup]:", "Then:  [ OK ] [ Cancel ]")
     assert (await answered(field, text), field.text) == ("refused", "")
     assert (await answered(field, "backup"), field.result) == ("confirmed", "backup")
 
@@ -166,7 +171,13 @@ class TextArea(Agent):
 
 @pytest.mark.parametrize(
     ("above", "below", "result", "messages"),
-    [("", "^j Send message", "confirmed", ["hello"]), ("Reply: ^j sends; use ^j to send", "", "unconfirmed", [])],
+    [
+        ("", "^j Send message", "confirmed", ["hello"]),
+        ("", "^f Send file  ^j Send", "confirmed", ["hello"]),
+        ("", "^j Send feedback", "unconfirmed", []),
+        ("", "^j Send  ^s Submit", "unconfirmed", []),
+        ("Reply: ^j sends; use ^j to send", "", "unconfirmed", []),
+    ],
 )
 async def test_the_key_that_a_footer_names_sends_where_enter_does_not(autojump_clock, above, below, result, messages):
     program = TextArea(above, below)

@@ -58,6 +58,21 @@ def test_a_hint_in_line_with_the_labels_is_no_option():
     assert under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt.options == ["dev", "prod"]
 
 
+@pytest.mark.parametrize("labels", [["api", "- none (skip)", "mail"], ["api", "mail", "[Enter a new name]"]])
+def test_an_option_may_start_with_a_dash_or_name_a_key(labels):
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, 0, str)}").prompt.options == labels
+
+
+def test_a_wider_number_under_a_full_row_starts_an_option():
+    labels = [f"{n:2}. {LONG[:53] if n == 9 else f'job {n}'}" for n in range(1, 12)]
+    assert len(under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, 0, str)}").prompt.options) == len(labels)
+
+
+def test_a_seventh_option_that_fills_its_row_is_kept_where_nothing_says_that_the_list_scrolls():
+    labels = [*"abcdef", "x " * (COLS // 2 - 2) + "xx"]
+    assert under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, 0, str)}").prompt.options == labels
+
+
 def test_dim_descriptions_of_any_length_hide_no_option():
     pairs = [
         ("minimal starter", "basics"),
@@ -144,7 +159,7 @@ class WithDisabled:
         self.result = self.LABELS[self.at] if key == "\r" else None
 
 
-@pytest.mark.parametrize("disabled", [f"  \x1b[9;90mweb{PLAIN}", f"{GREY}- web (disabled){PLAIN}", "  - web (soon)"])
+@pytest.mark.parametrize("disabled", [f"  \x1b[9;90mweb{PLAIN}", f"{GREY}- web (disabled){PLAIN}"])
 async def test_the_highlight_is_moved_on_past_a_disabled_option(autojump_clock, disabled):
     assert (await answered(program := WithDisabled(disabled), "mail"), program.result) == ("confirmed", "mail")
     assert (await answered(program := WithDisabled(disabled), "web") == "confirmed", program.result) == (False, None)

@@ -16,6 +16,7 @@ from golemd.detect.detectors.lines import (
     calls_for_value,
     has_spinner,
     is_label,
+    is_prompt_like,
     is_question,
     is_secret,
     line_at_cursor,
@@ -91,7 +92,8 @@ def _is_set_in_under_question(seen: Observation, start: int, line: str) -> bool:
     row = layout.rows[y]
     is_lined_up = not line.strip() and row.text[x - 1 : x] == " " and row.text[x : x + 1].isalpha()
     has_tag = row.indent < x and row.text[:x].endswith("  ") and layout.style_at(y, row.indent) != PLAIN
-    is_worded = is_question(above, layout.vocabulary) or not tells_of_work(row.text[x:], layout.vocabulary)
+    may_be_log = seen.is_relayed or tells_of_work(row.text[x:], layout.vocabulary)
+    is_worded = is_prompt_like(above, layout.vocabulary) or not may_be_log
     return is_lined_up and has_tag and is_worded
 
 

@@ -5,15 +5,8 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 """
 
 import math
-import re
 
-from golemd.detect.detectors.chat import (
-    asks_to_decide_above,
-    input_line,
-    is_reply_label,
-    lists_options_above,
-    offers_choices,
-)
+from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices
 from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -34,8 +27,6 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.process import KernelView
-
-_VERB_AND_ARROW = re.compile(r"[A-Z][a-z]{2,24}+(?: [a-z]{2,24}+)?>> ")  # unlike the name of a REPL
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -127,7 +118,6 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     above = seen.scene.layout.rows[start - 1].content + " " if start else ""
     is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_asked = is_asked or (seen.scene.has_agent_prompt and calls_for_value(above, vocabulary))
-    is_asked = is_asked or (bool(_VERB_AND_ARROW.fullmatch(line)) and lists_options_above(seen, start))
     is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
     return line == seen.resting_line or not (is_asked or (offers_choices(seen, start, line) and not is_arrow))
 

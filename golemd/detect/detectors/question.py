@@ -24,11 +24,12 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
+from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.listed import listed_below
 from golemd.detect.parse.offers import defaults_to_yes_or_no, has_yes_and_no, inline_offer
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
-_MAX_LABEL_CHARACTERS = 200
+_MAX_LABEL_CHARACTERS, _MAX_OFF_CENTRE = 200, 2
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -71,8 +72,7 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     has_status_line = is_no_editor and y == len(layout.rows) - 2
     is_on_page = frame.alternate_screen and is_no_editor and _asks_yes_or_no(seen, line)
     room = _MAX_ROWS_BELOW if is_on_page or not frame.alternate_screen else has_status_line
-    stands_apart = is_on_page and frame.cursor_visible and not any(row.raw for row in layout.rows[y - 1 : y + 2 : 2])
-    if below > room and not (stands_apart or listed_below(layout, y)):
+    if below > room and not ((is_on_page and _stands_apart(layout, y)) or listed_below(layout, y)):
         return False
     if (
         (not layout.caret and has_spinner(seen, line) and not _is_still_library_question(seen, line))
@@ -81,6 +81,13 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     ):
         return False
     return not (seen.keyboard.line if _is_line_editor(seen) else seen.may_be_prose)
+
+
+def _stands_apart(layout: Layout, y: int) -> bool:
+    """Whether the row is centred between two blank ones, as a line in a file is not."""
+    row = layout.rows[y]
+    is_centred = row.indent > 0 and abs(layout.frame.size.cols - row.width - row.indent) <= _MAX_OFF_CENTRE
+    return is_centred and layout.frame.cursor_visible and not any(each.raw for each in layout.rows[y - 1 : y + 2 : 2])
 
 
 def _is_still_library_question(seen: Observation, line: str) -> bool:

@@ -17,7 +17,7 @@ from golemd.detect.detectors.lines import (
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.hints import is_hint
+from golemd.detect.parse.hints import ENTER_SUBMITS
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.offers import are_answers, has_yes_and_no, inline_offer
 from golemd.detect.parse.scene import Scene
@@ -55,14 +55,14 @@ def question_over_note(seen: Observation) -> Verdict | None:
 
 
 def _is_open_over_notes(seen: Observation, y: int, notes: list[int]) -> bool:
-    """Whether the question on row `y` has no answer yet, and only dim notes or key hints follow it."""
+    """Whether the question on row `y` has no answer yet, and only dim notes or a word on Enter follow it."""
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     text = layout.rows[y].raw.removesuffix(seen.keyboard.line).rstrip()
     if not (notes and text.startswith("? ") and text.endswith(heading_marks(vocabulary))) or seen.profile:
         return False
     rows = [layout.rows[other] for other in notes]
     is_set_off = (row.content[0] in "[(" and layout.is_dim(n, row.indent) for n, row in zip(notes, rows, strict=True))
-    return all(dim or is_hint(row.content, vocabulary) for dim, row in zip(is_set_off, rows, strict=True))
+    return all(dim or ENTER_SUBMITS(vocabulary).search(row.content) for dim, row in zip(is_set_off, rows, strict=True))
 
 
 def ended_question(seen: Observation) -> Verdict | None:
@@ -112,5 +112,6 @@ def _is_answered_or_echoed(seen: Observation, last: str) -> bool:
     is_echo = keyboard.submitted_line.strip() and keyboard.submitted_line.endswith(last[-_ECHOED_CHARACTERS:])
     may_take_any_key = seen.is_relayed or _may_be_chatting(seen)
     answered_at = keyboard.last_key if may_take_any_key else keyboard.last_submit
-    is_ticked_off = last.startswith(seen.scene.vocabulary["check_marks"])
+    offer = inline_offer(last, seen.scene.vocabulary)
+    is_ticked_off = last.startswith(seen.scene.vocabulary["check_marks"]) and bool(offer and not offer.ends_line)
     return bool(is_echo) or is_ticked_off or was_entered(seen, last) or seen.motion.last_new_text < answered_at

@@ -32,9 +32,17 @@ def find_buttons(layout: Layout) -> Iterator[Choices]:
 
 
 def button_labels(layout: Layout) -> set[str]:
-    """Return the labels of all bracketed buttons in boxes, however those are arranged."""
-    rows = (row.text for row in layout.rows if row.bars and row.right_border)
-    return {found[1] or found[2] for text in rows for found in _BRACKETED.finditer(text)}
+    """Return the labels of the bracketed buttons that end a row in a box. A default stands close behind its words."""
+    labels: set[str] = set()
+    for row in (row for row in layout.rows if row.bars and row.right_border and row.text.endswith((">", "]"))):
+        start, ending = len(row.text), list[str]()
+        for found in reversed(list(_BRACKETED.finditer(row.text))):
+            if row.text[found.end() : start].strip():
+                break
+            start = found.start()
+            ending.append(found[1] or found[2])
+            labels.update(ending if start == row.indent or row.text[:start].endswith("  ") else ())
+    return labels
 
 
 def _toggle(layout: Layout, y: int) -> Choices | None:

@@ -1,10 +1,12 @@
 """Finding the caret that a program draws for itself while it hides the cursor."""
 
+import re
 from functools import lru_cache
 
 from golemd.terminal.frame import Frame, row_styles
 
 BLOCK_CARET = "█"
+_REST_OF_DEFAULT = re.compile(r"[./]{0,2}+[^\W_][^%\u2500-\u259f]*+")  # and not of a progress bar
 _PATH_STARTS = (" .", " /", " ./", " ../", " ~/")
 _MAX_STYLES, _MAX_FILLED_ROWS = 16, 60
 _FAR = 8  # columns
@@ -65,10 +67,10 @@ def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
 def _block_cell(row: str) -> int | None:
     """Find a lone block that ends the row, or covers the first character of a default behind a label."""
     before, _, behind = row.partition(BLOCK_CARET)
-    if behind and not (before.endswith(": ") and behind.isprintable() and not any(map(_is_drawing, behind))):
+    if behind and not (before.endswith(": ") and _REST_OF_DEFAULT.fullmatch(behind)):
         return None
     is_behind_text = any(map(str.isalnum, before)) or len(before.strip()) == 1 or before.endswith(_PATH_STARTS)
-    return len(before) if is_behind_text and not behind.startswith(" ") and not before.endswith("  ") else None
+    return len(before) if is_behind_text and not before.endswith("  ") else None
 
 
 def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:

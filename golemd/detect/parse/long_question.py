@@ -26,6 +26,7 @@ def _with_cursor_on_last_row(layout: Layout) -> Frame:
     frame, last = layout.frame, layout.filled_rows[-1]
     is_inside = layout.start_of_question(last) <= frame.cursor_row < last
     is_under = frame.cursor_row == last + 1 and not frame.before_cursor and _is_unanswered(layout, last)
+    is_under = is_under and any(row.content.startswith(layout.vocabulary["spinners"]) for row in layout.rows[:last])
     if layout.drawn_caret or not (is_inside or is_under):
         return frame
     row = frame.rows[last]

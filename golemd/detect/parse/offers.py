@@ -30,9 +30,7 @@ _NAMES_PATH = pattern(
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
-_WITH_DEFAULT = pattern(r"[\[(]([^\[\]()]{3,300}+)[\])] [\[(]([^\[\]()]{1,60}+)[\])][{colons}] ?$")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
-_EXAMPLES = pattern(r"\b{example_words}\b", re.IGNORECASE)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
@@ -70,18 +68,7 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
-    offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
-    return offer or _with_default_among_them(line, vocabulary)
-
-
-def _with_default_among_them(line: str, vocabulary: Vocabulary) -> Offer | None:
-    """Return choices of any spelling, as in "(3.11, 3.12) [3.12]:", which their default shows to be choices."""
-    if not (found := _WITH_DEFAULT(vocabulary).search(line)):
-        return None
-    labels = tuple(found[1].split(", " if ", " in found[1] else "/"))
-    are_examples = _EXAMPLES(vocabulary).search(found[1].replace(".", "")) or found[1].endswith(vocabulary["ellipses"])
-    is_listed = len({*labels}) == len(labels) > 1 and all(labels) and found[2] in labels and not are_examples
-    return Offer(labels, labels, takes_text=True) if is_listed else None
+    return _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
 
 
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:

@@ -108,8 +108,8 @@ class Scene:
     @property
     def button_labels(self) -> set[str]:
         """The labels of all that look like buttons, whether or not any is highlighted."""
-        in_rows = (label for each in self.known_choices if each.across for label in each.labels)
-        return button_labels(self.layout) | set(in_rows if self.frame.alternate_screen else ())
+        rows = (each for each in self.known_choices if each.across and self.layout.rows[each.first_row].right_border)
+        return button_labels(self.layout) | {label for each in rows for label in each.labels}
 
     @property
     def last_line(self) -> str:

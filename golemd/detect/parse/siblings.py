@@ -123,8 +123,9 @@ def _is_heading(layout: Layout, item: Item) -> bool:
 
 def _is_footer(layout: Layout, item: Item) -> bool:
     """Whether a row that lines up with the options above it only tells how they are worked."""
-    names_keys = len(KEY_HINT(layout.vocabulary).findall(item.label)) > 1 and layout.is_dim(item.y, item.label_start)
-    return not item.mark and (names_keys or is_instruction(item.label, layout.vocabulary))
+    names_keys = len(KEY_HINT(layout.vocabulary).findall(item.label)) > 1
+    signs = (names_keys, layout.is_dim(item.y, item.label_start), is_instruction(item.label, layout.vocabulary))
+    return not item.mark and sum(signs) > 1
 
 
 def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, question: int | None) -> bool:
@@ -134,7 +135,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     row = layout.rows[y]
     if not row.text:
         return question is not None and _is_gap_in_list(layout, items, y, anchor)
-    if _is_disabled(layout, y) and row.indent <= anchor.start and not anchor.label.startswith("- "):
+    if _is_disabled(layout, y) and row.indent < anchor.start:
         return question is not None
     is_line = row.is_rule or unicodedata.category(row.content[0]) == "Pd"  # a dash of any length
     is_plain = is_line and len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
@@ -142,7 +143,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
 
 
 def _is_disabled(layout: Layout, y: int) -> bool:
-    """Whether the row is an option with a dash before it, which is dim or gives its reason."""
+    """Whether the row is an option with a dash in place of its pointer, which is dim or gives its reason."""
     text = layout.rows[y].content
     return text.startswith("- ") and (text.endswith(")") or _is_dim(layout, y))
 

@@ -10,11 +10,13 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.glyphs import glyph_row
 from golemd.detect.parse.hints import is_hint, is_scroll_mark
+from golemd.detect.parse.items import parse_item
 from golemd.detect.parse.layout import Layout
-from golemd.terminal.frame import Frame, plain_row, styled_part
+from golemd.terminal.frame import Frame, is_picture, plain_row, styled_part
 
 _MAX_ROWS_PER_OPTION = 4
 _MAX_ROWS_UNDER_LIST = 8
+_MAX_JOINS = 20
 
 
 class Unwrapped(NamedTuple):
@@ -35,8 +37,11 @@ def unwrap(layout: Layout) -> Unwrapped | None:
     frame, spans = layout.frame, list[range]()
     floor, y = _top_of_last_paragraphs(layout), 0
     while y < len(layout.rows):
+        if y - len(spans) > _MAX_JOINS:
+            return None  # it is rather a page of prose, which would be slow to read twice
         spans.append(range(y, y := _end_of_option(layout, y) if y >= floor else y + 1))
-    if len(spans) == len(layout.rows):
+    wrapped = [y for span in spans if len(span) > 1 for y in span]
+    if not wrapped or any(is_picture(frame.styled_rows[y]) for y in wrapped):
         return None
     styled = tuple(_joined(layout, span) if len(span) > 1 else frame.styled_rows[span[0]] for span in spans)
     rows = tuple(plain_row(styled[n]) if len(span) > 1 else layout.rows[span[0]].raw for n, span in enumerate(spans))
@@ -80,9 +85,10 @@ def _runs_on(layout: Layout, y: int, label_start: int) -> bool:
         return False
     if y - 1 in layout.frame.wrapped:
         return True
-    starts_as_option = len(glyph_row(layout, y).glyphs) > len(row.bars) or ASKING_MARK(vocabulary).match(row.content)
-    is_about_list = is_hint(row.content, vocabulary) or is_scroll_mark(row, vocabulary)
-    return row.bars in ((), layout.rows[y - 1].bars) and not (starts_as_option or is_about_list)
+    has_glyph = len(glyph_row(layout, y).glyphs) > len(row.bars) or ASKING_MARK(vocabulary).match(row.content)
+    if has_glyph or parse_item(y, row.text, vocabulary).key or row.bars not in ((), layout.rows[y - 1].bars):
+        return False
+    return not (is_hint(row.content, vocabulary) or is_scroll_mark(row, vocabulary))
 
 
 def _joined(layout: Layout, span: range) -> str:

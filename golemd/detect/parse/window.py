@@ -28,7 +28,8 @@ def without_cut_option(layout: Layout, choices: Choices) -> Choices:
     if room > _LONG_WORD or last < 2 or choices.across or choices.keys or choices.highlighted == last:
         return choices
     top = choices.first_row - is_rest_of_hidden_option(layout, choices)
-    is_full = room <= 0 and choices.last_row - top + 1 == _USUAL_WINDOW
+    # A library that puts no hints under its list says so when that scrolls.
+    is_full = room <= 0 and choices.last_row - top + 1 == _USUAL_WINDOW and bool(layout.filled_below(choices.last_row))
     if not ((is_full or _says_it_scrolls(layout, choices)) and top and _ends_bold_question(layout, top - 1)):
         return choices
     return replace(
