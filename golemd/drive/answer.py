@@ -72,7 +72,8 @@ async def choose(
     typist.origin.check_may_answer(typist.target.access)
     if not seen.prompt or not question:
         raise typist.failure(f"the options of {typist.name} have changed; look again")
-    can_be_tried = question.choices and question.choices.looks and not seen.is_canonical
+    is_drawn = question.choices and (question.choices.looks or question.choices in seen.scene.bracketed_buttons)
+    can_be_tried = is_drawn and not seen.is_canonical
     if question.layout == "buttons" and question.highlighted is None and not can_be_tried:
         raise typist.failure(unknown_highlight(typist.name))
     if question.choices and not seen.is_canonical:

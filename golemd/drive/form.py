@@ -7,7 +7,7 @@ from golemd.approval import TEXT_OPTION, refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.hidden_ticks import may_hide_ticks, see_it_taken
-from golemd.drive.menu import ENTER, Menu, Option
+from golemd.drive.menu import ENTER, MAX_TABS, Menu, Option
 from golemd.drive.option_field import OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
@@ -16,7 +16,6 @@ from golemd.protocol.text import one_line
 from golemd.timing import TIMING
 
 NO_TICKS = "(none)"  # in the history, and in a script
-_MAX_TABS = 6
 _SPACE, _TAB, _ESC = Key("space"), Key("tab"), parse_key("esc")
 
 
@@ -54,6 +53,8 @@ class Form:
         if text is not None and not (field or question.form.multiple) and self._is_assent(wanted[0]):
             raise self._refusal(f"{wanted[0].label!r} of {typist.name} takes no text; send it afterwards")
         if question.choices and question.choices.looks and not await self._menu.find_highlight():
+            raise self._refusal(unknown_highlight(typist.name))
+        if question.layout == "buttons" and not await self._menu.reach_buttons():
             raise self._refusal(unknown_highlight(typist.name))
         said = ", ".join(option.label for option in wanted) or NO_TICKS
         typist.note.state(typist.origin, said)
@@ -240,7 +241,7 @@ class Form:
 
     async def _focus_button(self, button: int) -> None:
         menu = self._menu
-        for _ in range(_MAX_TABS):
+        for _ in range(MAX_TABS):
             if (buttons := menu.question.form.buttons) and buttons.highlighted == button:
                 return
             await menu.adjust(_TAB)

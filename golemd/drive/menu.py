@@ -15,6 +15,7 @@ from golemd.timing import TIMING
 ENTER = Key("enter")
 _LEFT, _RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
+MAX_TABS = 6
 _MAX_STEPS, _MAX_DISABLED = 1000, 20
 
 
@@ -71,6 +72,14 @@ class Menu:
             if has_stopped and other and _looks(self.question) == other[::-1]:
                 self._lit = other[1]
                 self.question = replace(self.question, highlighted=0)
+        return self.question.highlighted is not None
+
+    async def reach_buttons(self) -> bool:
+        """Press Tab until a button has the focus, and return whether one has."""
+        for _ in range(MAX_TABS):
+            if self.question.highlighted is None:
+                await self.settle()
+                await self.adjust(_TAB)
         return self.question.highlighted is not None
 
     async def explore(self, is_enough: Callable[[], bool]) -> None:

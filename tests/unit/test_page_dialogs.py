@@ -131,6 +131,31 @@ async def test_the_label_of_a_button_is_not_typed_into_the_field(autojump_clock,
     assert (await answered(field, "backup"), field.result) == ("confirmed", "backup")
 
 
+class Licence:
+    """A dialog whose text has the focus, until Tab moves that to its buttons."""
+
+    def __init__(self, labels):
+        self.labels, self.at, self.result = labels, -1, None
+
+    def rows(self):
+        rows = boxed("Do you accept these terms?", "", "  ".join(f"<{label}>" for label in self.labels))
+        lit = f"<{self.labels[self.at]}>" if self.at >= 0 else "@"
+        return ["\x1b[?25hDone."] if self.result else [FULL, *(row.replace(lit, INVERSE + lit + PLAIN) for row in rows)]
+
+    def press(self, key):
+        self.result = self.labels[self.at] if key == "\r" else None
+        self.at = (self.at + 1) % len(self.labels) if key == "\t" else self.at
+
+
+@pytest.mark.parametrize("label", ["Yes", "No"])
+async def test_tab_reaches_the_buttons_of_a_dialog_whose_text_has_the_focus(autojump_clock, label):
+    assert (await answered(dialog := Licence(["Yes", "No"]), label), dialog.result) == ("confirmed", label)
+
+
+def test_a_bar_of_buttons_that_settle_nothing_is_no_dialog():
+    assert "blocked" not in under(KEYS).print(HIDE + "\n".join(Licence(["Logs", "Stats"]).rows()), wait=5).states
+
+
 async def test_buttons_that_show_keys_get_their_key(autojump_clock):
     program, keys = Agent(), []
     asking = ["Approve this call?", "", f"{INVERSE} [y] Approve {PLAIN}  [n] Deny", ""]

@@ -1,6 +1,7 @@
 """A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
 
 from dataclasses import replace
+from itertools import islice
 
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.lines import only_accepts_keys
@@ -30,7 +31,7 @@ def judge(seen: Observation) -> Verdict | None:
         is_live = is_live and not _is_left_above_line(seen, choices)
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
-    return _review_page(seen) or _stalled_list(seen)
+    return _review_page(seen) or _unfocused_buttons(seen) or _stalled_list(seen)
 
 
 def _is_left_above_line(seen: Observation, choices: Choices) -> bool:
@@ -47,6 +48,24 @@ def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:
         return choices
     has_focus = any(row.first_row > choices.last_row and row.highlighted is not None for row in scene.bracketed_buttons)
     return replace(choices, highlighted=choices.highlighted or 0, styled=True, marked=True) if has_focus else choices
+
+
+def _unfocused_buttons(seen: Observation) -> Verdict | None:
+    """Read a dialog by its buttons while its text, which scrolls, or one of its settings has the focus."""
+    scene = seen.scene
+    if not (scene.frame.alternate_screen and is_still_and_listens(seen)) or scene.field or scene.layout.caret:
+        return None
+    rows = (row for row in scene.bracketed_buttons if row.highlighted is None)
+    buttons = next((row for row in rows if _may_close_dialog(row, scene)), None)
+    return _read_menu(seen, buttons, scene) if buttons else None
+
+
+def _may_close_dialog(buttons: Choices, scene: Scene) -> bool:
+    """Whether the row ends its box, and one of its buttons agrees or refuses. A page's own bar has other words."""
+    verdicts = scene.vocabulary["yes_words"] + scene.vocabulary["assents"] + scene.vocabulary["refusals"]
+    is_verdict = any(len(label) > 1 and label.casefold() in verdicts for label in buttons.labels)
+    below = (row for row in scene.layout.rows[buttons.first_row + 1 :] if row.content or row.is_rule)
+    return is_verdict and any(row.is_rule for row in islice(below, 1))
 
 
 def _stalled_list(seen: Observation) -> Verdict | None:
@@ -101,7 +120,7 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
         return None
     is_untitled = choices.search_rows and max(choices.search_rows) > choices.last_row  # it is read from the bottom up
     question = Question(
-        UNTITLED_MENU if is_untitled or not heading.question else heading.question,
+        UNTITLED_MENU if is_untitled or not any(map(str.isalnum, heading.question)) else heading.question,
         heading.context,
         choices.labels,
         layout="buttons" if choices.across else "list",
