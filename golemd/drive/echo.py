@@ -20,6 +20,7 @@ _MASKS = pattern(r"([{mask_marks}])\1*.?")  # the last character may show for a 
 _REPEATS = re.compile(r"(\D)\1+.?")  # digits are rather a number at its limit
 _REST_OF_VALUE = re.compile(r"\w| ?[.,] ?\d")  # behind the caret: more of a word, or a number's decimals
 _COMPARED_CHARACTERS = 100_000  # more than a screen holds
+_TELLING_CHARACTERS = 16
 _MIN_SCROLLED_ROWS, _MIN_SCROLLED_CHARACTERS = 2, 8
 
 
@@ -128,8 +129,18 @@ class Echo:
         has_beeped = seen.last_bell > self._before.now  # a full field does, and its end may look like the text's
         if self._fills_rows(now) or (self._has_scrolled_sideways(now) and not has_beeped):
             return True
-        shown, earlier = (_compact("".join(look.scene.frame.rows)) for look in (seen, self._before))
-        return not now.has_caret and len(self._lines) == 1 and shown.count(self._whole) > earlier.count(self._whole)
+        return not now.has_caret and len(self._lines) == 1 and self._has_appeared(seen)
+
+    def _has_appeared(self, seen: Snapshot) -> bool:
+        """Whether an input with no caret shows the text. A short one may as well be part of whatever was printed."""
+        new, old = ([*map(_compact, look.scene.frame.rows)] for look in (seen, self._before))
+        if "".join(new).count(self._whole) <= "".join(old).count(self._whole):
+            return False
+        if len(self._whole) >= _TELLING_CHARACTERS:
+            return True
+        pairs = ((row.rpartition(self._whole), was) for row, was in zip(new, old, strict=False) if row != was)
+        is_inserted = any(found and was.startswith(lead) for (lead, found, _), was in pairs)
+        return is_inserted and seen.composer.row == self._composer.row
 
     def _fills_rows(self, now: InputRows) -> bool:
         """Whether the rows hold the text, read back from the caret. Each of its lines must start a row."""

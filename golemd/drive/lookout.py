@@ -36,6 +36,8 @@ class Lookout:
             return False
         if question.layout == "line" and quoted_is_ours:
             asked = self._question  # is_in_new_question tells apart those whose lines differ
+            if asked and asked.options and question.options and question.position > asked.position:
+                return True  # it took one key, and has asked the next
             return bool(asked and question.position == asked.position and question.context != asked.context)
         words = normalized(self._text)
         quoted = all(normalized(part) in words for part in (question.text, *question.options))

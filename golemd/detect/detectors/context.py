@@ -28,6 +28,7 @@ _CUT_WORD = pattern(r"{cut_words}\b")
 _SCROLLED_TEXT = pattern(r"[{strokes}] ?\d\d?%[{strokes}]")  # in the border under a curses dialog's text
 _SUBJECT = pattern(r"\b{subject_words}\b", re.IGNORECASE)
 _ONLY_LINES = re.compile(r"[\s\u2500-\u259f]*")
+_MAX_HINT_ROWS = 3
 _TITLE_LINES = 3  # a dialog with no more than this does not hold the plan that it asks about
 
 
@@ -50,7 +51,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))
         or (not extent.is_closed and (_may_go_on_above(layout) or any(map(_is_inside_a_dialog, rows[:1]))))
     )
-    as_broken = _as_the_program_broke_them(layout, extent.top, stop)
+    as_broken = _without_wrapped_hint(_as_the_program_broke_them(layout, extent.top, stop), vocabulary)
     drawn = "\n".join(without_hints(without_ticks(text, vocabulary), vocabulary) for text in as_broken)
     notes = read_notes(own, question.choices, question.form.buttons) if question.choices else Notes()
     is_doubtful = has_doubtful_wrap(layout, extent.top, stop)
@@ -79,6 +80,14 @@ def _as_the_program_broke_them(layout: Layout, top: int, stop: int) -> list[str]
     ends = ((y, layout.joiner(y) if y in layout.frame.wrapped else None) for y in range(top, stop))
     texts = (layout.rows[y].text + ("\n" if end is None else end) for y, end in ends if not layout.rows[y].is_rule)
     return "".join(texts).splitlines()
+
+
+def _without_wrapped_hint(rows: list[str], vocabulary: Vocabulary) -> list[str]:
+    """Remove a hint on the keys that runs over the last rows. A list may drop it at the first key."""
+    for count in range(2, min(_MAX_HINT_ROWS, len(rows)) + 1):
+        if len(bare := without_hints(" ".join(rows[-count:]), vocabulary)) <= len(rows[-count]):
+            return [*rows[:-count], bare]
+    return rows
 
 
 def _admits_cut(text: str, vocabulary: Vocabulary) -> bool:

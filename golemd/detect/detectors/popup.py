@@ -29,13 +29,16 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     if verdict := _question_over_bar(seen):
         return verdict
-    if layout.caret or scene.field:
+    is_parked = layout.frame.cursor_visible and layout.frame.cursor_row == len(layout.rows) - 1  # on a status line
+    if (layout.caret and not is_parked) or scene.field:
         return None
     # With no border, lone letters are too little: a panel of help has them too.
     filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
     for y, lines in chain(small_boxes(layout), filled):
         if verdict := _read(seen, y, lines, is_whole=True):
             return verdict
+    if layout.caret:
+        return None
     is_bare = len(layout.filled_rows) <= _MAX_BARE_ROWS
     rows = layout.filled_rows if is_bare else layout.filled_rows[-2:]  # the keys may have a row of their own
     if not is_bare and rows[-1] < len(layout.rows) - 1:

@@ -28,7 +28,15 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
         x = _block_cell(frame.rows[y]) if x is None and BLOCK_CARET in frame.rows[y] else x
         if x is not None and not _is_part_of_bar(frame, y, x):
             return y, x
-    return None
+    return _underlined_at_cursor(frame)
+
+
+def _underlined_at_cursor(frame: Frame) -> tuple[int, int] | None:
+    """Find one underlined cell in a box, at the hidden cursor, which toolkits keep at their caret."""
+    y, x = frame.cursor_row, len(frame.before_cursor)
+    marks = [frame.styles(y).at(other).underline for other in (x - 1, x, x + 1)]
+    is_in_box = x and any(map(_is_drawing, frame.before_cursor)) and frame.bracketed_paste
+    return (y, x) if is_in_box and marks == [False, True, False] and not frame.rows[y][x : x + 1].isalpha() else None
 
 
 @lru_cache(maxsize=1024)

@@ -20,7 +20,7 @@ from golemd.detect.parse.items import (
     without_aside,
 )
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.siblings import paragraph_under, siblings, spaced_boxes
+from golemd.detect.parse.siblings import grouped_boxes, paragraph_under, siblings, spaced_boxes
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
@@ -65,7 +65,7 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
         yield _choices(layout, items, run)
     pointed = [item for item in items.values() if not item.key and (item.pointer or item.mark in chosen_marks)]
     for item in sorted(pointed, key=lambda item: (not (item.pointer and item.mark), -item.y))[:_MAX_ANCHORS]:
-        run = _siblings(layout, items, item)
+        run = max(_siblings(layout, items, item), grouped_boxes(layout, items, item), key=len)
         if len(spaced := spaced_boxes(layout, items, item)) > len(run):
             yield _with_paragraphs(layout, _choices(layout, items, spaced), spaced)
         elif len(run) > 1 and (item.pointer or any(other.is_unchosen for other in run)):

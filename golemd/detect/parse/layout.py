@@ -19,7 +19,7 @@ _ASCII_BORDERS = re.compile(r"( *)\|( .* )\|")
 _INNER_ASCII_BORDERS = re.compile(r" \|( .* )\| ")
 _RULE = pattern(
     rf" *(?:[{_CORNERS}+][{_STROKES}-]|[{_STROKES}]{{2}}.*[{_STROKES}]{{4}}|[-=_]{{12,}}$)| *[{_CORNERS}]$"
-    rf"| *[{{top_left_corners}}].*[{_STROKES}][{{top_right_corners}}]$"  # with a title right at the corner
+    rf"| *[{{top_left_corners}}].*[{_STROKES}{{left_joints}}][{{top_right_corners}}]$"  # a title fills it
 )
 _DASHED = pattern("[{dashes}]{4}")
 MAX_QUESTION_ROWS = 12

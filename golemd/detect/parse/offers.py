@@ -76,7 +76,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
         for found in reversed(list(form.finditer(line))):
             parts = (part.strip().removesuffix(" or") for part in _split(separator, found[1]))
             labels = tuple(part[1:-1] if re.fullmatch(r"\[\w+\]", part) else part for part in parts)
-            if form is _LETTERED and len(labels) > 2 and labels[-1] in _keys(labels[:-1]):
+            if form is _LETTERED and len(labels) > 2 and labels[-1].strip("()[]") in _keys(labels[:-1]):
                 labels = labels[:-1]  # the default
             if (has_more := bool(_LEAVES_OUT_KEYS.search(found[0]))) and has_yes_and_no(labels, vocabulary):
                 labels = tuple(label for label in labels if label != "...")
