@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.stage import CARET, CYAN, GREY, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
+from tests.unit.test_forms import answered
 
 BOLD, MARK = "\x1b[1m", f"{CYAN}?{PLAIN}"
 START, END = "Some files in the folder that you chose would be", "overwritten. Go on anyway?"
@@ -133,3 +134,30 @@ def test_paused_output_behind_a_relay_is_no_field(drawing):
 
 def test_a_question_may_follow_a_tick_on_its_row():
     assert under(SSH).print("✔ Built. Deploy now? (y/n)\n", wait=3).prompt.options == ["y", "n"]
+
+
+class Confirms:
+    """Two questions with a hidden cursor. One key answers each, and so does Enter."""
+
+    def __init__(self, keeps_first):
+        self.keeps_first, self.keys = keeps_first, []
+
+    def rows(self):
+        if not self.keys:
+            return ["\x1b[?2004l? Use Jest? › (Y/n)"]
+        return ["\x1b[?2004l✔ Use Jest? … no"] * self.keeps_first + [
+            "\x1b[?2004l? Run many nodes in any tidy way? › (y/N)"
+        ]
+
+    def press(self, key):
+        self.keys.append(key)
+
+
+@pytest.mark.parametrize("keeps_first", [True, False])
+@pytest.mark.parametrize("choice", ["no", "yes"])
+async def test_no_enter_follows_a_key_whose_letter_is_in_the_next_question(autojump_clock, keeps_first, choice):
+    assert (await answered(program := Confirms(keeps_first), choice), program.keys) == ("confirmed", [choice[0]])
+
+
+def test_a_default_in_brackets_after_lettered_options_is_none_of_them():
+    assert under(LINE).print("Run it? [e]dit, [y]es, [n]o (y): ").prompt.options == ["[e]dit", "[y]es", "[n]o"]

@@ -57,6 +57,23 @@ def test_a_question_at_the_cursor_inside_a_page_follows_a_hot_key(drawing, progr
     assert stage.press("41q").print(drawing, wait=2).state == state
 
 
+def test_a_box_asks_although_the_cursor_is_parked_on_the_status_line():
+    dialog = at(8, 11, *boxed("Discard your edits?", "", "<Y for yes, N for no>"))
+    assert under(TOOL).print(PAGE + dialog + at(20, 1, "draft.txt | 1 word"), wait=2).prompt.options == ["yes", "no"]
+
+
+def test_a_title_may_fill_the_top_of_its_box():
+    rows = boxed("", "[*] arch", "[ ] date", "", "<Ok>   <Cancel>")
+    rows[0] = f"┌┤ {'Toggle the status notifications':34} ├┐"
+    drawing = HIDE + FULL + "\x1b[47m" + at(4, 11, *rows) + at(6, 14, "\x1b[41m*\b")
+    assert under(KEYS).print(drawing).prompt.question == "Toggle the status notifications"
+
+
+def test_one_underlined_cell_at_the_hidden_cursor_is_a_caret():
+    drawing = HIDE + FULL + "\x1b[?2004h" + at(15, 1, *boxed("> Type your message", "", ""))
+    assert under(KEYS).print(drawing + at(16, 3, f"\x1b[4m>{PLAIN}\b"), wait=2).state == "idle"
+
+
 def test_a_question_in_the_text_of_an_unknown_editor_asks_nothing():
     drawing = PAGE + at(8, 1, "\x1b[K", "\x1b[K", "\x1b[K") + at(9, 1, "Continue? [y/N] ")
     assert under(TOOL).print(drawing, wait=5).states == ["idle"]

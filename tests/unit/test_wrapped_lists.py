@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import HIDE, KEYS, LINE, SSH, under
+from tests.unit.test_any_program import HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_forms import DOWN, UP, answered
 
 BOLD, COLS = "\x1b[1m", 60
@@ -105,6 +105,28 @@ def test_a_list_that_is_left_above_a_later_line_is_no_menu():
     rows = f"{listed(['Approve', 'Reject'], 1, str)}\n\n↑/↓ move · enter select\n\nWhat should change: "
     prompt = under(LINE).print(f"What now?\n{rows}").prompt
     assert (prompt.question, prompt.options) == ("What should change:", [])
+
+
+def test_a_list_that_is_left_above_the_next_question_is_no_menu():
+    rows = f"[?] Which ones?:\n {CYAN}> [X] api{PLAIN}\n   [ ] mail\n\n[?] Name: "
+    prompt = under(KEY).print(rows).prompt
+    assert (prompt.question, prompt.options) == ("Name:", [])
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_check_boxes_in_groups_are_one_list(at):
+    first, *rest = listed(["ms", "semver", "tar"], at, str, "❯◯ ", " ◯ ").split("\n")
+    groups = f" {BOLD}Patch{PLAIN} Fixes.\n{first}\n\n {BOLD}Minor{PLAIN} Features.\n" + "\n".join(rest)
+    drawing = f"{HIDE}? Choose what to update. (Press <space> to select)\n\n{groups}\n\n Enter to start."
+    prompt = under(KEYS).print(drawing).prompt
+    assert (prompt.question, prompt.options) == ("Choose what to update.", ["ms", "semver", "tar"])
+
+
+def test_a_wrapped_hint_may_go_without_making_it_another_prompt():
+    rows, hint = listed(["api", "mail"], 0, str, "❯◯ ", " ◯ "), "(Press <space> to select, <a> to toggle all, <i>"
+    stage = under(KEYS).print(f"{HIDE}? Which? {hint}\nto invert selection, and <enter> to proceed)\n{rows}")
+    asked = stage.prompt.id
+    assert stage.print(f"\x1b[H\x1b[2J? Which?\n{rows}").prompt.id == asked
 
 
 class Window:

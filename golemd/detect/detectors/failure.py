@@ -230,8 +230,7 @@ def _is_error_with_advice(layout: Layout, y: int, later: list[int]) -> bool:
 def _is_quoted(layout: Layout, y: int) -> bool:
     """Whether the text above leads up to row `y`, as "It returns:" does."""
     above = next((row.content for row in reversed(layout.rows[max(y - 2, 0) : y]) if row.content), "")
-    is_speaker = above[:-1].casefold() in layout.vocabulary["reply_speakers"]
-    return (above.endswith(layout.vocabulary["colons"]) and not is_speaker) or above.startswith("```")
+    return above.endswith(layout.vocabulary["colons"]) or above.startswith("```")
 
 
 def _are_causes(layout: Layout, rows: list[int]) -> bool:

@@ -13,7 +13,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, read_form
-from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_scroll_mark
+from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_hint, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.offers import Offer, has_yes_and_no, is_approval
 from golemd.detect.parse.scene import Scene
@@ -35,11 +35,13 @@ def judge(seen: Observation) -> Verdict | None:
 
 
 def _is_left_above_line(seen: Observation, choices: Choices) -> bool:
-    """Whether a list that only arrows can work stands above a later line, which the kernel is reading whole."""
-    if not (seen.kernel and seen.kernel.canonical and seen.kernel.reading) or choices.keys or choices.across:
+    """Whether a list that only arrows can work stands above a later question, or a line that the kernel reads whole."""
+    scene, (start, line) = seen.scene, seen.scene.layout.caret_line()
+    if choices.keys or choices.across or start <= choices.last_row or not line.strip() or start in choices.search_rows:
         return False
-    start, line = seen.scene.layout.caret_line()
-    return start > choices.last_row and bool(line.strip()) and _has_hints(seen.scene, choices)
+    if scene.frame.cursor_visible and ASKING_MARK(scene.vocabulary).match(line) and not is_hint(line, scene.vocabulary):
+        return not scene.frame.alternate_screen and not scene.layout.rows[start - 1].content
+    return bool(seen.kernel and seen.kernel.canonical and seen.kernel.reading) and _has_hints(scene, choices)
 
 
 def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:
