@@ -218,7 +218,8 @@ class Form:
             if option != leave and (option in menu.ticked) != (option in wanted):
                 if not await menu.move_to(option):
                     raise menu.stuck()
-                if not await menu.adjust(key) and other_key:
+                # In some lists a tick also moves the highlight on, which may scroll them.
+                if not await menu.adjust(key, scrolls=menu.question.may_scroll) and other_key:
                     key, other_key = other_key, None
                     await menu.adjust(key)
         if menu.ticked - {leave} != set(wanted):

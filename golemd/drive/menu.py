@@ -125,7 +125,7 @@ class Menu:
 
         if await self._typist.until(has_changed, patience):
             await self._typist.until(lambda seen: seen.now - seen.last_output >= TIMING.after_arrow, TIMING.after_arrow)
-        if scrolls:
+        if scrolls and key.name in ("up", "down"):
             await self._pass_disabled(key)
         # A program that leaves raw mode after each key seems to ask nothing meanwhile, and another may be half drawn.
         seen = await self._typist.until(lambda seen: self._recognise(seen, scrolls=scrolls), TIMING.between_reads)
@@ -234,7 +234,7 @@ class Menu:
         return self._typist.failure(f"the prompt of {self._typist.name} changed before it was answered; look again")
 
     def _recognise(self, seen: Snapshot, *, scrolls: bool = False) -> Question | None:
-        """Return the question if it is still this menu. With `scrolls`, an arrow key may have moved its window."""
+        """Return the question if it is still this menu. With `scrolls`, the key may have moved its window."""
         question, known = seen.question, self.question
         if not question or not self.has_heading(seen):
             return None

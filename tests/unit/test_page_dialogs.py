@@ -63,9 +63,9 @@ def test_a_box_asks_although_the_cursor_is_parked_on_the_status_line():
 
 
 def test_a_title_may_fill_the_top_of_its_box():
-    rows = boxed("", "[*] arch", "[ ] date", "", "<Ok>   <Cancel>")
+    rows = boxed("", "arch", "date", "", "<Ok>   <Cancel>")
     rows[0] = f"┌┤ {'Toggle the status notifications':34} ├┐"
-    drawing = HIDE + FULL + "\x1b[47m" + at(4, 11, *rows) + at(6, 14, "\x1b[41m*\b")
+    drawing = HIDE + FULL + "\x1b[47m" + at(4, 11, *rows) + at(6, 13, "\x1b[41march")
     assert under(KEYS).print(drawing).prompt.question == "Toggle the status notifications"
 
 

@@ -114,10 +114,11 @@ def test_a_list_that_is_left_above_the_next_question_is_no_menu():
 
 
 @pytest.mark.parametrize("at", range(3))
-def test_check_boxes_in_groups_are_one_list(at):
+@pytest.mark.parametrize("hint", ["", " (Press <space> to select)"])
+def test_check_boxes_in_groups_are_one_list(at, hint):
     first, *rest = listed(["ms", "semver", "tar"], at, str, "❯◯ ", " ◯ ").split("\n")
     groups = f" {BOLD}Patch{PLAIN} Fixes.\n{first}\n\n {BOLD}Minor{PLAIN} Features.\n" + "\n".join(rest)
-    drawing = f"{HIDE}? Choose what to update. (Press <space> to select)\n\n{groups}\n\n Enter to start."
+    drawing = f"{HIDE}? {BOLD}Choose what to update.{PLAIN}{hint}\n\n{groups}\n\n Enter to start."
     prompt = under(KEYS).print(drawing).prompt
     assert (prompt.question, prompt.options) == ("Choose what to update.", ["ms", "semver", "tar"])
 
@@ -159,6 +160,29 @@ class Window:
 async def test_a_window_that_cuts_a_wrapped_option_is_scrolled_through(autojump_clock, wrap, foot):
     assert await answered(program := Window(BREAKS[wrap], foot), "web", "job e") == "confirmed"
     assert program.result == {LONG, "job e"}
+
+
+class MovesOn(Window):
+    """A list of five rows in which a tick moves the highlight on, and so may scroll it."""
+
+    def __init__(self):
+        super().__init__(str, [])
+        self.labels, self.top = [f"job {name}" for name in "abcdefgh"], 0
+
+    def rows(self):
+        self.top = min(max(self.top, self.at - 4), self.at)
+        rows = listed([f"[{' x'[label in self.ticks]}] {label}" for label in self.labels], self.at, str).split("\n")
+        return [QUESTION, *rows[self.top : self.top + 5]] if self.result is None else ["\x1b[?25hDone."]
+
+    def press(self, key):
+        self.ticks ^= {self.labels[self.at]} if key == " " else set()
+        self.at = min(max(self.at + {UP: -1, DOWN: 1, " ": 1}.get(key, 0), 0), len(self.labels) - 1)
+        self.result = self.ticks if key == "\r" else None
+
+
+async def test_a_tick_may_scroll_its_list(autojump_clock):
+    assert await answered(program := MovesOn(), "job a", "job f", "job g") == "confirmed"
+    assert program.result == {"job a", "job f", "job g"}
 
 
 class WithDisabled:

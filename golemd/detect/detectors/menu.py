@@ -94,8 +94,14 @@ def _first_title(scene: Scene, choices: Choices) -> str:
     """Return the title of the list's first group, if that stands between the question and the list."""
     if choices.across or choices.first_row < 2:
         return ""
-    heading, above = scene.layout.rows[choices.first_row - 2 : choices.first_row]
-    return above.content if heading.content and above.indent and is_group_title(above.content) else ""
+    rows = scene.layout.rows
+    heading, above = rows[choices.first_row - 2 : choices.first_row]
+    if heading.content:
+        return above.content if above.indent and is_group_title(above.content) else ""
+    # Where blank rows part check boxes into groups, one stands before the first group too.
+    has_groups = choices.marks and not all(row.content for row in rows[choices.first_row : choices.last_row])
+    is_asked = any(row.raw.startswith("? ") for row in rows[max(choices.first_row - 4, 0) : choices.first_row - 2])
+    return above.content if has_groups and is_asked and above.indent and not above.bars else ""
 
 
 def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:

@@ -215,10 +215,10 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     starts_asking = ASKING_MARK(vocabulary).match(lines[last]) or ASKING_VERB(vocabulary).match(lines[last])
     if lines[last].endswith(vocabulary["colons"]) or starts_asking:
         return last, undecorated(lines[last]), ""
-    # Instructions or a group's title may stand between a marked question and its options. Hints show that it is open.
-    marked = next((index for index in range(last, -1, -1) if ASKING_MARK(vocabulary).match(lines[index])), None)
-    if marked is not None and any(KEY_HINT(vocabulary).search(lines[n]) for n in (last, max(marked, last - 1))):
-        return marked, undecorated(lines[marked]), ""
+    if KEY_HINT(vocabulary).search(lines[last]):  # instructions stand between a marked question and its options
+        for index in range(last, -1, -1):
+            if ASKING_MARK(vocabulary).match(lines[index]):
+                return index, undecorated(lines[index]), ""
     titles = (n for n in order if len(lines[n]) <= _TITLE_CHARACTERS and not (framed and lines[n].startswith("- ")))
     index = next(titles, order[0])
     return index, undecorated(lines[index]), ""

@@ -8,7 +8,7 @@ import unicodedata
 from itertools import pairwise, takewhile
 
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
-from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, tick_key, works_ticks
+from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, works_ticks
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
 from golemd.detect.parse.layout import Layout
 
@@ -84,13 +84,13 @@ def spaced_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[I
 
 
 def grouped_boxes(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]:
-    """Return all check boxes under a library's question that tells how to tick, whatever titles stand between them."""
+    """Return all check boxes under a library's bold question, whatever titles stand between them."""
     rows, vocabulary = layout.rows, layout.vocabulary
     if layout.frame.cursor_visible or not (anchor.pointer and _can_be_ticked(anchor, layout)):
         return []
     above = range(anchor.y - 1, max(anchor.y - _MAX_ROWS_TO_QUESTION, -1), -1)
     top = next((y for y in above if ASKING_MARK(vocabulary).match(rows[y].raw)), None)
-    if top is None or not tick_key(" ".join(row.content for row in rows[top : top + 2]), vocabulary):
+    if top is None or not layout.style_at(top, 2).bold or "\x1b" not in layout.frame.styled_rows[anchor.y]:
         return []
     run = [item for item in items.values() if item.y > top and _can_be_ticked(item, layout)]
     is_one_list = all(
