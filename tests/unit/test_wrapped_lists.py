@@ -123,8 +123,9 @@ def test_check_boxes_in_groups_are_one_list(at, hint):
     assert (prompt.question, prompt.options) == ("Choose what to update.", ["ms", "semver", "tar"])
 
 
-def test_a_wrapped_hint_may_go_without_making_it_another_prompt():
-    rows, hint = listed(["api", "mail"], 0, str, "❯◯ ", " ◯ "), "(Press <space> to select, <a> to toggle all, <i>"
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_wrapped_hint_may_go_without_making_it_another_prompt(gap):
+    rows, hint = gap + listed(["api", "mail"], 0, str, "❯◯ ", " ◯ "), "(Press <space> to select, <a> to toggle all, <i>"
     stage = under(KEYS).print(f"{HIDE}? Which? {hint}\nto invert selection, and <enter> to proceed)\n{rows}")
     asked = stage.prompt.id
     assert stage.print(f"\x1b[H\x1b[2J? Which?\n{rows}").prompt.id == asked

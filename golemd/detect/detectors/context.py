@@ -79,7 +79,7 @@ def _as_the_program_broke_them(layout: Layout, top: int, stop: int) -> list[str]
     """Return those rows without rules, with the ones that the terminal wrapped joined."""
     ends = ((y, layout.joiner(y) if y in layout.frame.wrapped else None) for y in range(top, stop))
     texts = (layout.rows[y].text + ("\n" if end is None else end) for y, end in ends if not layout.rows[y].is_rule)
-    return "".join(texts).splitlines()
+    return "".join(texts).rstrip("\n").splitlines()
 
 
 def _without_wrapped_hint(rows: list[str], vocabulary: Vocabulary) -> list[str]:
