@@ -29,10 +29,11 @@ class Editor:
         return await typist.until(lambda now: appearance(now) != before, TIMING.no_echo) or await typist.look()
 
     async def erase(self, seen: Snapshot, count: int, is_done: Callable[[Snapshot], bool]) -> Snapshot:
-        """Press Backspace, `count` times at once, until `is_done` or nothing changes."""
+        """Press Backspace, `count` times at once, until `is_done`, nothing changes or the line grows."""
         for _ in range(_MAX_BURSTS):
             before, seen = seen, await self.press(_BACKSPACE * min(max(count, 1), _MAX_BURST), seen)
-            if is_done(seen) or appearance(seen) == appearance(before):
+            has_grown = len(seen.composer.content) > len(before.composer.content) and not seen.composer.boxed
+            if is_done(seen) or appearance(seen) == appearance(before) or has_grown:  # then it takes them for answers
                 break
         return seen
 
@@ -76,8 +77,8 @@ class Editor:
 
         if added := _added_behind(seen, empty):
             seen = await self.press(_DELETE * len(added), seen)
-        seen = await self.erase(seen, len(text), is_empty)
-        if not is_empty(seen):
+        held, seen = seen.composer, await self.erase(seen, len(text), is_empty)
+        if not is_empty(seen) and (held.boxed or len(seen.composer.content) <= len(held.content)):
             seen = await self.press(_CTRL_U, seen)
         first = squeeze(text.partition("\n")[0])[:20]
         shown, earlier = (squeeze("".join(look.scene.frame.rows)).count(first) for look in (seen, empty))

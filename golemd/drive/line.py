@@ -137,6 +137,8 @@ class Line:
             arrived = shown in ARRIVED
             if self._opening.was_one_key_enough(seen, arrived):
                 return None
+            if arrived and self._opening.may_have_kept_default:
+                raise typist.failure("the key may have joined a default, so Enter was not pressed")
             is_ours = arrived or shown is Shown.OTHER or self._lookout.is_on_screen(seen)
             if self._lookout.is_foreign(seen, quoted_is_ours=is_ours) or (
                 not arrived and self._lookout.is_in_new_question(seen)

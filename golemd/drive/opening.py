@@ -8,6 +8,7 @@ from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
+_TELLING_CHARACTERS = 8
 
 
 class Opening:
@@ -16,7 +17,7 @@ class Opening:
     def __init__(self, typist: Typist, editor: Editor, seen: Snapshot, text: str) -> None:
         self.empty = seen  # the look at the input just before the text
         self.first_masks = ""  # what a field showed in place of the first key
-        self.has_erased_default = False
+        self.has_erased_default = self.may_have_kept_default = False
         self.is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
         self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
 
@@ -57,9 +58,13 @@ class Opening:
         if shown is Shown.MASKS:
             self.first_masks = seen.composer.content.removeprefix(prompt)
         is_field = bool(question and question.layout == "field")  # its text may scroll sideways
-        if question and not is_field and shown not in ARRIVED and (seen.is_canonical or self._has_moved_on(seen)):
+        if question and not is_field and self._seems_taken(key, seen):
+            seen = await self._past_redraw(key, seen) if may_have_default else seen
+            shown = Echo(before, key).judge(seen)
+        if question and not is_field and self._seems_taken(key, seen):
             if not self.is_one_key:
                 raise self._typist.failure("it read a single key and went on, so the rest was not typed")
+            self.may_have_kept_default = may_have_default
             return "", seen
         self.is_one_key = was_one_key
         is_added = is_field or (shown in ARRIVED and seen.composer.content.startswith(prompt))
@@ -78,7 +83,35 @@ class Opening:
         stopped_listening = self.empty.is_blocked_in_read and not seen.is_listening
         has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
         has_gone_on = not is_echoed and self._has_moved_on(seen) and not self._stands_in_field(seen)
-        return seen.is_canonical or has_paused or has_gone_on
+        return seen.is_canonical or has_paused or has_gone_on or self._has_printed_past(self._text[0], seen)
+
+    def _seems_taken(self, key: str, seen: Snapshot) -> bool:
+        """Whether the program has gone on at the first key."""
+        is_echoed = Echo(self.empty, key).judge(seen) in ARRIVED
+        return self._has_printed_past(key, seen) or (not is_echoed and (seen.is_canonical or self._has_moved_on(seen)))
+
+    async def _past_redraw(self, key: str, seen: Snapshot) -> Snapshot:
+        """Give a line that may be only half drawn a moment to show the key."""
+        if seen.is_canonical:
+            return seen
+        shown = await self._typist.until(lambda now: not self._seems_taken(key, now), TIMING.enter_after_keys)
+        return shown or await self._typist.look()
+
+    def _has_printed_past(self, key: str, seen: Snapshot) -> bool:
+        """Whether the cursor has left the question for a later row, or a next question has followed on its own.
+
+        An echo of the key then tells nothing: a program that reads one key may echo it too.
+        """
+        here, before = seen.composer, self.empty.composer
+        if here.boxed or before.boxed or not (self._question and seen.scene.frame.cursor_visible):
+            return False
+        if here.row > before.row:  # a line editor draws its line anew under what is printed meanwhile
+            is_redrawn = here.content != before.content and here.content.startswith(
+                before.content[:_TELLING_CHARACTERS]
+            )
+            return not ((is_redrawn and here.line.endswith(key)) or Echo(self.empty, key).judge(seen) is Shown.MASKS)
+        added = here.line.removeprefix(before.line).removeprefix(key) if here.line.startswith(before.line) else ""
+        return bool(before.content) and (seen.asks(added) or added.endswith(": ")) and len(added.strip()) > 2
 
     def _stands_in_field(self, seen: Snapshot) -> bool:
         """Whether free text is before the caret, on its row. Some programs change their label once a key has come."""

@@ -1,7 +1,10 @@
 """Questions that take several rows, or whose answer is typed somewhere else than behind them."""
 
 import pytest
+from trio.lowlevel import checkpoint
 
+from golemd.drive.answer import answer
+from tests.support.fake_target import PERSON, outcome, running
 from tests.support.stage import CARET, CYAN, GREY, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_forms import answered
@@ -90,11 +93,11 @@ def test_a_question_that_is_ticked_off_asks_no_more():
 
 
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
-@pytest.mark.parametrize(("answer", "state"), [(f"{GREY}(Y/n){PLAIN}", "blocked"), (f"{CYAN}Yes{PLAIN}", "working")])
-def test_a_library_may_ask_under_a_list_of_tasks_whose_spinner_turns(kernel, answer, state):
+@pytest.mark.parametrize(("reply", "state"), [(f"{GREY}(Y/n){PLAIN}", "blocked"), (f"{CYAN}Yes{PLAIN}", "working")])
+def test_a_library_may_ask_under_a_list_of_tasks_whose_spinner_turns(kernel, reply, state):
     stage = under(kernel)
     for glyph in "⠋⠙⠹⠸⠼⠴" * 6:
-        stage.print(f"{HIDE}\x1b[H{glyph} Publish\n◼ Push tags\n\n{MARK} {BOLD}Publish now?{PLAIN} {answer}\n", 0.1)
+        stage.print(f"{HIDE}\x1b[H{glyph} Publish\n◼ Push tags\n\n{MARK} {BOLD}Publish now?{PLAIN} {reply}\n", 0.1)
     assert stage.state == state
 
 
@@ -161,3 +164,32 @@ async def test_no_enter_follows_a_key_whose_letter_is_in_the_next_question(autoj
 
 def test_a_default_in_brackets_after_lettered_options_is_none_of_them():
     assert under(LINE).print("Run it? [e]dit, [y]es, [n]o (y): ").prompt.options == ["[e]dit", "[y]es", "[n]o"]
+
+
+class OneKey:
+    """A script behind a relay that reads one key at each of its questions, and echoes it."""
+
+    def __init__(self, question, then):
+        self.question, self.then, self.keys = question, then, []
+
+    def rows(self):
+        return ("\x1b[?25h\x1b[?2004l" + self.question + "".join(key + self.then for key in self.keys)).split("\n")
+
+    def press(self, key):
+        self.keys.append(key)
+
+
+@pytest.mark.parametrize(
+    ("question", "then"),
+    [
+        ("Delete a? [y/N] ", "\n"),
+        ("Delete a? [y/N] ", "\nDelete a? [y/N] "),
+        ("Delete a? [y/N] ", "Delete b? [Y/n] "),
+        ("Grade (a-z): ", "\nGrade (a-z): "),
+        ("Grade (a-z): ", "Grade (a-z): "),
+    ],
+)
+async def test_nothing_follows_an_echoed_key_once_the_program_has_printed_past_it(autojump_clock, question, then):
+    async with running(program := OneKey(question, then)) as target:
+        target.kernel = SSH
+        assert (await outcome(answer(target.driver, PERSON, ["n"], checkpoint)), program.keys) == ("confirmed", ["n"])
