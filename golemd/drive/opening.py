@@ -105,13 +105,22 @@ class Opening:
         here, before = seen.composer, self.empty.composer
         if here.boxed or before.boxed or not (self._question and seen.scene.frame.cursor_visible):
             return False
-        if here.row > before.row:  # a line editor draws its line anew under what is printed meanwhile
+        if here.row > before.row or self._has_scrolled_past(
+            key, seen
+        ):  # a line editor draws its line anew under what is printed meanwhile
             is_redrawn = here.content != before.content and here.content.startswith(
                 before.content[:_TELLING_CHARACTERS]
             )
             return not ((is_redrawn and here.line.endswith(key)) or Echo(self.empty, key).judge(seen) is Shown.MASKS)
         added = here.line.removeprefix(before.line).removeprefix(key) if here.line.startswith(before.line) else ""
         return bool(before.content) and (seen.asks(added) or added.endswith(": ")) and len(added.strip()) > 2
+
+    def _has_scrolled_past(self, key: str, seen: Snapshot) -> bool:
+        """Whether the question and its key have moved up a row. In a multiplexer's pane, no history counts that."""
+        frame, was = seen.scene.frame, self.empty.scene.frame
+        if not (frame.is_pane and frame.cursor_row and was.before_cursor.strip()) or frame.rows == was.rows:
+            return False
+        return frame.rows[frame.cursor_row - 1] in (was.before_cursor + key, was.before_cursor.rstrip())
 
     def _stands_in_field(self, seen: Snapshot) -> bool:
         """Whether free text is before the caret, on its row. Some programs change their label once a key has come."""

@@ -8,6 +8,7 @@ from tests.support.fake_target import PERSON, outcome, running
 from tests.support.stage import CARET, CYAN, GREY, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_forms import answered
+from tests.unit.test_rare_shapes import TMUX
 
 BOLD, MARK = "\x1b[1m", f"{CYAN}?{PLAIN}"
 START, END = "Some files in the folder that you chose would be", "overwritten. Go on anyway?"
@@ -44,6 +45,7 @@ def test_a_question_that_wraps_above_its_field_is_not_taken_for_typed_text(rest)
         f"{MARK} {BOLD}Project folder:{PLAIN}\n (0) ",
         f"{MARK} {BOLD}Project folder:{PLAIN}\n {GREY}[80 more allowed]{PLAIN}\n ",
         f"{HIDE}? Project folder ›\n\nenter confirm • esc quit\r",
+        f"{HIDE}{CYAN}▲{PLAIN}  Project folder\n│  b█\n└  {CYAN}Not allowed{PLAIN}\n",
         f"{HIDE}◆  Project folder\n│  ./█\n└\n",
         f"{HIDE}◆  Project folder\n│  ./app\n└\n",
         f"{HIDE}{CYAN}✔{PLAIN} {BOLD}Project folder:{PLAIN} █/app\n",
@@ -192,4 +194,15 @@ class OneKey:
 async def test_nothing_follows_an_echoed_key_once_the_program_has_printed_past_it(autojump_clock, question, then):
     async with running(program := OneKey(question, then)) as target:
         target.kernel = SSH
+        result = await outcome(answer(target.driver, PERSON, ["n"], checkpoint))
+    assert program.keys == ["n"]
+    assert result == "confirmed" or "\n" not in then  # on the same row, the next question may pass for the first
+
+
+async def test_no_enter_follows_a_key_that_has_scrolled_up_in_a_pane(autojump_clock):
+    program = OneKey("Delete a? [y/N] ", "\n")
+    rows = program.rows
+    program.rows = lambda: ["\x1b[?1049h\x1b[2J\x1b[H" + "\r\n".join([*"x" * 19, *rows()][-19:])]
+    async with running(program) as target:
+        target.kernel = TMUX
         assert (await outcome(answer(target.driver, PERSON, ["n"], checkpoint)), program.keys) == ("confirmed", ["n"])

@@ -163,6 +163,12 @@ async def test_a_window_that_cuts_a_wrapped_option_is_scrolled_through(autojump_
     assert program.result == {LONG, "job e"}
 
 
+def test_a_prompt_is_partial_while_a_row_under_its_question_is_left_out():
+    rows = f"release workflow\n{listed(['api', 'mail'], 0, str)}\n(Move up and down to reveal more choices)"
+    prompt = under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt
+    assert (prompt.question, prompt.context, prompt.partial) == ("Which one?", "", True)
+
+
 class MovesOn(Window):
     """A list of five rows in which a tick moves the highlight on, and so may scroll it."""
 

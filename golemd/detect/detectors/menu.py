@@ -110,7 +110,8 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
     scene, top = seen.scene, choices.first_row  # of the list, with its first group's title or its scroll mark
     title = _first_title(scene, choices)
     has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
-    top -= bool(title) or has_scroll_mark or is_rest_of_hidden_option(scene.layout, choices)
+    has_cut_option = is_rest_of_hidden_option(scene.layout, choices)
+    top -= bool(title) or has_scroll_mark or has_cut_option
     heading = read_heading(scene.layout, top, choices.column)
     if choices.lead:
         lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")
@@ -143,6 +144,8 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
     question = with_dialog_context(seen, question, heading, top, choices.column)
     if title:  # it may name what is decided on
         question = replace(question, context=f"{question.context}\n{title}".lstrip("\n"))
+    elif has_cut_option and not has_scroll_mark:  # that row is left out, and may after all belong to the question
+        question = replace(question, partial=True)
     shape = "buttons" if choices.across else "options"
     place = "none highlighted" if choices.highlighted is None else f"on number {choices.highlighted + 1}"
     evidence = f"{len(choices.labels)} {shape} at row {choices.first_row + 1}, {place}"

@@ -125,7 +125,8 @@ def _is_aside(layout: Layout, y: int) -> bool:
     vocabulary, content, row = layout.vocabulary, layout.rows[y].content, glyph_row(layout, y)
     if not any(map(str.isalnum, content)) or _is_search_row(layout, y) or is_instruction(content, vocabulary):
         return True
-    if is_scroll_mark(layout.rows[y], vocabulary):
+    ends_side_bar = y > 0 and layout.rows[y - 1].bars == (0,) and content.startswith(vocabulary["bottom_left_corners"])
+    if ends_side_bar or is_scroll_mark(layout.rows[y], vocabulary):  # the first may hold a complaint
         return True
     lines_up = y > 0 and layout.rows[y - 1].content and glyph_row(layout, y - 1).start == row.start
     return is_hint(content, vocabulary) and (not lines_up or len(KEY_HINT(vocabulary).findall(content)) > 1)
