@@ -9,7 +9,6 @@ from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
-from golemd.terminal.frame import Frame
 from golemd.timing import TIMING
 
 ENTER = Key("enter")
@@ -151,8 +150,8 @@ class Menu:
         for _ in range(_MAX_DISABLED):
             if not is_on_disabled(seen := await typist.look()):
                 return
-            frame = (await typist.write(key, seen, check)).scene.frame
-            if not await typist.until(partial(_is_redrawn, frame), TIMING.key_ignored):
+            before = await typist.write(key, seen, check)
+            if not await typist.until(partial(_is_redrawn, before), TIMING.key_ignored):
                 return
 
     async def decide(self, key: Key) -> Effect:
@@ -266,8 +265,8 @@ def _marks(question: Question) -> object:
     return question.highlighted, _looks(question), window, ticked, buttons and buttons.highlighted
 
 
-def _is_redrawn(before: Frame, seen: Snapshot) -> bool:
-    return seen.scene.frame.styled_rows != before.styled_rows and seen.is_steady
+def _is_redrawn(before: Snapshot, seen: Snapshot) -> bool:
+    return seen.scene.frame.styled_rows != before.scene.frame.styled_rows and seen.is_steady
 
 
 def _looks(question: Question) -> tuple[object, ...]:
