@@ -58,10 +58,11 @@ class Opening:
         if shown is Shown.MASKS:
             self.first_masks = seen.composer.content.removeprefix(prompt)
         is_field = bool(question and question.layout == "field")  # its text may scroll sideways
-        if question and not is_field and self._seems_taken(key, seen):
-            seen = await self._past_redraw(key, seen) if may_have_default else seen
-            shown = Echo(before, key).judge(seen)
-        if question and not is_field and self._seems_taken(key, seen):
+        is_taken = question is not None and not is_field and self._seems_taken(key, seen)
+        if is_taken and may_have_default and not seen.is_canonical:
+            seen = await self._past_redraw(key)
+            shown, is_taken = Echo(before, key).judge(seen), self._seems_taken(key, seen)
+        if is_taken:
             if not self.is_one_key:
                 raise self._typist.failure("it read a single key and went on, so the rest was not typed")
             self.may_have_kept_default = may_have_default
@@ -90,10 +91,8 @@ class Opening:
         is_echoed = Echo(self.empty, key).judge(seen) in ARRIVED
         return self._has_printed_past(key, seen) or (not is_echoed and (seen.is_canonical or self._has_moved_on(seen)))
 
-    async def _past_redraw(self, key: str, seen: Snapshot) -> Snapshot:
+    async def _past_redraw(self, key: str) -> Snapshot:
         """Give a line that may be only half drawn a moment to show the key."""
-        if seen.is_canonical:
-            return seen
         shown = await self._typist.until(lambda now: not self._seems_taken(key, now), TIMING.enter_after_keys)
         return shown or await self._typist.look()
 
@@ -105,12 +104,10 @@ class Opening:
         here, before = seen.composer, self.empty.composer
         if here.boxed or before.boxed or not (self._question and seen.scene.frame.cursor_visible):
             return False
-        if here.row > before.row or self._has_scrolled_past(
-            key, seen
-        ):  # a line editor draws its line anew under what is printed meanwhile
-            is_redrawn = here.content != before.content and here.content.startswith(
-                before.content[:_TELLING_CHARACTERS]
-            )
+        if here.row > before.row or self._has_scrolled_past(key, seen):
+            # A line editor draws its line anew under what is printed meanwhile.
+            start = before.content[:_TELLING_CHARACTERS]
+            is_redrawn = here.content != before.content and here.content.startswith(start)
             return not ((is_redrawn and here.line.endswith(key)) or Echo(self.empty, key).judge(seen) is Shown.MASKS)
         added = here.line.removeprefix(before.line).removeprefix(key) if here.line.startswith(before.line) else ""
         return bool(before.content) and (seen.asks(added) or added.endswith(": ")) and len(added.strip()) > 2

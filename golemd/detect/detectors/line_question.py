@@ -22,7 +22,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -111,11 +111,11 @@ def _question_over_code(seen: Observation, start: int) -> str:
     above = [y for y in layout.filled_rows if y < start][-_CONTEXT_ROWS:]
     for y in reversed(above):
         text = layout.rows[y].content
-        if offer := inline_offer(text, vocabulary):
+        if inline_offer(text, vocabulary):
             is_new = keyboard.last_submit == -math.inf or seen.entered_row < layout.frame.scrolled + y
             is_block = [other for other in above if other > y] == [*range(y + 2, start - 1)]
             is_apart = is_block and not layout.rows[y + 1].raw and y - 1 not in layout.frame.wrapped
-            asks = offer.ends_line and has_yes_and_no(offer.keys, vocabulary) and _POINTS_AHEAD(vocabulary).search(text)
+            asks = ends_in_yes_or_no(text, vocabulary) and _POINTS_AHEAD(vocabulary).search(text)
             return undecorated(text) if asks and is_new and is_apart and y != above[-1] else ""
         if _PROSE.match(text) or text.casefold() in vocabulary["yes_words"] + vocabulary["no_words"]:
             break

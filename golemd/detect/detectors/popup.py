@@ -11,7 +11,7 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
 from golemd.detect.parse.key_bar import BAR_ROWS
-from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer
 from golemd.vocabulary import Vocabulary
 
 _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
@@ -96,9 +96,9 @@ def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Ver
 
 
 def _keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
-    offer = inline_offer(_WIDE_GAP.sub("  ", line), vocabulary)
-    is_yes_or_no = offer and offer.ends_line and has_yes_and_no(offer.keys, vocabulary)
-    return offer if offer and is_yes_or_no and all(len(key) == 1 for key in offer.keys) else None
+    line = _WIDE_GAP.sub("  ", line)
+    offer = inline_offer(line, vocabulary)
+    return offer if offer and ends_in_yes_or_no(line, vocabulary) and all(len(key) == 1 for key in offer.keys) else None
 
 
 def _keys_in_any_form(line: str, vocabulary: Vocabulary) -> Offer | None:

@@ -26,7 +26,7 @@ from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import defaults_to_yes_or_no, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import defaults_to_yes_or_no, ends_in_yes_or_no, inline_offer
 
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS, _MAX_OFF_CENTRE = 200, 2
@@ -99,9 +99,7 @@ def _is_still_library_question(seen: Observation, line: str) -> bool:
 
 
 def _asks_yes_or_no(seen: Observation, line: str) -> bool:
-    offer = inline_offer(line, seen.scene.vocabulary)
-    is_offered = offer and offer.ends_line and has_yes_and_no(offer.keys, seen.scene.vocabulary)
-    return bool(is_offered) or defaults_to_yes_or_no(line, seen.scene.vocabulary)
+    return ends_in_yes_or_no(line, seen.scene.vocabulary) or defaults_to_yes_or_no(line, seen.scene.vocabulary)
 
 
 def _is_printed_label(seen: Observation, line: str) -> bool:

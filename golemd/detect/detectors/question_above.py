@@ -19,7 +19,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import ENTER_SUBMITS
 from golemd.detect.parse.items import heading_marks
-from golemd.detect.parse.offers import are_answers, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import are_answers, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
 
 _MAX_NOTE_ROWS, _ECHOED_CHARACTERS = 2, 20
@@ -72,9 +72,9 @@ def ended_question(seen: Observation) -> Verdict | None:
     if not (kernel and rows) or line.strip() or scene.field or scene.frame.alternate_screen:
         return None
     if kernel.is_relay:  # only the place of the cursor can show that the program waits
-        offer = inline_offer(last, scene.vocabulary)
-        is_sure = offer and offer.ends_line and has_yes_and_no(offer.keys, scene.vocabulary)
-        listens = bool(scene.frame.cursor_visible or is_sure) and 0 < start - rows[-1] <= 2
+        listens = (scene.frame.cursor_visible or ends_in_yes_or_no(last, scene.vocabulary)) and 0 < start - rows[
+            -1
+        ] <= 2
     else:
         listens = kernel.watching if kernel.canonical else seen.waits_for_keys
     if not listens or seen.may_be_prose or not _asks(seen, last) or has_spinner(seen, last):

@@ -136,6 +136,12 @@ def has_yes_and_no(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     return not (lower.isdisjoint(vocabulary["yes_words"]) or lower.isdisjoint(vocabulary["no_words"]))
 
 
+def ends_in_yes_or_no(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line ends in choices that have yes and no among them."""
+    offer = inline_offer(line, vocabulary)
+    return bool(offer and offer.ends_line and has_yes_and_no(offer.keys, vocabulary))
+
+
 def defaults_to_yes_or_no(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line ends in a question that shows only its default, as "Quit? (y) " does."""
     return bool(_YES_OR_NO_DEFAULT(vocabulary).search(line[-_TAIL_CHARACTERS:]))

@@ -28,11 +28,10 @@ def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]
 
 def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: int) -> list[Item]:
     run, question = [anchor], _question_above(layout, items, anchor)
-    for step, start in ((-1, anchor.y - 1), (1, next_row)):
+    for step, start, is_no_option in ((-1, anchor.y - 1, _is_heading), (1, next_row, _is_footer)):
         y = start
         while item := items.get(y := y + step * _parts_groups(layout, items, y, anchor, question)):
-            is_option = not (_is_heading(layout, item) if step < 0 else _is_footer(layout, item))
-            if _lines_up(layout, item, anchor) and is_option:
+            if _lines_up(layout, item, anchor) and not is_no_option(layout, item):
                 run.append(item)
             elif layout.rows[y].indent <= anchor.start:
                 break

@@ -26,7 +26,7 @@ class Unwrapped(NamedTuple):
     def on_screen(self, choices: Choices) -> Choices | None:
         """Return a list that was found in `frame` with its rows on the screen, or None if none of them had wrapped."""
         first, last = self.spans[choices.first_row][0], self.spans[choices.last_row][-1]
-        if choices.across or last - first == choices.last_row - choices.first_row:
+        if last - first == choices.last_row - choices.first_row:
             return None
         search_rows = tuple(self.spans[y][0] for y in choices.search_rows)
         return replace(choices, first_row=first, last_row=last, search_rows=search_rows)
