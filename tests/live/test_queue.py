@@ -91,7 +91,7 @@ async def test_a_shell_never_gets_what_was_meant_for_its_agent(golem, is_relayed
     (golem.home / "chat.py").write_text(CHAT.format(chat_prompt))
     agent = f"{sys.executable} chat.py" if chat_prompt else install_talker(golem, "claude")
     await golem.type("a", f"{agent}\r".encode())
-    await golem.shows("a", "Welcome" if chat_prompt else "────")
+    await golem.shows("a", f"Welcome\n{chat_prompt.strip()}" if chat_prompt else "────")
     await golem.type("a", b"half")  # so that both are queued before the first goes
     await golem.shows("a", "half")
     await golem.ctl("wait", "a")
