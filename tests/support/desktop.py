@@ -43,6 +43,9 @@ class Desktop:
         await self.signal("ActionInvoked", notification, actions[label])
 
     async def signal(self, name, notification, value):
+        self._golem.is_reusable = (
+            False  # the notice of a failed click outlasts its session, and would meet the next test
+        )
         await self.server.stdin.send_all(json.dumps([name, notification["id"], value]).encode() + b"\n")
 
     async def replace_server(self, *capabilities):

@@ -41,6 +41,7 @@ class Golem:
             "TERM": "xterm-256color",
         }
         self._processes, self._terminals = [], []
+        self.is_reusable = shared is not None
 
     def configure(self, text, name="config.toml"):
         path = self.base / ".config" / "golemd" / name
@@ -219,7 +220,10 @@ class Golem:
             terminal.close()
         for path in (self.base / ".config").rglob("*.toml"):
             path.unlink()
-        await (self.shut_down() if self.base == self.home else self._clear_daemon())
+        if not self.is_reusable:
+            await self.shut_down()
+        if self.base != self.home:
+            await self._clear_daemon()
         log = self.locations.log.read_text() if self.locations.log.exists() else ""
         self.locations.log.write_text("") if log else None
         assert "internal error" not in log and "Traceback" not in log, log
