@@ -14,9 +14,9 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_hint, is_scroll_mark
-from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.offers import Offer, has_yes_and_no, is_approval
 from golemd.detect.parse.scene import Scene
+from golemd.detect.parse.titles import titles_of
 from golemd.detect.parse.window import is_rest_of_hidden_option, without_cut_option
 from golemd.timing import TIMING
 
@@ -90,28 +90,13 @@ def _is_last_and_marked(scene: Scene, choices: Choices) -> bool:
     return is_marked and len(_rows_beneath(scene, choices)) <= _MAX_ROWS_BELOW_STALLED
 
 
-def _first_title(scene: Scene, choices: Choices) -> str:
-    """Return the title of the list's first group, if that stands between the question and the list."""
-    if choices.across or choices.first_row < 2:
-        return ""
-    rows = scene.layout.rows
-    heading, above = rows[choices.first_row - 2 : choices.first_row]
-    if heading.content:
-        return above.content if above.indent and is_group_title(above.content) else ""
-    # Where blank rows part check boxes into groups, one stands before the first group too.
-    has_groups = choices.marks and not all(row.content for row in rows[choices.first_row : choices.last_row])
-    is_asked = any(row.raw.startswith("? ") for row in rows[max(choices.first_row - 4, 0) : choices.first_row - 2])
-    return above.content if has_groups and is_asked and above.indent and not above.bars else ""
-
-
 def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:
     """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
     choices = without_cut_option(drawn.layout, choices)
-    scene, top = seen.scene, choices.first_row  # of the list, with its first group's title or its scroll mark
-    title = _first_title(scene, choices)
+    scene, top = seen.scene, titles_of(drawn.layout, choices)[0]
     has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
     has_cut_option = is_rest_of_hidden_option(scene.layout, choices)
-    top -= bool(title) or has_scroll_mark or has_cut_option
+    top -= has_scroll_mark or has_cut_option
     heading = read_heading(scene.layout, top, choices.column)
     if choices.lead:
         lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")
@@ -142,9 +127,7 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
         form=read_form(drawn, choices, heading),
     )
     question = with_dialog_context(seen, question, heading, top, choices.column)
-    if title:  # it may name what is decided on
-        question = replace(question, context=f"{question.context}\n{title}".lstrip("\n"))
-    elif has_cut_option and not has_scroll_mark:  # that row is left out, and may after all belong to the question
+    if has_cut_option and not has_scroll_mark:  # that row is left out, and may after all belong to the question
         question = replace(question, partial=True)
     shape = "buttons" if choices.across else "options"
     place = "none highlighted" if choices.highlighted is None else f"on number {choices.highlighted + 1}"

@@ -54,6 +54,7 @@ class Choices:
     is_loose: bool = False  # it has no shape of a known kind, and is a list only by its place at the end of the text
     is_bare: bool = False  # it is loose, with no glyphs and no hints, but with room before its labels
     search_rows: tuple[int, ...] = ()  # those of its search field and its count of matches
+    title_rows: frozenset[int] = frozenset()  # those above and among its options that the highlight passes over
     looks: tuple[Style, ...] = ()  # of two buttons that both have a fill, so that the highlight is a guess
 
 
@@ -211,6 +212,7 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     is_tagged = bool(layout.rows[run[0].y].right_border) and not any(item.key or item.pointer for item in run)
     has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
     has_twins = len({item.label for item in run}) < len({(item.label, item.second_column) for item in run})
+    has_twins = has_twins or all(item.label.isdigit() and item.second_column for item in run)
     plain = [item for index, item in enumerate(run) if index != highlighted and index not in ticked]
     asides_stay = 2 * sum(_is_described(layout, item) for item in plain) > len(plain)
     labels, hot_keys, notes = [], [], []

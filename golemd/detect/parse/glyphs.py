@@ -31,10 +31,24 @@ def _split(y: int, raw: str, vocabulary: Vocabulary) -> GlyphRow:
     while len(glyphs) < _MAX_GLYPHS and (found := _GLYPH.match(raw, at)):
         if _is_emoji(found["glyph"], vocabulary):
             break  # it is part of the label
-        glyphs.append((found.start("glyph"), found["glyph"].rstrip("\ufe0f")))
+        glyph = found["glyph"].rstrip("\ufe0f")
+        if glyphs and is_mark(glyphs[-1][1], vocabulary) and not _may_follow_mark(glyph, vocabulary):
+            break  # so is this, since an option has one mark
+        glyphs.append((found.start("glyph"), glyph))
         at = found.end()
     text = raw[at:].lstrip()
     return GlyphRow(y, tuple(glyphs), len(raw) - len(text), text)
+
+
+def is_mark(glyph: str, vocabulary: Vocabulary) -> bool:
+    """Whether the glyph shows that an option is or is not chosen."""
+    kinds = ("check_marks", "ticked_marks", "chosen_marks", "unchosen_marks")
+    return len(glyph) == 3 or any(glyph in vocabulary[kind] for kind in kinds)
+
+
+def _may_follow_mark(glyph: str, vocabulary: Vocabulary) -> bool:
+    kinds = ("pointers", "list_pointers", "scroll_marks")
+    return glyph in ("v", "^") or any(glyph in vocabulary[kind] for kind in kinds)
 
 
 def _is_emoji(glyph: str, vocabulary: Vocabulary) -> bool:

@@ -1,10 +1,11 @@
-"""What a menu says besides its labels: beside each option, and under them all."""
+"""What a menu says besides its labels: over its groups, beside each option, and under them all."""
 
 from msgspec import Struct
 
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.hints import KEY_HINT, SCROLL_HINT, is_scroll_mark
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.titles import titles_of
 
 _MAX_BLANK_ROWS = 1  # text further down belongs to the page
 
@@ -18,16 +19,19 @@ class Notes(Struct, frozen=True):
     # What they were drawn with, since some notes follow the highlight or count the ticks.
     highlighted: str = ""
     ticked: tuple[int, ...] = ()
+    titles: tuple[str, ...] = ()  # of the groups that are in view
 
     def __str__(self) -> str:
-        return "\n".join(filter(None, [*(f"{label}: {note}" for label, note in self.beside.items()), self.below]))
+        beside = (f"{label}: {note}" for label, note in self.beside.items())
+        return "\n".join(filter(None, [*self.titles, *beside, self.below]))
 
 
 def read_notes(layout: Layout, choices: Choices, buttons: Choices | None) -> Notes:
     """`buttons` stand under the list."""
     beside = {label: note for label, note in zip(choices.labels, choices.notes, strict=False) if note}
     below = _below(layout, choices, buttons.first_row if buttons else len(layout.rows))
-    return Notes(beside, below, choices.hot_keys, choices.labels[choices.highlighted or 0], choices.ticked)
+    titles = tuple(titles_of(layout, choices)[1])
+    return Notes(beside, below, choices.hot_keys, choices.labels[choices.highlighted or 0], choices.ticked, titles)
 
 
 def _below(layout: Layout, choices: Choices, stop: int) -> str:

@@ -14,10 +14,11 @@ from typing import Literal, NamedTuple
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.glyphs import GlyphRow, glyph_row
+from golemd.detect.parse.glyphs import GlyphRow, glyph_row, is_mark
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_scroll_mark, tick_key
 from golemd.detect.parse.items import aside_start, heading_marks, is_box, parse_item
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.lone_option import is_lone_option
 from golemd.terminal.frame import PLAIN, Style, width
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -54,7 +55,10 @@ def find_picker(layout: Layout) -> Picker | None:
     if is_ragged := len(ragged) > len(blocks) and len({row.start for row in ragged}) > 1:
         blocks = [[row] for row in ragged]
     rows = [block[0] for block in blocks]
-    if len(rows) < 2 or all(parse_item(0, row.text, vocabulary).key for row in rows):
+    if len(rows) < 2:
+        return _lone_option(layout, filled[-1]) if filled and is_lone_option(layout, filled[-1], asides) else None
+    has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
+    if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
     above = [y for y in range(max(rows[0].y - _MAX_ASIDES, 0), rows[0].y) if layout.rows[y].content]
     says_tick = bool(tick_key(" ".join(layout.rows[y].content for y in (*above, *asides)), vocabulary))
@@ -67,12 +71,23 @@ def find_picker(layout: Layout) -> Picker | None:
     has_known_marks = any(glyph in known or is_box(glyph, vocabulary) for row in rows for _, glyph in row.glyphs)
     is_described = len(blocks[0]) > 1 and choices.marked and not any(block[-1].glyphs for block in blocks)
     is_plain_to_see = is_ragged or is_described or bool(choices.search_rows) or (says_tick and not has_known_marks)
+    has_icons = all(row.glyphs for row in rows) and len({row.glyphs[-1][1] for row in rows}) > 2
+    is_plain_to_see = is_plain_to_see or (has_icons and choices.marked and not choices.marks)
     return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
+
+
+def _lone_option(layout: Layout, y: int) -> Picker:
+    row, vocabulary = glyph_row(layout, y), layout.vocabulary
+    choices, (_, glyph) = _read_options(layout, [[row]], says_tick=False), row.glyphs[-1]
+    is_radio = len(row.glyphs) == len(layout.rows[y].bars) + 1 and glyph in vocabulary["chosen_radios"]
+    kind = _kind([glyph], vocabulary, says_tick=False) if is_mark(glyph, vocabulary) and not is_radio else ""
+    ticked = (0,) if kind and _is_ticked(layout, row, row.glyphs[-1]) else ()
+    return Picker(replace(choices, highlighted=0, marked=True, marks=kind, ticked=ticked), False, frozenset({y}))
 
 
 def _read_options(layout: Layout, blocks: list[list[GlyphRow]], *, says_tick: bool) -> Choices:
     rows = [block[0] for block in blocks]
-    labels = _first_column([row.text for row in rows])
+    labels = _labels([row.text for row in rows])
     pointed, marks = _read_glyphs(rows, layout.vocabulary)
     ticked = tuple(n for n, row in enumerate(rows) if _is_ticked(layout, row, marks[n]))
     styles = [_label_style(layout, row, label) for row, label in zip(rows, labels, strict=True)]
@@ -85,7 +100,7 @@ def _read_options(layout: Layout, blocks: list[list[GlyphRow]], *, says_tick: bo
     if len(ticked) == 1 and pointed is None and follows_tick and not says_tick:
         highlighted, kind = ticked[0], ""  # the mark is all that shows the highlight, or goes with it
     labels = _without_passing_asides(layout, rows, labels, {highlighted, *ticked})
-    notes = (" ".join(row.text for row in block).removeprefix(labels[n]).strip() for n, block in enumerate(blocks))
+    notes = (_behind(labels[n], " ".join(row.text for row in block)) for n, block in enumerate(blocks))
     return Choices(
         *(rows[0].y, blocks[-1][-1].y, rows[0].start, labels, (), highlighted),
         styled=styled is not None and styled == highlighted,
@@ -98,6 +113,13 @@ def _read_options(layout: Layout, blocks: list[list[GlyphRow]], *, says_tick: bo
     )
 
 
+def _behind(label: str, text: str) -> str:
+    """Return the rest of `text`, which starts with the words of `label`, though perhaps with wider gaps."""
+    for word in label.split():
+        text = text.removeprefix(word).lstrip()
+    return text.rstrip()
+
+
 def _without_passing_asides(
     layout: Layout, rows: list[GlyphRow], labels: tuple[str, ...], active: set[int | None]
 ) -> tuple[str, ...]:
@@ -108,8 +130,16 @@ def _without_passing_asides(
     return tuple(bare)
 
 
+def _labels(texts: Sequence[str]) -> tuple[str, ...]:
+    """Return the first column, with the second if the first is only a number or does not tell the rows apart."""
+    first = _first_column(texts)
+    second = _first_column([text.removeprefix(label).lstrip() for text, label in zip(texts, first, strict=True)])
+    needs_second = len({*first}) < len({*zip(first, second, strict=True)}) or all(map(str.isdigit, first))
+    return tuple(f"{a} {b}".strip() for a, b in zip(first, second, strict=True)) if needs_second else first
+
+
 def _first_column(texts: Sequence[str]) -> tuple[str, ...]:
-    """Return the labels. Only one blank sets the widest off from a second column to which the others are padded."""
+    """Return the first column. Only one blank sets its widest text off from the second."""
     parts = [text.partition("  ") for text in texts]
     starts = [len(text) - len(rest.lstrip()) for text, (_, _, rest) in zip(texts, parts, strict=True) if rest]
     cut = starts[0] - 1 if len({*starts}) == 1 and len(starts) >= max(2, len(texts) // 2) else 0
@@ -242,12 +272,14 @@ def _read_glyphs(rows: Sequence[GlyphRow], vocabulary: Vocabulary) -> tuple[int 
         mark = (0, "")
         for x, glyph in row.glyphs:
             is_in_all = in_column[row.start - x] == len(rows)
-            is_mark = glyph in ticks or len(glyph) == 3 or (is_in_all and glyph not in never_marks)
-            if is_mark:
+            marks_it = glyph in ticks or len(glyph) == 3 or (is_in_all and glyph not in never_marks)
+            if marks_it:
                 mark = (x, glyph)
-            if glyph[0] == "{" or not (is_mark or is_in_all or glyph in ignored):  # braces stand out among parentheses
+            if glyph[0] == "{" or not (marks_it or is_in_all or glyph in ignored):  # braces stand out among parentheses
                 pointed.append(number)
         marks.append(mark)
+    if pointed and len({glyph for _, glyph in marks if len(glyph) == 1}) > 2:  # they are icons, such as of a status
+        marks = [(0, "")] * len(rows)
     return pointed[0] if len(set(pointed)) == 1 else None, marks
 
 

@@ -1,4 +1,4 @@
-"""Joining options that have wrapped, so that a list can be read with one row for each.
+"""Joining options that have wrapped and leaving out titles, so that a list can be read with one row for each option.
 
 Most prompt libraries let a long option run on at the margin, to the left of the labels, where it would end the list.
 """
@@ -12,6 +12,7 @@ from golemd.detect.parse.glyphs import glyph_row
 from golemd.detect.parse.hints import is_hint, is_scroll_mark
 from golemd.detect.parse.items import parse_item
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.titles import title_rows
 from golemd.terminal.frame import Frame, is_picture, plain_row, styled_part
 
 _MAX_ROWS_PER_OPTION = 4
@@ -22,18 +23,25 @@ _MAX_JOINS = 20
 class Unwrapped(NamedTuple):
     frame: Frame
     spans: tuple[range, ...]  # for each of its rows, the rows of the screen that it was joined from
+    titles: frozenset[int]  # the rows of the screen that it lacks
 
     def on_screen(self, choices: Choices) -> Choices | None:
-        """Return a list that was found in `frame` with its rows on the screen, or None if none of them had wrapped."""
+        """Return a list that was found in `frame` with its rows on the screen, or None if it is drawn just so."""
         first, last = self.spans[choices.first_row][0], self.spans[choices.last_row][-1]
-        if last - first == choices.last_row - choices.first_row:
+        top = first
+        while top - 1 in self.titles:
+            top -= 1
+        while last + 1 in self.titles:
+            last += 1
+        if last - top == choices.last_row - choices.first_row:
             return None
         search_rows = tuple(self.spans[y][0] for y in choices.search_rows)
-        return replace(choices, first_row=first, last_row=last, search_rows=search_rows)
+        titles = self.titles.intersection(range(top, last + 1))
+        return replace(choices, first_row=first, last_row=last, search_rows=search_rows, title_rows=titles)
 
 
 def unwrap(layout: Layout) -> Unwrapped | None:
-    """Join the wrapped options in the last paragraphs of the text. Return None if there are none."""
+    """Join the wrapped options in the last paragraphs of the text. Return None if there are none, nor titles."""
     frame, spans = layout.frame, list[range]()
     floor, y = _top_of_last_paragraphs(layout), 0
     while y < len(layout.rows):
@@ -41,8 +49,10 @@ def unwrap(layout: Layout) -> Unwrapped | None:
             return None  # it is rather a page of prose, which would be slow to read twice
         spans.append(range(y, y := _end_of_option(layout, y) if y >= floor else y + 1))
     wrapped = [y for span in spans if len(span) > 1 for y in span]
-    if not wrapped or any(is_picture(frame.styled_rows[y]) for y in wrapped):
+    titles = title_rows(layout).difference(wrapped)
+    if not (wrapped or titles) or any(is_picture(frame.styled_rows[y]) for y in wrapped):
         return None
+    spans = [span for span in spans if span[0] not in titles]
     styled = tuple(_joined(layout, span) if len(span) > 1 else frame.styled_rows[span[0]] for span in spans)
     rows = tuple(plain_row(styled[n]) if len(span) > 1 else layout.rows[span[0]].raw for n, span in enumerate(spans))
     joined = replace(
@@ -50,11 +60,11 @@ def unwrap(layout: Layout) -> Unwrapped | None:
         rows=rows,
         styled_rows=styled,
         wrapped=frozenset(n for n, span in enumerate(spans) if span[-1] in frame.wrapped),
-        cursor_row=next(n for n, span in enumerate(spans) if frame.cursor_row in span),
+        cursor_row=max(n for n, span in enumerate(spans) if span[0] <= frame.cursor_row),
         alternate_screen=False,  # its side panes have been left out already
         blinked_caret=None,
     )
-    return Unwrapped(joined, tuple(spans))
+    return Unwrapped(joined, tuple(spans), titles)
 
 
 def _top_of_last_paragraphs(layout: Layout) -> int:

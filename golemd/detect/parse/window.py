@@ -15,7 +15,9 @@ _MAX_QUESTION_ROWS = 4
 def is_rest_of_hidden_option(layout: Layout, choices: Choices) -> bool:
     """Whether the row between a bold question and its list is the end of an option that has scrolled out of sight."""
     y = choices.first_row - 1
-    if y < 1 or choices.across or not layout.rows[y].content or layout.rows[y].indent >= choices.column:
+    if y < 1 or choices.across or y in choices.title_rows:
+        return False
+    if not layout.rows[y].content or layout.rows[y].indent >= choices.column:
         return False
     if not (_says_it_scrolls(layout, choices) or choices.last_row - y + 1 == _USUAL_WINDOW):
         return False
@@ -43,7 +45,8 @@ def without_cut_option(layout: Layout, choices: Choices) -> Choices:
 
 def may_be_window(layout: Layout, choices: Choices) -> bool:
     """Whether a few wrapped options fill as many rows as a library shows."""
-    rows = choices.last_row - choices.first_row + 1 + is_rest_of_hidden_option(layout, choices)
+    top = min((choices.first_row, *choices.title_rows))
+    rows = choices.last_row - top + 1 + is_rest_of_hidden_option(layout, choices)
     return rows == _USUAL_WINDOW and not choices.keys and _ends_bold_question(layout, choices.last_row - rows)
 
 
