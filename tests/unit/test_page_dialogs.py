@@ -235,3 +235,13 @@ async def test_a_choice_is_borne_out_by_what_the_program_prints_as_it_exits(auto
     async with running(program) as target:
         program.press = lambda key: (keys.append(key), target.exit())
         assert await outcome(answer(target.driver, PERSON, ["api"], checkpoint)) == "confirmed"
+
+
+@pytest.mark.parametrize(("line", "states"), [("Your name?", ["blocked"]), ("Welcome", ["idle"])])
+def test_a_form_floats_over_a_page_that_keeps_its_own_caret(line, states):
+    stage = under(KEYS).print(f"{FULL}{HIDE}{at(17, 1, *BOX.splitlines())}", wait=0)
+    form = at(4, 11, *boxed(line, f"┌{'─' * 30}┐", f"│{' ' * 30}│", f"└{'─' * 30}┘", "Enter to continue"))
+    stage.print(form, wait=0)
+    for caret in [CARET, " "] * 4:
+        stage.print(at(7, 15, caret), wait=0.5)
+    assert stage.states == states

@@ -22,4 +22,5 @@ class Blink:
             return frame
         # A caret may also stay off, as when the window loses the focus.
         is_recent = last_event <= self._seen_at or now - self._seen_at < TIMING.caret_blink
-        return replace(frame, blinked_caret=self._caret) if is_recent and not find_drawn_caret(frame) else frame
+        is_off = is_recent and find_drawn_caret(frame) != self._caret  # the page behind a dialog may keep its own
+        return replace(frame, blinked_caret=self._caret) if is_off else frame

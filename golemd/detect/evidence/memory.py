@@ -152,7 +152,7 @@ class Memory:
         scene = Scene(frame, extended(profile.vocabulary) if profile else DEFAULT)
         scene = before.scene if before and before.scene == scene else scene
         self._forget_taken_key(scene, kernel)
-        if not frame.blinked_caret and (caret := scene.layout.drawn_caret):
+        if (caret := scene.layout.drawn_caret) and caret != frame.blinked_caret:
             self._blink.note(caret, frame, now)
         if not before and state == "idle" and not scene.field and not self.keyboard.is_composing:
             self.habits = replace(self.habits, input_line=self.habits.input_line or scene.layout.caret_line()[1])

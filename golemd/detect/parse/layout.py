@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from golemd.detect.parse.caret import BLOCK_CARET, find_drawn_caret
@@ -56,6 +56,9 @@ class Layout:
     @cached_property
     def drawn_caret(self) -> tuple[int, int] | None:
         caret = find_drawn_caret(self.frame) or self.frame.blinked_caret
+        if caret and self.frame.rows[caret[0]] and not self.rows[caret[0]].raw:  # a dialog has hidden that row
+            shown = tuple(styled * bool(row.raw) for styled, row in zip(self.frame.styled_rows, self.rows, strict=True))
+            caret = find_drawn_caret(replace(self.frame, styled_rows=shown)) or self.frame.blinked_caret
         return None if caret and self._is_behind_dialog(*caret) else caret
 
     def _is_behind_dialog(self, y: int, x: int) -> bool:
@@ -150,7 +153,7 @@ class Layout:
     def start_of_question(self, last: int) -> int:
         """Return the first row of a prompt library's question that it has broken to end on row `last`, or `last`.
 
-        Each break must fall in the question's words or its faint default. An answer has another style.
+        Each break must fall in the question's words, its faint default or a plain remark. An answer has another style.
         """
         y, edges = last, list[tuple[int, int]]()
         while not self.rows[y].raw.startswith("? "):
@@ -160,13 +163,19 @@ class Layout:
             y -= 1
         own = self.style_at(y, 2)
         opens, closes = (self._last_place(mark, y, last) for mark in "()")  # a typed answer may follow the default
+        has_remark = own != PLAIN and self.frame.bracketed_paste and all(map(self._is_full, range(y, last)))
         styles = ((self.style_at(*edge), opens <= edge <= closes) for edge in edges)
-        is_whole = all(style == own or (style.faint and is_default) for style, is_default in styles)
+        is_whole = all(
+            style == own or (style.faint and is_default) or (style == PLAIN and has_remark)
+            for style, is_default in styles
+        )
         if not is_whole or (own == PLAIN and self.style_at(y, 0) == PLAIN):
             return last
         # Only where the question's own style sets it apart may a row end early, at a blank or a newline.
-        is_full = all(row.width >= self.frame.size.cols - 1 for row in self.rows[y:last])
-        return y if is_full or own.bold else last
+        return y if own.bold or all(map(self._is_full, range(y, last))) else last
+
+    def _is_full(self, y: int) -> bool:
+        return self.rows[y].width >= self.frame.size.cols - 1
 
     def _last_place(self, mark: str, first: int, last: int) -> tuple[int, int]:
         """Return the row and index of the last `mark` in those rows, or a place before them."""

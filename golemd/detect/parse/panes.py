@@ -9,6 +9,7 @@ from golemd.terminal.frame import Frame, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
+_NAMES_ENTER = pattern(r"{enter_keys}\W{1,3}+\w", re.IGNORECASE)
 _THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
@@ -71,12 +72,20 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
         bottom = max(parts)
         rows = range(top, bottom + 1)
         closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(vocabulary["bottom_left_corners"])
-        covers_text = any(frame.rows[y].strip() != parts[y] for y in rows)
-        if closed and covers_text and not (frame.cursor_visible and frame.cursor_row not in rows):
+        floats = any(frame.rows[y].strip() != parts[y] for y in rows) or _is_form([*parts.values()], vocabulary)
+        if closed and floats and not (frame.cursor_visible and frame.cursor_row not in rows):
             return tuple(
                 " " * index_at(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
             )
     return None
+
+
+def _is_form(rows: list[str], vocabulary: Vocabulary) -> bool:
+    """Whether a box holds a question, a box for the answer and a word on Enter. A greeting has no box in it."""
+    insides = [row[1:-1].strip() for row in rows[1:-1]]
+    has_field = any(text.startswith(vocabulary["top_left_corners"] + vocabulary["bars"]) for text in insides)
+    is_asked = any(text.endswith(vocabulary["question_marks"] + vocabulary["colons"]) for text in insides)
+    return has_field and is_asked and any(map(_NAMES_ENTER(vocabulary).search, insides))
 
 
 def _without_side_pane(frame: Frame, dividers: tuple[str, ...]) -> tuple[str, ...]:
