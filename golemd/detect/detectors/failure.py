@@ -61,10 +61,10 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
     return _message(layout, found, [y for y in rows if y > found])
 
 
-def is_usage_limit(error: str, vocabulary: Vocabulary) -> bool:
-    is_named = _NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error)
-    is_from_service = _STATUS(vocabulary).search(error)  # a tool tells of a full disk in the same words
-    return bool(is_named or (is_from_service and _has_notice_behind_lead_in(error, 0, vocabulary)))
+def is_from_service(error: str, vocabulary: Vocabulary) -> bool:
+    """Whether the error is a usage limit, or has an HTTP status."""
+    is_limit = _NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error)
+    return bool(is_limit or _STATUS(vocabulary).search(error))
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:

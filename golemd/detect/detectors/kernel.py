@@ -6,11 +6,12 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 
 import math
 
-from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices
+from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices, was_entered
 from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
+    calls_for_input,
     calls_for_value,
     has_spinner,
     is_history_search,
@@ -52,11 +53,18 @@ def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
     if _has_printed_nothing(seen, line):
         return Verdict("idle", "it reads the terminal and has asked nothing")
     may_be_busy = seen.talks_while_reading or kernel.on_the_side
-    if may_be_busy and not line.strip() and not is_prompt_like(seen.scene.last_line, vocabulary):
+    if may_be_busy and not line.strip() and not _ends_in_prompt(seen):
         return Verdict("working", "it listens for input while it runs, and has asked nothing")
     if is_serving(seen):
         return Verdict("working", "it serves, and listens only for the key that stops it")
     return Verdict("blocked", "a line is being read from the terminal", read_line(seen, secret=not kernel.echo))
+
+
+def _ends_in_prompt(seen: Observation) -> bool:
+    """Whether the last row asks, even if another thread has printed behind the prompt."""
+    last, vocabulary = seen.scene.last_line, seen.scene.vocabulary
+    is_overrun = calls_for_input(last, vocabulary) and ": " in last and not was_entered(seen, last)
+    return is_overrun or is_prompt_like(last, vocabulary)
 
 
 def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: str) -> Verdict | None:

@@ -30,6 +30,8 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if verdict := _question_over_bar(seen):
         return verdict
     is_parked = layout.frame.cursor_visible and layout.frame.cursor_row == len(layout.rows) - 1  # on a status line
+    if verdict := _question_under_status_line(seen):
+        return verdict
     if (layout.caret and not is_parked) or scene.field:
         return None
     # With no border, lone letters are too little: a panel of help has them too.
@@ -62,6 +64,17 @@ def _question_over_bar(seen: Observation) -> Verdict | None:
     question = Question(text, "", labels, layout="line", keys=keys, position=y, partial=True, takes_one_key=True)
     evidence = f"a question over a bar of keys, on row {y + 1}"
     return Verdict("blocked", evidence, question, False, is_doubtful=seen.is_relayed)
+
+
+def _question_under_status_line(seen: Observation) -> Verdict | None:
+    """Read the bottom row of an editor that leaves its cursor in the text. The status line parts the row from that."""
+    layout, vocabulary, y = seen.scene.layout, seen.scene.vocabulary, seen.scene.layout.filled_rows[-1]
+    row, frame = layout.rows[y], layout.frame
+    if y < len(layout.rows) - 1 - frame.is_pane or not y or row.indent or not frame.cursor_visible:
+        return None
+    has_status_line = layout.style_at(y - 1, 0).inverse and layout.style_at(y - 1, frame.size.cols // 2).inverse
+    is_asked = any(mark in row.content for mark in vocabulary["question_marks"]) and frame.cursor_row < y
+    return _read(seen, y, [row.content], is_whole=False) if has_status_line and is_asked else None
 
 
 def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:

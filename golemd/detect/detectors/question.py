@@ -2,6 +2,7 @@
 
 from golemd.detect.detectors.chat import input_line, is_reply_label, lists_options_above
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
+from golemd.detect.detectors.filled_default import has_default_filled_in
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
@@ -27,7 +28,9 @@ from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.listed import listed_below
 from golemd.detect.parse.offers import defaults_to_yes_or_no, ends_in_yes_or_no, inline_offer
+from golemd.vocabulary import pattern
 
+_SHORT_LABEL = pattern(r"[A-Z][^{colons}{question_marks}]{1,80}+[{colons}] ")
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS, _MAX_OFF_CENTRE = 200, 2
 
@@ -70,7 +73,8 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
     front = seen.kernel.foreground[-1:] if seen.kernel else ()
     is_no_editor = bool(front) and not (seen.is_relayed or front[0].is_editor_or_pager)
     has_status_line = is_no_editor and y == len(layout.rows) - 2
-    is_on_page = frame.alternate_screen and is_no_editor and _asks_yes_or_no(seen, line)
+    is_footer_label = y >= len(layout.rows) - 1 - _MAX_ROWS_BELOW and _is_short_label(seen, line)
+    is_on_page = frame.alternate_screen and is_no_editor and (_asks_yes_or_no(seen, line) or is_footer_label)
     room = _MAX_ROWS_BELOW if is_on_page or not frame.alternate_screen else has_status_line
     if below > room and not ((is_on_page and _stands_apart(layout, y)) or listed_below(layout, y)):
         return False
@@ -102,6 +106,12 @@ def _asks_yes_or_no(seen: Observation, line: str) -> bool:
     return ends_in_yes_or_no(line, seen.scene.vocabulary) or defaults_to_yes_or_no(line, seen.scene.vocabulary)
 
 
+def _is_short_label(seen: Observation, line: str) -> bool:
+    """Whether the line is a few words from the margin to the cursor, with a colon and room for an answer."""
+    is_bare = seen.scene.frame.cursor_visible and seen.scene.layout.rows[seen.scene.frame.cursor_row].raw == line[:-1]
+    return is_bare and bool(_SHORT_LABEL(seen.scene.vocabulary).fullmatch(line))
+
+
 def _is_printed_label(seen: Observation, line: str) -> bool:
     """Whether a line such as "> Name: " is all the program's, and no prompt with a draft after it."""
     field, vocabulary = seen.scene.field, seen.scene.vocabulary
@@ -121,6 +131,8 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
         return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)
     if is_reply_label(seen, line):
         return None
+    if has_default_filled_in(seen, line):
+        return Verdict("blocked", "a label and its default before the cursor", read_line(seen), False, is_doubtful=True)
     if _is_mark_under_keys(seen, line):
         return Verdict("blocked", "a bare prompt under a list of keys", read_line(seen), False, is_doubtful=True)
     if is_labelled and (is_edited or is_secret(line, vocabulary)):

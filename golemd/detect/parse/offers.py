@@ -29,6 +29,7 @@ _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
+_ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
 _LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
@@ -89,11 +90,18 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(line, 0, found.start()))  # (owner/name)
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)
+            is_remark = is_remark or _tells_rules_of_value(line, found, vocabulary)
             # Where choices quote names, the text that follows may be more of them, in a form that is not read.
             nameless = tuple(key for key, label in zip(keys, labels, strict=True) if not _QUOTED.search(label))
             if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
                 return Offer(labels, keys, ends_line, takes_other_keys=has_more)
     return None
+
+
+def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
+    """Whether the group is a remark such as "(letters, digits)", behind an order to type a name or the like."""
+    lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
+    return is_listing and bool(_ORDERS_TYPING(vocabulary).search(lead)) and names_value(lead, vocabulary)
 
 
 def _split(separator: re.Pattern[str] | str, group: str) -> list[str]:

@@ -18,7 +18,7 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from golemd.detect.detectors.failure import find_failure, is_usage_limit
+from golemd.detect.detectors.failure import find_failure, is_from_service
 from golemd.detect.detectors.report import UNNAMED_ERROR
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -127,7 +127,7 @@ class Turn:
 def _failure(verdict: Verdict, seen: Observation) -> str | None:
     """Return the turn's error. A shell's commands print errors all day, so only an agent's screen is searched.
 
-    At the prompt of a program that may be no agent, only a usage limit counts.
+    At the prompt of a program that may be no agent, only a usage limit or a failed request counts.
     """
     if verdict.error not in (None, UNNAMED_ERROR):
         return verdict.error
@@ -139,7 +139,7 @@ def _failure(verdict: Verdict, seen: Observation) -> str | None:
     if not (is_agent or (is_own_program and (has_prompt or not seen.is_relayed))):
         return None
     found = find_failure(seen.scene, seen.profile, seen.resting_rows)
-    counts = found and (is_agent or is_usage_limit(found, seen.scene.vocabulary))
+    counts = found and (is_agent or is_from_service(found, seen.scene.vocabulary))
     return found if counts else verdict.error
 
 

@@ -1,0 +1,74 @@
+"""Questions whose line does not end as one does, each beside a look-alike that asks nothing."""
+
+import pytest
+
+from golemd.detect.process import KernelView, Process
+from tests.support.stage import CYAN, PLAIN, RED
+from tests.unit.test_any_program import EDITOR, KEYS, LINE, SSH, under
+
+PAGE = "\x1b[?1049h\x1b[?1h"
+SHELL = KernelView(canonical=False, echo=False, reading=False, selecting=True, foreground=(Process(("bash",)),))
+TOOL = KernelView(canonical=False, echo=False, reading=True, foreground=(Process(("tool", "a")),))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "line", "asks"),
+    [
+        (KEYS, EDITOR + "Version: 1.0.0", True),
+        (KEYS, "package name: demo", True),
+        (KEYS, "Where should it go? ./my-app", True),
+        (SSH, EDITOR + "Commit message: Fix the login page", True),
+        (KEYS, "Version: 1.0.0", False),
+        (SSH, "File name: a.txt", False),
+        (KEYS, "Copying the file name: a.txt", False),
+        (KEYS, EDITOR + "You: hello", False),
+        (SHELL, EDITOR + "host name: ls", False),
+    ],
+)
+def test_a_default_may_be_filled_in_behind_the_label(kernel, line, asks):
+    assert (under(kernel).print(line, wait=3).state == "blocked") == asks
+
+
+def test_a_question_may_wrap_in_a_plain_remark_before_its_default():
+    first = f"{CYAN}?{PLAIN} \x1b[1mWhich version?{PLAIN} If it is left out, the one in the project's"
+    prompt = under(KEYS).print(f"{EDITOR}{first}\n file is used {CYAN}1.0{PLAIN}", wait=2).prompt
+    assert prompt.question.startswith("Which version? If it is left out")
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("Enter a name for your project (letters, digits, underscore): ", []),
+        ("Enter a level (debug, info, error): ", ["debug", "info", "error"]),
+        ("Enter a new name? (y, n): ", ["y", "n"]),
+    ],
+)
+def test_the_rules_for_a_value_are_not_its_options(line, options):
+    assert under(LINE).print(line).prompt.options == options
+
+
+@pytest.mark.parametrize(("row", "state"), [(18, "blocked"), (9, "idle")])
+def test_a_label_asks_at_the_foot_of_a_page_and_not_in_its_text(row, state):
+    page = f"{PAGE}Notes\x1b[19HArrows move\nH)elp Q)uit\x1b[{row}HURL to open: "
+    assert under(TOOL).print(page, wait=3).state == state
+
+
+@pytest.mark.parametrize(("style", "state"), [("\x1b[7m", "blocked"), ("", "idle")])
+def test_an_editor_may_ask_under_its_status_line_and_leave_the_cursor_in_the_text(style, state):
+    page = f"{PAGE}hello\x1b[19H{style}{'-- a.txt':-<60}{PLAIN}\x1b[20HSave file a.txt? (y or n)\x1b[H"
+    assert under(TOOL).print(page, wait=3).state == state
+
+
+@pytest.mark.parametrize(("line", "state"), [("Enter your reply: Hello", "blocked"), ("Fetched: 3 files", "working")])
+def test_another_thread_may_print_behind_the_prompt(line, state):
+    kernel = KernelView(canonical=True, echo=True, reading=True, on_the_side=True)
+    assert under(kernel).print(line + "\n", wait=3).state == state
+
+
+@pytest.mark.parametrize(("error", "counts"), [("Error code: 401 - bad key", True), ("Error: no such table", False)])
+def test_only_a_failed_request_is_the_error_of_a_program_that_may_be_no_agent(error, counts):
+    kernel = KernelView(canonical=True, echo=True, reading=True, foreground=(Process(("tool", "a")),))
+    stage = under(kernel).print("gpt-4o ➤ ", wait=2).press("hello\r")
+    assert stage.print(f"hello\n{RED}{error}{PLAIN}\ngpt-4o ➤ ", wait=3).snapshot.status.error == (
+        error if counts else None
+    )
