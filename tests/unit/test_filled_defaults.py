@@ -39,6 +39,8 @@ def test_a_question_may_wrap_in_a_plain_remark_before_its_default():
     ("line", "options"),
     [
         ("Enter a name for your project (letters, digits, underscore): ", []),
+        ("Username (letters, digits): ", []),
+        ("Choose a new role (admin, guest): ", ["admin", "guest"]),
         ("Enter a level (debug, info, error): ", ["debug", "info", "error"]),
         ("Enter a new name? (y, n): ", ["y", "n"]),
     ],
@@ -72,3 +74,13 @@ def test_only_a_failed_request_is_the_error_of_a_program_that_may_be_no_agent(er
     assert stage.print(f"hello\n{RED}{error}{PLAIN}\ngpt-4o ➤ ", wait=3).snapshot.status.error == (
         error if counts else None
     )
+
+
+def test_a_verb_may_stand_before_each_marked_letter():
+    prompt = under(LINE).print("(R)eject, accept (t)emporarily or accept (p)ermanently? ").prompt
+    assert prompt.options == ["(R)eject", "(t)emporarily", "(p)ermanently"]
+
+
+@pytest.mark.parametrize("line", ["Country name [AU]:", "Type the name of the app to confirm (shop) > "])
+def test_a_label_needs_no_blank_and_an_order_may_end_in_an_arrow(line):
+    assert under(KEYS).print(line, wait=3).prompt.question == line.strip()

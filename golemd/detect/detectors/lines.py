@@ -94,6 +94,7 @@ def is_advice(line: str, vocabulary: Vocabulary) -> bool:
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line ends in a colon, or is a phrase and an arrow. A REPL's prompt is a name, and no phrase."""
     is_pointed_at = _ARROW_LABEL(vocabulary).match(line) or names_answer(line, vocabulary)
+    is_pointed_at = is_pointed_at or (line.endswith(" > ") and calls_for_input(line, vocabulary))
     return bool(is_pointed_at or _LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
 
 

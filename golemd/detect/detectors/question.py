@@ -142,13 +142,19 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
     listens = is_edited or (seen.waits_for_keys and bool(caret) and line.endswith(" "))
     is_prose = seen.keyboard.line or _is_replying(seen) or seen.scene.frame.alternate_screen
     is_called_for = caret and calls_for_input(line, vocabulary)
-    if is_labelled and (listens or (seen.is_relayed and caret)):
+    if is_labelled and (listens or (seen.is_relayed and caret) or (seen.waits_for_keys and _is_last_word(seen))):
         return Verdict(
             "blocked", "a label before the cursor", read_line(seen), False, is_doubtful=not seen.is_listening
         )
     if (listens or (seen.is_relayed and is_called_for)) and is_worded(line) and not is_prose:
         return Verdict("blocked", "words and a blank before the cursor", read_line(seen), False, is_doubtful=True)
     return None
+
+
+def _is_last_word(seen: Observation) -> bool:
+    """Whether the cursor shows at the end of printed text, which is no reply."""
+    frame = seen.scene.frame
+    return frame.cursor_visible and not (frame.alternate_screen or seen.habits.input_line or seen.habits.has_rested)
 
 
 def _is_mark_under_keys(seen: Observation, line: str) -> bool:

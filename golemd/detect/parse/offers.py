@@ -14,9 +14,13 @@ _CHARACTERS = re.compile(r"\[((?>(?:[^\s,\[\]],){2,24})[^\s,\[\]])\]")  # as git
 _MARKED = r"(?:[(\[]\w[)\]]|(?<!\S)\([a-z]{2}\)(?= [A-Z]))"  # a key: one letter, or two before a label
 _QUOTED = re.compile(r'"[^"]{1,255}+"')
 _WITH_NAME = rf"[(\[][a-zA-Z][)\]](?>(?:[a-z]{{1,16}}+ ){{1,4}}){_QUOTED.pattern}(?=, )"  # as in (r)ename to "a.txt"
-_WORDED = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+| (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}})"
+_VERB = r"(?:,| or) (?!or )[a-z]{2,12}+ (?=[(\[]\w[)\]]\w)"  # as in "(r)eject, accept (t)emporarily"
+_WORDED = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+|(?!{_VERB}) (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))){{0,12}})"
 _LETTER = rf"(?>{_WITH_NAME}|{_WORDED})"
-_LETTERED = re.compile(rf"(?<![\w'])({_LETTER}(?>(?:(?: ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))")
+_LETTERED = re.compile(
+    rf"(?<![\w'])({_LETTER}(?>(?:(?:{_VERB}| ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))"
+)
+_MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
 )
@@ -29,8 +33,8 @@ _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
-_ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
-_LETTERED_GAP = re.compile(r" ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
+_CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
+_LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
@@ -94,14 +98,15 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             # Where choices quote names, the text that follows may be more of them, in a form that is not read.
             nameless = tuple(key for key, label in zip(keys, labels, strict=True) if not _QUOTED.search(label))
             if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
+                has_more = has_more or (form is _LETTERED and bool(_MARKED_WORD.search(line, 0, found.start())))
                 return Offer(labels, keys, ends_line, takes_other_keys=has_more)
     return None
 
 
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
-    """Whether the group is a remark such as "(letters, digits)", behind an order to type a name or the like."""
+    """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
     lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
-    return is_listing and bool(_ORDERS_TYPING(vocabulary).search(lead)) and names_value(lead, vocabulary)
+    return is_listing and names_value(lead, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 
 def _split(separator: re.Pattern[str] | str, group: str) -> list[str]:
