@@ -38,9 +38,11 @@ _MAX_ROWS_BELOW_FIELD = 4
 
 
 def field_under_heading(seen: Observation) -> Verdict | None:
-    """Find a field that is empty but for a mark, under the line that asks for it."""
+    """Find a field that is empty but for a mark and perhaps a default, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
-    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip())
+    mark, _, default = line.lstrip().partition(" ")
+    is_filled = bool(default.strip() and _ARROW(layout.vocabulary).fullmatch(mark)) and not layout.frame.cursor_visible
+    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip()) or is_filled
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
@@ -51,7 +53,9 @@ def field_under_heading(seen: Observation) -> Verdict | None:
         return None
     is_asked = _asks_above_cursor(seen, start) if layout.frame.cursor_visible else _names_field(seen, start, below)
     is_asked = is_asked or _is_set_in_under_question(seen, start, line)
-    return Verdict("blocked", f"a field under its question, on row {start + 1}", read_line(seen)) if is_asked else None
+    if not is_asked:
+        return None
+    return Verdict("blocked", f"a field under its question, on row {start + 1}", read_line(seen, is_filled=is_filled))
 
 
 def _asks_above_cursor(seen: Observation, start: int) -> bool:
@@ -105,6 +109,7 @@ def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
     if seen.habits.has_rested or seen.profile or any(map(_CHATS(vocabulary).search, (placeholder, *hints))):
         return False
     is_named = is_question(heading, vocabulary) or is_label(heading, vocabulary)
+    is_named = is_named or bool(ASKING_MARK(vocabulary).match(heading) and not layout.caret_line()[1])
     is_named = is_named or is_secret(heading, vocabulary) or is_secret(placeholder, vocabulary)
     return is_named or any(map(ENTER_SUBMITS(vocabulary).search, hints))
 

@@ -4,28 +4,53 @@ A line of status, such as "Branch: main", looks the same. So it takes two of thr
 program waits for keys, a line editor has announced itself, and the label calls for a value.
 """
 
+import re
+
 from golemd.detect.detectors.chat import is_chat_prompt, names_replier
 from golemd.detect.detectors.lines import asks, calls_for_input, only_accepts_keys, tells_of_work
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.offers import names_value
 from golemd.vocabulary import pattern
 
+_OWN_MARK = re.compile(r" ?(?:[^\w\s]{1,2}+ {1,2}+|\[\w{1,16}+\] )?(?=[^\W\d])")
+_PHRASE = re.compile(r"[^\W\d][\w '’,()/-]{2,120}+[:?]?")
 _LABEL_AND_DEFAULT = pattern(r"([^\W\d][\w '’,()/-]{1,120}+[{colons}{question_marks}] )[^\s{colons}].{0,400}+(?<! )")
 
 
 def has_default_filled_in(seen: Observation, line: str) -> bool:
-    frame, vocabulary, habits = seen.scene.frame, seen.scene.vocabulary, seen.habits
-    if not (found := _LABEL_AND_DEFAULT(vocabulary).fullmatch(line)) or frame.alternate_screen:
+    frame, vocabulary = seen.scene.frame, seen.scene.vocabulary
+    if not (found := _LABEL_AND_DEFAULT(vocabulary).fullmatch(line)) or not _may_be_label(seen, line, found[1]):
         return False
-    is_last = frame.cursor_visible and frame.rows[frame.cursor_row] == frame.before_cursor
-    if not is_last or seen.keyboard.is_composing or seen.may_be_prose or habits.input_line or seen.profile:
-        return False
-    front, label = seen.kernel.foreground[-1:] if seen.kernel else (), found[1]
-    if any(each.is_interactive_shell or each.is_repl for each in front) or label == seen.resting_line:
-        return False
-    if is_chat_prompt(seen, label) or names_replier(seen, label) or tells_of_work(line, vocabulary):
-        return False
+    label = found[1]
     is_called_for = names_value(label, vocabulary) or calls_for_input(label, vocabulary) or asks(label, vocabulary)
     if seen.is_relayed:
         return frame.bracketed_paste and is_called_for
     return seen.waits_for_keys and (frame.bracketed_paste or (is_called_for and not only_accepts_keys(seen)))
+
+
+def is_bold_with_default(seen: Observation, line: str) -> bool:
+    """Whether the line is drawn as a prompt library draws one, with some other mark than "?" or with none."""
+    layout, y = seen.scene.layout, seen.scene.frame.cursor_row
+    if not seen.waits_for_keys or not (mark := _OWN_MARK.match(line)) or seen.scene.layout.caret_line()[0] != y:
+        return False
+    own, end = layout.style_at(y, mark.end()), len(line.rstrip()) - 1
+    stop = next((x for x in range(mark.end(), end) if layout.style_at(y, x) != own), None)
+    if not own.bold or stop is None or not _PHRASE.fullmatch(label := line[mark.end() : stop].strip()):
+        return False
+    default = layout.style_at(y, end)
+    is_default = line.endswith(") ") if is_dim(default) else bool(default.foreground) and not line.endswith(" ")
+    return is_default and _may_be_label(seen, line, label + " ") and not only_accepts_keys(seen)
+
+
+def _may_be_label(seen: Observation, line: str, label: str) -> bool:
+    """Whether the line is all the program's, with the cursor at its end, and neither an input nor a word on work."""
+    frame, vocabulary = seen.scene.frame, seen.scene.vocabulary
+    is_last = frame.cursor_visible and frame.rows[frame.cursor_row] == frame.before_cursor.rstrip()
+    if not is_last or frame.alternate_screen or seen.may_be_prose or seen.habits.input_line or seen.profile:
+        return False
+    front = seen.kernel.foreground[-1:] if seen.kernel else ()
+    if any(each.is_interactive_shell or each.is_repl for each in front) or label == seen.resting_line:
+        return False
+    is_other = is_chat_prompt(seen, label) or names_replier(seen, label) or tells_of_work(line, vocabulary)
+    return not (is_other or seen.keyboard.is_composing)

@@ -48,8 +48,11 @@ def asking_line(seen: Observation) -> tuple[int, str]:
     return start, line
 
 
-def read_line(seen: Observation, *, secret: bool = False) -> Question:
-    """Read the question at the caret, or just above it where the caret's own line says nothing."""
+def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = False) -> Question:
+    """Read the question at the caret, or just above it where the caret's own line says nothing.
+
+    `is_filled` says that the line's words are a default.
+    """
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     start, line = line_at_cursor(seen)
     line = "" if line == seen.keyboard.line else line
@@ -58,6 +61,7 @@ def read_line(seen: Observation, *, secret: bool = False) -> Question:
         seen.scene.frame.scrolled + start,
     )
     wordless = not any(map(str.isalnum, text)) or bool(is_chat_prompt(seen, line) and offer_above(seen, start))
+    wordless = wordless or is_filled
     if above := options_above(seen.scene, start, "" if wordless else text):
         listed, heading = above
         if _ONLY_DEFAULT.fullmatch(text) and is_prompt_like(asked := layout.rows[start - 1].content + " ", vocabulary):

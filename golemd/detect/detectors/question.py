@@ -2,7 +2,7 @@
 
 from golemd.detect.detectors.chat import input_line, is_reply_label, lists_options_above
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
-from golemd.detect.detectors.filled_default import has_default_filled_in
+from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
@@ -66,7 +66,7 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
         offer, resting = inline_offer(line, vocabulary), seen.resting_line
         is_recalled = seen.keyboard.is_composing and resting and line.startswith(resting)
         is_offered = offer and not is_recalled and (offer.ends_line or not field.text)
-        if not (is_offered or _is_printed_label(seen, line)):
+        if not (is_offered or _is_printed_label(seen, line) or is_bold_with_default(seen, line)):
             return False
     y = layout.caret[0] if layout.caret else frame.cursor_row
     below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
@@ -131,7 +131,7 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
         return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)
     if is_reply_label(seen, line):
         return None
-    if has_default_filled_in(seen, line):
+    if has_default_filled_in(seen, line) or is_bold_with_default(seen, line):
         return Verdict("blocked", "a label and its default before the cursor", read_line(seen), False, is_doubtful=True)
     if _is_mark_under_keys(seen, line):
         return Verdict("blocked", "a bare prompt under a list of keys", read_line(seen), False, is_doubtful=True)

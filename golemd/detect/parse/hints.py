@@ -58,4 +58,4 @@ def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
 
 def is_instruction(text: str, vocabulary: Vocabulary) -> bool:
     """Whether `text` is a key hint in brackets, such as "(Use arrow keys)"."""
-    return text[0] + text[-1] in ("()", "[]") and bool(KEY_HINT(vocabulary).search(text))
+    return text[0] + text[-1] in ("()", "[]") and any(hint(vocabulary).search(text) for hint in (KEY_HINT, SCROLL_HINT))
