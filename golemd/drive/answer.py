@@ -221,6 +221,16 @@ async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
 
     if not await typist.until_done(is_closed, TIMING.confirm):
         raise typist.failure("the prompt is still open")
+    if not typist.target.exit_error and _has_only_new_line(typist.target.snapshot, asked):
+        raise typist.failure(f"Enter only added a line; `golemctl keys {typist.name} alt+enter` may submit the answer")
+
+
+def _has_only_new_line(seen: Snapshot, asked: Snapshot) -> bool:
+    """Whether the line editor goes on, on an empty row that is set in under the answer."""
+    frame, y = seen.scene.frame, seen.scene.frame.cursor_row
+    is_editing = asked.accepts_paste and seen.accepts_paste and frame.cursor_visible and not frame.alternate_screen
+    is_set_in = frame.before_cursor.isspace() and not frame.rows[y] and bool(y and frame.rows[y - 1])
+    return is_editing and is_set_in and not seen.question
 
 
 def _find_option(

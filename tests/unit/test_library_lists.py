@@ -72,9 +72,24 @@ def test_another_title_makes_another_prompt():
     assert len(ids) == 2
 
 
-def test_a_grey_option_below_the_first_is_no_title():
-    rows = [QUESTION, "  main", f"  {GREY}old (merged){PLAIN}", f"{CYAN}❯ next{PLAIN}"]
-    assert read(rows).options == ["main", "old (merged)", "next"]
+@pytest.mark.parametrize("above", [["main", f"{GREY}old{PLAIN}"], [f"{GREY}main{PLAIN}", "old"]])
+def test_one_grey_option_is_no_title(above):
+    rows = [QUESTION, *(f"  {row}" for row in above), f"{CYAN}❯ next{PLAIN}"]
+    assert read(rows).options == ["main", "old", "next"]
+
+
+def test_one_option_that_ends_in_a_colon_is_no_title():
+    rows = [QUESTION, f"{CYAN}❯ Yes{PLAIN}", "  No, do this:", "  Cancel"]
+    assert read(rows).options == ["Yes", "No, do this:", "Cancel"]
+
+
+def test_titles_that_end_in_colons_head_several_groups():
+    rows = [QUESTION, "  Front:", f"{CYAN}❯ react{PLAIN}", "  vue", "  Back:", "  django"]
+    assert read(rows).options == ["react", "vue", "django"]
+
+
+def test_numbers_that_are_values_stay_the_labels():
+    assert read([QUESTION, f"{CYAN}❯ 4   small{PLAIN}", "  8   large"]).options == ["4", "8"]
 
 
 @pytest.mark.parametrize("labels", [["✔ passed", "✖ failed"], ["1. api", "2. web"], ["[a] api", "← Back"]])
@@ -86,7 +101,7 @@ def test_only_the_first_glyph_of_a_row_is_its_tick(labels):
 
 def test_icons_of_many_kinds_are_no_ticks():
     prompt = read([QUESTION, f"{CYAN}❯ ✔ passed{PLAIN}", "  ✖ failed", "  ● running"])
-    assert (prompt.options, prompt.multiple) == (["passed", "failed", "running"], False)
+    assert (prompt.options, prompt.multiple) == (["✔ passed", "✖ failed", "● running"], False)
 
 
 @pytest.mark.parametrize("tick", [f"{GREY}✔{PLAIN}", "◯"])

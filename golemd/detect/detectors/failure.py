@@ -22,6 +22,9 @@ _GOES_ON = re.compile(r" [a-z]")  # as a sentence does after the status
 _STATUS = pattern(
     r"\b{status_words}\W{1,3}+[45]\d\d\b|\b[45]\d\d\W{1,3}+{status_phrases}|: [45]\d\d(?= (?-i:[A-Z]))", re.IGNORECASE
 )
+_SERVICE_STATUS = pattern(
+    r"\b{status_words}\W{1,3}+(?:40[123]|429|50[0234]|529)\b|\b[45]\d\d\W{1,3}+{status_phrases}", re.IGNORECASE
+)
 _ANY_ARTICLE = pattern(r"\b{articles}\b", re.IGNORECASE)
 _ADVISES = pattern(r"{advising_starts}\b", re.IGNORECASE)
 _CAUSE = pattern(r"{cause_labels}[{colons}]", re.IGNORECASE)
@@ -62,9 +65,10 @@ def find_failure(scene: Scene, profile: Profile | None, rows_before_turn: tuple[
 
 
 def is_from_service(error: str, vocabulary: Vocabulary) -> bool:
-    """Whether the error is a usage limit, or has an HTTP status."""
+    """Whether the error is a usage limit, or has an HTTP status that tells of a login, a bill or an outage."""
     is_limit = _NAMES_LIMIT(vocabulary).search(error) or _LIMIT(vocabulary).match(error)
-    return bool(is_limit or _STATUS(vocabulary).search(error))
+    has_notice = _STATUS(vocabulary).search(error) and _has_notice_behind_lead_in(error, 0, vocabulary)
+    return bool(is_limit or has_notice or _SERVICE_STATUS(vocabulary).search(error))
 
 
 def _last_error(layout: Layout, rows: list[int], profile: Profile | None) -> int | None:

@@ -23,10 +23,14 @@ def has_default_filled_in(seen: Observation, line: str) -> bool:
     if not (found := _LABEL_AND_DEFAULT(vocabulary).fullmatch(line)) or not _may_be_label(seen, line, found[1]):
         return False
     label = found[1]
+    if line.endswith(vocabulary["agent_prompts"] + vocabulary["box_prompts"] + vocabulary["shell_prompt_ends"]):
+        return False
     is_called_for = names_value(label, vocabulary) or calls_for_input(label, vocabulary) or asks(label, vocabulary)
     if seen.is_relayed:
         return frame.bracketed_paste and is_called_for
-    return seen.waits_for_keys and (frame.bracketed_paste or (is_called_for and not only_accepts_keys(seen)))
+    if is_called_for:
+        return seen.waits_for_keys and (frame.bracketed_paste or not only_accepts_keys(seen))
+    return seen.waits_for_keys and frame.bracketed_paste and " " not in line.removeprefix(label)
 
 
 def is_bold_with_default(seen: Observation, line: str) -> bool:

@@ -11,7 +11,6 @@ from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
-    calls_for_input,
     calls_for_value,
     has_spinner,
     is_history_search,
@@ -28,6 +27,9 @@ from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.process import KernelView
+from golemd.vocabulary import pattern
+
+_ADDRESSES_USER = pattern(r"(?=[A-Z])(?i:{typing_words}) (?:your|an?) [\w ]{1,40}+[{colons}] ")
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -63,7 +65,7 @@ def _canonical(seen: Observation, kernel: KernelView) -> Verdict:
 def _ends_in_prompt(seen: Observation) -> bool:
     """Whether the last row asks, even if another thread has printed behind the prompt."""
     last, vocabulary = seen.scene.last_line, seen.scene.vocabulary
-    is_overrun = calls_for_input(last, vocabulary) and ": " in last and not was_entered(seen, last)
+    is_overrun = bool(_ADDRESSES_USER(vocabulary).match(last)) and not was_entered(seen, last)
     return is_overrun or is_prompt_like(last, vocabulary)
 
 

@@ -14,7 +14,7 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_hint, is_scroll_mark
-from golemd.detect.parse.offers import Offer, has_yes_and_no, is_approval
+from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, is_approval
 from golemd.detect.parse.scene import Scene
 from golemd.detect.parse.titles import titles_of
 from golemd.detect.parse.window import is_rest_of_hidden_option, without_cut_option
@@ -28,7 +28,7 @@ def judge(seen: Observation) -> Verdict | None:
         choices = _with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
         is_live = choices.is_loose or (has_highlight and not _input_is_elsewhere(seen.scene, choices))
-        is_live = is_live and not _is_left_above_line(seen, choices)
+        is_live = is_live and not (_is_left_above_line(seen, choices) or _is_status_line(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
     return _review_page(seen) or _unfocused_buttons(seen) or _stalled_list(seen)
@@ -42,6 +42,12 @@ def _is_left_above_line(seen: Observation, choices: Choices) -> bool:
     if scene.frame.cursor_visible and ASKING_MARK(scene.vocabulary).match(line) and not is_hint(line, scene.vocabulary):
         return not scene.frame.alternate_screen and not scene.layout.rows[start - 1].content
     return bool(seen.kernel and seen.kernel.canonical and seen.kernel.reading) and _has_hints(scene, choices)
+
+
+def _is_status_line(scene: Scene, choices: Choices) -> bool:
+    """Whether the supposed highlight is a page's status line, over a question on the bottom row."""
+    is_foot = scene.frame.alternate_screen and choices.last_row == len(scene.layout.rows) - 1
+    return is_foot and not (choices.marked or choices.across) and ends_in_yes_or_no(scene.last_line, scene.vocabulary)
 
 
 def _with_focus_kept(scene: Scene, choices: Choices) -> Choices:

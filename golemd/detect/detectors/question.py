@@ -1,5 +1,7 @@
 """A question at the cursor, or a text field that belongs to one."""
 
+import math
+
 from golemd.detect.detectors.chat import input_line, is_reply_label, lists_options_above
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default
@@ -107,7 +109,9 @@ def _asks_yes_or_no(seen: Observation, line: str) -> bool:
 
 
 def _is_short_label(seen: Observation, line: str) -> bool:
-    """Whether the line is a few words from the margin to the cursor, with a colon and room for an answer."""
+    """Whether a key has brought up a few words and a colon before the cursor. A page's own input is there at rest."""
+    if seen.keyboard.last_key == -math.inf or line == seen.resting_line:
+        return False
     is_bare = seen.scene.frame.cursor_visible and seen.scene.layout.rows[seen.scene.frame.cursor_row].raw == line[:-1]
     return is_bare and bool(_SHORT_LABEL(seen.scene.vocabulary).fullmatch(line))
 

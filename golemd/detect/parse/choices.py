@@ -12,6 +12,7 @@ from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_NAME
 from golemd.detect.parse.items import (
     Item,
+    are_row_numbers,
     has_caret,
     has_focus,
     is_box,
@@ -212,7 +213,7 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
     is_tagged = bool(layout.rows[run[0].y].right_border) and not any(item.key or item.pointer for item in run)
     has_numbers = is_tagged and all(item.label.isdigit() and item.second_column for item in run)
     has_twins = len({item.label for item in run}) < len({(item.label, item.second_column) for item in run})
-    has_twins = has_twins or all(item.label.isdigit() and item.second_column for item in run)
+    has_twins = has_twins or (are_row_numbers([item.label for item in run]) and all(item.columns for item in run))
     plain = [item for index, item in enumerate(run) if index != highlighted and index not in ticked]
     asides_stay = 2 * sum(_is_described(layout, item) for item in plain) > len(plain)
     labels, hot_keys, notes = [], [], []

@@ -1,9 +1,10 @@
 """One row of a list: its pointer, mark, key and label."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
@@ -23,6 +24,7 @@ _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
 _ASIDE = re.compile(r" - | \(")
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
 _MAX_ASIDES = 3
+_LEAST_WINDOW = 5  # rows of a list that scrolls
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,14 @@ def is_group_title(text: str) -> bool:
     "-- None --" is how a form writes an option.
     """
     return bool(_GROUP_TITLE.fullmatch(text))
+
+
+def are_row_numbers(labels: Sequence[str]) -> bool:
+    """Whether the labels only count the rows of a table. A list that scrolls may start anywhere, and go round."""
+    if not all(label.isdecimal() and len(label) < 4 for label in labels):
+        return False
+    restart = 1 if len(labels) >= _LEAST_WINDOW else None
+    return all(int(label) in (int(above) + 1, restart) for above, label in pairwise(labels))
 
 
 def is_box(mark: str, vocabulary: Vocabulary) -> bool:

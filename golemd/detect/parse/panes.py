@@ -10,6 +10,7 @@ from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
 _NAMES_ENTER = pattern(r"{enter_keys}\W{1,3}+\w", re.IGNORECASE)
+_ASKS = pattern(r"\w[{question_marks}]|[{pointers}] \w")
 _THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
@@ -72,7 +73,8 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
         bottom = max(parts)
         rows = range(top, bottom + 1)
         closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(vocabulary["bottom_left_corners"])
-        floats = any(frame.rows[y].strip() != parts[y] for y in rows) or _is_form([*parts.values()], vocabulary)
+        floats = any(frame.rows[y].strip() != parts[y] for y in rows)
+        floats = floats or _is_form([*parts.values()], frame.rows[bottom + 1 :], vocabulary)
         if closed and floats and not (frame.cursor_visible and frame.cursor_row not in rows):
             return tuple(
                 " " * index_at(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
@@ -80,8 +82,10 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
     return None
 
 
-def _is_form(rows: list[str], vocabulary: Vocabulary) -> bool:
-    """Whether a box holds a question, a box for the answer and a word on Enter. A greeting has no box in it."""
+def _is_form(rows: list[str], below: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+    """Whether a box holds a question, a box for the answer and a word on Enter, and nothing `below` it asks."""
+    if any(map(_ASKS(vocabulary).search, below)):
+        return False
     insides = [row[1:-1].strip() for row in rows[1:-1]]
     has_field = any(text.startswith(vocabulary["top_left_corners"] + vocabulary["bars"]) for text in insides)
     is_asked = any(text.endswith(vocabulary["question_marks"] + vocabulary["colons"]) for text in insides)

@@ -16,7 +16,7 @@ from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.glyphs import GlyphRow, glyph_row, is_mark
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_scroll_mark, tick_key
-from golemd.detect.parse.items import aside_start, heading_marks, is_box, parse_item
+from golemd.detect.parse.items import are_row_numbers, aside_start, heading_marks, is_box, parse_item
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.lone_option import is_lone_option
 from golemd.terminal.frame import PLAIN, Style, width
@@ -72,7 +72,9 @@ def find_picker(layout: Layout) -> Picker | None:
     is_described = len(blocks[0]) > 1 and choices.marked and not any(block[-1].glyphs for block in blocks)
     is_plain_to_see = is_ragged or is_described or bool(choices.search_rows) or (says_tick and not has_known_marks)
     has_icons = all(row.glyphs for row in rows) and len({row.glyphs[-1][1] for row in rows}) > 2
-    is_plain_to_see = is_plain_to_see or (has_icons and choices.marked and not choices.marks)
+    if has_icons and choices.marked and not choices.marks:
+        labels = (f"{row.glyphs[-1][1]} {label}" for row, label in zip(rows, choices.labels, strict=True))
+        choices, is_plain_to_see = replace(choices, labels=tuple(labels)), True
     return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
 
 
@@ -131,10 +133,10 @@ def _without_passing_asides(
 
 
 def _labels(texts: Sequence[str]) -> tuple[str, ...]:
-    """Return the first column, with the second if the first is only a number or does not tell the rows apart."""
+    """Return the first column, with the second if the first only counts or does not tell the rows apart."""
     first = _first_column(texts)
     second = _first_column([text.removeprefix(label).lstrip() for text, label in zip(texts, first, strict=True)])
-    needs_second = len({*first}) < len({*zip(first, second, strict=True)}) or all(map(str.isdigit, first))
+    needs_second = len({*first}) < len({*zip(first, second, strict=True)}) or are_row_numbers(first)
     return tuple(f"{a} {b}".strip() for a, b in zip(first, second, strict=True)) if needs_second else first
 
 

@@ -70,23 +70,33 @@ def _may_be_in_list(layout: Layout, y: int) -> bool:
 
 def _among_boxes(layout: Layout, rows: list[GlyphRow], boxes: list[GlyphRow]) -> set[int]:
     """Return the rows with no box. One that is set in may be a description, unless its like stands above all boxes."""
-    bare = [row.y for row in rows if all(glyph in "-─" for _, glyph in row.glyphs) and layout.rows[row.y].indent]
+    plain = (row.y for row in rows if not row.glyphs or is_group_title(layout.rows[row.y].content))
+    bare = [y for y in plain if layout.rows[y].indent]
     leading = {layout.rows[y].indent for y in bare if y < boxes[0].y}
     edge = min(row.glyphs[-1][0] for row in boxes)
     return {y for y in bare if layout.rows[y].indent <= edge or layout.rows[y].indent in leading}
 
 
 def _among_labels(layout: Layout, rows: list[GlyphRow], pointed: GlyphRow) -> set[int]:
-    """Return the rows that start in the pointer's margin, and those among the labels that look like no option."""
+    """Return the rows that start in the pointer's margin, and those in line with the labels that cannot be options.
+
+    An option too may be dim or end in a colon. So such rows must head several groups, or a table.
+    """
     others = [row for row in rows if row is not pointed and layout.rows[row.y].indent]
-    in_line = [row for row in others if layout.rows[row.y].indent == pointed.start]
-    titles = {row.y for row in others if row.start <= pointed.glyphs[0][0] + 1}
-    titles |= {row.y for row in in_line if row.text.endswith(layout.vocabulary["colons"]) or is_group_title(row.text)}
-    dim = {row.y for row in in_line if layout.is_dim(row.y, row.start) and not layout.style_at(row.y, row.start).struck}
-    scrolls = any(SCROLL_HINT(layout.vocabulary).search(row.content) for row in layout.rows[pointed.y :])
-    first = next((row.y for row in rows if row.y in dim or row.y not in titles), None)
-    is_first_dim = first in dim and len(dim) < len(in_line) and not scrolls  # a description is never first
-    return titles | dim if is_first_dim else titles
+    titles = {row.y for row in others if row.start <= pointed.glyphs[0][0] + 1 or is_group_title(row.text)}
+    in_line = [row for row in others if layout.rows[row.y].indent == pointed.start and row.y not in titles]
+    if not in_line or in_line[0].y > pointed.y:
+        return titles
+    if any(SCROLL_HINT(layout.vocabulary).search(row.content) for row in layout.rows[pointed.y :]):
+        return titles  # its first row would not stay the first
+    dim = [row.y for row in in_line if layout.is_dim(row.y, row.start) and not layout.style_at(row.y, row.start).struck]
+    labelled = [row.y for row in (*in_line, pointed) if row.text.endswith(layout.vocabulary["colons"])]
+    for found in (dim, labelled):
+        is_header = found is dim and len(dim) == 1 and ("  " in in_line[0].text or dim == labelled)
+        are_apart = len(found) > 1 and all(y + 1 not in found and y < rows[-1].y for y in found)
+        if found[:1] == [in_line[0].y] and len(found) < len(in_line) and pointed.y not in found:
+            titles |= {*found} if is_header or are_apart else set()
+    return titles
 
 
 def _ends_window(layout: Layout, y: int, last: int) -> bool:
