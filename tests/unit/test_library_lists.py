@@ -99,6 +99,12 @@ def test_only_the_first_glyph_of_a_row_is_its_tick(labels):
     assert (prompt.options, prompt.multiple, prompt.selected) == (labels, True, [])
 
 
+def test_a_tick_does_not_change_how_a_disabled_option_reads():
+    lists = ([QUESTION, f" {box} api", " - old (disabled)", f"{CYAN}❯◯ web{PLAIN}", " ◯ mail"] for box in "◯◉")
+    before, after = map(read, lists)
+    assert (after.options, after.multiple, after.selected) == (before.options, True, ["api"])
+
+
 def test_icons_of_many_kinds_are_no_ticks():
     prompt = read([QUESTION, f"{CYAN}❯ ✔ passed{PLAIN}", "  ✖ failed", "  ● running"])
     assert (prompt.options, prompt.multiple) == (["✔ passed", "✖ failed", "● running"], False)

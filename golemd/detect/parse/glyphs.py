@@ -1,6 +1,7 @@
 """Parting a row into the glyphs at its start, whatever they are, and the text after them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,6 +45,11 @@ def is_mark(glyph: str, vocabulary: Vocabulary) -> bool:
     """Whether the glyph shows that an option is or is not chosen."""
     kinds = ("check_marks", "ticked_marks", "chosen_marks", "unchosen_marks")
     return len(glyph) == 3 or any(glyph in vocabulary[kind] for kind in kinds)
+
+
+def are_icons(glyphs: Iterable[str]) -> bool:
+    """Whether a column has more kinds than "ticked" and "not ticked". A dash marks an option that is disabled."""
+    return len({glyph for glyph in glyphs if len(glyph) == 1} - {"-"}) > 2
 
 
 def _may_follow_mark(glyph: str, vocabulary: Vocabulary) -> bool:

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.glyphs import GlyphRow, glyph_row, is_mark
+from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row, is_mark
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_scroll_mark, tick_key
 from golemd.detect.parse.items import are_row_numbers, aside_start, heading_marks, is_box, parse_item
 from golemd.detect.parse.layout import Layout
@@ -71,7 +71,7 @@ def find_picker(layout: Layout) -> Picker | None:
     has_known_marks = any(glyph in known or is_box(glyph, vocabulary) for row in rows for _, glyph in row.glyphs)
     is_described = len(blocks[0]) > 1 and choices.marked and not any(block[-1].glyphs for block in blocks)
     is_plain_to_see = is_ragged or is_described or bool(choices.search_rows) or (says_tick and not has_known_marks)
-    has_icons = all(row.glyphs for row in rows) and len({row.glyphs[-1][1] for row in rows}) > 2
+    has_icons = all(row.glyphs for row in rows) and are_icons(row.glyphs[-1][1] for row in rows)
     if has_icons and choices.marked and not choices.marks:
         labels = (f"{row.glyphs[-1][1]} {label}" for row, label in zip(rows, choices.labels, strict=True))
         choices, is_plain_to_see = replace(choices, labels=tuple(labels)), True
@@ -280,7 +280,7 @@ def _read_glyphs(rows: Sequence[GlyphRow], vocabulary: Vocabulary) -> tuple[int 
             if glyph[0] == "{" or not (marks_it or is_in_all or glyph in ignored):  # braces stand out among parentheses
                 pointed.append(number)
         marks.append(mark)
-    if pointed and len({glyph for _, glyph in marks if len(glyph) == 1}) > 2:  # they are icons, such as of a status
+    if pointed and are_icons(glyph for _, glyph in marks):
         marks = [(0, "")] * len(rows)
     return pointed[0] if len(set(pointed)) == 1 else None, marks
 

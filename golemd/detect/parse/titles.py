@@ -5,7 +5,7 @@ is a row that is out of line with the options.
 """
 
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.glyphs import GlyphRow, glyph_row, is_mark
+from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row, is_mark
 from golemd.detect.parse.hints import SCROLL_HINT, is_hint, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.layout import Layout
@@ -29,10 +29,8 @@ def title_rows(layout: Layout) -> frozenset[int]:
     pointers = layout.vocabulary["pointers"] + layout.vocabulary["list_pointers"]
     pointed = [row for row in rows if row.glyphs and row.glyphs[0][1] in pointers]
     marked = [row for row in rows if row.glyphs and is_mark(row.glyphs[-1][1], layout.vocabulary)]
-    if len(pointed) > 1 or not (pointed or len(marked) > 1):
+    if len(pointed) > 1 or not (pointed or len(marked) > 1) or are_icons(row.glyphs[-1][1] for row in marked):
         return frozenset()
-    if len({row.glyphs[-1][1] for row in marked}) > 2:
-        return frozenset()  # they are icons, such as of a status
     if not pointed or pointed[0] in marked:
         options, titles = marked, _among_boxes(layout, rows, marked)
     else:
