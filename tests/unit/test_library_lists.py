@@ -134,3 +134,18 @@ async def test_a_single_option_is_chosen(autojump_clock, box, result):
 def test_a_result_a_complaint_or_a_field_is_no_single_option(rows, kernel):
     prompt = read(rows, kernel)
     assert not (prompt and prompt.options)
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_questions_that_start_with_another_pointer_are_no_options(at):
+    rows = [f"{CYAN}▸ {name}{PLAIN}" if n == at else f"  {name}" for n, name in enumerate(["api", "web", "mail"])]
+    asked = [
+        f"{HIDE}{GREY}❯{PLAIN} {BOLD}{text}{PLAIN}"
+        for text in ("Which kit · Slim", "Which app …  Press <ENTER> to select")
+    ]
+    assert read([*asked, *rows]).options == ["api", "web", "mail"]
+
+
+def test_a_search_field_over_a_list_is_no_option():
+    page = f"\x1b[?1049hQUERY>\n{UNDERLINED}\x1b[45m{'main':<60}{PLAIN}\x1b[3Hdevelop\nfix\x1b[1;8H"
+    assert under(KEYS).print(page, wait=4).prompt.options == ["main", "develop", "fix"]

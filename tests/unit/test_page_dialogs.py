@@ -245,3 +245,8 @@ def test_a_form_floats_over_a_page_that_keeps_its_own_caret(line, states):
     for caret in [CARET, " "] * 4:
         stage.print(at(7, 15, caret), wait=0.5)
     assert stage.states == states
+
+
+def test_a_marked_cell_does_not_hide_a_question_on_the_bottom_row():
+    page = f"{FULL}{HIDE}{INVERSE}1{PLAIN} 2 3\na.txt\x1b[20HFile or folder?"
+    assert under(TOOL).print(page, wait=3).prompt.question == "File or folder?"

@@ -43,7 +43,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     is_bare = len(layout.filled_rows) <= _MAX_BARE_ROWS
     rows = layout.filled_rows if is_bare else layout.filled_rows[-2:]  # the keys may have a row of their own
-    if not is_bare and rows[-1] < len(layout.rows) - 1:
+    if not is_bare and rows[-1] < len(layout.rows) - 1 - layout.frame.is_pane:
         return None
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]

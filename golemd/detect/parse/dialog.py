@@ -178,7 +178,11 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
         row = layout.rows[y]
         if row.is_rule and (y == top or not row.text.isascii()):
             title = _BORDER_TITLE.search(row.text)
-            lines += [title[0]] if title and (y == top or any(map(str.isalpha, title[0]))) else []
+            lines += (
+                [title[0] if "[" in title[0] else title[0].rstrip(" ]")]
+                if title and (y == top or any(map(str.isalpha, title[0])))
+                else []
+            )
         elif row.is_rule or (row.bars and not in_box and row.raw[row.bars[0]] == "|"):  # a table in a command
             lines.append((row.text if row.is_rule else row.raw)[min((margin, *row.bars, row.indent)) :])
         elif row.content and joiner is not None:

@@ -71,7 +71,10 @@ class Layout:
         """The row and index of the cursor, or of a caret that is drawn in its place near the end of the text."""
         if self.frame.cursor_visible:
             return self.frame.cursor_row, len(self.frame.before_cursor)
-        drawn = self.drawn_caret
+        drawn, frame = self.drawn_caret, self.frame
+        is_asked_below = frame.cursor_row == len(self.rows) - 1 and frame.before_cursor == frame.rows[-1]
+        if drawn and drawn[0] < frame.cursor_row and is_asked_below and frame.rows[-1].endswith("?"):
+            return None  # that cell only marks something on the page
         return drawn if drawn and len(self.filled_below(drawn[0])) <= _MAX_ROWS_BELOW_CARET else None
 
     def style_at(self, y: int, x: int) -> Style:

@@ -36,6 +36,7 @@ _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
 _LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
+_NUMBERS = re.compile(r"(?<![\w.:/-])[01] ?(?:[-–]|\.\.|to) ?\d{1,4}+(?![\w:/-]|\.\d)|\b(?i:numbers?)\b(?! of)")
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
@@ -73,7 +74,16 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
-    return _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
+    offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
+    return None if offer and _takes_numbers_too(line, offer, vocabulary) else offer
+
+
+def _takes_numbers_too(line: str, offer: Offer, vocabulary: Vocabulary) -> bool:
+    """Whether the line also calls for a number, as "(1-3, [a]ll, [n]one)" does. A number is then no place."""
+    if any(map(str.isdigit, offer.keys)):
+        return False
+    is_in_words = _NUMBERS.search(line) and not has_yes_and_no(offer.keys, vocabulary)  # as in "Delete 1-3? [y/n]"
+    return bool(is_in_words) or any(map(_NUMBERS.fullmatch, offer.keys))
 
 
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:

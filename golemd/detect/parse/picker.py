@@ -176,7 +176,21 @@ def _is_search_row(layout: Layout, y: int) -> bool:
         _COUNT.match(glyph_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows)
     )
     has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
-    return (has_count and has_prompt) or bool(_SEARCH(vocabulary).match(row.text) and (has_prompt or ":" in row.text))
+    return (has_count and has_prompt) or bool(
+        _SEARCH(vocabulary).match(row.text) and (has_prompt or _ends_label(layout, caret))
+    )
+
+
+def _ends_label(layout: Layout, caret: tuple[int, int]) -> bool:
+    before = layout.rows[caret[0]].raw[: caret[1]]
+    return ":" in layout.rows[caret[0]].raw or ">" in before
+
+
+def _has_other_pointer(row: GlyphRow, below: list[GlyphRow], vocabulary: Vocabulary) -> bool:
+    """Whether the row starts with another pointer than the list's, as the questions of some themes do."""
+    own = [each.glyphs[0][1] for each in below if each.glyphs]
+    is_pointed = len(own) == 1 < len(below) and own[0] in vocabulary["pointers"] + vocabulary["list_pointers"]
+    return is_pointed and bool(row.glyphs) and row.glyphs[0][1] in {*vocabulary["pointers"]} - {own[0]}
 
 
 def _blocks(layout: Layout, last: int) -> list[list[GlyphRow]]:
@@ -193,7 +207,7 @@ def _blocks(layout: Layout, last: int) -> list[list[GlyphRow]]:
         is_heading = is_heading or bool(ASKING_MARK(vocabulary).match(content))
         if not (content and row.text) or is_heading or _column(layout, row) != column or y - 1 in layout.frame.wrapped:
             break
-        if is_scroll_mark(layout.rows[y], vocabulary):
+        if is_scroll_mark(layout.rows[y], vocabulary) or _has_other_pointer(row, blocks[-1], vocabulary):
             break
         has_lost_mark = not row.glyphs and len(blocks[0]) > 1 and all(each.glyphs for each in blocks[0])
         if _is_search_row(layout, y) or is_instruction(content, vocabulary) or (has_lost_mark and len(blocks) == 1):

@@ -129,7 +129,8 @@ def _question_above(layout: Layout, items: dict[int, Item], anchor: Item) -> int
 def _is_heading(layout: Layout, item: Item) -> bool:
     """Whether a row that lines up with the options under it is none of them."""
     vocabulary = layout.vocabulary
-    if is_instruction(item.label, vocabulary):
+    is_search = layout.caret == (item.y, item.label_stop + 1) and item.label.endswith(vocabulary["agent_prompts"])
+    if is_instruction(item.label, vocabulary) or is_search:
         return True
     if _can_be_ticked(item, layout) or (item.columns and item.label.endswith(vocabulary["colons"])):
         return False
