@@ -8,7 +8,7 @@ from golemd.detect.process import KernelView, Process
 from golemd.drive.answer import answer
 from tests.support.fake_target import PERSON, Agent, outcome, running
 from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RED, RULE, Stage
-from tests.unit.test_any_program import HIDE, KEYS, under
+from tests.unit.test_any_program import HIDE, KEYS, SSH, under
 from tests.unit.test_driving import send
 from tests.unit.test_forms import DOWN, answered
 
@@ -250,3 +250,9 @@ def test_a_form_floats_over_a_page_that_keeps_its_own_caret(line, states):
 def test_a_marked_cell_does_not_hide_a_question_on_the_bottom_row():
     page = f"{FULL}{HIDE}{INVERSE}1{PLAIN} 2 3\na.txt\x1b[20HFile or folder?"
     assert under(TOOL).print(page, wait=3).prompt.question == "File or folder?"
+
+
+def test_an_editor_in_tmux_asks_under_its_status_line_with_the_cursor_hidden():
+    bars = at(18, 1, f"{INVERSE}{'a.txt':<60}{PLAIN}", "", f"\x1b[42m{'[0] 0:edit*':<60}{PLAIN}")
+    stage = under(SSH).print(f"{FULL}{HIDE}text{bars}{at(19, 1, 'Quit without saving? [y/N]')}", wait=3)
+    assert stage.prompt.options == ["y", "N"]

@@ -41,6 +41,8 @@ def _is_page(frame: Frame, bottom: int) -> bool:
     y = frame.cursor_row
     if y == bottom and frame.cursor_visible:
         return frame.before_cursor in _PAGER_PROMPTS or frame.styles(y).at(0).inverse
+    if y == bottom and frame.rows[y] and _is_bar(frame, y - 1):
+        return True  # an editor asks under its status line
     reaches_bottom = any(frame.rows[other] for other in (bottom - 1, bottom) if other > y)
     is_far = bottom - y > _MAX_FOOTER_ROWS or (frame.cursor_visible and not frame.before_cursor.endswith(" "))
     return (reaches_bottom and (is_far or _is_bar(frame, bottom - 1))) or (_is_bar(frame, 0) and _is_bar(frame, bottom))
