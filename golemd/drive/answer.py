@@ -1,6 +1,5 @@
 """Answering the open prompt, the way that prompt is worked."""
 
-import re
 from collections.abc import Sequence
 
 from golemd.approval import refuses
@@ -9,15 +8,13 @@ from golemd.drive.choice import matching_options
 from golemd.drive.driver import Announce, Driver
 from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
+from golemd.drive.line_choice import is_own_text, may_mean_something_else
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key
 from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
-
-_NAMED_KEY = re.compile(r"(?<![^\s\[(<'\"`/,|])(?!a (?!to |for |[=-] ))[a-zA-Z](?![\w.])")
-_ROW_NUMBER = re.compile(r"^ {0,8}+[\[(]?(\d{1,3}+)[\]).:] ", re.MULTILINE)
 
 
 async def answer(
@@ -54,7 +51,7 @@ async def answer(
             raise typist.failure(f"{name} asked nothing when this answer began, and now asks something; look again")
         if seen.readiness is Readiness.BUSY:
             raise typist.failure(f"the prompt of {name} is changing or has just been answered; look again")
-        if prompt.options and not _is_own_text(seen, question, choices):
+        if prompt.options and not is_own_text(question, choices, seen.scene.vocabulary):
             return await choose(typist, seen, choices, text and inert(text), is_private=is_private)
         if len(choices) != 1 or text is not None:
             raise typist.failure(f"{name} has no options to choose from; give the text alone, as one argument")
@@ -156,23 +153,6 @@ def _may_mean_button(seen: Snapshot, question: Question, text: str) -> bool:
     return is_label and not (question.secret or question.options or seen.is_canonical)
 
 
-def _is_own_text(seen: Snapshot, question: Question, choices: Sequence[str | int]) -> bool:
-    """Whether the answer is no option, at a question that takes other words or keys too."""
-    if len(choices) != 1 or isinstance(choice := choices[0], int):
-        return False
-    if _is_other_key_of_line(question, choice):
-        return True
-    if not (question.takes_text or (question.takes_other_keys and len(choice) == 1)):
-        return False
-    return not matching_options(choice, question.options, question.keys, seen.scene.vocabulary)
-
-
-def _is_other_key_of_line(question: Question, choice: str) -> bool:
-    """Whether the line under a list names that letter, as "or (q)uit" does. It must not stand for the option "qa"."""
-    is_unlisted = question.layout == "line" and choice.casefold() not in map(str.casefold, question.keys)
-    return is_unlisted and any(map(str.isdigit, question.keys)) and choice in _NAMED_KEY.findall(question.line)
-
-
 def is_settled(seen: Snapshot) -> bool:
     """Whether the program asks nothing, or asks something that has stopped changing and has had no answer."""
     return seen.readiness is Readiness.ASKING or not (seen.question or seen.prompt)
@@ -253,10 +233,10 @@ def _find_option(
     choice, labels = choices[0], question.options
     if isinstance(choice, int):
         found = list(range(len(labels))[choice : choice + 1])
-    elif _may_mean_numbered_row(seen, question, choice.strip()):
+    elif may_mean_something_else(question, choice.strip(), seen.scene.vocabulary):
         raise typist.failure(
-            f"that number is also in the list above the question of {typist.name}; "
-            "give an option's key or label, or type the number with `golemctl keys`"
+            f"that answer could mean one of the options of {typist.name}, or something else there; "
+            "give the option's key or whole label, or type the answer with `golemctl keys`"
         )
     else:
         found = matching_options(choice, labels, question.keys, seen.scene.vocabulary)
@@ -265,14 +245,6 @@ def _find_option(
             no_such_option(typist.name, None if is_private else str(choice), labels, question.keys, found)
         )
     return found[0]
-
-
-def _may_mean_numbered_row(seen: Snapshot, question: Question, choice: str) -> bool:
-    """Whether `choice` is a place among lettered options, and also numbers a row above them. A plan takes yes or no."""
-    keys = question.keys or question.options
-    if any(key.isdigit() or key.casefold() in seen.scene.vocabulary["yes_words"] for key in keys):
-        return False
-    return choice in _ROW_NUMBER.findall(question.context)
 
 
 def _key_of(question: Question, index: int) -> str:

@@ -48,6 +48,7 @@ def test_a_question_may_wrap_in_a_plain_remark_before_its_default():
     ("line", "options"),
     [
         ("Enter a name for your project (letters, digits, underscore): ", []),
+        ("Host type (web, db): ", ["web", "db"]),
         ("Username (letters, digits): ", []),
         ("Choose a new role (admin, guest): ", ["admin", "guest"]),
         ("Enter a level (debug, info, error): ", ["debug", "info", "error"]),

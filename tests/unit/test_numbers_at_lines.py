@@ -30,6 +30,9 @@ class Asker:
         ("Which track? [1-12/a/q] ", "2"),
         ("Keep it? [y/n/1-3] ", "2"),
         (FILES + "What now? (s)kip, (q)uit, (r)etry: ", None),
+        (FILES + "Delete? [y/n/a/q, or a number]: ", "2"),
+        (FILES + "[a]pprove, [r]eject, [e]dit? ", "r"),
+        ('Replace "numbers.txt"? [o]verwrite, [s]kip, [r]ename: ', "s"),
         (FILES + "Delete lines 1-2? [y/n] ", "n"),
         ("Version 1.0-2 failed. (s)kip, (q)uit, (r)etry: ", "q"),
     ],
@@ -44,14 +47,23 @@ def test_a_line_that_takes_numbers_too_lists_no_options():
 
 
 @pytest.mark.parametrize(
-    ("line", "result"),
+    ("line", "choice", "result"),
     [
-        ("Keep which? (1 - 2, [a]ll, [n]one): ", "a"),
-        ("Choose [1-2/a]: ", "a"),
-        ("Choose a number, or a for all: ", "a"),
-        ("Choose a number: ", "2"),
+        ("Keep which? (1 - 3, [a]ll, [n]one): ", "n", "n"),
+        ("Keep which? (1 - 3, [a]ll, [n]one): ", "a", None),
+        ("Keep which? [1 - 3, all]: ", "all", None),
+        ("Choose a number, or x to leave: ", "x", "x"),
+        ("Choose a number: ", "w", "1"),
+        ("Choose a number (W to wait): ", "w", None),
+        ("Choose a number, Wait, aBort: ", "w", None),
+        ("Choose one [R]: ", "R", "3"),
     ],
 )
-async def test_a_letter_that_the_line_names_is_not_the_start_of_a_label(autojump_clock, line, result):
-    program = Asker(f"1) web\n2) api\n{line}")
-    assert (await answered(program, "a"), program.result) == ("confirmed", result)
+async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, line, choice, result):
+    outcome = await answered(program := Asker(f"1) web\n2) all-in-one\n3) R\n{line}"), choice)
+    assert (outcome, program.result) == ("confirmed" if result else "refused", result)
+
+
+async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_clock):
+    program = Asker("[A]pply, [U]se as-is, as [T]racks, a[B]ort? ")
+    assert (await answered(program, "a"), program.result) == ("confirmed", "a")

@@ -43,7 +43,8 @@ def is_bold_with_default(seen: Observation, line: str) -> bool:
     if not own.bold or stop is None or not _PHRASE.fullmatch(label := line[mark.end() : stop].strip()):
         return False
     default = layout.style_at(y, end)
-    is_default = line.endswith(") ") if is_dim(default) else bool(default.foreground) and not line.endswith(" ")
+    is_edited = bool(default.foreground) and layout.frame.bracketed_paste and not line.endswith(" ")
+    is_default = line.endswith(") ") if is_dim(default) else is_edited
     return is_default and _may_be_label(seen, line, label + " ") and not only_accepts_keys(seen)
 
 

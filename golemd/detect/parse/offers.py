@@ -33,10 +33,18 @@ _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
+_ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
 _CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
 _LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
-_NUMBERS = re.compile(r"(?<![\w.:/-])[01] ?(?:[-–]|\.\.|to) ?\d{1,4}+(?![\w:/-]|\.\d)|\b(?i:numbers?)\b(?! of)")
+_RANGE = r"[01] ?(?:[-–]|\.\.|to) ?\d{1,4}+(?![\w:-]|\.\d)"
+_OR_NUMBERS = r"\bor (?:an? |the )?numbers?\b(?! of)"
+_NUMBERS_BESIDE_YES = re.compile(rf"{_OR_NUMBERS}|[,/] ?{_RANGE}[\])]", re.IGNORECASE)
+_NUMBERS = pattern(
+    rf"{_OR_NUMBERS}|(?:[\[(,/] ?|\bor ){_RANGE}"
+    rf"|\b(?:{{typing_words}}|{{choosing_words}}) (?:{_RANGE}|(?:an? |the )?numbers?\b(?! of))",
+    re.IGNORECASE,
+)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
@@ -82,8 +90,8 @@ def _takes_numbers_too(line: str, offer: Offer, vocabulary: Vocabulary) -> bool:
     """Whether the line also calls for a number, as "(1-3, [a]ll, [n]one)" does. A number is then no place."""
     if any(map(str.isdigit, offer.keys)):
         return False
-    is_in_words = _NUMBERS.search(line) and not has_yes_and_no(offer.keys, vocabulary)  # as in "Delete 1-3? [y/n]"
-    return bool(is_in_words) or any(map(_NUMBERS.fullmatch, offer.keys))
+    is_decision = has_yes_and_no(offer.keys, vocabulary)  # a range may be what it asks about
+    return bool((_NUMBERS_BESIDE_YES if is_decision else _NUMBERS(vocabulary)).search(line))
 
 
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
@@ -116,7 +124,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
     """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
     lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
-    return is_listing and names_value(lead, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
+    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else "".join(lead.split()[-1:])  # unlike "Host type"
+    return is_listing and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 
 def _split(separator: re.Pattern[str] | str, group: str) -> list[str]:
