@@ -233,7 +233,7 @@ def _find_option(
     choice, labels = choices[0], question.options
     if isinstance(choice, int):
         found = list(range(len(labels))[choice : choice + 1])
-    elif may_mean_something_else(question, choice.strip(), seen.scene.vocabulary):
+    elif may_mean_something_else(question, choice.strip(), seen.scene):
         raise typist.failure(
             f"that answer could mean one of the options of {typist.name}, or something else there; "
             "give the option's key or whole label, or type the answer with `golemctl keys`"

@@ -7,7 +7,7 @@ turn what the user meant into another answer.
 import re
 from collections.abc import Sequence
 
-from golemd.detect.snapshot import Question
+from golemd.detect.snapshot import Question, Scene
 from golemd.drive.choice import exact_option, matching_options
 from golemd.vocabulary import Vocabulary
 
@@ -16,7 +16,7 @@ _CAPITAL = re.compile(r"(?<=[\w,] )[A-Z]|(?<=[a-z])[A-Z]")  # as in "Skip, aBort
 _GROUP = re.compile(r"[\[(][^\[\]()]{1,200}+[\])]")
 _WORD = re.compile(r"[^\W\d]++")
 _ROW_NUMBER = re.compile(r"^ {0,8}+[\[(]?(\d{1,3}+)[\]).:] ", re.MULTILINE)
-_MAX_VERDICTS = 4
+_MAX_VERDICTS, _NEAR_ROWS = 4, 3
 
 
 def is_own_text(question: Question, choices: Sequence[str | int], vocabulary: Vocabulary) -> bool:
@@ -30,15 +30,17 @@ def is_own_text(question: Question, choices: Sequence[str | int], vocabulary: Vo
     return takes_it and not matching_options(choice, question.options, question.keys, vocabulary)
 
 
-def may_mean_something_else(question: Question, choice: str, vocabulary: Vocabulary) -> bool:
+def may_mean_something_else(question: Question, choice: str, scene: Scene) -> bool:
     """Whether `choice` fits an option only by its place or its start, and the program may have its own use for it."""
+    vocabulary, y = scene.vocabulary, scene.frame.cursor_row
     if not _is_numbered(question):
         is_row = choice not in question.keys and choice in _ROW_NUMBER.findall(question.context)
         return is_row and not _is_approval(question, vocabulary)
     if choice in question.keys or exact_option(choice, question.options, question.keys):
         return False
     named = {word for group in _GROUP.findall(question.line.casefold()) for word in _WORD.findall(group)}
-    named |= {*map(str.casefold, _LETTER.findall(f"{question.context}\n{question.text}\n{question.line}"))}
+    near = "\n".join((question.context, question.text, *scene.frame.rows[max(y - _NEAR_ROWS, 0) : y + 1]))
+    named |= {*map(str.casefold, _LETTER.findall(near))}
     named |= {*map(str.casefold, _CAPITAL.findall(question.line))}
     fits = matching_options(choice, question.options, question.keys, vocabulary)
     is_verdict = choice.casefold() in vocabulary["yes_words"] + vocabulary["no_words"]  # which fits only its like

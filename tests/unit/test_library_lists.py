@@ -149,3 +149,22 @@ def test_questions_that_start_with_another_pointer_are_no_options(at):
 def test_a_search_field_over_a_list_is_no_option():
     page = f"\x1b[?1049hQUERY>\n{UNDERLINED}\x1b[45m{'main':<60}{PLAIN}\x1b[3Hdevelop\nfix\x1b[1;8H"
     assert under(KEYS).print(page, wait=4).prompt.options == ["main", "develop", "fix"]
+
+
+def test_coloured_words_in_a_label_are_no_description():
+    lit = f"{CYAN}❯ Default ({RED}babel{CYAN}){PLAIN}"
+    assert read([QUESTION, lit, "  By hand"]).options == ["Default (babel)", "By hand"]
+
+
+def test_the_mark_of_a_step_is_no_option():
+    rows = [
+        f"{HIDE}○  Folder?",
+        "│  shop",
+        "│",
+        "●  Pick a registry",
+        f"│  {CYAN}●{PLAIN} npm",
+        f"│  {GREY}○ other{PLAIN}",
+        "└",
+    ]
+    prompt = read(rows)
+    assert (prompt.question, prompt.options, prompt.multiple) == ("Pick a registry", ["npm", "other"], False)

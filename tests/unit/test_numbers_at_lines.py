@@ -55,6 +55,7 @@ def test_a_line_that_takes_numbers_too_lists_no_options():
         ("Choose a number, or x to leave: ", "x", "x"),
         ("Choose a number: ", "w", "1"),
         ("Choose a number (W to wait): ", "w", None),
+        ("(w to wait)\nChoice: ", "w", None),
         ("Choose a number, Wait, aBort: ", "w", None),
         ("Choose one [R]: ", "R", "3"),
     ],
@@ -67,3 +68,16 @@ async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, 
 async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_clock):
     program = Asker("[A]pply, [U]se as-is, as [T]racks, a[B]ort? ")
     assert (await answered(program, "a"), program.result) == ("confirmed", "a")
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("2 aur/foo-git\n1 extra/foo\n==> Packages to install (eg: 1 2 3, 1-3)\n==> ", "blocked"),
+        ("Choose a number from below.\n 1 / Owner only\n   (private)\n 2 / All\n   (public)\nacl> ", "blocked"),
+        ("Enter package # to add\n [ 0] requests\n [ 1] httpx\n > ", "blocked"),
+        ("Loaded:\n1 table\n2 views\ndb> ", "idle"),
+    ],
+)
+def test_a_prompt_like_that_of_a_repl_asks_under_a_call_for_a_number(text, state):
+    assert under(LINE).print(text, wait=3).state == state

@@ -256,3 +256,19 @@ def test_an_editor_in_tmux_asks_under_its_status_line_with_the_cursor_hidden():
     bars = at(18, 1, f"{INVERSE}{'a.txt':<60}{PLAIN}", "", f"\x1b[42m{'[0] 0:edit*':<60}{PLAIN}")
     stage = under(SSH).print(f"{FULL}{HIDE}text{bars}{at(19, 1, 'Quit without saving? [y/N]')}", wait=3)
     assert stage.prompt.options == ["y", "N"]
+
+
+@pytest.mark.parametrize(("hint", "asks"), [("Press <enter> to confirm.", True), ("Some more text.", False)])
+def test_a_page_that_is_only_a_menu_may_have_prose_under_its_hint(hint, asks):
+    rows = ["Tool 1.0", "", f"{INVERSE} * 1. Update{PLAIN}", "   2. Remove", "", hint, *["All rights reserved."] * 4]
+    prompt = under(TOOL).print(FULL + "\n".join(rows) + at(3, 13, ""), wait=3).prompt
+    assert (prompt and prompt.options) == (["Update", "Remove"] if asks else None)
+
+
+@pytest.mark.parametrize("lit", range(3))
+def test_a_narrow_menu_with_hot_letters_goes_on_past_its_rules(lit):
+    labels, fills = ["Detailed statistics", "Filters", "Exit"], ["\x1b[45m" if n == lit else "" for n in range(3)]
+    rows = [f"│{fill} {RED}{text[0]}\x1b[39m{text[1:]:<19}{PLAIN}│" for text, fill in zip(labels, fills, strict=True)]
+    box = at(5, 20, f"┌{'─' * 21}┐", *rows[:2], f"│{'─' * 21}│", rows[2], f"└{'─' * 21}┘")
+    page = f"{FULL}{HIDE}Tool 1.0{box}{at(20, 1, 'Enter-execute')}{at(6 + lit + lit // 2, 22, '')}"
+    assert under(TOOL).print(page, wait=3).prompt.options == labels

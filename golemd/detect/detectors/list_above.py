@@ -8,6 +8,7 @@ together, and otherwise the line takes any text but a label.
 import re
 
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
+from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.listed import listed_offer, log_prefix
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
@@ -24,7 +25,12 @@ _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
 _NAME = re.compile(r"[^\W\d][\w.+-]*+")
-_TAIL_CHARACTERS, _MAX_SMALL_WORD = 400, 3
+_NUMBERED_ROW = re.compile(r"\[? ?\d{1,3}+[\]).:]? ")
+_CALLS_FOR_NUMBER = pattern(
+    r"^(?:{typing_words}|{asking_verbs}) (?:\w{1,16}+ ){0,3}(?:numbers?\b|#)|\({example_words}\W{1,3}+1\W",
+    re.IGNORECASE,
+)
+_TAIL_CHARACTERS, _MAX_SMALL_WORD, _MAX_LIST_ROWS = 400, 3, 40
 
 
 def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] | None:
@@ -47,6 +53,13 @@ def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
     """Return the labels of any list just above row `start`, whether or not they are its options."""
     listed = _list_above(scene, start)
     return listed.labels if listed else ()
+
+
+def calls_for_number_above(seen: Observation, start: int) -> bool:
+    """Whether a program that has yet to rest has listed things by number above row `start`, and called for one."""
+    rows = [row.content for row in seen.scene.layout.rows[max(start - _MAX_LIST_ROWS, 0) : start] if row.content]
+    is_listed = sum(1 for row in rows if _NUMBERED_ROW.match(row)) > 1
+    return is_listed and not seen.habits.has_rested and any(map(_CALLS_FOR_NUMBER(seen.scene.vocabulary).search, rows))
 
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:

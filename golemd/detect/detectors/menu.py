@@ -1,5 +1,6 @@
 """A live menu: sibling options, one of them highlighted, in a dialog, with no input box active."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -19,8 +20,10 @@ from golemd.detect.parse.scene import Scene
 from golemd.detect.parse.titles import titles_of
 from golemd.detect.parse.window import is_rest_of_hidden_option, without_cut_option
 from golemd.timing import TIMING
+from golemd.vocabulary import pattern
 
-_MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED = 8, 4
+_ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
+_MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
 
 def judge(seen: Observation) -> Verdict | None:
@@ -187,6 +190,8 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
     hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
+    if _is_page_of_choices(seen, choices, scene):
+        return True
     if choices.across:
         pointed_at = not scene.frame.cursor_visible or scene.frame.cursor_row == choices.first_row
         bordered = bool(scene.layout.rows[choices.first_row].bars)
@@ -214,6 +219,17 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         )
         return beneath <= 3 and (heading.asks or is_told or heading.framed or hints or not beneath)
     return not beneath and (heading.asks or hints or bool(choices.keys))
+
+
+def _is_page_of_choices(seen: Observation, choices: Choices, scene: Scene) -> bool:
+    """Whether a full screen is only a menu: a bar on one option, little text above, and a word that Enter takes it."""
+    layout, y = scene.layout, scene.frame.cursor_row
+    if choices.across or not (choices.styled and scene.frame.alternate_screen and seen.waits_for_keys) or seen.profile:
+        return False
+    is_on_list = choices.first_row <= y <= choices.last_row
+    above, below = layout.filled_rows.index(choices.first_row), layout.filled_below(choices.last_row)[:2]
+    is_told = any(_ENTER_TAKES(scene.vocabulary).search(layout.rows[other].content) for other in below)
+    return is_on_list and above <= _MAX_TITLE_ROWS and is_told
 
 
 def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:

@@ -145,6 +145,9 @@ def aside_start(layout: Layout, y: int, start: int, label: str) -> int | None:
     """Return where such a description starts in `label`, which itself starts at index `start` of row `y`."""
     for aside in islice(_ASIDE.finditer(label), _MAX_ASIDES):
         style = layout.style_at(y, start + aside.start() - 1)  # a highlight may cover only a tag
-        if any(layout.style_at(y, start + x) != style for x in aside.span()):
+        is_only_coloured = aside[0] == " (" and all(
+            layout.style_at(y, start + x) == style for x in (*range(*aside.span()), len(label) - 1)
+        )
+        if any(layout.style_at(y, start + x) != style for x in aside.span()) and not is_only_coloured:
             return aside.start()
     return None

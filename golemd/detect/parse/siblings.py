@@ -108,6 +108,7 @@ def _lines_up(layout: Layout, item: Item, anchor: Item) -> bool:
         _can_be_ticked(each, layout) for each in (item, anchor)
     )
     is_alike = bool(item.mark) == bool(anchor.mark) and not ((item.pointer and not item.mark) or item.key)
+    is_grouped = is_grouped and layout.rows[item.y].bars == layout.rows[anchor.y].bars
     return (item.start == anchor.start or is_grouped) and is_alike and not is_group_title(layout.rows[item.y].content)
 
 
@@ -146,9 +147,11 @@ def _is_footer(layout: Layout, item: Item) -> bool:
 
 def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, question: int | None) -> bool:
     """Whether the highlight passes over the row. A dialog's own rule is long, or starts further left."""
-    if not (anchor.pointer and 0 < y < len(layout.rows) - 1):
+    if not 0 < y < len(layout.rows) - 1:
         return False
     row = layout.rows[y]
+    if not anchor.pointer:
+        return bool(row.is_rule and row.right_border) and all(_has_hot_letter(layout, n) for n in (y - 1, y + 1))
     if not row.text:
         return question is not None and _is_gap_in_list(layout, items, y, anchor)
     if _is_disabled(layout, y) and row.indent < anchor.start:
@@ -156,6 +159,15 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     is_line = row.is_rule or unicodedata.category(row.content[0]) == "Pd"  # a dash of any length
     is_plain = is_line and len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
     return (is_plain or is_group_title(row.text.strip())) and layout.rows[anchor.y].indent < row.indent <= anchor.start
+
+
+def _has_hot_letter(layout: Layout, y: int) -> bool:
+    """Whether one letter of a row in a box has a colour of its own, as in a curses menu."""
+    row, usual = layout.rows[y], layout.main_style(y, 0)
+    if not row.right_border or row.content.startswith(("<", "[")):
+        return False
+    letters = (x for x, character in enumerate(row.text) if character.isalnum())
+    return sum(layout.style_at(y, x).foreground != usual.foreground for x in letters) == 1
 
 
 def _is_disabled(layout: Layout, y: int) -> bool:
