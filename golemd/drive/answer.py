@@ -233,16 +233,15 @@ def _find_option(
     choice, labels = choices[0], question.options
     if isinstance(choice, int):
         found = list(range(len(labels))[choice : choice + 1])
-    elif may_mean_something_else(question, choice.strip(), seen.scene):
-        raise typist.failure(
-            f"that answer could mean one of the options of {typist.name}, or something else there; "
-            "give the option's key or whole label, or type the answer with `golemctl keys`"
-        )
     else:
         found = matching_options(choice, labels, question.keys, seen.scene.vocabulary)
     if len(found) != 1:
+        shown, keys = None if is_private else str(choice), question.keys
+        raise typist.failure(no_such_option(typist.name, shown, labels, keys, found, by_key=question.takes_numbers))
+    if isinstance(choice, str) and may_mean_something_else(question, choice.strip(), labels[found[0]], seen.scene):
         raise typist.failure(
-            no_such_option(typist.name, None if is_private else str(choice), labels, question.keys, found)
+            f"that answer could mean the option {one_line(labels[found[0]], 60)!r} of {typist.name}, or something else "
+            f"there; give {_key_of(question, found[0])!r} for the option, or type the answer with `golemctl keys`"
         )
     return found[0]
 

@@ -266,10 +266,16 @@ def unknown_highlight(name: str) -> str:
 
 
 def no_such_option(
-    name: str, choice: str | None, labels: Sequence[str], keys: Sequence[str], fitting: Sequence[int]
+    name: str,
+    choice: str | None,
+    labels: Sequence[str],
+    keys: Sequence[str],
+    fitting: Sequence[int],
+    *,
+    by_key: bool = False,
 ) -> str:
     """Say that `choice` fits several of the options, or none. One that may be a secret is given as None."""
-    numbers = numbers_of(labels, keys)
+    numbers = keys if by_key else numbers_of(labels, keys)
     listed = ", ".join(f"{numbers[n]} {one_line(labels[n], 60)!r}" for n in fitting or range(len(labels)))
     verdict = "fits several options" if fitting else "is no option"
     quoted = "the choice" if choice is None else repr(one_line(choice, 40))

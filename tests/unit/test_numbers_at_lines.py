@@ -42,8 +42,22 @@ async def test_a_number_is_a_place_only_where_the_program_has_no_use_for_it(auto
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
-def test_a_line_that_takes_numbers_too_lists_no_options():
-    assert under(LINE).print("Keep which? (1 - 3, [a]ll, [n]one): ").prompt.options == []
+@pytest.mark.parametrize(
+    ("line", "choice", "result"),
+    [
+        ("Enter a number, [n]ext page, [p]revious page, [q]uit: ", "quit", "q"),
+        ("Rate this answer (1-5), or [s]kip, [q]uit: ", "skip", "s"),
+        ("Rate this answer (1-5), or [s]kip, [q]uit: ", "2", "2"),
+        ("Keep which? (1 - 3, [a]ll, [n]one): ", "1,3", "1,3"),
+        ("Showing [1-10] of 42. (n)ext, (p)rev, (q)uit: ", "quit", "q"),
+        ("Showing [1-10] of 42. (n)ext, (p)rev, (q)uit: ", "2", None),
+        ("Allow symbols or numbers in it? [y/N] ", "1", "y"),
+        ("Sort by name or number? [name/number]: ", "2", "number"),
+    ],
+)
+async def test_a_line_that_speaks_of_numbers_keeps_its_options(autojump_clock, line, choice, result):
+    outcome = await answered(program := Asker(line), choice)
+    assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
 @pytest.mark.parametrize(
@@ -58,11 +72,48 @@ def test_a_line_that_takes_numbers_too_lists_no_options():
         ("(w to wait)\nChoice: ", "w", None),
         ("Choose a number, Wait, aBort: ", "w", None),
         ("Choose one [R]: ", "R", "3"),
+        ("Enter a number, or 'all': ", "all", None),
+        ("Enter a number, or type all for each: ", "all", None),
+        ("Enter number(s): ", "s", None),
+        ("Enter numbers: ", "1,3", "1,3"),
+        ("Enter numbers: ", "1,4", None),
+        ("Enter a number (0 to go back): ", "0", "0"),
+        ("Enter a number: ", "0", None),
     ],
 )
 async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, line, choice, result):
     outcome = await answered(program := Asker(f"1) web\n2) all-in-one\n3) R\n{line}"), choice)
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
+
+
+@pytest.mark.parametrize(
+    ("text", "choice", "result"),
+    [
+        ("1) debug build\n2) release build\nEnter a number (default: release): ", "release", "2"),
+        ("1) Asia (Tokyo)\n2) Europe (Paris)\nChoice [Europe]: ", "Europe", "2"),
+        ("1) Start\n2) Quit\nEnter a number (q to quit): ", "q", "2"),
+        ("1) Rust\n2) C compiler\nChoice: ", "c", "2"),
+        ("1) Yes, go on\n2) No, stop\nChoice (1/2, y/n): ", "n", "2"),
+        ("Install (1=full install, 2=minimal install) [1]: ", "minimal", "2"),
+        ("1) speed\n2) quality\nEnter a number or 'quit': ", "q", None),
+        ("1) Fargo\n2) No Country\nSelect a number, (n)ext page or (q)uit: ", "n", None),
+    ],
+)
+async def test_a_line_may_name_one_of_its_own_options(autojump_clock, text, choice, result):
+    outcome = await answered(program := Asker(text), choice)
+    assert (outcome, program.result) == ("confirmed" if result else "refused", result)
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("Enter path to input file (csv, json): ", []),
+        ("Name of the project (lowercase, hyphens): ", []),
+        ("Type of host (web, db): ", ["web", "db"]),
+    ],
+)
+def test_words_in_brackets_are_a_remark_if_the_label_is_about_a_value(line, options):
+    assert under(LINE).print(line).prompt.options == options
 
 
 async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_clock):
@@ -77,6 +128,8 @@ async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_cloc
         ("Choose a number from below.\n 1 / Owner only\n   (private)\n 2 / All\n   (public)\nacl> ", "blocked"),
         ("Enter package # to add\n [ 0] requests\n [ 1] httpx\n > ", "blocked"),
         ("Loaded:\n1 table\n2 views\ndb> ", "idle"),
+        ("Try:\n1. Sum it up\n2. Find a bug\nType a number to run one, or ask anything.\n> ", "idle"),
+        ("2 plugins loaded\n14 commands\nType line numbers to jump.\ndbg> ", "idle"),
     ],
 )
 def test_a_prompt_like_that_of_a_repl_asks_under_a_call_for_a_number(text, state):

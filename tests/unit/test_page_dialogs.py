@@ -272,3 +272,29 @@ def test_a_narrow_menu_with_hot_letters_goes_on_past_its_rules(lit):
     box = at(5, 20, f"┌{'─' * 21}┐", *rows[:2], f"│{'─' * 21}│", rows[2], f"└{'─' * 21}┘")
     page = f"{FULL}{HIDE}Tool 1.0{box}{at(20, 1, 'Enter-execute')}{at(6 + lit + lit // 2, 22, '')}"
     assert under(TOOL).print(page, wait=3).prompt.options == labels
+
+
+@pytest.mark.parametrize(
+    ("title", "hint"),
+    [
+        ("Containers", "Enter: select  s: stop  q: quit"),
+        ("Playing", "Enter select  Space pause  q quit"),
+        ("CPU 12%", "Enter: select  q: quit"),
+        ("/srv/app", "Enter: select  q: quit"),
+    ],
+)
+def test_the_list_of_a_monitor_or_a_browser_is_no_menu(title, hint):
+    rows = [title, "", f"{INVERSE}web  {PLAIN}", "db", "cache", "", hint]
+    assert under(TOOL).print(FULL + "\n".join(rows) + at(3, 1, ""), wait=4).prompt is None
+
+
+def test_a_label_that_wraps_before_a_capital_in_a_narrow_box_is_one_option():
+    labels = [
+        f"{CYAN}❯ Yes                 {PLAIN}",
+        "  Yes, and always for ",
+        "  Visual Studio       ",
+        f"{'  No':<22}",
+    ]
+    box = at(5, 10, f"╭{'─' * 22}╮", f"│{' Open it?':<22}│", *(f"│{label}│" for label in labels), f"╰{'─' * 22}╯")
+    prompt = under(TOOL).print(FULL + HIDE + box, wait=3).prompt
+    assert prompt.options == ["Yes", "Yes, and always for Visual Studio", "No"]

@@ -97,7 +97,7 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     question = Question(text or _NO_WORDS, "", labels, secret, "line", None, keys, position, line=line)
     doubtful = () if labels or secret else labels_above(seen.scene, start)
     question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
-    question = replace(question, nearby="\n".join(lines), doubtful_labels=doubtful)
+    question = replace(question, takes_numbers=offer.takes_numbers, nearby="\n".join(lines), doubtful_labels=doubtful)
     return with_output_context(seen, question, start)
 
 

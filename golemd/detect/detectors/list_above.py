@@ -7,10 +7,11 @@ together, and otherwise the line takes any text but a label.
 
 import re
 
-from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
+from golemd.detect.detectors.lines import IN_BRACKETS, invites_message, is_secret
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.listed import listed_offer, log_prefix
+from golemd.detect.parse.numbers import calls_for_number, row_numbers
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
@@ -25,11 +26,6 @@ _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
 _NAME = re.compile(r"[^\W\d][\w.+-]*+")
-_NUMBERED_ROW = re.compile(r"\[? ?\d{1,3}+[\]).:]? ")
-_CALLS_FOR_NUMBER = pattern(
-    r"^(?:{typing_words}|{asking_verbs}) (?:\w{1,16}+ ){0,3}(?:numbers?\b|#)|\({example_words}\W{1,3}+1\W",
-    re.IGNORECASE,
-)
 _TAIL_CHARACTERS, _MAX_SMALL_WORD, _MAX_LIST_ROWS = 400, 3, 40
 
 
@@ -58,8 +54,10 @@ def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
 def calls_for_number_above(seen: Observation, start: int) -> bool:
     """Whether a program that has yet to rest has listed things by number above row `start`, and called for one."""
     rows = [row.content for row in seen.scene.layout.rows[max(start - _MAX_LIST_ROWS, 0) : start] if row.content]
-    is_listed = sum(1 for row in rows if _NUMBERED_ROW.match(row)) > 1
-    return is_listed and not seen.habits.has_rested and any(map(_CALLS_FOR_NUMBER(seen.scene.vocabulary).search, rows))
+    if seen.habits.has_rested or not row_numbers(rows):
+        return False
+    vocabulary = seen.scene.vocabulary
+    return any(calls_for_number(row, vocabulary) and not invites_message(row, vocabulary) for row in rows)
 
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:
@@ -111,7 +109,7 @@ def _wants_one(text: str, listed: Offer, heading: Heading, vocabulary: Vocabular
     own = inline_offer(text, vocabulary)
     if own and {*map(str.lower, own.keys)} & {*map(str.lower, listed.keys)}:
         return True
-    if own and are_answers(own.keys, vocabulary):
+    if own and are_answers(own.keys, vocabulary) and not own.takes_numbers:
         return False  # the list is what it asks about, such as a plan
     has_range = any({*ends} <= {*listed.keys} for ends in _RANGE.findall(text))
     if is_bare(text, vocabulary) or has_range or _NAMES_OPTION(vocabulary).search(text):

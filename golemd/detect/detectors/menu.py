@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from golemd.detect.detectors.context import with_dialog_context
-from golemd.detect.detectors.lines import only_accepts_keys
-from golemd.detect.detectors.page import is_part_of_page
+from golemd.detect.detectors.lines import has_figures, only_accepts_keys
+from golemd.detect.detectors.page import is_part_of_page, other_actions
 from golemd.detect.detectors.picker import is_live_picker, is_still_and_listens, without_echo
 from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
@@ -189,9 +189,9 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
-    hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
     if _is_page_of_choices(seen, choices, scene):
         return True
+    hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
     if choices.across:
         pointed_at = not scene.frame.cursor_visible or scene.frame.cursor_row == choices.first_row
         bordered = bool(scene.layout.rows[choices.first_row].bars)
@@ -228,8 +228,11 @@ def _is_page_of_choices(seen: Observation, choices: Choices, scene: Scene) -> bo
         return False
     is_on_list = choices.first_row <= y <= choices.last_row
     above, below = layout.filled_rows.index(choices.first_row), layout.filled_below(choices.last_row)[:2]
-    is_told = any(_ENTER_TAKES(scene.vocabulary).search(layout.rows[other].content) for other in below)
-    return is_on_list and above <= _MAX_TITLE_ROWS and is_told
+    hints = [text for other in below if _ENTER_TAKES(scene.vocabulary).search(text := layout.rows[other].content)]
+    if not (is_on_list and above <= _MAX_TITLE_ROWS and hints) or other_actions(hints[0], scene.vocabulary):
+        return False
+    titles = [layout.rows[other].content for other in layout.filled_rows[:above]]
+    return not (has_figures(titles) or any(title.startswith(("/", "~")) for title in titles))  # a monitor, a browser
 
 
 def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:

@@ -8,13 +8,13 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_VERB, Heading
 from golemd.detect.parse.hints import LEAVING_HINT
 from golemd.detect.parse.offers import Offer, is_approval
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 _ENTER_CHOOSES = pattern(
     r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{choosing_words}|{submit_words})\b", re.IGNORECASE
 )
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
-_BOUND_LETTER = re.compile(r"(?<![\w'])[a-zA-Z]\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
+_BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
 
 
@@ -36,5 +36,10 @@ def is_part_of_page(seen: Observation, choices: Choices, heading: Heading) -> bo
         return False
     if _NAMES_OPTION(vocabulary).search(f"{heading.question} {heading.context}"):
         return False
-    offers_more = {*_BOUND_LETTER.findall(rows[-1].casefold())} - {*vocabulary["picking_words"]}
-    return has_clock(rows) or bool(len(offers_more) > 1 and LEAVING_HINT(vocabulary).search(rows[-1]))
+    offers_more = len(other_actions(rows[-1], vocabulary)) > 1
+    return has_clock(rows) or bool(offers_more and LEAVING_HINT(vocabulary).search(rows[-1]))
+
+
+def other_actions(hints: str, vocabulary: Vocabulary) -> set[str]:
+    """Return what the row binds to a letter or the space bar, other than what the keys of any picker do."""
+    return {*_BOUND_KEY(vocabulary).findall(hints.casefold())} - {*vocabulary["picking_words"]}

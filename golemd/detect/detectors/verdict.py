@@ -11,6 +11,7 @@ from golemd.detect.detectors.wording import same_words
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.form import Form
 from golemd.detect.parse.notes import Notes
+from golemd.detect.parse.numbers import mentions_range, row_numbers
 from golemd.vocabulary import DEFAULT, pattern
 
 _INCIDENTAL = pattern(r"\b\d+(?: ?{time_units}|:\d\d)\b|[\s\u2190-\u2bff]+")(DEFAULT)
@@ -51,6 +52,7 @@ class Question:
     takes_one_key: bool = False  # and shows no echo of it
     takes_text: bool = False  # besides its options
     takes_other_keys: bool = False  # besides those that it shows
+    takes_numbers: bool = False  # besides its lettered options
     drawing: Drawing = _PLAIN_DRAWING
     choices: Choices | None = None  # of a drawn menu
     form: Form = _NO_FORM
@@ -66,6 +68,11 @@ class Question:
         """Whether options may be out of sight. Some lists scroll without a mark, once they are long enough."""
         window = _MIN_WINDOW_OF_TICKS if self.form.multiple and not self.form.buttons else _MIN_WINDOW
         return self.form.scrolls or (self.layout == "list" and not self.keys and len(self.options) >= window)
+
+    def speaks_of_number(self, text: str) -> bool:
+        """Whether `text` is the number of a row above the question, or may lie in a range on its line."""
+        is_row = text in map(str, row_numbers(self.context.splitlines()))
+        return is_row or (text.isdigit() and mentions_range(self.line))
 
     def has_heading_of(self, earlier: "Question", elapsed: float) -> bool:
         """Whether question and context are exactly those seen `elapsed` seconds before, but for wrapping."""

@@ -21,7 +21,7 @@ from golemd.detect.parse.items import (
     without_aside,
 )
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.siblings import grouped_boxes, paragraph_under, siblings, spaced_boxes
+from golemd.detect.parse.siblings import grouped_boxes, has_hot_letter, paragraph_under, siblings, spaced_boxes
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
@@ -130,10 +130,8 @@ def _continues(layout: Layout, y: int) -> bool:
     """Whether the next row is the rest of this one's label, and not a description in another style."""
     if layout.joiner(y) is None:
         return False
-    row, following = layout.rows[y], layout.rows[y + 1]
-    is_fitted = row.right_border and 2 * (row.right_border - row.bars[-1]) < layout.frame.size.cols
-    if is_fitted and following.indent == row.indent and following.content[0].isupper():
-        return False  # a narrow box has been made to fit its longest label
+    if has_hot_letter(layout, y + 1):
+        return False  # the box has been made to fit its longest label
     ending = layout.style_at(y, len(layout.rows[y].text) - 1)
     return (
         layout.style_at(y + 1, layout.rows[y + 1].indent) in (ending, layout.main_style(y, 0))

@@ -177,12 +177,8 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
     for y in range(top, stop):
         row = layout.rows[y]
         if row.is_rule and (y == top or not row.text.isascii()):
-            title = _BORDER_TITLE.search(row.text)
-            lines += (
-                [title[0] if "[" in title[0] else title[0].rstrip(" ]")]
-                if title and (y == top or any(map(str.isalpha, title[0])))
-                else []
-            )
+            title = _border_title(row.text)
+            lines += [title] if title and (y == top or any(map(str.isalpha, title))) else []
         elif row.is_rule or (row.bars and not in_box and row.raw[row.bars[0]] == "|"):  # a table in a command
             lines.append((row.text if row.is_rule else row.raw)[min((margin, *row.bars, row.indent)) :])
         elif row.content and joiner is not None:
@@ -231,3 +227,9 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
 def _is_prose(line: str) -> bool:
     """Whether the line is neither a command nor part of a diff, which may hold a question mark too."""
     return not re.match(r"\s*(?:[$#>+-]\s|\d+\s)", line)
+
+
+def _border_title(rule: str) -> str:
+    """Return the words in a box's border, without the brackets of "[ Setup ]"."""
+    title = found[0] if (found := _BORDER_TITLE.search(rule)) else ""
+    return title if "[" in title else title.rstrip(" ]")

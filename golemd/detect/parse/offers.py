@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from golemd.approval import refuses
+from golemd.detect.parse.numbers import also_takes_numbers
 from golemd.vocabulary import Vocabulary, pattern
 
 _WORD = r"(?:\w{0,8}+[(\[]\w[)\]][\w']{0,16}+|\^[A-Z]|[\w?'.-]{1,16}+|\[\w{1,16}+\])"
@@ -34,17 +35,10 @@ _NAMES_PATH = pattern(
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
+_PREPOSITION = pattern(r" {prepositions} ", re.IGNORECASE)
 _CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
 _LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
-_RANGE = r"[01] ?(?:[-–]|\.\.|to) ?\d{1,4}+(?![\w:-]|\.\d)"
-_OR_NUMBERS = r"\bor (?:an? |the )?numbers?\b(?! of)"
-_NUMBERS_BESIDE_YES = re.compile(rf"{_OR_NUMBERS}|[,/] ?{_RANGE}[\])]", re.IGNORECASE)
-_NUMBERS = pattern(
-    rf"{_OR_NUMBERS}|(?:[\[(,/] ?|\bor ){_RANGE}"
-    rf"|\b(?:{{typing_words}}|{{choosing_words}}) (?:{_RANGE}|(?:an? |the )?numbers?\b(?! of))",
-    re.IGNORECASE,
-)
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
@@ -71,6 +65,7 @@ class Offer(NamedTuple):
     first_row: int = 0  # of a list
     takes_text: bool = False  # it has room for other words too, as in [y/n/<reason>]
     takes_other_keys: bool = False  # it leaves some out, as [ynW...] does
+    takes_numbers: bool = False  # beside its letters, as in (1-3, [a]ll, [n]one)
 
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
@@ -83,15 +78,10 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
-    return None if offer and _takes_numbers_too(line, offer, vocabulary) else offer
-
-
-def _takes_numbers_too(line: str, offer: Offer, vocabulary: Vocabulary) -> bool:
-    """Whether the line also calls for a number, as "(1-3, [a]ll, [n]one)" does. A number is then no place."""
-    if any(map(str.isdigit, offer.keys)):
-        return False
-    is_decision = has_yes_and_no(offer.keys, vocabulary)  # a range may be what it asks about
-    return bool((_NUMBERS_BESIDE_YES if is_decision else _NUMBERS(vocabulary)).search(line))
+    if not offer or any(map(str.isdigit, offer.keys)):
+        return offer
+    is_decision = has_yes_and_no(offer.keys, vocabulary)
+    return offer._replace(takes_numbers=also_takes_numbers(line, vocabulary, is_decision=is_decision))
 
 
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
@@ -124,7 +114,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
     """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
     lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
-    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else "".join(lead.split()[-1:])  # unlike "Host type"
+    noun = "".join(_PREPOSITION(vocabulary).split(lead)[0].split()[-1:])  # "Host type" and "Type of host" want a type
+    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else noun
     return is_listing and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 

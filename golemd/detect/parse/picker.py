@@ -177,11 +177,11 @@ def _is_search_row(layout: Layout, y: int) -> bool:
     )
     has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
     return (has_count and has_prompt) or bool(
-        _SEARCH(vocabulary).match(row.text) and (has_prompt or _ends_label(layout, caret))
+        _SEARCH(vocabulary).match(row.text) and (has_prompt or _has_label_mark(layout, caret))
     )
 
 
-def _ends_label(layout: Layout, caret: tuple[int, int]) -> bool:
+def _has_label_mark(layout: Layout, caret: tuple[int, int]) -> bool:
     before = layout.rows[caret[0]].raw[: caret[1]]
     return ":" in layout.rows[caret[0]].raw or ">" in before
 

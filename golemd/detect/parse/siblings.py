@@ -151,7 +151,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
         return False
     row = layout.rows[y]
     if not anchor.pointer:
-        return bool(row.is_rule and row.right_border) and all(_has_hot_letter(layout, n) for n in (y - 1, y + 1))
+        return bool(row.is_rule and row.right_border) and all(has_hot_letter(layout, n) for n in (y - 1, y + 1))
     if not row.text:
         return question is not None and _is_gap_in_list(layout, items, y, anchor)
     if _is_disabled(layout, y) and row.indent < anchor.start:
@@ -161,7 +161,7 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     return (is_plain or is_group_title(row.text.strip())) and layout.rows[anchor.y].indent < row.indent <= anchor.start
 
 
-def _has_hot_letter(layout: Layout, y: int) -> bool:
+def has_hot_letter(layout: Layout, y: int) -> bool:
     """Whether one letter of a row in a box has a colour of its own, as in a curses menu."""
     row, usual = layout.rows[y], layout.main_style(y, 0)
     if not row.right_border or row.content.startswith(("<", "[")):
