@@ -51,6 +51,8 @@ async def test_a_number_is_a_place_only_where_the_program_has_no_use_for_it(auto
         ("Keep which? (1 - 3, [a]ll, [n]one): ", "1,3", "1,3"),
         ("Showing [1-10] of 42. (n)ext, (p)rev, (q)uit: ", "quit", "q"),
         ("Showing [1-10] of 42. (n)ext, (p)rev, (q)uit: ", "2", None),
+        ("Remove them (daily, 1-7)? [y/N] ", "2", "n"),
+        ("Mode (5 s, or 1-2 minutes in full) [quick/full]: ", "2", "full"),
         ("Allow symbols or numbers in it? [y/N] ", "1", "y"),
         ("Sort by name or number? [name/number]: ", "2", "number"),
     ],

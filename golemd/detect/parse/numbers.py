@@ -11,7 +11,7 @@ _AMONG_CHOICES = pattern(
     re.IGNORECASE,
 )
 _BESIDE_CHOICES = pattern(
-    rf"[\[(] ?{_RANGE}(?: ?[,/]|[\])]?,? {{or_words}} )|\b{{or_words}} \(?(?:{_RANGE}|1 2\b)"
+    rf"[\[(] ?{_RANGE}(?: ?[,/]|[\])]?,? {{or_words}} )|\b{{or_words}} \(?(?:{_RANGE}(?! [a-z])|1 2\b)"
     rf"|\b(?:{{typing_words}}|{{choosing_words}}) [\[(]?(?:{_RANGE}|(?:{{articles}} )?{_NUMBER})",
     re.IGNORECASE,
 )
@@ -26,9 +26,9 @@ _ROW_NUMBER = re.compile(r" {0,8}+[\[(]? ?(\d{1,3}+)[\]).:]? ")
 
 def also_takes_numbers(line: str, vocabulary: Vocabulary, *, is_decision: bool) -> bool:
     """Whether a line with lettered choices calls for a number too. A range may be what a yes or no is about."""
-    if _AMONG_CHOICES(vocabulary).search(line):
-        return True
-    return not is_decision and bool(_BESIDE_CHOICES(vocabulary).search(line))
+    if is_decision:
+        return bool(_AMONG_CHOICES(vocabulary).search(line, max(map(line.rfind, "[("))))
+    return any(each(vocabulary).search(line) for each in (_AMONG_CHOICES, _BESIDE_CHOICES))
 
 
 def mentions_range(line: str) -> bool:
