@@ -45,8 +45,10 @@ class Form:
             return text
         wanted = await self._find(choices)
         field = next((option for option in wanted if self._is_text_option(option)), None)
-        if field and (not text or "\n" in text or "\t" in text):
-            raise self._refusal(f"{field.label!r} takes one line of text; give that with --text")
+        # In an agent's form such an option is itself the field. A prompt library asks for the text in a new question.
+        asks_next = question.form.is_library and not (self._asked.profile or question.form.multiple)
+        if field and (("\n" in text or "\t" in text) if text else not asks_next):
+            raise self._needs_text(field)
         if question.form.multiple and text is not None and not field:
             raise self._refusal(f"none of those options of {typist.name} takes text")
         self.is_refusal = len(wanted) == 1 and refuses(wanted[0].label)
@@ -122,6 +124,9 @@ class Form:
         """Make a refusal. The arrow keys that may have been pressed have decided nothing."""
         return SessionError(reason, "refused", self._typist.target.info())
 
+    def _needs_text(self, option: Option) -> SessionError:
+        return self._refusal(f"{option.label!r} takes one line of text; give that with --text")
+
     def _is_text_option(self, option: Option) -> bool:
         return bool(TEXT_OPTION(self._asked.scene.vocabulary).match(option.label))
 
@@ -144,6 +149,8 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
+        if self._is_text_option(option) and has_caret(menu.question):
+            raise self._needs_text(option)
         if self.is_refusal and has_caret(menu.question) and _is_for_esc(menu.question):
             await self._confirm(_ESC)  # the option has become a text field, which may ignore Enter while it is empty
             return text

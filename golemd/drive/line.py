@@ -285,6 +285,8 @@ class Line:
         at_work = (seen.shows_work or let_go) and self._seen.verdict.state != "working"
         if here.boxed and not at_work and may_hide_its_text(seen, self._seen):
             return False
+        if here.boxed and self._lookout.has_next_field(seen, holds_text=here.content == held.content):
+            return True
         if here.boxed:
             return not here.typed and not (held.content and squeeze(here.line).endswith(held.content[-200:]))
         if self.before.boxed:

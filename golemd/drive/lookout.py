@@ -1,9 +1,14 @@
 """Telling a prompt that opens while text is typed from the one that it answers, and from its own words."""
 
+import re
+
 from golemd.detect.snapshot import Readiness, Snapshot, normalized
 from golemd.drive.echo import ARRIVED, Echo
 from golemd.drive.editing import PROBE_KEY
 from golemd.protocol.text import squeeze, tail_of
+from golemd.vocabulary import pattern
+
+_COMPLAINT = pattern(r"\b{complaint_words}\b", re.IGNORECASE)
 
 
 class Lookout:
@@ -42,3 +47,15 @@ class Lookout:
         words = normalized(self._text)
         quoted = all(normalized(part) in words for part in (question.text, *question.options))
         return not (quoted and quoted_is_ours)
+
+    def has_next_field(self, seen: Snapshot, *, holds_text: bool) -> bool:
+        """Whether another question has replaced the one answered. Its field may hold a default, even the same text.
+
+        A field that rejects its text may add a mark to its title, or show a complaint in place of it.
+        """
+        asked, now = self._question, seen.question
+        if not (asked and now and asked.text) or asked.text in now.text:
+            return False
+        if _COMPLAINT(seen.scene.vocabulary).search(now.text):
+            return False
+        return not holds_text or squeeze(asked.text) not in squeeze("".join(seen.scene.frame.rows))

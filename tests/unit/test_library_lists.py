@@ -168,3 +168,91 @@ def test_the_mark_of_a_step_is_no_option():
     ]
     prompt = read(rows)
     assert (prompt.question, prompt.options, prompt.multiple) == ("Pick a registry", ["npm", "other"], False)
+
+
+class Tagged(Grouped):
+    """A multi-select with a prompt over it, which names what is ticked."""
+
+    def rows(self):
+        if self.result:
+            return ["Thank you"]
+        hint = "<backspace> to remove one" if self.ticks else "<space> to select"
+        prompt = ">> " + "".join(f"{label} " for label in sorted(self.ticks))
+        rows = [f"[{'✔' if label in self.ticks else ' '}] {label}" for label in self.labels]
+        rows = [f"{CYAN}>{row}{PLAIN}" if n == self.at else f" {row}" for n, row in enumerate(rows)]
+        return [f"{QUESTION} (Press {hint})", prompt, *rows[:-1], f"{rows[-1]}\x1b[2;{len(prompt) + 1}H\x1b[?25h"]
+
+
+async def test_a_prompt_between_the_question_and_its_boxes_is_no_input(autojump_clock):
+    assert await answered(form := Tagged(["web", "db", "cache"], "[ ]"), "db", "cache") == "confirmed"
+    assert form.result == {"db", "cache"}
+
+
+class Remarked(Grouped):
+    """Its highlighted option gains `addition` behind its description."""
+
+    addition = ""
+
+    def row(self, entry):
+        is_lit = entry == self.labels[self.at]
+        label = f"{CYAN}❯ {entry:<24}{PLAIN}" if is_lit else f"  {entry:<24}"
+        return f"{label}{GREY}a starter{self.addition * is_lit}{PLAIN}"
+
+
+@pytest.mark.parametrize(("addition", "outcome"), [(" (by others)", "confirmed"), (" and more", "unconfirmed")])
+async def test_the_highlighted_option_may_add_a_remark_to_its_description(autojump_clock, addition, outcome):
+    form = Remarked(["web", "db", "cache"])
+    form.addition = addition
+    assert await answered(form, "cache") == outcome
+
+
+async def test_an_option_that_leads_to_a_question_for_text_needs_none_itself(autojump_clock):
+    assert await answered(form := Grouped(["web", "Type a custom name"]), "2") == "confirmed"
+    assert form.result == "Type a custom name"
+
+
+def test_of_several_steps_with_a_tag_the_last_is_the_question():
+    steps = [f"{HIDE}  {BOLD}git{PLAIN}   Make a repository? No", f"   {BOLD}db{PLAIN}   Pick a database"]
+    prompt = read([*steps, f"        {CYAN}● SQLite{PLAIN}", "        ○ Postgres"])
+    assert (prompt.question.endswith("Pick a database"), prompt.options) == (True, ["SQLite", "Postgres"])
+
+
+class Steps:
+    """Fields that replace one another, each with a title and a default."""
+
+    def __init__(self, *steps):
+        self.steps, self.text, self.result = list(steps), steps[0][1], None
+
+    def rows(self):
+        return [f"┃ {BOLD}{self.steps[0][0]}{PLAIN}", f"┃ > {self.text}{CARET}"]
+
+    def press(self, key):
+        if key == "\r":
+            self.result, self.steps, self.text = self.text, self.steps[1:], self.steps[1][1]
+        else:
+            typed = key.removeprefix("\x1b[200~").removesuffix("\x1b[201~")
+            self.text = (
+                ""
+                if key == "\x15"
+                else self.text[:-1]
+                if key == "\x7f"
+                else self.text + typed * (key >= " " or typed != key)
+            )
+
+
+@pytest.mark.parametrize(
+    ("following", "outcome"),
+    [
+        (("SSH host:", "other"), "confirmed"),
+        (("SSH host:", "db1"), "confirmed"),
+        (("API host: *", "db1"), "unconfirmed"),
+        (("Invalid host:", "db1"), "unconfirmed"),
+    ],
+)
+async def test_the_next_field_may_hold_a_default_where_the_answer_stood(autojump_clock, following, outcome):
+    assert (await answered(form := Steps(("API host:", ""), following), "db1"), form.result) == (outcome, "db1")
+
+
+def test_a_field_whose_side_bar_starts_on_the_first_row_is_whole():
+    prompt = read([HIDE + row for row in Steps(("API host:", "")).rows()])
+    assert (prompt.question, prompt.partial) == ("API host:", False)

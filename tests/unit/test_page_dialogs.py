@@ -298,3 +298,11 @@ def test_a_label_that_wraps_before_a_capital_in_a_narrow_box_is_one_option():
     box = at(5, 10, f"╭{'─' * 22}╮", f"│{' Open it?':<22}│", *(f"│{label}│" for label in labels), f"╰{'─' * 22}╯")
     prompt = under(TOOL).print(FULL + HIDE + box, wait=3).prompt
     assert prompt.options == ["Yes", "Yes, and always for Visual Studio", "No"]
+
+
+@pytest.mark.parametrize("draft", ["", "hello"])
+def test_the_label_of_a_field_in_a_window_is_no_draft(draft):
+    field = f"│ {CYAN}Message: {PLAIN}{draft}{CARET}{' ' * (27 - len(draft))}│"
+    top, text, bottom = boxed("No messages yet")
+    stage = under(TOOL).print(FULL + HIDE + at(5, 10, top, text, f"│{' ' * 38}│", field, bottom), wait=3)
+    assert (stage.state, stage.snapshot.draft) == ("idle", draft)

@@ -49,7 +49,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
         or _admits_cut(f"{text}\n{context}\n{'' if question.form.scrolls else below}", vocabulary)
         or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))
-        or (not extent.is_closed and (_may_go_on_above(layout) or any(map(_is_inside_a_dialog, rows[:1]))))
+        or (not extent.is_closed and (_may_go_on_above(layout) or _starts_inside_dialog(seen, rows)))
     )
     as_broken = _without_wrapped_hint(_as_the_program_broke_them(layout, extent.top, stop), vocabulary)
     drawn = "\n".join(without_hints(without_ticks(text, vocabulary), vocabulary) for text in as_broken)
@@ -114,8 +114,13 @@ def _row_of(line: str, layout: Layout, stop: int) -> int:
     return next(starts, 0)
 
 
-def _is_inside_a_dialog(row: Row) -> bool:
-    return row.is_dashed or bool(row.bars and (row.content or row.right_border))
+def _starts_inside_dialog(seen: Observation, rows: tuple[Row, ...]) -> bool:
+    """Whether the top of the dialog is missing. A library's side bar has no top, and starts at its bold title."""
+    if not rows:
+        return False
+    row, layout = rows[0], seen.scene.layout
+    is_title = row is layout.rows[0] and not (seen.profile or row.right_border) and layout.style_at(0, row.indent).bold
+    return row.is_dashed or bool(row.bars and (row.content or row.right_border) and not is_title)
 
 
 def _may_go_on_above(layout: Layout) -> bool:

@@ -104,8 +104,15 @@ def _same_notes(old: Notes, new: Notes, elapsed: float) -> bool:
         return old.hot_keys == new.hot_keys and same_words(str(old), str(new), elapsed)
     labels = (old.beside.keys() | new.beside.keys()) - {old.highlighted, new.highlighted}
     labels |= old.beside.keys() & new.beside.keys()
-    pairs = ((old.beside.get(label, ""), new.beside.get(label, "")) for label in labels)
+    pairs = ((_lasting_note(old, label, new), _lasting_note(new, label, old)) for label in labels)
     return old.hot_keys == new.hot_keys and all(same_words(before, after, elapsed) for before, after in pairs)
+
+
+def _lasting_note(notes: Notes, label: str, other: Notes) -> str:
+    """Return the option's note, less a remark in brackets that it has only while it is highlighted."""
+    note, without = notes.beside.get(label, ""), other.beside.get(label, "")
+    has_remark = label == notes.highlighted != other.highlighted and note.startswith(without + " (")
+    return without if has_remark and note.endswith(")") else note
 
 
 def _breaks(rows: str) -> list[str]:

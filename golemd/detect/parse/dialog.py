@@ -18,6 +18,7 @@ _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\])\s++|(?<!\s)\s++
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 _NAMES_MARK = pattern(r"^[\W\d]++$|\b(?:{press_words}|{typing_words}) .$", re.IGNORECASE)  # "#?", "press ?"
 _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
+_MARGIN_TAG = re.compile(r" {0,12}+[a-z][\w.]{0,11}+ {2,4}+(?=[A-Z])")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
     r"(?:^|(?<! ) ++)(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"
@@ -203,6 +204,7 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
         return last, undecorated(lines[last]), ""
     order = range(len(lines)) if framed else range(last, -1, -1)
     is_tagged = not framed and _TAGGED_QUESTION(vocabulary).search(lines[last]) and _is_prose(lines[last])
+    is_tagged = is_tagged or (not framed and _is_latest_step(lines))
     if is_tagged or ASKING_MARK(vocabulary).match(lines[last]):  # what stands above an open question has been answered
         order = range(last, last + 1)
     for index in order:
@@ -222,6 +224,12 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     titles = (n for n in order if len(lines[n]) <= _TITLE_CHARACTERS and not (framed and lines[n].startswith("- ")))
     index = next(titles, order[0])
     return index, undecorated(lines[index]), ""
+
+
+def _is_latest_step(lines: list[str]) -> bool:
+    """Whether the last line and an earlier one start with a tag in the margin, as " db   Pick a database" does."""
+    ends = [found and found.end() for found in map(_MARGIN_TAG.match, lines)]
+    return bool(ends[-1]) and ends[-1] in ends[:-1]
 
 
 def _is_prose(line: str) -> bool:

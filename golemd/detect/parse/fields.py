@@ -9,6 +9,7 @@ from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
+_LABEL = pattern(r"[^\W\d]{1,16}+(?>(?: [^\W\d]{1,16}+){0,2})[{colons}] ")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
@@ -60,6 +61,8 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     first, last = _extent(layout, y, x, -1), _extent(layout, y, x, 1)
     if first is None or last is None:
         return None
+    if label := _own_label(layout, y, x):
+        return Field(y, y, True, True, False, rows[y].text[label:x].strip())
     first = _first_typed_row(layout, first, y)
     filled = [other for other in range(first, y + 1) if rows[other].content]
     glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
@@ -75,6 +78,16 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     # A placeholder mostly stands behind the caret, but may have it at its end.
     is_hint = start == y and text.endswith(layout.vocabulary["ellipses"]) and layout.is_dim(y, rows[y].text.find(text))
     return Field(start, last, True, True, bool(glyphs), "" if is_hint else text)
+
+
+def _own_label(layout: Layout, y: int, x: int) -> int:
+    """Return the end of a coloured label such as "Message: ", with which a field starts in a full screen's window."""
+    row = layout.rows[y]
+    if not (layout.frame.alternate_screen and row.right_border) or _is_inset(row):
+        return 0
+    label = _LABEL(layout.vocabulary).match(row.text[:x].ljust(x), row.indent)
+    colour = layout.style_at(y, row.indent).foreground
+    return label.end() if label and colour and colour != layout.style_at(y, x + 1).foreground else 0
 
 
 def question_above_bar(layout: Layout, y: int) -> int | None:

@@ -39,6 +39,7 @@ class Form(NamedTuple):
     may_take_several: bool = False  # although it shows no boxes
     submit_key: str = ""  # of a multi-select, if a hint names a letter in place of Enter
     is_on_disabled: bool = False  # the highlight has come to rest on an option that cannot be chosen
+    is_library: bool = False  # its question has a prompt library's mark
 
 
 def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
@@ -70,7 +71,8 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     under = rows[last + 1 : last + 4] if multiple and not ENTER_SUBMITS(vocabulary).search(hints) else ()
     submit_key = next(filter(None, (submit_letter(row.content, vocabulary) for row in under)), "")
     form = Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
-    return form._replace(is_on_disabled=_is_on_disabled(scene, choices))
+    is_library = bool(ASKING_MARK(vocabulary).match(heading.line))
+    return form._replace(is_on_disabled=_is_on_disabled(scene, choices), is_library=is_library)
 
 
 def _is_on_disabled(scene: Scene, choices: Choices) -> bool:

@@ -9,7 +9,7 @@ from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import width
 from golemd.vocabulary import Vocabulary
 
-_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= )|[^\w\s\0-\x7f]\ufe0f?)")
+_GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= |\[.\] )|[^\w\s\0-\x7f]\ufe0f?)")
 _MAX_GLYPHS = 4
 
 

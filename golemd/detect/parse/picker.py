@@ -172,6 +172,8 @@ def _is_search_row(layout: Layout, y: int) -> bool:
     caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
     if not caret or caret[0] != y:
         return False
+    if caret[1] > len(layout.rows[y].text) and _is_prompt_over_list(layout, y):
+        return True
     has_count = any(
         _COUNT.match(glyph_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows)
     )
@@ -179,6 +181,17 @@ def _is_search_row(layout: Layout, y: int) -> bool:
     return (has_count and has_prompt) or bool(
         _SEARCH(vocabulary).match(row.text) and (has_prompt or _has_label_mark(layout, caret))
     )
+
+
+def _is_prompt_over_list(layout: Layout, y: int) -> bool:
+    """Whether the row is a prompt between a library's question and its list. Over boxes, it may name the ticks."""
+    row, vocabulary = layout.rows[y], layout.vocabulary
+    mark, _, text = row.content.partition(" ")
+    if not y or row.bars or any(map(str.isalnum, mark)) or layout.filled_below(y)[:1] != [y + 1]:
+        return False
+    boxes = [any(is_box(glyph, vocabulary) for _, glyph in glyph_row(layout, n).glyphs) for n in (y, y + 1)]
+    is_asked = ASKING_MARK(vocabulary).match(layout.rows[layout.start_of_question(y - 1)].content)
+    return bool(is_asked) and (not text or boxes == [False, True])
 
 
 def _has_label_mark(layout: Layout, caret: tuple[int, int]) -> bool:
