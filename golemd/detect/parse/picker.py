@@ -170,10 +170,11 @@ def _is_search_row(layout: Layout, y: int) -> bool:
     if _COUNT.match(row.text) or _SEARCH_LABEL(vocabulary).fullmatch(row.text):
         return True
     caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
+    is_prompt = layout.rows[y].content.startswith(">>")  # so it is known in mid-redraw too, with the caret elsewhere
+    if (is_prompt or (caret and caret[0] == y and caret[1] > len(layout.rows[y].text))) and _is_over_list(layout, y):
+        return True
     if not caret or caret[0] != y:
         return False
-    if caret[1] > len(layout.rows[y].text) and _is_prompt_over_list(layout, y):
-        return True
     has_count = any(
         _COUNT.match(glyph_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows)
     )
@@ -183,7 +184,7 @@ def _is_search_row(layout: Layout, y: int) -> bool:
     )
 
 
-def _is_prompt_over_list(layout: Layout, y: int) -> bool:
+def _is_over_list(layout: Layout, y: int) -> bool:
     """Whether the row is a prompt between a library's question and its list. Over boxes, it may name the ticks."""
     row, vocabulary = layout.rows[y], layout.vocabulary
     mark, _, text = row.content.partition(" ")
