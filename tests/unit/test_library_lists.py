@@ -191,7 +191,8 @@ async def test_a_prompt_between_the_question_and_its_boxes_is_no_input(autojump_
 def test_a_list_that_names_its_ticks_as_it_closes_is_no_other_dialog():
     boxes = f" [ ] web\n{CYAN}>[✔] db{PLAIN}"
     stage = under(KEYS).print(f"{QUESTION}\n>> db\n{boxes}\x1b[2A\x1b[7G", wait=3).press("\r", wait=0)
-    stage.print(f"\x1b[A\r\x1b[J{QUESTION}\n>> db\n{boxes}\x1b[3A\r\x1b[J{QUESTION} db\n", wait=0.5)
+    stage.print(f"\x1b[A\r\x1b[J{QUESTION} (Press <backspace>)\n>> db\n{boxes}\x1b[3A\r\x1b[J", wait=0)
+    stage.print(f"{QUESTION} db\n", wait=0.5)
     assert not stage.snapshot.may_have_strayed
 
 
