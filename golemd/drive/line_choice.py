@@ -49,17 +49,23 @@ def may_mean_something_else(question: Question, choice: str, label: str, scene: 
     if choice in question.keys:
         return False
     if not _is_numbered(question):
-        return question.speaks_of_number(choice) and not _decides_on_all(question, vocabulary)
+        return question.may_take_number(choice, vocabulary, decides_on_all=_decides_on_all(question, vocabulary))
     if exact_option(choice, question.options, question.keys):
         return False
     choice, first_word = choice.casefold(), label.casefold().partition(" ")[0].rstrip(",.")
     if _decides_on_all(question, vocabulary) and first_word in vocabulary["yes_words"] + vocabulary["no_words"]:
         return False
+    if len(choice) == 1 and _binds(question.line.casefold(), choice, first_word):
+        return False
     words = _named_words(question, vocabulary)
-    if len(choice) == 1 and first_word in _WORD.findall(_KEY_BRACKETS.sub(r"\1", question.line.casefold())):
-        return False  # "q to quit" and the option "Quit" mean the same
     is_way_out = any(word.startswith(choice) for word in words if word in vocabulary["refusals"])
     return is_way_out or choice in words or choice in _named_letters(question, scene)
+
+
+def _binds(line: str, letter: str, word: str) -> bool:
+    """Whether the line says that the letter stands for the word, as "q to quit" and "(q)uit" do."""
+    key, rest = re.escape(letter), re.escape(word[1:])
+    return bool(re.search(rf"(?:[\[(]{key}[\])]|\b{key}\W{{1,3}}(?:\w{{2,3}} )?{key}){rest}\b", line))
 
 
 def _named_words(question: Question, vocabulary: Vocabulary) -> set[str]:
@@ -86,9 +92,12 @@ def _named_letters(question: Question, scene: Scene) -> set[str]:
 
 def _decides_on_all(question: Question, vocabulary: Vocabulary) -> bool:
     """Whether the options agree to or refuse all that stands above them, as with a plan."""
-    words = [re.sub(r"\W", "", label.split(maxsplit=1)[0]).casefold() for label in question.options if label.strip()]
+    labels = [_KEY_BRACKETS.sub(r"\1", label.casefold()) for label in question.options]
+    if any(word in vocabulary["yes_words"] for label in labels for word in _WORD.findall(label)[:1]):
+        return True
+    words = [re.sub(r"\W", "", label) for label in labels]
     starts_with_verb = len(words) <= _MAX_VERDICTS and not {*words[:1]}.isdisjoint(vocabulary["approval_verbs"])
-    return starts_with_verb or not {*words}.isdisjoint(vocabulary["yes_words"] + vocabulary["assents"])
+    return starts_with_verb or not {*words}.isdisjoint(vocabulary["assents"])
 
 
 def _is_numbered(question: Question) -> bool:

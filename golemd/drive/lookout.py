@@ -51,11 +51,14 @@ class Lookout:
     def has_next_field(self, seen: Snapshot, *, holds_text: bool) -> bool:
         """Whether another question has replaced the one answered. Its field may hold a default, even the same text.
 
-        A field that rejects its text may add a mark to its title, or show a complaint in place of it.
+        A field that rejects its text may add a mark to its title, or show a complaint in place of it. A script may
+        reopen its dialog with that text, under any title.
         """
         asked, now = self._question, seen.question
         if not (asked and now and asked.text) or asked.text in now.text:
             return False
         if _COMPLAINT(seen.scene.vocabulary).search(now.text):
             return False
-        return not holds_text or squeeze(asked.text) not in squeeze("".join(seen.scene.frame.rows))
+        frame = seen.scene.frame
+        is_dialog = frame.alternate_screen or seen.scene.bracketed_buttons
+        return not holds_text or not (is_dialog or squeeze(asked.text) in squeeze("".join(frame.rows)))

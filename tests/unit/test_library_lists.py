@@ -225,6 +225,11 @@ def test_of_several_steps_with_a_tag_the_last_is_the_question():
     assert (prompt.question.endswith("Pick a database"), prompt.options) == (True, ["SQLite", "Postgres"])
 
 
+def test_the_lines_of_a_log_are_no_steps():
+    rows = [f"{HIDE}Drop it?", "warn  All rows go", "warn  No backup", f"{CYAN}❯ Yes{PLAIN}", "  No"]
+    assert read(rows).question == "Drop it?"
+
+
 class Steps:
     """Fields that replace one another, each with a title and a default."""
 
@@ -259,6 +264,17 @@ class Steps:
 )
 async def test_the_next_field_may_hold_a_default_where_the_answer_stood(autojump_clock, following, outcome):
     assert (await answered(form := Steps(("API host:", ""), following), "db1"), form.result) == (outcome, "db1")
+
+
+class Reopened(Steps):
+    def rows(self):
+        title, field = super().rows()
+        return [f"\x1b[?1049h\x1b[H\x1b[2J{title}", field]
+
+
+async def test_a_full_screen_that_comes_back_with_the_answer_may_have_rejected_it(autojump_clock):
+    form = Reopened(("Port:", ""), ("One above 1024:", "80"))
+    assert (await answered(form, "80"), form.result) == ("unconfirmed", "80")
 
 
 def test_a_field_whose_side_bar_starts_on_the_first_row_is_whole():

@@ -98,6 +98,14 @@ async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, 
         ("1) Yes, go on\n2) No, stop\nChoice (1/2, y/n): ", "n", "2"),
         ("Install (1=full install, 2=minimal install) [1]: ", "minimal", "2"),
         ("1) speed\n2) quality\nEnter a number or 'quit': ", "q", None),
+        ("1) Start\n2) Quit\nA number, or (q)uit: ", "q", "2"),
+        ("1) Delete it\n2) Keep it\nDelete it? Choose 1-2, or d for the diff: ", "d", None),
+        ("1) Start it\n2) Logs\nHow to start? [1-2, s=skip]: ", "s", None),
+        ("1) foo\n2) bar\n(a)llow all, (d)eny all, (q)uit: ", "2", None),
+        ("10) foo\n2) bar\n[k]ill all, [s]kip, [q]uit: ", "2", None),
+        ("1) foo\n2) bar\nInstall all, or a number from the list (y/n)? ", "2", None),
+        ("1) foo\n2) bar\nUpgrade all [y/n] or pick (1-2): ", "2", None),
+        ("Enter a number or name, [a]ll, [n]one: ", "foo", "foo"),
         ("1) Fargo\n2) No Country\nSelect a number, (n)ext page or (q)uit: ", "n", None),
     ],
 )
@@ -111,7 +119,8 @@ async def test_a_line_may_name_one_of_its_own_options(autojump_clock, text, choi
     [
         ("Enter path to input file (csv, json): ", []),
         ("Name of the project (lowercase, hyphens): ", []),
-        ("Type of host (web, db): ", ["web", "db"]),
+        ("Prefix for the table name (lowercase, underscores): ", []),
+        ("Host type (web, db): ", ["web", "db"]),
     ],
 )
 def test_words_in_brackets_are_a_remark_if_the_label_is_about_a_value(line, options):
@@ -129,6 +138,7 @@ async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_cloc
         ("2 aur/foo-git\n1 extra/foo\n==> Packages to install (eg: 1 2 3, 1-3)\n==> ", "blocked"),
         ("Choose a number from below.\n 1 / Owner only\n   (private)\n 2 / All\n   (public)\nacl> ", "blocked"),
         ("Enter package # to add\n [ 0] requests\n [ 1] httpx\n > ", "blocked"),
+        ("1) foo\n2) bar\nEnter a number (q to quit)\n> ", "blocked"),
         ("Loaded:\n1 table\n2 views\ndb> ", "idle"),
         ("Try:\n1. Sum it up\n2. Find a bug\nType a number to run one, or ask anything.\n> ", "idle"),
         ("2 plugins loaded\n14 commands\nType line numbers to jump.\ndbg> ", "idle"),

@@ -300,6 +300,13 @@ def test_a_label_that_wraps_before_a_capital_in_a_narrow_box_is_one_option():
     assert prompt.options == ["Yes", "Yes, and always for Visual Studio", "No"]
 
 
+def test_a_box_that_is_made_to_fit_its_longest_label_does_not_wrap_it():
+    labels = ["Save", "Discard changes", "Keep editing", "Cancel"]
+    rows = [f"│ {INVERSE * (label == 'Save')}{label:<15}{PLAIN} │" for label in ["What next?", "", *labels]]
+    box = at(5, 20, f"┌{'─' * 17}┐", *rows, f"└{'─' * 17}┘")
+    assert under(TOOL).print(FULL + HIDE + box, wait=3).prompt.options == labels
+
+
 @pytest.mark.parametrize("draft", ["", "hello"])
 def test_the_label_of_a_field_in_a_window_is_no_draft(draft):
     field = f"│ {CYAN}Message: {PLAIN}{draft}{CARET}{' ' * (27 - len(draft))}│"

@@ -131,13 +131,8 @@ def calls_for_input(line: str, vocabulary: Vocabulary) -> bool:
 def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line is an order to give a name, a secret or the like, and no invitation to chat."""
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
-    is_advice = invites_message(line, vocabulary) or _SENTENCE_OR_TIP.search(line)
+    is_advice = _INVITES(vocabulary).search(line) or _SENTENCE_OR_TIP.search(line)
     return calls_for_input(line, vocabulary) and is_value and not is_advice
-
-
-def invites_message(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether the line has a word of a chat's greeting, such as "ask" or "exit"."""
-    return bool(_INVITES(vocabulary).search(line))
 
 
 def is_secret(line: str, vocabulary: Vocabulary) -> bool:

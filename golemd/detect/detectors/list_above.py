@@ -7,7 +7,7 @@ together, and otherwise the line takes any text but a label.
 
 import re
 
-from golemd.detect.detectors.lines import IN_BRACKETS, invites_message, is_secret
+from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.listed import listed_offer, log_prefix
@@ -25,6 +25,7 @@ _CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
+_INVITES_CHAT = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.+-]*+")
 _TAIL_CHARACTERS, _MAX_SMALL_WORD, _MAX_LIST_ROWS = 400, 3, 40
 
@@ -54,10 +55,10 @@ def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
 def calls_for_number_above(seen: Observation, start: int) -> bool:
     """Whether a program that has yet to rest has listed things by number above row `start`, and called for one."""
     rows = [row.content for row in seen.scene.layout.rows[max(start - _MAX_LIST_ROWS, 0) : start] if row.content]
-    if seen.habits.has_rested or not row_numbers(rows):
+    if seen.habits.has_rested or len(row_numbers(rows)) < 2:
         return False
     vocabulary = seen.scene.vocabulary
-    return any(calls_for_number(row, vocabulary) and not invites_message(row, vocabulary) for row in rows)
+    return any(calls_for_number(row, vocabulary) and not _INVITES_CHAT(vocabulary).search(row) for row in rows)
 
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:

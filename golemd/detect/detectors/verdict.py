@@ -11,8 +11,8 @@ from golemd.detect.detectors.wording import same_words
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.form import Form
 from golemd.detect.parse.notes import Notes
-from golemd.detect.parse.numbers import mentions_range, row_numbers
-from golemd.vocabulary import DEFAULT, pattern
+from golemd.detect.parse.numbers import mentions_range, names_number, row_numbers
+from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
 _INCIDENTAL = pattern(r"\b\d+(?: ?{time_units}|:\d\d)\b|[\s\u2190-\u2bff]+")(DEFAULT)
 
@@ -69,10 +69,16 @@ class Question:
         window = _MIN_WINDOW_OF_TICKS if self.form.multiple and not self.form.buttons else _MIN_WINDOW
         return self.form.scrolls or (self.layout == "list" and not self.keys and len(self.options) >= window)
 
-    def speaks_of_number(self, text: str) -> bool:
-        """Whether `text` is the number of a row above the question, or may lie in a range on its line."""
+    def may_take_number(self, text: str, vocabulary: Vocabulary, *, decides_on_all: bool) -> bool:
+        """Whether `text` may be the number of a row above the question, or lie in a range on its line.
+
+        Where the options decide on all those rows, as on a plan, the line must speak of numbers too.
+        """
         is_row = text in map(str, row_numbers(self.context.splitlines()))
-        return is_row or (text.isdigit() and mentions_range(self.line))
+        has_range = text.isdigit() and mentions_range(self.line)
+        if decides_on_all:
+            return is_row and (has_range or names_number(self.line, vocabulary))
+        return is_row or has_range
 
     def has_heading_of(self, earlier: "Question", elapsed: float) -> bool:
         """Whether question and context are exactly those seen `elapsed` seconds before, but for wrapping."""

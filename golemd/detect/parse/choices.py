@@ -130,13 +130,20 @@ def _continues(layout: Layout, y: int) -> bool:
     """Whether the next row is the rest of this one's label, and not a description in another style."""
     if layout.joiner(y) is None:
         return False
-    if has_hot_letter(layout, y + 1):
-        return False  # the box has been made to fit its longest label
+    if has_hot_letter(layout, y + 1) or _may_fit_longest_label(layout, y):
+        return False
     ending = layout.style_at(y, len(layout.rows[y].text) - 1)
     return (
         layout.style_at(y + 1, layout.rows[y + 1].indent) in (ending, layout.main_style(y, 0))
         or y in layout.frame.wrapped
     )
+
+
+def _may_fit_longest_label(layout: Layout, y: int) -> bool:
+    """Whether the row is in a narrow box with no room for a pointer, and the next starts as a label does."""
+    row, following = layout.rows[y], layout.rows[y + 1]
+    is_narrow = row.right_border and 2 * (row.right_border - row.bars[-1]) < layout.frame.size.cols
+    return bool(is_narrow) and following.indent == row.indent <= row.bars[-1] + 2 and following.content[0].isupper()
 
 
 def _is_marked(layout: Layout, item: Item) -> bool:

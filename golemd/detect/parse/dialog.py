@@ -204,8 +204,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
         return last, undecorated(lines[last]), ""
     order = range(len(lines)) if framed else range(last, -1, -1)
     is_tagged = not framed and _TAGGED_QUESTION(vocabulary).search(lines[last]) and _is_prose(lines[last])
-    is_tagged = is_tagged or (not framed and _is_latest_step(lines))
-    if is_tagged or ASKING_MARK(vocabulary).match(lines[last]):  # what stands above an open question has been answered
+    is_step = not framed and _is_latest_step(lines, vocabulary)
+    if is_tagged or is_step or ASKING_MARK(vocabulary).match(lines[last]):  # what stands above it has been answered
         order = range(last, last + 1)
     for index in order:
         if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
@@ -226,10 +226,11 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     return index, undecorated(lines[index]), ""
 
 
-def _is_latest_step(lines: list[str]) -> bool:
-    """Whether the last line and an earlier one start with a tag in the margin, as " db   Pick a database" does."""
-    ends = [found and found.end() for found in map(_MARGIN_TAG.match, lines)]
-    return bool(ends[-1]) and ends[-1] in ends[:-1]
+def _is_latest_step(lines: list[str], vocabulary: Vocabulary) -> bool:
+    """Whether the last line and the questions above it have a tag in the margin, as " db   Pick a database" has."""
+    steps = [*filter(_QUESTION(vocabulary).fullmatch, lines[:-1]), lines[-1]]
+    ends = {found and found.end() for found in map(_MARGIN_TAG.match, steps)}
+    return len(steps) > 1 and len(ends) == 1 and None not in ends
 
 
 def _is_prose(line: str) -> bool:

@@ -21,18 +21,24 @@ _CALL = pattern(
     r"|\({example_words}\W{1,3}+1[ ,-]{1,2}+\d",
     re.IGNORECASE,
 )
-_ROW_NUMBER = re.compile(r" {0,8}+[\[(]? ?(\d{1,3}+)[\]).:]? ")
+_ROW_NUMBER = re.compile(r" {0,8}+[\[(]? ?(\d{1,3}+)([\]).:])? ")
+_NAMES_NUMBER = pattern(rf"\b{_NUMBER}", re.IGNORECASE)
 
 
 def also_takes_numbers(line: str, vocabulary: Vocabulary, *, is_decision: bool) -> bool:
     """Whether a line with lettered choices calls for a number too. A range may be what a yes or no is about."""
     if is_decision:
-        return bool(_AMONG_CHOICES(vocabulary).search(line, max(map(line.rfind, "[("))))
+        last_group = max(map(line.rfind, "[("))
+        return bool(_AMONG_CHOICES(vocabulary).search(line, last_group))
     return any(each(vocabulary).search(line) for each in (_AMONG_CHOICES, _BESIDE_CHOICES))
 
 
 def mentions_range(line: str) -> bool:
     return bool(_MENTIONED.search(line))
+
+
+def names_number(line: str, vocabulary: Vocabulary) -> bool:
+    return bool(_NAMES_NUMBER(vocabulary).search(line))
 
 
 def calls_for_number(line: str, vocabulary: Vocabulary) -> bool:
@@ -41,6 +47,6 @@ def calls_for_number(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def row_numbers(rows: list[str]) -> set[int]:
-    """Return the numbers that count rows. One with no neighbour is rather an amount, as in "14 files"."""
-    found = {int(match[1]) for match in map(_ROW_NUMBER.match, rows) if match}
-    return {number for number in found if {number - 1, number + 1} & found}
+    """Return the numbers that count rows. A bare one with no neighbour is rather an amount, as in "14 files"."""
+    found = {int(match[1]): match[2] for match in map(_ROW_NUMBER.match, rows) if match}
+    return {number for number, mark in found.items() if mark or number - 1 in found or number + 1 in found}

@@ -35,6 +35,7 @@ _NAMES_PATH = pattern(
 )
 _PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
 _ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
+_OR_VALUE = pattern(r"\b{or_words} (?:{articles} )?{value_words}\b", re.IGNORECASE)  # as in "a number or name"
 _PREPOSITION = pattern(r" {prepositions} ", re.IGNORECASE)
 _CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
 _LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
@@ -81,7 +82,9 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     if not offer or any(map(str.isdigit, offer.keys)):
         return offer
     is_decision = has_yes_and_no(offer.keys, vocabulary)
-    return offer._replace(takes_numbers=also_takes_numbers(line, vocabulary, is_decision=is_decision))
+    if not also_takes_numbers(line, vocabulary, is_decision=is_decision):
+        return offer
+    return offer._replace(takes_numbers=True, takes_text=offer.takes_text or bool(_OR_VALUE(vocabulary).search(line)))
 
 
 def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer | None:
@@ -114,8 +117,9 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
     """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
     lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
-    noun = "".join(_PREPOSITION(vocabulary).split(lead)[0].split()[-1:])  # "Host type" and "Type of host" want a type
-    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else noun
+    # "Host type" wants a type. "Path to the file" and "Prefix for the name" may each want free text.
+    nouns = " ".join(word for part in _PREPOSITION(vocabulary).split(lead) for word in part.split()[-1:])
+    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else nouns
     return is_listing and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 
