@@ -17,6 +17,7 @@ from golemd.timing import TIMING
 
 NO_TICKS = "(none)"  # in the history, and in a script
 _SPACE, _TAB, _ESC = Key("space"), Key("tab"), parse_key("esc")
+_LEFT, _RIGHT = Key("left"), Key("right")
 
 
 class Form:
@@ -227,7 +228,8 @@ class Form:
                 if not await menu.move_to(option):
                     raise menu.stuck()
                 # In some lists a tick also moves the highlight on, which may scroll them.
-                if not await menu.adjust(key, scrolls=menu.question.may_scroll) and other_key:
+                pressed = _LEFT if key == _RIGHT and option not in wanted else key
+                if not await menu.adjust(pressed, scrolls=menu.question.may_scroll) and other_key:
                     key, other_key = other_key, None
                     await menu.adjust(key)
         if menu.ticked - {leave} != set(wanted):

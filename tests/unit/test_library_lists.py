@@ -196,6 +196,29 @@ def test_a_list_that_names_its_ticks_as_it_closes_is_no_other_dialog():
     assert not stage.snapshot.may_have_strayed
 
 
+class Sideways(Grouped):
+    """A multi-select with no pointer, in which Right ticks and Left unticks."""
+
+    def rows(self):
+        looks = [BOLD if n == self.at else GREY for n in range(len(self.labels))]
+        rows = [
+            f"  {'○●'[each in self.ticks]} {look}{each}{PLAIN}" for each, look in zip(self.labels, looks, strict=True)
+        ]
+        return ["Thank you"] if self.result else [f"{QUESTION} (<Left/Right> to toggle)", *rows]
+
+    def press(self, key):
+        if key == ("\x1b[D" if self.labels[self.at] in self.ticks else "\x1b[C"):
+            super().press(" ")
+        elif key != " ":
+            super().press(key)
+
+
+async def test_ticks_are_set_with_the_arrows_where_a_hint_says_so(autojump_clock):
+    form = Sideways(["web", "db", "cache"], "○")
+    form.ticks = {"web"}
+    assert (await answered(form, "db", "cache"), form.result) == ("confirmed", {"db", "cache"})
+
+
 class Remarked(Grouped):
     """Its highlighted option gains `addition` behind its description."""
 

@@ -27,6 +27,7 @@ _SPACE_TICKS = pattern(
 _OTHER_KEY_TICKS = pattern(
     r"(?<![\w+-])(tab|x)\W{1,4}(?:{linking_words} )?(?:{toggle_words}|{select_words})\b(?! all)", re.IGNORECASE
 )
+_ARROWS_TICK = pattern(r"(?:left/right|←/?→)\W{1,4}(?:{linking_words} )?{toggle_words}\b(?! \w)", re.IGNORECASE)
 
 
 def submit_letter(row: str, vocabulary: Vocabulary) -> str:
@@ -38,6 +39,8 @@ def tick_key(hints: str, vocabulary: Vocabulary) -> str:
     """Return the name of the key that ticks an option, if the hints name one other than Enter."""
     if _SPACE_TICKS(vocabulary).search(hints):
         return "space"
+    if _ARROWS_TICK(vocabulary).search(hints):
+        return "right"  # and Left unticks
     return found[1].lower() if (found := _OTHER_KEY_TICKS(vocabulary).search(hints)) else ""
 
 
