@@ -52,7 +52,8 @@ class Echo:
         if not self._whole:
             is_there = here.boxed == before.boxed and (changed or not squeeze(self._text))
             return Shown.TEXT if is_there else Shown.NOTHING
-        if not changed and now.rows[-1] == self._input.rows[-1] and (now.has_caret or now.rows == self._input.rows):
+        is_as_it_was = _compact(now.rows[-1]) == self._prompt  # although the cursor may have moved on over blanks
+        if not changed and is_as_it_was and (now.has_caret or now.rows[:-1] == self._input.rows[:-1]):
             return Shown.NOTHING
         if self._is_before_caret(seen, now):
             return Shown.OTHER if self._has_more_behind(now) else Shown.TEXT

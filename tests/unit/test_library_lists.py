@@ -219,6 +219,37 @@ async def test_ticks_are_set_with_the_arrows_where_a_hint_says_so(autojump_clock
     assert (await answered(form, "db", "cache"), form.result) == ("confirmed", {"db", "cache"})
 
 
+class Switch:
+    """It shows no key, but its hidden cursor moves on with each."""
+
+    def __init__(self, look):
+        self.look, self.is_on, self.keys, self.result = look, False, 0, None
+
+    def rows(self):
+        sides = f"no / {self.look}yes{PLAIN}" if self.is_on else f"{self.look}no{PLAIN} / yes"
+        return ["Thank you"] if self.result is not None else [f"{HIDE}? Go on? {sides}{' ' * self.keys}"]
+
+    def press(self, key):
+        self.is_on ^= key in ("\x1b[C", "\x1b[D")
+        self.keys += key.isalpha()
+        self.result = self.is_on if key == "\r" else None
+
+
+@pytest.mark.parametrize(("look", "outcome", "result"), [(CYAN, "confirmed", True), ("", "unconfirmed", None)])
+async def test_the_last_word_of_a_question_is_no_echo_of_the_answer(autojump_clock, look, outcome, result):
+    assert (await answered(form := Switch(look), "yes"), form.result) == (outcome, result)
+
+
+def test_a_tag_in_a_highlighted_label_stays():
+    rows = [QUESTION, f"{CYAN}❯ Editor {RED}(Paid){PLAIN} for video", "  Blank", "  Audio"]
+    assert read(rows).options == ["Editor (Paid) for video", "Blank", "Audio"]
+
+
+def test_a_count_under_a_search_prompt_may_have_words_behind_it():
+    rows = ["> ", "  3/3 fuzzy mode", f"{CYAN}> whale{PLAIN}", "  giraffe", "  monkey\x1b[1;3H"]
+    assert read(rows).options == ["whale", "giraffe", "monkey"]
+
+
 class Remarked(Grouped):
     """Its highlighted option gains `addition` behind its description."""
 

@@ -127,6 +127,20 @@ def test_words_in_brackets_are_a_remark_if_the_label_is_about_a_value(line, opti
     assert under(LINE).print(line).prompt.options == options
 
 
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (":: Select a fruit\n  1 apple\n  2 pear\n> ", ["apple", "pear"]),
+        ("0 a.txt\n1 b.txt\nWhat file to restore [0..1]: ", ["a.txt", "b.txt"]),
+        ("1 error\n2 warnings\nChoice: ", []),
+        ("1 error\n2 warnings\nLevel [1-5]: ", []),
+        ("Select a size\n1 GB\n4 GB\nSize: ", []),
+    ],
+)
+def test_rows_with_bare_numbers_are_options_under_an_order_or_above_their_range(text, options):
+    assert under(LINE).print(text, wait=3).prompt.options == options
+
+
 async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_clock):
     program = Asker("[A]pply, [U]se as-is, as [T]racks, a[B]ort? ")
     assert (await answered(program, "a"), program.result) == ("confirmed", "a")

@@ -307,6 +307,20 @@ def test_a_box_that_is_made_to_fit_its_longest_label_does_not_wrap_it():
     assert under(TOOL).print(FULL + HIDE + box, wait=3).prompt.options == labels
 
 
+@pytest.mark.parametrize(("title", "options"), [("Which one?", ["web", "db", "cache"]), ("Notes", None)])
+def test_a_page_that_asks_and_keeps_its_cursor_on_a_bar_is_a_menu(title, options):
+    rows = [title, "", f" {INVERSE} web      {PLAIN}", "  db", "  cache"]
+    prompt = under(TOOL).print(FULL + "\n".join(rows) + at(20, 1, "Deploy") + at(3, 11, ""), wait=4).prompt
+    assert (prompt and prompt.options) == options
+
+
+def test_the_text_above_an_underlined_field_is_no_draft():
+    top, text, bottom = boxed("Hello")
+    field = f"│\x1b[4m{' ' * 38}{PLAIN}│"
+    stage = under(TOOL).print(FULL + at(5, 10, top, text, f"│{' ' * 38}│", field, bottom) + at(8, 11, ""), wait=3)
+    assert (stage.state, stage.snapshot.draft) == ("idle", "")
+
+
 @pytest.mark.parametrize("draft", ["", "hello"])
 def test_the_label_of_a_field_in_a_window_is_no_draft(draft):
     field = f"│ {CYAN}Message: {PLAIN}{draft}{CARET}{' ' * (27 - len(draft))}│"

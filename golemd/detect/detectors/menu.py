@@ -189,7 +189,7 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
-    if _is_page_of_choices(seen, choices, scene):
+    if _is_page_of_choices(seen, choices, heading, scene):
         return True
     hints, beneath = _has_hints(scene, choices), _prose_beneath(scene, choices)
     if choices.across:
@@ -221,15 +221,20 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
     return not beneath and (heading.asks or hints or bool(choices.keys))
 
 
-def _is_page_of_choices(seen: Observation, choices: Choices, scene: Scene) -> bool:
-    """Whether a full screen is only a menu: a bar on one option, little text above, and a word that Enter takes it."""
+def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:
+    """Whether a full screen is only a menu: a bar on one option, and a question or a word that Enter takes it."""
     layout, y = scene.layout, scene.frame.cursor_row
     if choices.across or not (choices.styled and scene.frame.alternate_screen and seen.waits_for_keys) or seen.profile:
         return False
     is_on_list = choices.first_row <= y <= choices.last_row
     above, below = layout.filled_rows.index(choices.first_row), layout.filled_below(choices.last_row)[:2]
     hints = [text for other in below if _ENTER_TAKES(scene.vocabulary).search(text := layout.rows[other].content)]
-    if not (is_on_list and above <= _MAX_TITLE_ROWS and hints) or other_actions(hints[0], scene.vocabulary):
+    if not is_on_list or above > _MAX_TITLE_ROWS:
+        return False
+    front = seen.kernel.foreground[-1:] if seen.kernel else ()
+    if heading.asks and len(below) < 2 and not any(process.is_editor_or_pager for process in front):
+        return y == choices.first_row + (choices.highlighted or 0) and layout.main_style(y, choices.column).inverse
+    if not hints or other_actions(hints[0], scene.vocabulary):
         return False
     titles = [layout.rows[other].content for other in layout.filled_rows[:above]]
     return not (has_figures(titles) or any(title.startswith(("/", "~")) for title in titles))  # a monitor, a browser

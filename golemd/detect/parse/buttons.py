@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from golemd.detect.parse.choices import Choices, odd_one_out
-from golemd.detect.parse.colours import rgb_of
+from golemd.detect.parse.colours import is_dim, rgb_of
+from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import Style
@@ -52,6 +53,8 @@ def _toggle(layout: Layout, y: int) -> Choices | None:
         return None
     styles = [layout.main_style(y, *found.span(side)) for side in (2, 3)]
     emphasised = [style.underline or style.inverse for style in styles]
+    if not (any(emphasised) or layout.caret) and ASKING_MARK(layout.vocabulary).match(row.content):
+        emphasised = [bool(style.foreground) and not is_dim(style) for style in styles]  # elsewhere that is a default
     if sum(emphasised) != 1:
         return None
     return Choices(y, y, row.indent, (found[2], found[3]), (), emphasised.index(True), True, True, True, lead=found[1])

@@ -63,7 +63,8 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
         return None
     if label := _own_label(layout, y, x):
         return Field(y, y, True, True, False, rows[y].text[label:x].strip())
-    first = _first_typed_row(layout, first, y)
+    is_underlined = layout.style_at(y, x + 1).underline and x >= len(rows[y].text)  # as a field of one row is
+    first = y if is_underlined and rows[y].right_border else _first_typed_row(layout, first, y)
     filled = [other for other in range(first, y + 1) if rows[other].content]
     glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
     start = filled[0] if filled else y

@@ -21,7 +21,7 @@ _ITEM = pattern(
 )
 _SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
-_ASIDE = re.compile(r" - | \(")
+_ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
 _MAX_ASIDES = 3
 _LEAST_WINDOW = 5  # rows of a list that scrolls

@@ -1,7 +1,9 @@
 """Reading options that are printed as a list with a key each, above or under the line that asks for one."""
 
 import re
+from itertools import takewhile
 
+from golemd.detect.parse.dialog import ASKING_VERB
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.offers import Offer
@@ -14,6 +16,8 @@ _LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?
 _ANY_CELL = re.compile(
     r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
 )
+_COUNTED_ROW = re.compile(r"(\d{1,3}+) (\S.*)")
+_MARKS = re.compile(r"^\W++")
 
 
 def log_prefix(layout: Layout, y: int) -> str:
@@ -52,9 +56,25 @@ def listed_offer(
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
     if len(cells) < at_least or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
-        return None
+        return _counted_rows(layout, stop)
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
+
+
+def _counted_rows(layout: Layout, stop: int) -> Offer | None:
+    """Return rows such as "1 apple", which may as well be amounts or lines of a file.
+
+    So an order to choose must stand right above them, or row `stop` must give their range.
+    """
+    above = (_COUNTED_ROW.fullmatch(layout.rows[y].content) for y in reversed(range(stop)))
+    found = [row for row in takewhile(bool, above) if row][::-1]
+    keys, first = tuple(row[1] for row in found), stop - len(found)
+    if len(keys) < 2 or keys not in (tuple(map(str, range(n, n + len(keys)))) for n in (0, 1)):
+        return None
+    is_ordered = first and ASKING_VERB(layout.vocabulary).match(_MARKS.sub("", layout.rows[first - 1].content))
+    line = layout.rows[stop].content if stop < len(layout.rows) else ""
+    has_range = re.search(rf"[\[(]{keys[0]} ?(?:-|\.\.) ?{keys[-1]}[\])]", line)
+    return Offer(tuple(row[2] for row in found), keys, first_row=first) if is_ordered or has_range else None
 
 
 def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str]:

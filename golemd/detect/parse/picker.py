@@ -23,6 +23,7 @@ from golemd.terminal.frame import PLAIN, Style, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
+_RATIO = re.compile(r"\d{1,9}+/\d{1,9}+ ")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
 _ITALIC = "\x1b[3m"
@@ -168,7 +169,7 @@ def _is_aside(layout: Layout, y: int) -> bool:
 def _is_search_row(layout: Layout, y: int) -> bool:
     """Whether the row counts matches, or is a field with the caret that says nothing but what it is for."""
     vocabulary, row, frame = layout.vocabulary, glyph_row(layout, y), layout.frame
-    if _COUNT.match(row.text) or _SEARCH_LABEL(vocabulary).fullmatch(row.text):
+    if _is_count(layout, y) or _SEARCH_LABEL(vocabulary).fullmatch(row.text):
         return True
     caret = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else layout.drawn_caret
     is_prompt = layout.rows[y].content.startswith(">>")  # so it is known in mid-redraw too, with the caret elsewhere
@@ -176,13 +177,18 @@ def _is_search_row(layout: Layout, y: int) -> bool:
         return True
     if not caret or caret[0] != y:
         return False
-    has_count = any(
-        _COUNT.match(glyph_row(layout, other).text) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows)
-    )
+    has_count = any(_is_count(layout, other) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows))
     has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
     return (has_count and has_prompt) or bool(
         _SEARCH(vocabulary).match(row.text) and (has_prompt or _has_label_mark(layout, caret))
     )
+
+
+def _is_count(layout: Layout, y: int) -> bool:
+    """Whether the row counts matches. Right under a prompt with the cursor, words on the search may follow."""
+    text, frame = glyph_row(layout, y).text, layout.frame
+    is_under_prompt = frame.cursor_visible and frame.cursor_row == y - 1 and frame.before_cursor.startswith("> ")
+    return bool(_COUNT.match(text) or (is_under_prompt and _RATIO.match(text)))
 
 
 def _is_over_list(layout: Layout, y: int) -> bool:
