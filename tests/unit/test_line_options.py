@@ -96,6 +96,7 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Ignore/Cancel? ", "Ignore Cancel"),
         ("Lose it (y,n,^C)? ", "y n ^C"),
         ("Conflict: (yadxH) ", "y a d x H"),
+        ("It exists; remove it? [ny](n): ", "n y"),
         ("Revert it? (1/1)  [ynW...], or ? for more options: ", "y n W"),
         ("Keep it? [y/n/...] ", "y n"),
         ("Mode (1: fast, 2: slow): ", "1 2"),

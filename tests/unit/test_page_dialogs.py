@@ -314,6 +314,42 @@ def test_a_page_that_asks_and_keeps_its_cursor_on_a_bar_is_a_menu(title, options
     assert (prompt and prompt.options) == options
 
 
+ON_RED, ON_GREY = "\x1b[41m", "\x1b[47m"
+
+
+def with_boxed_buttons(rows, labels, lit):
+    """As newt draws them: the highlighted label has the colour of the dialog, inside a box of another."""
+    width = 37 - sum(len(label) + 6 for label in labels)
+    edges = [[f"{ends[0]}{'─' * (len(label) + 2)}{ends[1]}" for label in labels] for ends in ("┌┐", "└┘")]
+    middle = [f"│{ON_GREY * (n == lit)} {label} {ON_RED}│" for n, label in enumerate(labels)]
+    buttons = [
+        "".join(f"{ON_RED}{part}{ON_GREY}  " for part in row) + " " * width for row in (edges[0], middle, edges[1])
+    ]
+    top, *rows, bottom = boxed(*rows)
+    return FULL + HIDE + ON_GREY + at(5, 10, top, *rows, *(f"│ {row}│" for row in buttons), bottom)
+
+
+@pytest.mark.parametrize(
+    ("labels", "lit"), [(("Yes", "No"), 0), (("Yes", "No"), 1), (("Ok",), 0), (("A1", "B2", "C3"), 2)]
+)
+def test_buttons_in_boxes_of_their_own_are_read(labels, lit):
+    question = under(TOOL).print(with_boxed_buttons(["Remove it?", ""], labels, lit), wait=3).snapshot.question
+    assert (question.text, question.options, question.highlighted) == ("Remove it?", labels, lit)
+
+
+def test_buttons_under_a_line_may_have_only_a_blank_between_them():
+    top, text, bottom = boxed("Save it?")
+    buttons = f"│ {INVERSE}Save{PLAIN} Discard Cancel{' ' * 18}│"
+    stage = under(TOOL).print(FULL + at(5, 10, top, text, f"├{'─' * 38}┤", buttons, bottom) + at(8, 16, ""), wait=3)
+    assert stage.prompt.options == ["Save", "Discard", "Cancel"]
+
+
+def test_a_caret_may_cover_the_first_letter_of_a_placeholder():
+    top, _, bottom = boxed("")
+    field = f"│\x1b[34;47mS\x1b[37;44m{'earch...':<37}{PLAIN}│"
+    assert under(KEYS).print(FULL + HIDE + at(2, 2, top, field, bottom), wait=3).state == "idle"
+
+
 def test_the_text_above_an_underlined_field_is_no_draft():
     top, text, bottom = boxed("Hello")
     field = f"│\x1b[4m{' ' * 38}{PLAIN}│"

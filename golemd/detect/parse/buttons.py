@@ -16,6 +16,7 @@ _BRACKETED = re.compile(r"\[?< *(\w[^<>]{0,30}?) *>\]?|\[ *(\w[^\[\]]{0,30}?) *\
 _RADIOS = "{chosen_radios}{unchosen_radios}"
 _RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)(?= */| +[{_RADIOS}(]|$)")
 _SPACED = re.compile(r"\S+(?: \S+)*")
+_WORDS = re.compile(r"[A-Z]\w{1,16}+(?>(?: [A-Z]\w{1,16}+){1,7})")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
 _KEY_AND_LABEL = re.compile(r"[\[(]([a-z\d])[\])] (\S.*)")
 _POINTED = pattern("[{pointers}] ")
@@ -28,7 +29,8 @@ _ROWS_TO_QUESTION = 4
 def find_buttons(layout: Layout) -> Iterator[Choices]:
     """Yield each row that could be a row of buttons, the lowest first."""
     for y in reversed(layout.filled_rows):
-        if found := _toggle(layout, y) or _radios(layout, y) or _bracketed(layout, y) or _spaced(layout, y):
+        found = _toggle(layout, y) or _radios(layout, y) or _bracketed(layout, y)
+        if found := found or _spaced(layout, y) or packed_buttons(layout, y):
             yield found
 
 
@@ -82,12 +84,38 @@ def _bracketed(layout: Layout, y: int) -> Choices | None:
     fills = [layout.style_at(y, button.end(button.lastindex or 0) - 1).fill for button in buttons]
     around = layout.style_at(y, max(row.indent - 2, 0)).fill
     highlighted = 0 if len(fills) == 1 and fills[0] != around else odd_one_out(fills, around)
+    if frame.rows[y][buttons[0].start() :][:1] in layout.vocabulary["dividers"]:
+        highlighted = _highlight_in_boxes(layout, y, buttons, fills, highlighted)
     if highlighted is None and row.right_border and frame.cursor_visible and frame.cursor_row == y:  # with no colours
         highlighted = next(
             (n for n, each in enumerate(buttons) if each.start() <= len(frame.before_cursor) < each.end()), None
         )
     labels = tuple(button[1] or button[2] for button in buttons)
     return Choices(y, y, row.indent, labels, (), highlighted, highlighted is not None, False, across=True)
+
+
+def _highlight_in_boxes(
+    layout: Layout, y: int, buttons: list[re.Match[str]], fills: list[str], by_fill: int | None
+) -> int | None:
+    """Return the button whose label stands out from its own box. That label may have the very colour of the page."""
+    edges = [layout.style_at(y, button.start()).fill for button in buttons]
+    lit = [n for n, (fill, edge) in enumerate(zip(fills, edges, strict=True)) if fill != edge]
+    if lit:
+        return lit[0] if len(lit) == 1 else None
+    return by_fill if len(buttons) > 1 else None
+
+
+def packed_buttons(layout: Layout, y: int) -> Choices | None:
+    """Find buttons with only one blank between them, in the last row of a dialog, under a line across it."""
+    rows, row = layout.rows, layout.rows[y]
+    if not (row.right_border and 0 < y < len(rows) - 1 and rows[y - 1].is_rule and rows[y + 1].is_rule):
+        return None
+    if not rows[y - 1].text.lstrip().startswith(layout.vocabulary["left_joints"]) or not _WORDS.fullmatch(row.content):
+        return None
+    words = list(re.finditer(r"\w+", row.text))
+    lit = [n for n, word in enumerate(words) if all(layout.style_at(y, x).inverse for x in range(*word.span()))]
+    labels = tuple(word[0] for word in words)
+    return Choices(y, y, row.indent, labels, (), lit[0], True, False, across=True) if len(lit) == 1 else None
 
 
 @lru_cache(maxsize=1024)
@@ -101,6 +129,10 @@ def _spaced_labels(text: str, vocabulary: Vocabulary) -> tuple[re.Match[str], ..
         if len(labels) == _MAX_BUTTONS:
             return ()  # a table
         labels.append(part)
+    if any(
+        label[0].startswith(vocabulary["dividers"]) or label[0].endswith(vocabulary["dividers"]) for label in labels
+    ):
+        return ()  # in boxes of their own, a fill does not tell which is highlighted
     return tuple(labels) if len(labels) > 1 and all(re.search(r"[^\W\d]", label[0]) for label in labels) else ()
 
 

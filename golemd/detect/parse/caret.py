@@ -7,6 +7,7 @@ from golemd.terminal.frame import Frame, row_styles
 
 BLOCK_CARET = "█"
 _REST_OF_DEFAULT = re.compile(r"[./]{0,2}+[^\W_][^%\u2500-\u259f]*+")  # and not of a progress bar
+_FIELD_START = re.compile(r" *+[│┃║](?=\w)")
 _PATH_STARTS = (" .", " /", " ./", " ../", " ~/")
 _MAX_STYLES, _MAX_FILLED_ROWS = 16, 60
 _FAR = 8  # columns
@@ -51,6 +52,8 @@ def _filled_cell(row: str, styled: str, is_editor: bool) -> int | None:
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
     if not cells and not any(map(str.isalnum, row)):  # before words, such a cell is the accent of a button or a row
         cells = [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
+    if not cells and (side := _FIELD_START.match(row)) and _covers_placeholder(styled, fills, side.end()):
+        return side.end()
     if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills, is_editor):
         return 0  # on the first letter of a line of text
     if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
@@ -70,6 +73,13 @@ def _swaps_colours(row: str, styled: str, fills: list[str], x: int) -> bool:
     if not (fills[x] and fills[x + 1]) or fills[x] in (fills[x - 1], fills[x + 1]) or _is_drawing(row[x + 1 : x + 2]):
         return False
     return fills[x] == row_styles(styled).at(x + 1).foreground
+
+
+def _covers_placeholder(styled: str, fills: list[str], x: int) -> bool:
+    """Whether the first letter in a tinted box is drawn in the colour of that tint, on a fill of its own."""
+    if x + 2 >= len(fills) or not fills[x] or fills[x] in (fills[x - 1], fills[x + 1]):
+        return False
+    return fills[x + 1] == fills[x + 2] == row_styles(styled).at(x).foreground
 
 
 def _block_cell(row: str) -> int | None:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from golemd.detect.parse.boxed_buttons import with_bracketed_buttons
 from golemd.detect.parse.caret import BLOCK_CARET, find_drawn_caret
 from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.panes import main_pane_rows
@@ -47,7 +48,8 @@ class Layout:
 
     @cached_property
     def rows(self) -> tuple[Row, ...]:
-        return tuple([_parse(row, self.vocabulary) for row in main_pane_rows(self.frame, self.vocabulary)])
+        rows = with_bracketed_buttons(main_pane_rows(self.frame, self.vocabulary), self.vocabulary)
+        return tuple([_parse(row, self.vocabulary) for row in rows])
 
     @cached_property
     def filled_rows(self) -> tuple[int, ...]:

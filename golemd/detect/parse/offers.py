@@ -27,7 +27,9 @@ _BARE_YES_NO = pattern(
 )
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
-_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")  # a letter each, as in (ynH)
+_PACKED = re.compile(
+    r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|ny[a-z]?+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]"
+)  # a letter each, as in (ynH)
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from golemd.detect.parse.buttons import button_labels, find_buttons
+from golemd.detect.parse.buttons import button_labels, find_buttons, packed_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.key_bar import read_key_bar
@@ -37,7 +37,9 @@ class Scene:
     def field(self) -> Field | None:
         field = find_field(self.layout)
         y = self.frame.cursor_row
-        on_button = field and any(y == row.first_row for row in self.bracketed_buttons)
+        on_button = field and (
+            any(y == row.first_row for row in self.bracketed_buttons) or packed_buttons(self.layout, y)
+        )
         in_mark = self.frame.cursor_visible and _MARK.match(
             self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
         )
