@@ -151,6 +151,8 @@ class Form:
             await (box := OptionField(self._typist, menu)).fill(text)
             await box.close()
             return None
+        if menu.question.form.has_unread_ticks:
+            raise self._refusal(f"{self._typist.name} has ticks that golemd cannot set; attach, or use `golemctl keys`")
         if self._is_text_option(option) and has_caret(menu.question):
             raise self._needs_text(option)
         if self.is_refusal and has_caret(menu.question) and _is_for_esc(menu.question):

@@ -9,6 +9,7 @@ from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
 _TELLING_CHARACTERS = 8
+_NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
 
 class Opening:
@@ -47,7 +48,8 @@ class Opening:
             return self._text, await self._editor.clear_unseen(before)
         if not may_have_default and (first.isspace() or not question or question.layout == "field"):
             return self._text, before
-        key = PROBE_KEY if first.isspace() else first
+        has_buttons = bool(question and question.layout == "field" and before.scene.bracketed_buttons)
+        key = PROBE_KEY if first.isspace() else _NO_HOT_KEY if has_buttons else first
         was_one_key, self.is_one_key = self.is_one_key, self.is_one_key or self._is_told_by_initial()
         seen = await self._editor.press(key.encode(), before, is_first=True)  # the program may exit at it
         shown, prompt = Echo(before, key).judge(seen), before.composer.content
@@ -72,6 +74,8 @@ class Opening:
         if key == first and not (may_have_default and is_added and await self._wants_more()):
             return self._text[1:], seen
         seen = await self._editor.erase_all(key.encode(), seen, before)
+        if has_buttons and shown is Shown.NOTHING and before.composer.typed and holds_the_same(seen, before):
+            raise self._typist.failure("its field takes no keys, so a button may have the focus; Enter was not pressed")
         if not (prompt.startswith(seen.composer.content) or (is_field and ends_as_prompt(seen))):
             raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
         self._note_emptied(seen, before)

@@ -9,6 +9,8 @@ from tests.support.system import require
 
 pytestmark = pytest.mark.shared_daemon
 
+BLENDING_FOCUS = "window=,black button=white,black compactbutton=black,white"
+
 
 @pytest.mark.parametrize("kind", ["digits", "arrows", "moves", "buttons"])
 @pytest.mark.parametrize(("choice", "chosen"), [("yes", "Yes"), ("3", "No")])
@@ -58,6 +60,7 @@ async def test_of_two_answers_at_once_the_second_does_not_get_the_next_prompt(go
         (r"printf 'Which?\n❯ 1. Red\n  2. Green\n'; read -rsn1 x", "red", "1"),
         ("select x in red green; do break; done", "gr", "green"),
         ("whiptail --yesno 'Format the disk?' 8 40; x=$?", "no", "1"),
+        (f"NEWT_COLORS='{BLENDING_FOCUS}' whiptail --yesno 'Format the disk?' 8 40; x=$?", "no", "1"),
         ("whiptail --fullbuttons --yesno 'Format the disk?' 10 40; x=$?", "no", "1"),
         ("x=$(whiptail --menu 'Which colour?' 12 40 3 red '' green '' blue '' 3>&1 1>&2 2>&3)", "blue", "blue"),
     ],

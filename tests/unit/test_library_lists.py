@@ -219,6 +219,26 @@ async def test_ticks_are_set_with_the_arrows_where_a_hint_says_so(autojump_clock
     assert (await answered(form, "db", "cache"), form.result) == ("confirmed", {"db", "cache"})
 
 
+class Marked(Grouped):
+    """One option is ticked from the start, with the glyph of the pointer."""
+
+    def row(self, entry):
+        tick = "❯" if entry == "db" else " "
+        return f"{CYAN}❯{tick}{entry}{PLAIN}" if entry == self.labels[self.at] else f" {tick}{entry}"
+
+
+class Counted(Grouped):
+    """Its ticks show only in the count beside its matches."""
+
+    def rows(self):
+        return ["Thank you"] if self.result else [*map(self.row, self.labels), "  3/3 (2)", "> \x1b[?25h"]
+
+
+@pytest.mark.parametrize("kind", [Marked, Counted])
+async def test_a_list_with_ticks_that_were_not_read_is_not_submitted(autojump_clock, kind):
+    assert (await answered(form := kind(["web", "db", "cache"]), "web"), form.result) == ("refused", None)
+
+
 class Switch:
     """It shows no key, but its hidden cursor moves on with each."""
 

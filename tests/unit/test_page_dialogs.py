@@ -337,6 +337,52 @@ def test_buttons_in_boxes_of_their_own_are_read(labels, lit):
     assert (question.text, question.options, question.highlighted) == ("Remove it?", labels, lit)
 
 
+ON_BLUE = "\x1b[44m"
+
+
+def test_the_page_beside_a_narrow_dialog_is_not_what_its_buttons_stand_on():
+    rows = [f"┌{'─' * 17}┐", f"│{' When?':<17}│", f"│{ON_BLUE}<  OK  >{ON_GREY} <Cancel>│", f"└{'─' * 17}┘"]
+    stage = under(TOOL).print(FULL + HIDE + at(5, 9, *(f"{ON_BLUE} {ON_GREY}{row}" for row in rows)), wait=3)
+    assert stage.snapshot.question.highlighted == 0
+
+
+def in_dialog(*rows):
+    inner = [f"│ {row} │" for row in rows]
+    buttons = f"│   {INVERSE}<  OK  >{PLAIN}   <Cancel>{' ' * 16}│"
+    top, question, bottom = boxed("Which one?")
+    return FULL + at(3, 10, top, question, *inner, f"├{'─' * 38}┤", buttons, bottom)
+
+
+def test_two_lists_side_by_side_are_not_one():
+    panes = [f"│{'Apple':<15}│  │{'Pear':<15}│", f"│{INVERSE}{'Fig':<15}{PLAIN}│  │{'':<15}│"]
+    edges = [f"{left}{'─' * 15}{right}  " * 2 for left, right in ("┌┐", "└┘")]
+    stage = under(TOOL).print(in_dialog(edges[0][:-2], *panes, edges[1][:-2]) + HIDE, wait=3)
+    assert stage.prompt.options == ["OK", "Cancel"]
+
+
+def test_a_list_with_the_cursor_on_its_highlight_is_no_field():
+    rows = [f"┌{'─' * 34}┐", f"│ {INVERSE}Apple{PLAIN}{'':<28}│", f"│ {'Pear':<33}│", f"└{'─' * 34}┘"]
+    assert under(TOOL).print(in_dialog(*rows) + at(6, 14, ""), wait=3).prompt.options == ["Apple", "Pear"]
+
+
+class UnfocusedField:
+    """It shows the cursor behind its default, but the keys go to its buttons."""
+
+    result = None
+
+    def rows(self):
+        rows = [f"┌{'─' * 34}┐", f"│{'alice':<34}│", f"└{'─' * 34}┘"]
+        return ["Thank you"] if self.result else [in_dialog(*rows) + at(6, 18, "\x1b[?25h")]
+
+    def press(self, key):
+        self.result = self.result or next((letter for letter in key if letter in "oc\r"), None)
+
+
+@pytest.mark.parametrize("text", ["bob", "carl"])
+async def test_no_letter_goes_to_a_field_that_has_lost_the_focus_to_its_buttons(autojump_clock, text):
+    assert (await answered(form := UnfocusedField(), text), form.result) == ("unconfirmed", None)
+
+
 def test_buttons_under_a_line_may_have_only_a_blank_between_them():
     top, text, bottom = boxed("Save it?")
     buttons = f"│ {INVERSE}Save{PLAIN} Discard Cancel{' ' * 18}│"

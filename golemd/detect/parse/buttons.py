@@ -82,16 +82,24 @@ def _bracketed(layout: Layout, y: int) -> Choices | None:
     if typed or (len(buttons) == 1 and row.bars and not row.right_border):
         return None  # such as "[Pasted 3 lines]" in an input box
     fills = [layout.style_at(y, button.end(button.lastindex or 0) - 1).fill for button in buttons]
-    around = layout.style_at(y, max(row.indent - 2, 0)).fill
+    around = layout.style_at(y, max((row.indent - 2, 0, *row.bars))).fill
     highlighted = 0 if len(fills) == 1 and fills[0] != around else odd_one_out(fills, around)
     if frame.rows[y][buttons[0].start() :][:1] in layout.vocabulary["dividers"]:
         highlighted = _highlight_in_boxes(layout, y, buttons, fills, highlighted)
-    if highlighted is None and row.right_border and frame.cursor_visible and frame.cursor_row == y:  # with no colours
-        highlighted = next(
-            (n for n, each in enumerate(buttons) if each.start() <= len(frame.before_cursor) < each.end()), None
-        )
+    if row.right_border and frame.cursor_row == y and (focused := _at_cursor(layout, buttons)) is not None:
+        highlighted = focused
     labels = tuple(button[1] or button[2] for button in buttons)
     return Choices(y, y, row.indent, labels, (), highlighted, highlighted is not None, False, across=True)
+
+
+def _at_cursor(layout: Layout, buttons: list[re.Match[str]]) -> int | None:
+    """Return the button that has the cursor. Curses keeps it on the focus, which a theme may give any colours.
+
+    Other toolkits leave a hidden cursor behind what they drew last, so that must be on the label or before it.
+    """
+    x, is_visible = len(layout.frame.before_cursor), layout.frame.cursor_visible
+    spans = (each.span() if is_visible else (each.start() + 1, each.end(each.lastindex or 0)) for each in buttons)
+    return next((n for n, (start, stop) in enumerate(spans) if start <= x < stop), None)
 
 
 def _highlight_in_boxes(

@@ -28,6 +28,7 @@ from golemd.vocabulary import pattern
 _TRAILING_HINT = pattern(
     r"(?<!\s)\s*+(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
 )
+_TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION = 8
 _MAX_PUSH = 4  # columns
@@ -81,7 +82,8 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
         done.update(other.y for other in run)
         in_box = layout.rows[item.y].right_border
         words = [other.label + (other.second_column if in_box else "") for other in run]
-        if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
+        is_split = in_box and _TWO_PANES(layout.vocabulary).search(layout.rows[run[0].y - 1].raw)
+        if len(run) > 1 and not is_split and all(any(map(str.isalpha, text)) for text in words):  # no diff's numbers
             yield _choices(layout, items, run)
 
 

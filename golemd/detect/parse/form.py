@@ -1,6 +1,7 @@
 """What surrounds a list and tells how it is worked: hints, scroll marks, the tabs of a form, a row of buttons."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from golemd.approval import refuses
@@ -26,6 +27,7 @@ _PLURAL = (  # such as "extra services", but not "is" or "how to run tests"
 _ASKS_FOR_PLURAL = pattern(r"\b(?:{asking_verbs}|{open_question_words}) " + _PLURAL, re.IGNORECASE)
 _PLURAL_TITLE = pattern(r"\W{0,4}+" + _PLURAL, re.IGNORECASE)
 _TITLE_OF_MENU = pattern(r"\b{menu_titles}\b", re.IGNORECASE)
+_COUNTS_TICKS = re.compile(r"\d{1,9}+/\d{1,9}+ \([1-9]")
 _NEAR_ROWS, _QUESTION_CHARACTERS, _TELLING_CHARACTERS = 6, 200, 40
 
 
@@ -40,6 +42,7 @@ class Form(NamedTuple):
     submit_key: str = ""  # of a multi-select, if a hint names a letter in place of Enter
     is_on_disabled: bool = False  # the highlight has come to rest on an option that cannot be chosen
     is_library: bool = False  # its question has a prompt library's mark
+    has_unread_ticks: bool = False  # which Enter would submit in place of the highlighted option
 
 
 def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
@@ -72,7 +75,18 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     submit_key = next(filter(None, (submit_letter(row.content, vocabulary) for row in under)), "")
     form = Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
     is_library = bool(ASKING_MARK(vocabulary).match(heading.line))
-    return form._replace(is_on_disabled=_is_on_disabled(scene, choices), is_library=is_library)
+    form = form._replace(is_on_disabled=_is_on_disabled(scene, choices), is_library=is_library)
+    return form._replace(has_unread_ticks=not has_marks and _has_unread_ticks(scene, choices))
+
+
+def _has_unread_ticks(scene: Scene, choices: Choices) -> bool:
+    """Whether the list counts some ticks beside its matches, or has its pointer's glyph before a second option."""
+    rows = scene.layout.rows
+    if any(_COUNTS_TICKS.match(rows[y].content) for y in choices.search_rows):
+        return True
+    margins = (row.text[: choices.column] for row in rows[choices.first_row : choices.last_row + 1])
+    glyphs = Counter(glyph for margin in margins for glyph in {*margin} if glyph in scene.vocabulary["pointers"])
+    return any(1 < count < len(choices.labels) for count in glyphs.values())
 
 
 def _is_on_disabled(scene: Scene, choices: Choices) -> bool:

@@ -43,7 +43,13 @@ class Scene:
         in_mark = self.frame.cursor_visible and _MARK.match(
             self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
         )
-        return None if on_button or (in_mark and self.bracketed_buttons) else field
+        return None if on_button or (self.bracketed_buttons and (in_mark or self._is_cursor_on_option)) else field
+
+    @property
+    def _is_cursor_on_option(self) -> bool:
+        y, x = self.frame.cursor_row, len(self.frame.before_cursor)
+        lit = (each for each in self._lists if each.styled and each.highlighted is not None)
+        return any((y, x) == (each.first_row + (each.highlighted or 0), each.column) for each in lit)
 
     @cached_property
     def known_choices(self) -> tuple[Choices, ...]:
