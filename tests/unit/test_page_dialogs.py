@@ -337,6 +337,12 @@ def test_buttons_in_boxes_of_their_own_are_read(labels, lit):
     assert (question.text, question.options, question.highlighted) == ("Remove it?", labels, lit)
 
 
+def test_the_blocks_at_the_sides_of_flat_buttons_are_no_labels():
+    rows = ["Remove it?", "▄" * 26, f"█    Yes    ██    {INVERSE} No {PLAIN}   █", "▀" * 26]
+    question = under(KEYS).print(FULL + HIDE + "\n".join(rows), wait=3).snapshot.question
+    assert (question.options, question.highlighted) == (("Yes", "No"), 1)
+
+
 ON_BLUE = "\x1b[44m"
 
 

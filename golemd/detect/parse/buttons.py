@@ -130,7 +130,7 @@ def packed_buttons(layout: Layout, y: int) -> Choices | None:
 def _spaced_labels(text: str, vocabulary: Vocabulary) -> tuple[re.Match[str], ...]:
     """Return the short labels at the start of a row, if there are several with gaps between them."""
     labels: list[re.Match[str]] = []
-    for part in _SPACED.finditer(text):
+    for part in _SPACED.finditer(text.replace("█", " ")):  # a flat button has blocks for its sides
         far = bool(labels) and part.start() - labels[-1].end() > _MAX_GAP
         if far or KEY_HINT(vocabulary).match(part[0]) or len(part[0]) > _MAX_LABEL_CHARACTERS:
             break
