@@ -7,6 +7,7 @@ from golemd.vocabulary import DEFAULT, Vocabulary
 
 # What a label has for the reader. Any other mark may tell two options apart, as in "C++", "1.5" and "./build".
 _DECORATION = re.compile(r"""['\u2018\u2019"`()\[\]]|(?<=\w)[,.:;!?…]+(?!\S)|(?<!\S)(?:[^\w\0-\x7f]+|-)(?!\S)""")
+_KEY_TAG = re.compile(r"^\[\w\]")  # as in "[q]quit"
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
@@ -48,6 +49,7 @@ def matching_options(
     return (
         _where(keys, lambda key: key == choice.strip())
         or _where(aliases, lambda alias: _plain(alias) == plain)
+        or _where(labels, lambda label: _plain(_KEY_TAG.sub("", label)) == plain)
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
         or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))

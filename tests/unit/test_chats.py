@@ -30,6 +30,7 @@ def chat(kernel, prompt):
         ("", "Ask me anything > "),
         ("", "What next? (type exit to quit) "),
         ("", "gpt-4o ➤ "),
+        ("", "user query: "),
         ("", "You:\n"),
         ("", "Type your message (or /quit):\n> "),
         ("", "╭─ You\n╰─> "),
@@ -52,6 +53,7 @@ def test_a_chat_never_rings_for_its_own_prompt(kernel, greeting, prompt):
     [
         "User: ",
         "Message: ",
+        "User input: ",
         "Ctrl+C to quit\nEnter user: ",
         "Ctrl+C to quit\nUser [root]: ",
         "Type 'help' for help\nPassword: ",

@@ -219,6 +219,12 @@ async def test_ticks_are_set_with_the_arrows_where_a_hint_says_so(autojump_clock
     assert (await answered(form, "db", "cache"), form.result) == ("confirmed", {"db", "cache"})
 
 
+async def test_a_label_may_be_given_without_the_key_that_it_starts_with(autojump_clock):
+    form = Grouped(["web", "db"])
+    form.entries = form.labels = ["[1]Start it", "[2]Stop it", "[q]quit"]
+    assert (await answered(form, "Stop it"), form.result) == ("confirmed", "[2]Stop it")
+
+
 class Marked(Grouped):
     """One option is ticked from the start, with the glyph of the pointer."""
 

@@ -65,6 +65,8 @@ def opens_chat(seen: Observation, line: str) -> bool:
         is_name = is_first and seen.is_listening and not names_value(line, vocabulary)
         return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
+    if len(own) == 2 and all(own & {*vocabulary[kind]} for kind in ("speakers", "message_words")):
+        return _has_second_sign(seen, label, is_decorated="input" not in own)  # "User query: ", but any form has input
     if own and own <= {*vocabulary["message_words"]}:
         return _has_second_sign(seen, label, is_decorated=False)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)

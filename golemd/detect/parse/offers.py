@@ -30,6 +30,8 @@ _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[
 _PACKED = re.compile(
     r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|ny[a-z]?+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]"
 )  # a letter each, as in (ynH)
+_HALF_MARKED = re.compile(r"(?<!\S)[a-zA-Z]\)[a-z]")  # as in "s)kip", after which any packed letters are the keys
+_ANY_PACKED = re.compile(r"[\[(]([a-zA-Z?]{2,24}+)[\])](?=\W{0,3}+$)")
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(
@@ -78,7 +80,8 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 
 @lru_cache(maxsize=256)
 def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
-    enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
+    enclosed: list[_Form] = [(_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]")]
+    enclosed.append((_ANY_PACKED if len(_HALF_MARKED.findall(line)) > 1 else _PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
     if not offer or any(map(str.isdigit, offer.keys)):
