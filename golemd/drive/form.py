@@ -48,7 +48,7 @@ class Form:
         field = next((option for option in wanted if self._is_text_option(option)), None)
         # In an agent's form such an option is itself the field. A prompt library asks for the text in a new question.
         asks_next = question.form.is_library and not (self._asked.profile or question.form.multiple)
-        is_unfit = "\n" in text or "\t" in text if text else not asks_next
+        is_unfit = ("\n" in text or "\t" in text) if text else not asks_next
         if field and is_unfit:
             raise self._needs_text(field)
         if question.form.multiple and text is not None and not field:

@@ -65,7 +65,7 @@ def may_mean_something_else(question: Question, choice: str, label: str, scene: 
 def _binds(line: str, letter: str, word: str) -> bool:
     """Whether the line says that the letter stands for the word, as "q to quit" and "(q)uit" do."""
     key, rest = re.escape(letter), re.escape(word[1:])
-    return bool(re.search(rf"(?:[\[(]{key}[\])]|\b{key}\W{{1,3}}(?:\w{{2,3}} )?{key}){rest}\b", line))
+    return bool(re.search(rf"(?:[\[(]{key}[\])]|\b{key}\W{{1,3}}(?:\w{{2,3}} ){{0,2}}{key}){rest}\b", line))
 
 
 def _named_words(question: Question, vocabulary: Vocabulary) -> set[str]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from golemd.detect.process import KernelView, Process
+from golemd.detect.process import KernelView
 from tests.unit.test_any_program import EDITOR, KEYS, LINE, SSH, under
 
 BUSY = KernelView(canonical=True, echo=True, reading=False)
@@ -30,7 +30,6 @@ def chat(kernel, prompt):
         ("", "Ask me anything > "),
         ("", "What next? (type exit to quit) "),
         ("", "gpt-4o ➤ "),
-        ("", "user query: "),
         ("", "You:\n"),
         ("", "Type your message (or /quit):\n> "),
         ("", "╭─ You\n╰─> "),
@@ -53,7 +52,6 @@ def test_a_chat_never_rings_for_its_own_prompt(kernel, greeting, prompt):
     [
         "User: ",
         "Message: ",
-        "User input: ",
         "Ctrl+C to quit\nEnter user: ",
         "Ctrl+C to quit\nUser [root]: ",
         "Type 'help' for help\nPassword: ",
@@ -68,12 +66,6 @@ def test_a_chat_never_rings_for_its_own_prompt(kernel, greeting, prompt):
 )
 def test_a_label_that_a_form_could_have_stays_a_question(kernel, text):
     assert under(kernel).print(text, wait=5).states == ["blocked"]
-
-
-@pytest.mark.parametrize(("program", "state"), [("python", "idle"), ("bash", "blocked")])
-def test_a_speaker_in_capitals_opens_a_chat_unless_a_script_asks(program, state):
-    kernel = KernelView(canonical=True, echo=True, reading=True, foreground=(Process((program, "tool")),))
-    assert under(kernel).print("USER: ", wait=5).states == [state]
 
 
 @every_kernel

@@ -204,7 +204,7 @@ class Sideways(Grouped):
         rows = [
             f"  {'○●'[each in self.ticks]} {look}{each}{PLAIN}" for each, look in zip(self.labels, looks, strict=True)
         ]
-        return ["Thank you"] if self.result else [f"{QUESTION} (<Left/Right> to toggle)", *rows]
+        return ["Thank you"] if self.result else [f"{QUESTION} (←/→ toggle, ⏎ submit)", *rows]
 
     def press(self, key):
         if key == ("\x1b[D" if self.labels[self.at] in self.ticks else "\x1b[C"):

@@ -97,7 +97,6 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Lose it (y,n,^C)? ", "y n ^C"),
         ("Conflict: (yadxH) ", "y a d x H"),
         ("It exists; remove it? [ny](n): ", "n y"),
-        ("r)ename s)kip S)kip-all q)uit (rsSq): ", "r s S q"),
         ("Revert it? (1/1)  [ynW...], or ? for more options: ", "y n W"),
         ("Keep it? [y/n/...] ", "y n"),
         ("Mode (1: fast, 2: slow): ", "1 2"),

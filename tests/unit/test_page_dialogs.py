@@ -307,7 +307,9 @@ def test_a_box_that_is_made_to_fit_its_longest_label_does_not_wrap_it():
     assert under(TOOL).print(FULL + HIDE + box, wait=3).prompt.options == labels
 
 
-@pytest.mark.parametrize(("title", "options"), [("Which one?", ["web", "db", "cache"]), ("Notes", None)])
+@pytest.mark.parametrize(
+    ("title", "options"), [("Which one?", ["web", "db", "cache"]), ("Notes", None), ("Thread: Lunch on Friday?", None)]
+)
 def test_a_page_that_asks_and_keeps_its_cursor_on_a_bar_is_a_menu(title, options):
     rows = [title, "", f" {INVERSE} web      {PLAIN}", "  db", "  cache"]
     prompt = under(TOOL).print(FULL + "\n".join(rows) + at(20, 1, "Deploy") + at(3, 11, ""), wait=4).prompt

@@ -57,16 +57,12 @@ def opens_chat(seen: Observation, line: str) -> bool:
     words = {*_WORD.findall(label.casefold())}
     if words and words <= {*vocabulary["speakers"]}:
         is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()
-        is_script = not seen.kernel or seen.is_relayed or any(each.is_shell for each in seen.kernel.foreground[-1:])
-        is_decorated = is_decorated or (label.isupper() and not (is_script or seen.habits.asked))  # as in a transcript
         return _has_second_sign(seen, label, is_decorated=is_decorated)
     if NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
         is_first = not (seen.habits.asked or seen.habits.input_line)
         is_name = is_first and seen.is_listening and not names_value(line, vocabulary)
         return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
-    if len(own) == 2 and all(own & {*vocabulary[kind]} for kind in ("speakers", "message_words")):
-        return _has_second_sign(seen, label, is_decorated="input" not in own)  # "User query: ", but any form has input
     if own and own <= {*vocabulary["message_words"]}:
         return _has_second_sign(seen, label, is_decorated=False)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)

@@ -25,7 +25,7 @@ _CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
-_INVITES_CHAT = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
+_OR_MESSAGE = pattern(r"\b{or_words} (?:\w{1,8}+ ){0,2}(?=\w\w)(?:{chat_words}|{message_words})\b", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.+-]*+")
 _TAIL_CHARACTERS, _MAX_SMALL_WORD, _MAX_LIST_ROWS = 400, 3, 40
 
@@ -58,7 +58,7 @@ def calls_for_number_above(seen: Observation, start: int) -> bool:
     if seen.habits.has_rested or len(row_numbers(rows)) < 2:
         return False
     vocabulary = seen.scene.vocabulary
-    return any(calls_for_number(row, vocabulary) and not _INVITES_CHAT(vocabulary).search(row) for row in rows)
+    return any(calls_for_number(row, vocabulary) and not _OR_MESSAGE(vocabulary).search(row) for row in rows)
 
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:

@@ -23,6 +23,7 @@ from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
+_ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE)
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
 
@@ -226,18 +227,27 @@ def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, s
     layout, y = scene.layout, scene.frame.cursor_row
     if choices.across or not (choices.styled and scene.frame.alternate_screen and seen.waits_for_keys) or seen.profile:
         return False
-    is_on_list = choices.first_row <= y <= choices.last_row
-    above, below = layout.filled_rows.index(choices.first_row), layout.filled_below(choices.last_row)[:2]
-    hints = [text for other in below if _ENTER_TAKES(scene.vocabulary).search(text := layout.rows[other].content)]
-    if not is_on_list or above > _MAX_TITLE_ROWS:
-        return False
-    front = seen.kernel.foreground[-1:] if seen.kernel else ()
-    if heading.asks and len(below) < 2 and not any(process.is_editor_or_pager for process in front):
-        return y == choices.first_row + (choices.highlighted or 0) and layout.main_style(y, choices.column).inverse
-    if not hints or other_actions(hints[0], scene.vocabulary):
+    above = layout.filled_rows.index(choices.first_row)
+    if not choices.first_row <= y <= choices.last_row or above > _MAX_TITLE_ROWS:
         return False
     titles = [layout.rows[other].content for other in layout.filled_rows[:above]]
-    return not (has_figures(titles) or any(title.startswith(("/", "~")) for title in titles))  # a monitor, a browser
+    if has_figures(titles) or any(title.startswith(("/", "~")) for title in titles):  # a monitor, a browser
+        return False
+    below = [layout.rows[other].content for other in layout.filled_below(choices.last_row)[:2]]
+    if hint := next(filter(_ENTER_TAKES(scene.vocabulary).search, below), None):
+        return not other_actions(hint, scene.vocabulary)
+    return len(below) < 2 and _is_bar_under_question(seen, choices, heading, [*titles, *below])
+
+
+def _is_bar_under_question(seen: Observation, choices: Choices, heading: Heading, others: list[str]) -> bool:
+    """Whether the cursor is on an inverse bar under "Which one?". Any page's title may hold a question mark."""
+    layout, vocabulary, y = seen.scene.layout, seen.scene.vocabulary, seen.scene.frame.cursor_row
+    if not (heading.asks and _ASKS_WHICH(vocabulary).match(heading.line)):
+        return False
+    front = seen.kernel.foreground[-1:] if seen.kernel else ()
+    if any(process.is_editor_or_pager for process in front) or len(other_actions("  ".join(others), vocabulary)) > 1:
+        return False
+    return y == choices.first_row + (choices.highlighted or 0) and layout.main_style(y, choices.column).inverse
 
 
 def _rows_beneath(scene: Scene, choices: Choices) -> list[int]:

@@ -29,8 +29,8 @@ _ROWS_TO_QUESTION = 4
 def find_buttons(layout: Layout) -> Iterator[Choices]:
     """Yield each row that could be a row of buttons, the lowest first."""
     for y in reversed(layout.filled_rows):
-        found = _toggle(layout, y) or _radios(layout, y) or _bracketed(layout, y)
-        if found := found or _spaced(layout, y) or packed_buttons(layout, y):
+        readings = (read(layout, y) for read in (_toggle, _radios, _bracketed, _spaced, packed_buttons))
+        if found := next(filter(None, readings), None):
             yield found
 
 

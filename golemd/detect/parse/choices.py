@@ -30,7 +30,7 @@ _TRAILING_HINT = pattern(
 )
 _TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
-_MAX_ROWS_PER_OPTION = 8
+_MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS = 8, 4
 _MAX_PUSH = 4  # columns
 _MAX_ANCHORS = 16  # rows from which to look for a list
 
@@ -82,8 +82,9 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
         done.update(other.y for other in run)
         in_box = layout.rows[item.y].right_border
         words = [other.label + (other.second_column if in_box else "") for other in run]
-        is_split = in_box and _TWO_PANES(layout.vocabulary).search(layout.rows[run[0].y - 1].raw)
-        if len(run) > 1 and not is_split and all(any(map(str.isalpha, text)) for text in words):  # no diff's numbers
+        if in_box and run[0].y and _TWO_PANES(layout.vocabulary).search(layout.rows[run[0].y - 1].raw):
+            continue  # each row runs through two lists
+        if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
             yield _choices(layout, items, run)
 
 
@@ -142,10 +143,15 @@ def _continues(layout: Layout, y: int) -> bool:
 
 
 def _may_fit_longest_label(layout: Layout, y: int) -> bool:
-    """Whether the row is in a narrow box with no room for a pointer, and the next starts as a label does."""
+    """Whether a few words are in a narrow box with no room for a pointer, and the next row starts as a label does."""
     row, following = layout.rows[y], layout.rows[y + 1]
     is_narrow = row.right_border and 2 * (row.right_border - row.bars[-1]) < layout.frame.size.cols
-    return bool(is_narrow) and following.indent == row.indent <= row.bars[-1] + 2 and following.content[0].isupper()
+    is_short = len(row.content.split()) <= _MAX_FITTED_WORDS
+    return (
+        bool(is_narrow and is_short)
+        and following.indent == row.indent <= row.bars[-1] + 2
+        and following.content[0].isupper()
+    )
 
 
 def _is_marked(layout: Layout, item: Item) -> bool:

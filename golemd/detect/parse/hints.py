@@ -39,7 +39,7 @@ def tick_key(hints: str, vocabulary: Vocabulary) -> str:
     """Return the name of the key that ticks an option, if the hints name one other than Enter."""
     if _SPACE_TICKS(vocabulary).search(hints):
         return "space"
-    if _ARROWS_TICK(vocabulary).search(hints):
+    if _ARROWS_TICK(vocabulary).search(hints) and ENTER_SUBMITS(vocabulary).search(hints):
         return "right"  # and Left unticks
     return found[1].lower() if (found := _OTHER_KEY_TICKS(vocabulary).search(hints)) else ""
 

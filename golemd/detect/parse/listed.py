@@ -56,7 +56,7 @@ def listed_offer(
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
     if len(cells) < at_least or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
-        return _counted_rows(layout, stop)
+        return None if prefix else _counted_rows(layout, stop)
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
 

@@ -27,11 +27,8 @@ _BARE_YES_NO = pattern(
 )
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
-_PACKED = re.compile(
-    r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|ny[a-z]?+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]"
-)  # a letter each, as in (ynH)
-_HALF_MARKED = re.compile(r"(?<!\S)[a-zA-Z]\)[a-z]")  # as in "s)kip", after which any packed letters are the keys
-_ANY_PACKED = re.compile(r"[\[(]([a-zA-Z?]{2,24}+)[\])](?=\W{0,3}+$)")
+# A letter each, as in (ynH). Without a question before it, [ny] is rather a default.
+_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|(?<=\? .)ny|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(
@@ -80,8 +77,7 @@ def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
 
 @lru_cache(maxsize=256)
 def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
-    enclosed: list[_Form] = [(_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]")]
-    enclosed.append((_ANY_PACKED if len(_HALF_MARKED.findall(line)) > 1 else _PACKED, "(?<=.)(?=.)"))
+    enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
     if not offer or any(map(str.isdigit, offer.keys)):
@@ -122,9 +118,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
     """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
     lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
-    # "Host type" wants a type. "Path to the file" and "Prefix for the name" may each want free text.
-    nouns = " ".join(word for part in _PREPOSITION(vocabulary).split(lead) for word in part.split()[-1:])
-    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else nouns
+    noun = "".join(_PREPOSITION(vocabulary).split(lead)[0].split()[-1:])  # "Host type" and "Type of host" want a type
+    subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else noun
     return is_listing and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 

@@ -62,7 +62,8 @@ def find_picker(layout: Layout) -> Picker | None:
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
     above = [y for y in range(max(rows[0].y - _MAX_ASIDES, 0), rows[0].y) if layout.rows[y].content]
-    says_tick = bool(key := tick_key(" ".join(layout.rows[y].content for y in (*above, *asides)), vocabulary))
+    key = tick_key(" ".join(layout.rows[y].content for y in (*above, *asides)), vocabulary)
+    says_tick = bool(key)
     choices = replace(
         _read_options(layout, blocks, says_tick=says_tick),
         is_bare=not (asides or any(row.glyphs for row in rows)) and rows[0].start > 0,
@@ -71,7 +72,7 @@ def find_picker(layout: Layout) -> Picker | None:
     known = (*vocabulary["unchosen_marks"], *vocabulary["chosen_marks"])
     has_known_marks = any(glyph in known or is_box(glyph, vocabulary) for row in rows for _, glyph in row.glyphs)
     is_described = len(blocks[0]) > 1 and choices.marked and not any(block[-1].glyphs for block in blocks)
-    has_odd_ticks = key == "right" or (says_tick and not has_known_marks)
+    has_odd_ticks = key == "right" or (says_tick and not has_known_marks)  # with arrows, "●" is no pointer
     is_plain_to_see = is_ragged or is_described or bool(choices.search_rows) or has_odd_ticks
     has_icons = all(row.glyphs for row in rows) and are_icons(row.glyphs[-1][1] for row in rows)
     if has_icons and choices.marked and not choices.marks:
