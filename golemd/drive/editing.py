@@ -28,6 +28,9 @@ class Editor:
             raise typist.withdraw()
         return await typist.until(lambda now: appearance(now) != before, TIMING.no_echo) or await typist.look()
 
+    async def backspace(self, seen: Snapshot) -> Snapshot:
+        return await self.press(_BACKSPACE, seen)
+
     async def erase(self, seen: Snapshot, count: int, is_done: Callable[[Snapshot], bool]) -> Snapshot:
         """Press Backspace, `count` times at once, until `is_done`, nothing changes or the line grows."""
         for _ in range(_MAX_BURSTS):
@@ -47,6 +50,8 @@ class Editor:
             typed, seen = seen, await self.press(_BACKSPACE, seen)
             if len(seen.composer.line) > len(typed.composer.line):
                 raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
+            if not seen.scene.frame.cursor_visible:
+                return await self._erase_singly(seen)
             seen = await self.press(key, seen)
         for _ in range(_MAX_BURSTS):
             typed, burst = seen, _BACKSPACE * min(len(seen.composer.line) + 1, _MAX_BURST)
@@ -57,6 +62,12 @@ class Editor:
                 return seen
             before, seen, knows_ctrl_u = seen, await self.press(key, seen), False
         raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
+
+    async def _erase_singly(self, seen: Snapshot) -> Snapshot:
+        """Press Backspace until the line stops shrinking. A field that draws its own caret may keep a burst as text."""
+        while len((now := await self.backspace(seen)).composer.line) < len(seen.composer.line):
+            seen = now
+        return now
 
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
         """Empty a field that may hold a default and not show it. Some fields take the key for a character."""

@@ -8,7 +8,8 @@ from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
-_TELLING_CHARACTERS = 8
+_WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w[^/\[(]{0,40}+(?<=\w)$")
+_TELLING_CHARACTERS, _TAIL_CHARACTERS = 8, 48
 _NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
 
@@ -18,7 +19,7 @@ class Opening:
     def __init__(self, typist: Typist, editor: Editor, seen: Snapshot, text: str) -> None:
         self.empty = seen  # the look at the input just before the text
         self.first_masks = ""  # what a field showed in place of the first key
-        self.has_erased_default = self.may_have_kept_default = False
+        self.has_erased_default = self.may_have_kept_default = self._has_taken_key = False
         self.is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
         self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
 
@@ -72,7 +73,9 @@ class Opening:
         self.is_one_key = was_one_key
         is_added = is_field or (shown in ARRIVED and seen.composer.content.startswith(prompt))
         if key == first and not (may_have_default and is_added and await self._wants_more()):
-            return self._text[1:], seen
+            is_relayed = before.kernel and before.kernel.is_relay
+            may_be_taken = is_relayed and self.is_one_key and shown is Shown.TEXT and not before.composer.boxed
+            return await self._try_erasing(seen) if may_be_taken else (self._text[1:], seen)
         seen = await self._editor.erase_all(key.encode(), seen, before)
         if has_buttons and shown is Shown.NOTHING and before.composer.typed and holds_the_same(seen, before):
             raise self._typist.failure("its field takes no keys, so a button may have the focus; Enter was not pressed")
@@ -81,10 +84,24 @@ class Opening:
         self._note_emptied(seen, before)
         return self._text, seen
 
+    async def _try_erasing(self, seen: Snapshot) -> tuple[str, Snapshot]:
+        """Tell a line from a question that has echoed its one key and paused. Only the first lets the key be erased.
+
+        Behind a relay nothing else shows that, and Enter would answer whatever is asked next.
+        """
+        if not await self._wants_more():
+            return "", await self._typist.look()
+        echo, seen = Echo(self.empty, self._text), await self._editor.backspace(await self._typist.look())
+        erased = await self._typist.until(lambda now: echo.judge(now) is not Shown.TEXT, TIMING.key_ignored)
+        if erased and holds_the_same(erased, self.empty) and erased.composer.row == self.empty.composer.row:
+            return self._text, erased
+        self._has_taken_key = True
+        return "", erased or seen
+
     def was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
         """Whether the question has taken a single key for its answer, so that another would go to the next."""
-        if not self.is_one_key:
-            return False
+        if self._has_taken_key or not self.is_one_key:
+            return self._has_taken_key
         stopped_listening = self.empty.is_blocked_in_read and not seen.is_listening
         has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
         has_gone_on = not is_echoed and self._has_moved_on(seen) and not self._stands_in_field(seen)
@@ -181,7 +198,7 @@ def _may_have_default(seen: Snapshot) -> bool:
         is_page = seen.scene.frame.alternate_screen
         return not (here.boxed or is_page or _is_line_editor(seen) or ends_as_prompt(seen))
     if question.options:
-        return False
+        return bool(_WORD_BEHIND_PROMPT(seen.scene.vocabulary).search(here.line[-_TAIL_CHARACTERS:]))
     # Only an editor that takes pastes is sure to erase. A plain loop over keys would keep Backspace as text.
     is_told_by_sight = here.boxed or question.secret or not here.content or not seen.accepts_paste
     return not (is_told_by_sight and ends_as_prompt(seen))

@@ -373,6 +373,21 @@ def test_a_list_with_the_cursor_on_its_highlight_is_no_field():
     assert under(TOOL).print(in_dialog(*rows) + at(6, 14, ""), wait=3).prompt.options == ["Apple", "Pear"]
 
 
+def test_a_scroll_bar_does_not_make_a_label_wrap():
+    labels, marks = ["item1", "item2", "item3", "item4"], "↑▮▒↓"
+    rows = [f"│  {INVERSE * (n == 2)}{labels[n]}{PLAIN}{'':<10}{marks[n]}   │" for n in range(4)]
+    box = [f"┌{'─' * 21}┐", f"│{' Which one?':<21}│", f"│{'':<21}│", *rows, f"│{'':<21}│", f"│{'<Ok>':^21}│"]
+    assert under(TOOL).print(FULL + HIDE + at(3, 20, *box, f"└{'─' * 21}┘"), wait=3).prompt.options == labels
+
+
+@pytest.mark.parametrize(("glyph", "has_unread_ticks"), [("●", False), ("X", True)])
+def test_marks_that_are_set_by_their_colour_are_no_part_of_a_label(glyph, has_unread_ticks):
+    rows = [f"▊ ▐{glyph}▌{ON_BLUE * (label == 'Apple')} {label:<20}{PLAIN}▎" for label in ("Apple", "Pear", "Fig")]
+    page = "\n".join(["Which fruit?", f"▊{'▔' * 25}▎", *rows, f"▊{'▁' * 25}▎"])
+    question = under(KEYS).print(FULL + HIDE + page, wait=4).snapshot.question
+    assert (question.options, question.form.has_unread_ticks) == (("Apple", "Pear", "Fig"), has_unread_ticks)
+
+
 class UnfocusedField:
     """It shows the cursor behind its default, but the keys go to its buttons."""
 

@@ -15,7 +15,9 @@ from golemd.vocabulary import pattern
 
 _OWN_MARK = re.compile(r" ?(?:[^\w\s]{1,2}+ {1,2}+|\[\w{1,16}+\] )?(?=[^\W\d])")
 _PHRASE = re.compile(r"[^\W\d][\w '’,()/-]{2,120}+[:?]?")
-_LABEL_AND_DEFAULT = pattern(r"([^\W\d][\w '’,()/-]{1,120}+[{colons}{question_marks}] )[^\s{colons}].{0,400}+(?<! )")
+_LABEL_AND_DEFAULT = pattern(
+    r"([^\W\d][\w '’,()/-]{1,120}+(?:\[\d{1,3}+-\d{1,3}+\])?[{colons}{question_marks}] )[^\s{colons}].{0,400}+(?<! )"
+)
 
 
 def has_default_filled_in(seen: Observation, line: str) -> bool:
@@ -51,7 +53,8 @@ def is_bold_with_default(seen: Observation, line: str) -> bool:
 def _may_be_label(seen: Observation, line: str, label: str) -> bool:
     """Whether the line is all the program's, with the cursor at its end, and neither an input nor a word on work."""
     frame, vocabulary = seen.scene.frame, seen.scene.vocabulary
-    is_last = frame.cursor_visible and frame.rows[frame.cursor_row] == frame.before_cursor.rstrip()
+    caret = seen.scene.layout.caret
+    is_last = caret and caret[1] >= len(frame.rows[caret[0]])
     if not is_last or frame.alternate_screen or seen.may_be_prose or seen.habits.input_line or seen.profile:
         return False
     front = seen.kernel.foreground[-1:] if seen.kernel else ()

@@ -5,6 +5,7 @@ Raw mode means only that keys are accepted, so there the screen mostly decides.
 """
 
 import math
+import re
 
 from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices, was_entered
 from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
@@ -22,7 +23,7 @@ from golemd.detect.detectors.lines import (
     only_accepts_keys,
     tells_of_work,
 )
-from golemd.detect.detectors.list_above import calls_for_number_above
+from golemd.detect.detectors.list_above import calls_for_number_above, labels_above
 from golemd.detect.detectors.question_above import ended_question
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -30,6 +31,7 @@ from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.process import KernelView
 from golemd.vocabulary import pattern
 
+_STEP_PROMPT = re.compile(r"[A-Z][a-z]{2,24}+>> ")
 _ADDRESSES_USER = pattern(r"(?=[A-Z])(?i:{typing_words}) (?:your|an?) [\w ]{1,40}+[{colons}] ")
 
 
@@ -129,9 +131,15 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     above = seen.scene.layout.rows[start - 1].content + " " if start else ""
     is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_asked = is_asked or (seen.scene.has_agent_prompt and calls_for_value(above, vocabulary))
-    is_asked = is_asked or calls_for_number_above(seen, start)
+    is_asked = is_asked or calls_for_number_above(seen, start) or _is_next_step(seen, start, line)
     is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
     return line == seen.resting_line or not (is_asked or (offers_choices(seen, start, line) and not is_arrow))
+
+
+def _is_next_step(seen: Observation, start: int, line: str) -> bool:
+    """Whether an answer has led to a numbered list and a prompt such as "Update>> ", with no rest in between."""
+    has_answered = seen.keyboard.last_submit > -math.inf and seen.resting_line is None
+    return bool(has_answered and _STEP_PROMPT.fullmatch(line) and labels_above(seen.scene, start))
 
 
 def _has_printed_nothing(seen: Observation, line: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from golemd.detect.detectors.filled_default import has_default_filled_in
 from golemd.detect.detectors.lines import is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
@@ -53,11 +54,8 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
     if any(process.is_editor_or_pager or process.is_interactive_shell for process in front):
         return False
     frame = drawn.frame
-    if (
-        frame.cursor_visible
-        and frame.cursor_row == choices.last_row
-        and is_question(drawn.layout.cursor_line()[1], drawn.vocabulary)
-    ):
+    line = drawn.layout.cursor_line()[1] if frame.cursor_visible and frame.cursor_row == choices.last_row else ""
+    if line and (is_question(line, drawn.vocabulary) or (not choices.marked and has_default_filled_in(seen, line))):
         return False  # its last row is a question in other colours
     if choices.search_rows or not field:
         return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)

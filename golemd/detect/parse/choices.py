@@ -11,6 +11,7 @@ from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_NAME
 from golemd.detect.parse.items import (
+    SCROLL_BAR,
     Item,
     are_row_numbers,
     has_caret,
@@ -126,7 +127,8 @@ def _siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item
 def _is_rest_of_label(layout: Layout, y: int) -> bool:
     """Whether row `y` goes on from the one above. A row that fills the very last column was rather cut off there."""
     is_clipped = layout.rows[y - 1].width >= layout.frame.size.cols and y - 1 not in layout.frame.wrapped
-    return not is_clipped and _continues(layout, y - 1)
+    has_scroll_bar = SCROLL_BAR(layout.vocabulary).search(layout.rows[y - 1].text)  # which only makes it seem full
+    return not (is_clipped or has_scroll_bar) and _continues(layout, y - 1)
 
 
 def _continues(layout: Layout, y: int) -> bool:

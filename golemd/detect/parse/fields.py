@@ -13,7 +13,7 @@ _LABEL = pattern(r"[^\W\d]{1,16}+(?>(?: [^\W\d]{1,16}+){0,2})[{colons}] ")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
-    r"\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>
+    r"(?!\?#)\S*(?:[{word_prompt_ends}{agent_prompts}]|(?<!\d)%)"  # $, bash-5.2#, >>>, sqlite>; not zsh's select
     r"|(?![A-Z]?[a-z]++ [a-z\[(]|[^\W\d]++ \w++>)[^\s<>?]{1,24}+ [^\s<>=-]{1,80}+>"  # [1] pry(main)>, but no phrase
     r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}{path_prompt_ends}]{0,300}+"
     r"[{shell_prompt_ends}{path_prompt_ends}]"  # user@host ~ %

@@ -9,6 +9,7 @@ from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK, PAGE_COUNT, Heading
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, SCROLL_HINT, is_scroll_mark, submit_letter, tick_key
+from golemd.detect.parse.layout import COLOURED_TICK
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.scene import Scene
 from golemd.detect.parse.window import may_be_window
@@ -80,8 +81,10 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
 
 
 def _has_unread_ticks(scene: Scene, choices: Choices) -> bool:
-    """Whether the list counts some ticks beside its matches, or has its pointer's glyph before a second option."""
+    """Whether ticks show only in colour, in a count beside the matches, or as a second pointer."""
     rows = scene.layout.rows
+    if "X" in COLOURED_TICK.findall(scene.frame.rows[choices.first_row]):
+        return True
     if any(_COUNTS_TICKS.match(rows[y].content) for y in choices.search_rows):
         return True
     margins = (row.text[: choices.column] for row in rows[choices.first_row : choices.last_row + 1])

@@ -19,7 +19,7 @@ _ITEM = pattern(
     r"|[\[(](?P<bracketed>\d{1,2})[\])] +))?"
     rf"(?:(?P<box>{_CHECK_BOX}) +)?(?P<label>\S.*)"
 )
-_SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
+SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
 _ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
@@ -56,7 +56,7 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
     if not found:  # it starts with a blank that is not a space
         return Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
-    words = _SCROLL_BAR(vocabulary).sub("", found["label"])
+    words = SCROLL_BAR(vocabulary).sub("", found["label"])
     if found["pointer"]:
         words = _CLOSING_POINTER(vocabulary).sub("", words)
     label, second_column, *_ = (*re.split(r"(?<! ) {2,}+(?!\])", words), "")

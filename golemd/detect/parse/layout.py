@@ -23,6 +23,7 @@ _RULE = pattern(
     rf"| *[{{top_left_corners}}].*[{_STROKES}{{left_joints}}][{{top_right_corners}}]$"  # a title fills it
 )
 _DASHED = pattern("[{dashes}]{4}")
+COLOURED_TICK = re.compile("▐([X●])▌(?= \\S)")  # a box or a radio button, which is set if it is bright
 MAX_QUESTION_ROWS = 12
 _MAX_ROWS_BELOW_CARET = 4
 _WRAP_MARGIN = 5  # padding that a program may keep to the right of wrapped text
@@ -208,6 +209,7 @@ def _right_edge(vocabulary: Vocabulary) -> str:
 
 @lru_cache(maxsize=4096)
 def _parse(raw: str, vocabulary: Vocabulary) -> Row:
+    raw = COLOURED_TICK.sub("   ", raw)
     boxed = _ASCII_BORDERS.fullmatch(raw)
     inner = boxed and _INNER_ASCII_BORDERS.fullmatch(boxed[2])
     text = f"{boxed[1]}│ │{inner[1]}│ │" if boxed and inner else f"{boxed[1]}│{boxed[2]}│" if boxed else raw

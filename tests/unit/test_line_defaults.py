@@ -1,0 +1,94 @@
+"""Questions on a line that hold a default as text to edit, or may take one key and no Enter."""
+
+import pytest
+from trio.lowlevel import checkpoint
+
+from golemd.drive.answer import answer
+from tests.support.fake_target import PERSON, outcome, running
+from tests.support.stage import CARET, PLAIN
+from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
+from tests.unit.test_forms import answered
+
+
+class Edited:
+    """A line editor that starts with a default."""
+
+    def __init__(self, question, default=""):
+        self.question, self.typed, self.result = question, default, None
+
+    def rows(self):
+        return ["Thank you"] if self.result else f"\x1b[?25h{self.question}{self.typed}".split("\n")
+
+    def press(self, key):
+        key = key.removeprefix("\x1b[200~").removesuffix("\x1b[201~")
+        self.result = self.typed if key == "\r" else None
+        self.typed = "" if key == "\x15" else self.typed[:-1] if key == "\x7f" else self.typed + key.strip("\r")
+
+
+@pytest.mark.parametrize(
+    ("question", "default", "choice", "result"),
+    [
+        ("Install? [Y/n] ", "Y", "no", "n"),
+        ("Install? [y/n]: ", "n", "n", "n"),
+        ("Install? [yes/no] ", "yes", "No", "no"),
+        ("1) UDP\n2) TCP\nProtocol [1-2]: ", "1", "TCP", "2"),
+        ("1. Apple  2. Pear\n\nWhich do you want? ", "1", "Pear", "2"),
+    ],
+)
+async def test_an_option_replaces_the_default_that_stands_at_its_line(
+    autojump_clock, question, default, choice, result
+):
+    assert (await answered(program := Edited(question, default), choice), program.result) == ("confirmed", result)
+
+
+class OneKey:
+    """It echoes one key, pauses, and later gives whatever else has come to its next question."""
+
+    def __init__(self):
+        self.key, self.ahead = "", ""
+
+    def rows(self):
+        return [f"\x1b[?25hGo on? [y/N] {self.key}"]
+
+    def press(self, key):
+        if self.key:
+            self.ahead = self.ahead[:-1] if key == "\x7f" else self.ahead + key
+        self.key = self.key or key
+
+
+async def relayed(program, choice):
+    async with running(program) as target:
+        target.kernel = SSH
+        target.look()
+        return await outcome(answer(target.driver, PERSON, [choice], checkpoint))
+
+
+async def test_behind_a_relay_a_key_that_cannot_be_erased_gets_no_enter(autojump_clock):
+    await relayed(program := OneKey(), "yes")
+    assert (program.key, program.ahead) == ("y", "")
+
+
+async def test_behind_a_relay_a_key_that_can_be_erased_is_typed_again_with_enter(autojump_clock):
+    assert (await relayed(program := Edited("Go on? [y/N] "), "yes"), program.result) == ("confirmed", "y")
+
+
+def test_an_underlined_question_with_its_default_is_no_highlighted_option():
+    prompt = under(KEYS).print(f"{EDITOR}Some words.\n\n\x1b[4mWhich do you want? {PLAIN}alice", wait=3).prompt
+    assert (prompt.question, prompt.options) == ("Which do you want? alice", [])
+
+
+def test_a_default_may_stand_before_a_drawn_caret():
+    assert under(KEYS).print(f"{HIDE}Which one? alice{CARET}\n", wait=3).state == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "text"), [(LINE, "1) Apple   2) Pear\n?# "), (KEY, "Which fruit?\n [ 0] Apple\n [ 1] Pear\n > ")]
+)
+def test_a_mark_like_a_shells_asks_under_its_list(kernel, text):
+    assert under(kernel).print(text, wait=3).prompt.options == ["Apple", "Pear"]
+
+
+@pytest.mark.parametrize(("first", "state"), [("Go on? ", "blocked"), ("db> ", "idle")])
+def test_a_step_that_an_answer_leads_to_asks_under_its_list(first, state):
+    stage = under(LINE).print(first, wait=3).press("2\r")
+    assert stage.print("2\n  1: a.txt\n  2: b.txt\nUpdate>> ", wait=3).state == state
