@@ -47,10 +47,10 @@ class Editor:
         """
         knows_ctrl_u = seen.accepts_paste and not seen.composer.boxed  # such an editor beeps at a spare Backspace
         if not (knows_ctrl_u or seen.composer.boxed):
-            typed, seen = seen, await self.press(_BACKSPACE, seen)
+            typed, seen = seen, await self.backspace(seen)
             if len(seen.composer.line) > len(typed.composer.line):
                 raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
-            if not seen.scene.frame.cursor_visible:
+            if not seen.scene.frame.cursor_visible:  # a field that draws its own caret may keep a burst as text
                 return await self._erase_singly(seen)
             seen = await self.press(key, seen)
         for _ in range(_MAX_BURSTS):
@@ -64,16 +64,20 @@ class Editor:
         raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
 
     async def _erase_singly(self, seen: Snapshot) -> Snapshot:
-        """Press Backspace until the line stops shrinking. A field that draws its own caret may keep a burst as text."""
-        while len((now := await self.backspace(seen)).composer.line) < len(seen.composer.line):
-            seen = now
-        return now
+        """Press Backspace until two in a row change nothing. One may only take a blank at which the text wraps."""
+        unchanged = 0
+        for _ in range(_MAX_BURST):
+            before, seen = seen, await self.backspace(seen)
+            unchanged = unchanged + 1 if appearance(seen) == appearance(before) else 0
+            if unchanged == 2:
+                return seen
+        raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
 
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
         """Empty a field that may hold a default and not show it. Some fields take the key for a character."""
         cleared = await self.press(_CTRL_U, seen, is_first=True)
         if _caret_index(cleared) > _caret_index(seen):
-            cleared = await self.press(_BACKSPACE, cleared)
+            cleared = await self.backspace(cleared)
             if _caret_index(cleared) > _caret_index(seen):
                 raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
         return cleared
@@ -108,7 +112,7 @@ class Editor:
     async def close_list(self, seen: Snapshot) -> None:
         """Type a space and erase it. A line editor opens its completions as text grows, and not as it shrinks."""
         if _has_grown(spaced := await self.press(b" ", seen), seen):
-            await self.press(_BACKSPACE, spaced)
+            await self.backspace(spaced)
 
     async def unindent(self, seen: Snapshot) -> Snapshot:
         """Remove the indentation that a REPL has put after its prompt."""

@@ -8,7 +8,7 @@ from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
-_WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w[^/\[(]{0,40}+(?<=\w)$")
+_WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w{1,32}+$")
 _TELLING_CHARACTERS, _TAIL_CHARACTERS = 8, 48
 _NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
@@ -19,7 +19,8 @@ class Opening:
     def __init__(self, typist: Typist, editor: Editor, seen: Snapshot, text: str) -> None:
         self.empty = seen  # the look at the input just before the text
         self.first_masks = ""  # what a field showed in place of the first key
-        self.has_erased_default = self.may_have_kept_default = self._has_taken_key = False
+        self.has_erased_default = self.may_have_kept_default = False
+        self._is_key_fixed = False  # Backspace has not erased it
         self.is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
         self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
 
@@ -95,17 +96,20 @@ class Opening:
         erased = await self._typist.until(lambda now: echo.judge(now) is not Shown.TEXT, TIMING.key_ignored)
         if erased and holds_the_same(erased, self.empty) and erased.composer.row == self.empty.composer.row:
             return self._text, erased
-        self._has_taken_key = True
+        if erased and erased.composer.content.endswith("^?"):
+            raise self._typist.failure("its input cannot be erased, so Enter was not pressed")
+        self._is_key_fixed = True
         return "", erased or seen
 
     def was_one_key_enough(self, seen: Snapshot, is_echoed: bool) -> bool:
         """Whether the question has taken a single key for its answer, so that another would go to the next."""
-        if self._has_taken_key or not self.is_one_key:
-            return self._has_taken_key
+        if not self.is_one_key:
+            return False
         stopped_listening = self.empty.is_blocked_in_read and not seen.is_listening
         has_paused = stopped_listening and seen.now - seen.keyboard.last_key > TIMING.look_gap
         has_gone_on = not is_echoed and self._has_moved_on(seen) and not self._stands_in_field(seen)
-        return seen.is_canonical or has_paused or has_gone_on or self._has_printed_past(self._text[0], seen)
+        is_over = self._is_key_fixed or seen.is_canonical or has_paused or has_gone_on
+        return is_over or self._has_printed_past(self._text[0], seen)
 
     def _seems_taken(self, key: str, seen: Snapshot) -> bool:
         """Whether the program has gone on at the first key."""

@@ -41,6 +41,21 @@ async def test_an_option_replaces_the_default_that_stands_at_its_line(
     assert (await answered(program := Edited(question, default), choice), program.result) == ("confirmed", result)
 
 
+class Drawn(Edited):
+    """It draws its own caret, and breaks its line itself."""
+
+    def rows(self):
+        line = self.question + self.typed
+        rows = [line[start : start + 60] for start in range(0, len(line) + 1, 60)]
+        return ["Thank you"] if self.result else [*(HIDE + row for row in rows[:-1]), HIDE + rows[-1] + CARET]
+
+
+@pytest.mark.parametrize(("default", "result"), [("alice", "bob"), ("some words " * 5 + "more", None)])
+async def test_nothing_is_left_of_a_default_before_a_drawn_caret(autojump_clock, default, result):
+    outcome = await answered(program := Drawn("? Name: ", default), "bob")
+    assert (outcome == "confirmed", program.result) == (bool(result), result)
+
+
 class OneKey:
     """It echoes one key, pauses, and later gives whatever else has come to its next question."""
 

@@ -54,7 +54,7 @@ def _may_be_label(seen: Observation, line: str, label: str) -> bool:
     """Whether the line is all the program's, with the cursor at its end, and neither an input nor a word on work."""
     frame, vocabulary = seen.scene.frame, seen.scene.vocabulary
     caret = seen.scene.layout.caret
-    is_last = caret and caret[1] >= len(frame.rows[caret[0]])
+    is_last = caret is not None and caret[1] >= len(frame.rows[caret[0]])
     if not is_last or frame.alternate_screen or seen.may_be_prose or seen.habits.input_line or seen.profile:
         return False
     front = seen.kernel.foreground[-1:] if seen.kernel else ()

@@ -56,8 +56,10 @@ def _filled_cell(row: str, styled: str, is_editor: bool) -> int | None:
         return side.end()
     if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills, is_editor):
         return 0  # on the first letter of a line of text
-    if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]) or row[x - 1 : x + 2 : 2] == "▐▌":
+    if len(cells) != 1 or _is_drawing(row[(x := cells[0]) : x + 1]):
         return None
+    if row[:x].endswith("▐") and row[x + 1 :].startswith("▌"):
+        return None  # the inside of a check box
     return x if x <= _MAX_PADDING or row[x - _MAX_PADDING : x + 1].strip() else None
 
 

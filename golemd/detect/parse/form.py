@@ -83,7 +83,7 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
 def _has_unread_ticks(scene: Scene, choices: Choices) -> bool:
     """Whether ticks show only in colour, in a count beside the matches, or as a second pointer."""
     rows = scene.layout.rows
-    if "X" in COLOURED_TICK.findall(scene.frame.rows[choices.first_row]):
+    if "X" in COLOURED_TICK.findall(scene.frame.rows[choices.first_row]):  # Enter does take a radio button
         return True
     if any(_COUNTS_TICKS.match(rows[y].content) for y in choices.search_rows):
         return True

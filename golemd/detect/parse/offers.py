@@ -28,7 +28,7 @@ _BARE_YES_NO = pattern(
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
 # A letter each, as in (ynH). Without a question before it, [ny] is rather a default.
-_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|(?<=\? .)ny|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")
+_PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|(?<=\? .)ny[a-z]?+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
 _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
 _NAMES_PATH = pattern(
@@ -111,16 +111,22 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             nameless = tuple(key for key, label in zip(keys, labels, strict=True) if not _QUOTED.search(label))
             if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
                 has_more = has_more or (form is _LETTERED and bool(_MARKED_WORD.search(line, 0, found.start())))
-                return Offer(labels, keys, ends_line, takes_other_keys=has_more)
+                may_be_rules = not are_answers(keys, vocabulary) and _is_listing(found)
+                may_be_rules = may_be_rules and names_value(line[: found.start()], vocabulary)
+                return Offer(labels, keys, ends_line, takes_text=may_be_rules, takes_other_keys=has_more)
     return None
+
+
+def _is_listing(group: re.Match[str]) -> bool:
+    return group[0].startswith("(") and group[0].endswith(")") and "," in group[0]
 
 
 def _tells_rules_of_value(line: str, group: re.Match[str], vocabulary: Vocabulary) -> bool:
     """Whether the group is a remark such as "(letters, digits)", behind a label that wants a name or the like."""
-    lead, is_listing = line[: group.start()], group[0].startswith("(") and "," in group[0]
+    lead = line[: group.start()]
     noun = "".join(_PREPOSITION(vocabulary).split(lead)[0].split()[-1:])  # "Host type" and "Type of host" want a type
     subject = lead if _ORDERS_TYPING(vocabulary).search(lead) else noun
-    return is_listing and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
+    return _is_listing(group) and names_value(subject, vocabulary) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
 
 
 def _split(separator: re.Pattern[str] | str, group: str) -> list[str]:
