@@ -240,9 +240,21 @@ class Counted(Grouped):
         return ["Thank you"] if self.result else [*map(self.row, self.labels), "  3/3 (2)", "> \x1b[?25h"]
 
 
-@pytest.mark.parametrize("kind", [Marked, Counted])
+class Pictured(Grouped):
+    """Its ticks are emoji."""
+
+    def rows(self):
+        bars = ["\x1b[7m" * (n == self.at) for n in range(len(self.labels))]
+        rows = [f"{'⬜✅'[each == 'db']} {bar} {each} {PLAIN}" for each, bar in zip(self.labels, bars, strict=True)]
+        return ["Thank you"] if self.result else [f"{HIDE}Select parts (space to toggle)", *rows]
+
+
+@pytest.mark.parametrize("kind", [Marked, Counted, Pictured])
 async def test_a_list_with_ticks_that_were_not_read_is_not_submitted(autojump_clock, kind):
-    assert (await answered(form := kind(["web", "db", "cache"]), "web"), form.result) == ("refused", None)
+    assert (
+        await answered(form := kind(["web", "db", "cache"]), "⬜ web" if kind is Pictured else "web"),
+        form.result,
+    ) == ("refused", None)
 
 
 class Switch:

@@ -1,8 +1,10 @@
 """Questions on a line that hold a default as text to edit, or may take one key and no Enter."""
 
 import pytest
+from msgspec.structs import replace
 from trio.lowlevel import checkpoint
 
+from golemd.detect.process import Process
 from golemd.drive.answer import answer
 from tests.support.fake_target import PERSON, outcome, running
 from tests.support.stage import CARET, PLAIN
@@ -107,3 +109,30 @@ def test_a_mark_like_a_shells_asks_under_its_list(kernel, text):
 def test_a_step_that_an_answer_leads_to_asks_under_its_list(first, state):
     stage = under(LINE).print(first, wait=3).press("2\r")
     assert stage.print("2\n  1: a.txt\n  2: b.txt\nUpdate>> ", wait=3).state == state
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "result"),
+    [
+        ("Press Enter to continue or Ctrl-C to abort: ", "abort", None),
+        ("Press Enter to continue or Ctrl-C to abort: ", "no", None),
+        ("Press Enter to continue or Ctrl-C to abort: ", "Ctrl-C", None),
+        ("Press Enter to continue or Ctrl-C to abort: ", "ok", "ok"),
+        ("Press Enter to continue, or type abort: ", "abort", "abort"),
+        ("Reason: ", "no", "no"),
+    ],
+)
+async def test_a_refusal_is_not_typed_where_any_line_goes_on(autojump_clock, question, text, result):
+    outcome = await answered(program := Edited(EDITOR + question), text)
+    assert (outcome, program.result) == ("confirmed" if result else "refused", result)
+
+
+async def test_a_slider_takes_no_text(autojump_clock):
+    program = Edited("Volume --o-- 5\n(Use ←/→ arrow keys, press Enter to select)")
+    assert (await answered(program, "7"), program.typed) == ("refused", "")
+
+
+@pytest.mark.parametrize(("program", "state"), [("bash", "blocked"), ("node", "idle")])
+def test_a_scripts_line_editor_may_hold_a_default_of_several_words(program, state):
+    kernel = replace(KEYS, foreground=(Process((program, "install")),))
+    assert under(kernel).print(f"{EDITOR}Location: My Cool App", wait=3).state == state

@@ -16,6 +16,7 @@ from golemd.detect.parse.window import may_be_window
 from golemd.vocabulary import pattern
 
 _ENTER_TICKS = pattern(r"{enter_keys}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
+_SPACE_TOGGLES = pattern(r"{space_key}\W{1,4}(?:{linking_words} )?{toggle_words}", re.IGNORECASE)
 _SCROLL_EDGE = pattern(r"\W*[{scroll_marks}] +\S|.*\s[{scroll_marks}{scroll_thumbs}]$")
 _ROUND_TICK = pattern(r"\W{0,4}[{round_ticks}]")
 _ASKS_FOR_ONE = pattern(r"\b(?:{asking_verbs}|{open_question_words}) {one_words}\b", re.IGNORECASE)
@@ -77,7 +78,10 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     form = Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
     is_library = bool(ASKING_MARK(vocabulary).match(heading.line))
     form = form._replace(is_on_disabled=_is_on_disabled(scene, choices), is_library=is_library)
-    return form._replace(has_unread_ticks=not has_marks and _has_unread_ticks(scene, choices))
+    says_toggle = _SPACE_TOGGLES(vocabulary).search(" ".join((hints, *choices.labels[:1]))) and not choices.is_bare
+    has_icons = not all(label[:1].isalnum() for label in choices.labels)
+    has_unread_ticks = not has_marks and (bool(says_toggle and has_icons) or _has_unread_ticks(scene, choices))
+    return form._replace(has_unread_ticks=has_unread_ticks)
 
 
 def _has_unread_ticks(scene: Scene, choices: Choices) -> bool:
