@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from tests.support.golem import GOLEMCTL, Golem
-from tests.support.system import Lines, require
+from tests.support.system import PATIENCE, Lines, require
 from tests.support.top import choose
 
 
@@ -93,10 +93,11 @@ async def test_top_finds_a_host_that_comes_up_and_brings_its_alerts_here(golem, 
     await top.until(lambda: "You chose No" in top.text)
     while (await desktop.next_call()).get("actions", shown["actions"]) == shown["actions"]:
         pass
-    top.type(b"/")  # the second prompt looks like the first, and has been drawn by the time this is
-    await top.shows("Show only")
-    top.type(b"\r")
-    await top.until(lambda: "Show only" not in top.text)
-    await choose(top, b"1")
+    # The second prompt looks like the first, so the hint may be the old one, and a digit be turned down.
+    with trio.fail_after(PATIENCE):
+        while "You chose Yes" not in top.text:
+            await choose(top, b"1")
+            with trio.move_on_after(3):
+                await top.until(lambda: "You chose Yes" in top.text)
     await desktop.until_showing()
     assert box.there.heard("chose") == ["No", "Yes"]
