@@ -300,6 +300,13 @@ def test_a_label_that_wraps_before_a_capital_in_a_narrow_box_is_one_option():
     assert prompt.options == ["Yes", "Yes, and always for Visual Studio", "No"]
 
 
+def test_a_box_that_is_made_to_fit_labels_with_a_pointer_does_not_wrap_them():
+    labels = ["Option 1", "Option 2", "Option 3", "Exit"]
+    rows = [f"│ {'>' if label == 'Option 2' else ' '} {label:<8} │" for label in labels]
+    box = at(5, 20, f"╭{'─' * 12}╮", *rows, f"╰{'─' * 12}╯")
+    assert under(TOOL).print(FULL + HIDE + "Which one?" + box, wait=4).prompt.options == labels
+
+
 def test_a_box_that_is_made_to_fit_its_longest_label_does_not_wrap_it():
     labels = ["Save", "Discard changes", "Keep editing", "Cancel"]
     rows = [f"│ {INVERSE * (label == 'Save')}{label:<15}{PLAIN} │" for label in ["What next?", "", *labels]]

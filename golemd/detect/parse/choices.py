@@ -31,7 +31,7 @@ _TRAILING_HINT = pattern(
 )
 _TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
-_MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS = 8, 4
+_MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS = 8, 3
 _MAX_PUSH = 4  # columns
 _MAX_ANCHORS = 16  # rows from which to look for a list
 
@@ -145,15 +145,12 @@ def _continues(layout: Layout, y: int) -> bool:
 
 
 def _may_fit_longest_label(layout: Layout, y: int) -> bool:
-    """Whether a few words are in a narrow box with no room for a pointer, and the next row starts as a label does."""
+    """Whether a few words are in a narrow box, and the next row starts as a label does."""
     row, following = layout.rows[y], layout.rows[y + 1]
     is_narrow = row.right_border and 2 * (row.right_border - row.bars[-1]) < layout.frame.size.cols
-    is_short = len(row.content.split()) <= _MAX_FITTED_WORDS
-    return (
-        bool(is_narrow and is_short)
-        and following.indent == row.indent <= row.bars[-1] + 2
-        and following.content[0].isupper()
-    )
+    item = parse_item(y, row.text, layout.vocabulary)
+    is_short = len(row.text[item.start :].split()) <= _MAX_FITTED_WORDS
+    return bool(is_narrow and is_short) and following.indent == item.start and following.content[0].isupper()
 
 
 def _is_marked(layout: Layout, item: Item) -> bool:
