@@ -83,6 +83,11 @@ class KernelView(Struct, frozen=True):
     is_first_job: bool = False  # they are the command that was started, and no job of a shell
 
     @property
+    def is_script(self) -> bool:
+        """Whether the innermost program in the foreground is a shell."""
+        return any(process.is_shell for process in self.foreground[-1:])
+
+    @property
     def is_relay(self) -> bool:
         """Whether the foreground only passes keys on to another terminal, so that how it waits says nothing."""
         return any(process.executable in DEFAULT["relays"] for process in self.foreground)

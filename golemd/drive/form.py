@@ -7,7 +7,7 @@ from golemd.approval import TEXT_OPTION, refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.hidden_ticks import may_hide_ticks, see_it_taken
-from golemd.drive.menu import ENTER, MAX_TABS, Menu, Option
+from golemd.drive.menu import ENTER, LEFT, MAX_TABS, RIGHT, Menu, Option
 from golemd.drive.option_field import OptionField, has_caret
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
@@ -17,7 +17,6 @@ from golemd.timing import TIMING
 
 NO_TICKS = "(none)"  # in the history, and in a script
 _SPACE, _TAB, _ESC = Key("space"), Key("tab"), parse_key("esc")
-_LEFT, _RIGHT = Key("left"), Key("right")
 
 
 class Form:
@@ -140,7 +139,7 @@ class Form:
         menu, kernel = self._menu, self._asked.kernel
         shortcut = Key(option.key) if len(option.key) == 1 else None
         # A script takes any byte for an answer, Enter and each third of an arrow key too, and asks again in a loop.
-        is_script = kernel and any(process.is_shell for process in kernel.foreground[-1:])
+        is_script = kernel and kernel.is_script
         is_for_keys = is_script or self._question.layout == "buttons"  # those that show keys may ignore the arrows
         if shortcut and (is_for_keys or not await menu.move_to(option, TIMING.arrow_ignored)):  # noqa: SIM102
             if await self._decide(shortcut):
@@ -230,7 +229,7 @@ class Form:
                 if not await menu.move_to(option):
                     raise menu.stuck()
                 # In some lists a tick also moves the highlight on, which may scroll them.
-                pressed = _LEFT if key == _RIGHT and option not in wanted else key
+                pressed = LEFT if key == RIGHT and option not in wanted else key
                 if not await menu.adjust(pressed, scrolls=menu.question.may_scroll) and other_key:
                     key, other_key = other_key, None
                     await menu.adjust(key)

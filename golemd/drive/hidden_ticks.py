@@ -12,7 +12,7 @@ from golemd.timing import TIMING
 def may_hide_ticks(seen: Snapshot, question: Question) -> bool:
     """Whether a toolkit has drawn a list that may take several choices. A plain loop over keys has no ticks."""
     kernel, choices = seen.kernel, question.choices
-    is_loop = seen.is_blocked_in_read or (kernel and any(process.is_shell for process in kernel.foreground[-1:]))
+    is_loop = seen.is_blocked_in_read or (kernel and kernel.is_script)
     is_doubtful = choices and choices.styled and question.form.may_take_several and not choices.is_bare
     return bool(is_doubtful) and not (seen.profile or is_loop)
 

@@ -12,7 +12,7 @@ from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 
 ENTER = Key("enter")
-_LEFT, _RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
+LEFT, RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
 MAX_TABS = 6
 _MAX_STEPS, _MAX_DISABLED = 1000, 20
@@ -60,14 +60,14 @@ class Menu:
         """
         await self.settle()
         supposed, other = self.question.highlighted, _looks(self.question)
-        first, second = (_RIGHT, _LEFT) if supposed == 0 else (_LEFT, _RIGHT)
+        first, second = (RIGHT, LEFT) if supposed == 0 else (LEFT, RIGHT)
         mover = first if await self.adjust(first) else second if await self.adjust(second) else None
         if not mover:
             return await self.adjust(_TAB) and self.question.highlighted is not None
         if supposed is None or mover != first:
-            other = _looks(self.question) if mover == _RIGHT else other
-            has_gone_left = mover == _LEFT or await self.adjust(_LEFT)
-            has_stopped = has_gone_left and not (await self.adjust(_LEFT) or await self.adjust(_LEFT))
+            other = _looks(self.question) if mover == RIGHT else other
+            has_gone_left = mover == LEFT or await self.adjust(LEFT)
+            has_stopped = has_gone_left and not (await self.adjust(LEFT) or await self.adjust(LEFT))
             if has_stopped and other and _looks(self.question) == other[::-1]:
                 self._lit = other[1]
                 self.question = replace(self.question, highlighted=0)

@@ -4,21 +4,9 @@ import pytest
 
 from tests.unit.test_any_program import LINE, under
 from tests.unit.test_forms import answered
+from tests.unit.test_line_defaults import Edited
 
 FILES = "[1] a.txt\n[2] b.txt\n\nSeveral may be given.\n"
-
-
-class Asker:
-    def __init__(self, text):
-        self.text, self.typed, self.result = text, "", None
-
-    def rows(self):
-        return ["Thank you"] if self.result else f"\x1b[?25h{self.text}{self.typed}".split("\n")
-
-    def press(self, key):
-        key = key.removeprefix("\x1b[200~").removesuffix("\x1b[201~")
-        self.result = self.typed if key == "\r" else None
-        self.typed = self.typed[:-1] if key == "\x7f" else self.typed + key.strip()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +26,7 @@ class Asker:
     ],
 )
 async def test_a_number_is_a_place_only_where_the_program_has_no_use_for_it(autojump_clock, text, result):
-    outcome = await answered(program := Asker(text), "2")
+    outcome = await answered(program := Edited(text), "2")
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
@@ -58,7 +46,7 @@ async def test_a_number_is_a_place_only_where_the_program_has_no_use_for_it(auto
     ],
 )
 async def test_a_line_that_speaks_of_numbers_keeps_its_options(autojump_clock, line, choice, result):
-    outcome = await answered(program := Asker(line), choice)
+    outcome = await answered(program := Edited(line), choice)
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
@@ -84,7 +72,7 @@ async def test_a_line_that_speaks_of_numbers_keeps_its_options(autojump_clock, l
     ],
 )
 async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, line, choice, result):
-    outcome = await answered(program := Asker(f"1) web\n2) all-in-one\n3) R\n{line}"), choice)
+    outcome = await answered(program := Edited(f"1) web\n2) all-in-one\n3) R\n{line}"), choice)
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
@@ -113,7 +101,7 @@ async def test_a_key_of_the_program_is_not_the_start_of_a_label(autojump_clock, 
     ],
 )
 async def test_a_line_may_name_one_of_its_own_options(autojump_clock, text, choice, result):
-    outcome = await answered(program := Asker(text), choice)
+    outcome = await answered(program := Edited(text), choice)
     assert (outcome, program.result) == ("confirmed" if result else "refused", result)
 
 
@@ -146,7 +134,7 @@ def test_rows_with_bare_numbers_are_options_under_an_order_or_above_their_range(
 
 
 async def test_a_key_that_was_not_read_is_not_the_start_of_a_label(autojump_clock):
-    program = Asker("[A]pply, [U]se as-is, as [T]racks, a[B]ort? ")
+    program = Edited("[A]pply, [U]se as-is, as [T]racks, a[B]ort? ")
     assert (await answered(program, "a"), program.result) == ("confirmed", "a")
 
 

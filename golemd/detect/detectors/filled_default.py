@@ -32,7 +32,7 @@ def has_default_filled_in(seen: Observation, line: str) -> bool:
         return frame.bracketed_paste and is_called_for
     if is_called_for:
         return seen.waits_for_keys and (frame.bracketed_paste or not only_accepts_keys(seen))
-    is_script = seen.kernel and any(each.is_shell for each in seen.kernel.foreground[-1:])  # whose `read` is editing
+    is_script = seen.kernel and seen.kernel.is_script  # whose `read` is editing
     return seen.waits_for_keys and frame.bracketed_paste and bool(is_script or " " not in line.removeprefix(label))
 
 

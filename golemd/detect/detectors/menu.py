@@ -86,7 +86,7 @@ def _stalled_list(seen: Observation) -> Verdict | None:
     if not is_still or scene.field or scene.layout.caret or seen.profile or seen.kernel is None:
         return None
     is_answered = seen.keyboard.last_submit > seen.motion.last_new_text
-    if is_answered or any(process.is_editor_or_pager for process in seen.kernel.foreground[-1:]):
+    if is_answered or seen.is_in_editor:
         return None
     lists = (each for each in scene.choices if not each.across and each.highlighted is not None)
     choices = next((each for each in lists if _is_last_and_marked(scene, each)), None)
@@ -244,8 +244,7 @@ def _is_bar_under_question(seen: Observation, choices: Choices, heading: Heading
     layout, vocabulary, y = seen.scene.layout, seen.scene.vocabulary, seen.scene.frame.cursor_row
     if not (heading.asks and _ASKS_WHICH(vocabulary).match(heading.line)):
         return False
-    front = seen.kernel.foreground[-1:] if seen.kernel else ()
-    if any(process.is_editor_or_pager for process in front) or len(other_actions("  ".join(others), vocabulary)) > 1:
+    if seen.is_in_editor or len(other_actions("  ".join(others), vocabulary)) > 1:
         return False
     return y == choices.first_row + (choices.highlighted or 0) and layout.main_style(y, choices.column).inverse
 

@@ -24,8 +24,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     scene, layout = seen.scene, seen.scene.layout
     if not (scene.frame.alternate_screen and (seen.waits_for_keys or seen.is_relayed)) or seen.may_be_prose:
         return None
-    front = seen.kernel.foreground[-1:] if seen.kernel else ()
-    if not layout.filled_rows or any(each.is_editor_or_pager for each in front):
+    if not layout.filled_rows or seen.is_in_editor:
         return None
     if verdict := _question_over_bar(seen):
         return verdict

@@ -163,11 +163,11 @@ def _is_last_word(seen: Observation) -> bool:
 
 def _is_mark_under_keys(seen: Observation, line: str) -> bool:
     """Whether the line is only "? " or ": ", under a list with keys. A pager's prompt and a search have no blank."""
-    vocabulary, front = seen.scene.vocabulary, seen.kernel.foreground[-1:] if seen.kernel else ()
+    vocabulary = seen.scene.vocabulary
     colons = () if seen.scene.frame.alternate_screen else vocabulary["colons"]  # on a page, one starts a command
     if line[1:] != " " or line[0] not in vocabulary["question_marks"] + colons or seen.habits.input_line:
         return False
-    listens = (seen.waits_for_keys or seen.is_relayed) and not any(each.is_editor_or_pager for each in front)
+    listens = (seen.waits_for_keys or seen.is_relayed) and not seen.is_in_editor
     return bool(listens and seen.scene.layout.caret) and lists_options_above(seen, line_at_cursor(seen)[0])
 
 

@@ -46,6 +46,11 @@ class Observation:
         return self.kernel is not None and (self.kernel.reading or self.kernel.selecting) and not self.kernel.is_relay
 
     @property
+    def is_in_editor(self) -> bool:
+        """Whether the innermost program in the foreground is known to be an editor or a pager."""
+        return self.kernel is not None and any(each.is_editor_or_pager for each in self.kernel.foreground[-1:])
+
+    @property
     def is_relayed(self) -> bool:
         """Whether the kernel says nothing of the program that draws the screen."""
         return self.kernel is None or self.kernel.is_relay

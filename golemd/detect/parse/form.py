@@ -76,17 +76,19 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     under = rows[last + 1 : last + 4] if multiple and not ENTER_SUBMITS(vocabulary).search(hints) else ()
     submit_key = next(filter(None, (submit_letter(row.content, vocabulary) for row in under)), "")
     form = Form(multiple, enter_ticks, scrolls, heading.has_tabs, buttons, key, may_take_several, submit_key)
-    is_library = bool(ASKING_MARK(vocabulary).match(heading.line))
-    form = form._replace(is_on_disabled=_is_on_disabled(scene, choices), is_library=is_library)
-    says_toggle = _SPACE_TOGGLES(vocabulary).search(" ".join((hints, *choices.labels[:1]))) and not choices.is_bare
-    has_icons = not all(label[:1].isalnum() for label in choices.labels)
-    has_unread_ticks = not has_marks and (bool(says_toggle and has_icons) or _has_unread_ticks(scene, choices))
-    return form._replace(has_unread_ticks=has_unread_ticks)
+    return form._replace(
+        is_on_disabled=_is_on_disabled(scene, choices),
+        is_library=bool(ASKING_MARK(vocabulary).match(heading.line)),
+        has_unread_ticks=not has_marks and _has_unread_ticks(scene, choices, hints),
+    )
 
 
-def _has_unread_ticks(scene: Scene, choices: Choices) -> bool:
-    """Whether ticks show only in colour, in a count beside the matches, or as a second pointer."""
+def _has_unread_ticks(scene: Scene, choices: Choices, hints: str) -> bool:
+    """Whether ticks show only as icons, in colour, in a count beside the matches, or as a second pointer."""
     rows = scene.layout.rows
+    has_icons = not (choices.is_bare or all(label[:1].isalnum() for label in choices.labels))
+    if has_icons and _SPACE_TOGGLES(scene.vocabulary).search(" ".join((hints, *choices.labels[:1]))):
+        return True
     if "X" in COLOURED_TICK.findall(scene.frame.rows[choices.first_row]):  # Enter does take a radio button
         return True
     if any(_COUNTS_TICKS.match(rows[y].content) for y in choices.search_rows):

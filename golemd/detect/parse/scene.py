@@ -35,11 +35,10 @@ class Scene:
 
     @cached_property
     def field(self) -> Field | None:
-        field = find_field(self.layout)
+        if not (field := find_field(self.layout)):
+            return None
         y = self.frame.cursor_row
-        on_button = field and (
-            any(y == row.first_row for row in self.bracketed_buttons) or packed_buttons(self.layout, y)
-        )
+        on_button = any(y == row.first_row for row in self.bracketed_buttons) or packed_buttons(self.layout, y)
         in_mark = self.frame.cursor_visible and _MARK.match(
             self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
         )
