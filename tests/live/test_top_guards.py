@@ -39,9 +39,12 @@ async def test_only_rows_that_were_painted_count_as_read(golem):
     top.type(b"23")
     assert (await daemon.next_answer()).choice == "No"
 
+    await daemon.ask(None)  # or its hint could be taken for that of the next prompt
+    await top.until(lambda: "idle" in top.text and "Not all of this" not in top.text)
     top.resize(80, 24)
+    await top.shows("m mute")
     await daemon.ask(replace(LONG, id="dragged", question="Dragged?"))
-    await top.until(lambda: "\nDragged?" in top.text and "Space shows more" in top.text and "q quit" in top.text)
+    await top.until(lambda: "\nDragged?" in top.text and "Space shows more" in top.text)
     top.type(mouse(0, 79, find(top, "Dragged?")[1]) + b"8")
     await top.shows("There is no option 8")  # by now the scrollbar has taken the pointer
     top.type(mouse(32, 79, 23))

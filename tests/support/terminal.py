@@ -13,6 +13,7 @@ import trio
 from tests.support.system import PATIENCE
 
 PREFIX = b"\x1c"
+SYNCHRONIZED_UPDATE = 2026
 MODES = (1, 5, 6, 7, 25, 66, 69, 1000, 1002, 1003, 1004, 1006, 1049, 2004, 2026, 2027, 2031)
 
 
@@ -78,8 +79,9 @@ class UserTerminal:
         return {mode: self.emulator.mode(mode) for mode in MODES}, replies
 
     async def until(self, condition):
+        """Like a real terminal, this shows no frame that is only half drawn."""
         with trio.move_on_after(PATIENCE):
-            while not condition():
+            while self.emulator.mode(SYNCHRONIZED_UPDATE) or not condition():
                 await self._changed.wait()
         assert condition(), f"{self.text}\n{self.received[-400:]}"
 
