@@ -53,7 +53,18 @@ def matching_options(
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
         or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))
+        or _by_initial(plain, labels, vocabulary)
     )
+
+
+def _by_initial(word: str, labels: Sequence[str], vocabulary: Vocabulary) -> list[int]:
+    """Return the option that a word for yes or no spells out, as "ja" and "nein" do at [J/n]."""
+    letters = [label.casefold() for label in labels]
+    are_yes_and_no = len(letters) == 2 and letters[1] == "n"
+    for index, words in enumerate((vocabulary["foreign_yes_words"], vocabulary["open_refusals"])):
+        if are_yes_and_no and word in words and word[0] == letters[index]:
+            return [index]
+    return []
 
 
 def _starts_with_letters(label: str, choice: str, vocabulary: Vocabulary) -> bool:

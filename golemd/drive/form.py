@@ -9,6 +9,7 @@ from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.hidden_ticks import may_hide_ticks, see_it_taken
 from golemd.drive.menu import ENTER, LEFT, MAX_TABS, RIGHT, Menu, Option
 from golemd.drive.option_field import OptionField, has_caret
+from golemd.drive.summary import check_summary
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key, parse_key
@@ -173,6 +174,7 @@ class Form:
         ):
             await self._set_ticks([option], _SPACE)
         await self._confirm(ENTER, shortcut)
+        check_summary(self._typist, option.label, [each.label for each in menu.known], self._asked)
         if may_hide_ticks(self._asked, self._question):
             await see_it_taken(self._typist, option.label, self._asked, self._question)
         box, seen = OptionField(self._typist, menu, has_opened=True), self._typist.target.snapshot

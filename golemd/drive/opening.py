@@ -1,15 +1,17 @@
 """The first keys of a text: finding out how the input takes keys and where its prompt ends, and emptying it."""
 
-from golemd.detect.snapshot import Snapshot, same_words
+from golemd.detect.snapshot import InputRows, Snapshot, same_words
 from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import PROBE_KEY, Editor, holds_the_same
 from golemd.drive.typist import Typist
+from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
 _WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w{1,32}+$")
 _TELLING_CHARACTERS, _TAIL_CHARACTERS = 8, 48
+_END = Key("end")
 _NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
 
@@ -25,8 +27,10 @@ class Opening:
         self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
 
     async def prepare_editor(self) -> None:
-        """Get a line editor out of vi's command mode, and remove its indentation and what a shell has put there."""
+        """Get the caret behind a dialog's default, and a line editor out of vi's command mode and empty."""
         seen, question = self.empty, self._question
+        if _is_before_default(seen):
+            self.empty = await self._editor.press(_END, seen, is_first=True)
         if not _is_line_editor(seen):
             return
         is_plain = seen.composer.has_prompt and not seen.composer.typed
@@ -184,6 +188,12 @@ def ends_as_prompt(seen: Snapshot) -> bool:
     """Whether nothing shows before the caret that looks like a default. One may be there all the same."""
     here = seen.composer
     return not here.typed if here.boxed else bool(_PROMPT_END(seen.scene.vocabulary).search(here.line))
+
+
+def _is_before_default(seen: Snapshot) -> bool:
+    """Whether a dialog's field has text behind its cursor, which Backspace would not reach."""
+    is_dialog = seen.question and seen.question.layout == "field" and seen.scene.bracketed_buttons
+    return bool(is_dialog and InputRows.of(seen.scene).text_behind)
 
 
 def _is_line_editor(seen: Snapshot) -> bool:

@@ -45,6 +45,16 @@ async def test_a_paste_that_is_taller_than_the_screen_reaches_a_shell(golem):
     assert (golem.home / "got").read_text().split() == list(map(str, range(80)))
 
 
+async def test_a_default_behind_the_cursor_is_replaced(golem):
+    code = (
+        "import prompt_toolkit.shortcuts as s; print('got', repr(s.input_dialog('New', 'Name:', default='old').run()))"
+    )
+    await golem.start("a", ["python", "-c", code + "; input()"])
+    await golem.reaches("a", "blocked")
+    await golem.ctl("answer", "a", "sesame")
+    await golem.shows("a", "got 'sesame'")
+
+
 @pytest.mark.parametrize(
     ("box", "logged"), [("--inputbox Word 8 40 old", "sesame"), ("--passwordbox Word 8 40 old", None)]
 )

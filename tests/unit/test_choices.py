@@ -22,6 +22,11 @@ CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No
         ("3", ["30", "40"], "", []),
         ("5", ["e", "f"], "56", [0]),
         ("nothing", ["y", "N"], "yN", []),
+        ("ja", ["J", "n"], "Jn", [0]),
+        ("Nein", ["J", "n"], "Jn", [1]),
+        ("oui", ["o", "N"], "oN", [0]),
+        ("ja", ["j", "k"], "jk", []),
+        ("ok", ["o", "n"], "on", []),
         ("?!", ["Yes", "…"], "", []),
     ],
 )

@@ -372,3 +372,11 @@ async def test_a_full_screen_that_comes_back_with_the_answer_may_have_rejected_i
 def test_a_field_whose_side_bar_starts_on_the_first_row_is_whole():
     prompt = read([HIDE + row for row in Steps(("API host:", "")).rows()])
     assert (prompt.question, prompt.partial) == ("API host:", False)
+
+
+def test_ticks_that_are_named_before_a_hint_are_no_part_of_the_question():
+    def drawn(heading):
+        return under(KEYS, cols=100).print(f"{HIDE}{heading}\n  ⬡ web\n‣ {CYAN}⬢{PLAIN} db", wait=3).snapshot.question
+
+    first = drawn(f"Parts? db {GREY}(Press ↑/↓ arrow to move, Space to select and Enter to finish){PLAIN}")
+    assert first.has_words_of(drawn("Parts? db"), 1)

@@ -67,6 +67,7 @@ def test_what_the_line_does_not_call_for_is_not_its_options(kernel, text):
         f"Select one\n{LIST}Target: ",
         " 1  build\n 2  test\nChoice: ",
         "* 0  build\n  1  test\nType a number: ",
+        "  1> build\n  2> test\n\nWhat is to be done? [1]: ",
         "[1]: build\n[2]: test\nChoice: ",
         "a. build\nb. test\nSelect one: ",
         " b - build\n t - test\nYour choice: ",
@@ -93,6 +94,7 @@ def test_a_list_that_the_line_calls_for_is_its_options(text):
         ("Run it? yes or no: ", "yes no"),
         ("Model [small/large]: ", "small large"),
         ("Run it? [y]/n: ", "y n"),
+        ("[O]pen Read-Only, (E)dit anyway, (Q)uit: ", "o e q"),
         ("Ignore/Cancel? ", "Ignore Cancel"),
         ("Lose it (y,n,^C)? ", "y n ^C"),
         ("Conflict: (yadxH) ", "y a d x H"),
@@ -159,3 +161,28 @@ def test_an_order_to_answer_asks_and_an_invitation_does_not(kernel, text, state)
 )
 def test_choices_that_the_program_has_wrapped_are_read_whole(kernel, text, keys):
     assert asked(kernel, text).keys == keys
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    ("title", "options"),
+    [("What is to be done?", ["build", "test"]), ("Choose a job", ["build", "test"]), ("Plan:", None)],
+)
+def test_a_list_under_a_question_needs_no_prompt_below_it(kernel, title, options):
+    prompt = under(kernel).print(f"{title}\n{LIST}", wait=3).prompt
+    assert (prompt and prompt.options) == options
+
+
+@pytest.mark.parametrize("kernel", [LINE, SSH])
+@pytest.mark.parametrize("line", ["> ", "Input > "])
+@pytest.mark.parametrize(
+    ("above", "state"),
+    [
+        ("Give a new name, or press Enter to keep the old one.", "blocked"),
+        ("Leave the URL empty to skip this step.", "blocked"),
+        ("Type the name of a command for more.", "idle"),
+        ("Use /name to keep the session.", "idle"),
+    ],
+)
+def test_a_word_on_how_to_skip_a_value_makes_the_prompt_below_a_question(kernel, line, above, state):
+    assert under(kernel).print(f"{above}\n{line}", wait=3).state == state

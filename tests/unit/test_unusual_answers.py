@@ -133,3 +133,29 @@ async def test_a_key_that_stands_in_a_field_whose_label_has_changed_is_no_answer
     program = Question("\x1b[?25hFiles to keep: ")
     program.rows = lambda: [f"\x1b[?2004l\x1b[?25hFiles to keep{'=' if program.keys else ':'} {program.keys}"]
     assert await answered(program, "2") != "confirmed"
+
+
+class SummingUp(PlainList):
+    """It closes with `summary` behind its question, under an earlier answer to the same."""
+
+    def __init__(self, summary):
+        super().__init__(is_multiple=False, heading="? Pick a part:")
+        self.summary = summary
+
+    def rows(self):
+        return ["✔ Pick a part: · api", "", *([self.summary] if self.result else super().rows())]
+
+
+@pytest.mark.parametrize(
+    ("summary", "result"),
+    [
+        ("✔ Pick a part: · mail", "confirmed"),
+        ("? Pick a part: Mail", "confirmed"),
+        ("? Pick a part: smtp", "confirmed"),
+        ("? Pick a part: mail, as the api needs it", "confirmed"),
+        ("? Pick a part: web app", "unconfirmed"),
+        ("✔ Pick a part: · api, web app, mail", "unconfirmed"),
+    ],
+)
+async def test_an_answer_is_not_done_if_the_program_names_other_options(autojump_clock, summary, result):
+    assert await answered(SummingUp(summary), "mail") == result

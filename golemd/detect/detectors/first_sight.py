@@ -6,7 +6,14 @@ a line editor or a picture at a speaker's name, or a word on how to leave, which
 
 import re
 
-from golemd.detect.detectors.lines import IN_BRACKETS, is_prompt_like, is_secret, line_at_cursor, names_answer
+from golemd.detect.detectors.lines import (
+    IN_BRACKETS,
+    is_arrow_for_value,
+    is_prompt_like,
+    is_secret,
+    line_at_cursor,
+    names_answer,
+)
 from golemd.detect.detectors.list_above import labels_above, options_above
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK
@@ -64,7 +71,7 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
     if own and own <= {*vocabulary["message_words"]}:
-        return _has_second_sign(seen, label, is_decorated=False)
+        return _has_second_sign(seen, label, is_decorated=False) and not is_arrow_for_value(seen)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
     is_way_out = _GIVES_UP(vocabulary).search(line)  # "exit to stop" leaves one question, and no conversation
     return is_prompt and (ends_chat or not is_way_out) and bool(_LEAVING_COMMAND(vocabulary).search(line))

@@ -33,7 +33,8 @@ _CALLS_FOR_INPUT = pattern(
     r"(?=[A-Z])(?i:{typing_words}|{asking_verbs}) (?!{linking_words} |[a-z]{2,24}+(?<=ing) )[a-z]"
 )
 _INVITES = pattern(r"(?<!\w)(?:{message_words}|{chat_words}|{leaving_commands})s?\b", re.IGNORECASE)
-_SENTENCE_OR_TIP = re.compile(r"\. ?$| /[a-z]|\b(?:Ctrl|Alt|Shift)[+-]")
+_TIP = re.compile(r" /[a-z]|\b(?:Ctrl|Alt|Shift)[+-]")
+_MAY_BE_LEFT = pattern(r"\b{linking_words} {leaving_as_is_words}\b", re.IGNORECASE)
 _HISTORY_SEARCH = pattern(r"\b{history_searches}\b", re.IGNORECASE)
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
 _TELLS_OF_WORK = pattern(
@@ -129,10 +130,19 @@ def calls_for_input(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether the line is an order to give a name, a secret or the like, and no invitation to chat."""
+    """Whether the line orders a name, a secret or the like, or tells how to skip one, and is no invitation to chat."""
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
-    is_advice = _INVITES(vocabulary).search(line) or _SENTENCE_OR_TIP.search(line)
-    return calls_for_input(line, vocabulary) and is_value and not is_advice
+    if not is_value or _TIP.search(line):
+        return False
+    is_advice = _INVITES(vocabulary).search(line) or line.rstrip().endswith(".")
+    return bool(_MAY_BE_LEFT(vocabulary).search(line)) or (calls_for_input(line, vocabulary) and not is_advice)
+
+
+def is_arrow_for_value(seen: Observation) -> bool:
+    """Whether the cursor's line ends in an arrow, directly under a call for a value."""
+    (start, line), vocabulary = line_at_cursor(seen), seen.scene.vocabulary
+    has_arrow = start > 0 and line.endswith(" ") and line[:-1].endswith(vocabulary["agent_prompts"])
+    return has_arrow and calls_for_value(seen.scene.layout.rows[start - 1].content, vocabulary)
 
 
 def is_secret(line: str, vocabulary: Vocabulary) -> bool:

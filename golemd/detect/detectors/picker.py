@@ -7,7 +7,7 @@ from golemd.detect.detectors.filled_default import has_default_filled_in
 from golemd.detect.detectors.lines import is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, without_hints
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.layout import Layout
@@ -105,9 +105,9 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
 
 def _without_ticked(layout: Layout, y: int, choices: Choices) -> str:
     """Remove the list of ticked labels that some libraries keep after the question."""
-    heading = layout.rows[y].raw
+    heading = without_hints(row := layout.rows[y].raw, layout.vocabulary)
     ticked = sorted(choices.labels[index] for index in choices.ticked)
     question, echo = heading[: -len(", ".join(ticked)) - 1], heading[-len(", ".join(ticked)) :]
     is_set_off = layout.style_at(y, max(len(question) - 1, 0)) != layout.style_at(y, len(question) + 1)
     is_echo = sorted(echo.split(", ")) == ticked and (is_set_off or question.endswith(heading_marks(layout.vocabulary)))
-    return question if is_echo else heading
+    return question + row[len(heading) :] if is_echo else row

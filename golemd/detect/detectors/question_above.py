@@ -14,9 +14,10 @@ from golemd.detect.detectors.lines import (
     tells_how_to_go_on,
     tells_of_work,
 )
+from golemd.detect.detectors.list_above import options_above
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.hints import ENTER_SUBMITS
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.offers import are_answers, ends_in_yes_or_no, inline_offer
@@ -72,12 +73,13 @@ def ended_question(seen: Observation) -> Verdict | None:
     if not (kernel and rows) or line.strip() or scene.field or scene.frame.alternate_screen:
         return None
     if kernel.is_relay:  # only the place of the cursor can show that the program waits
-        listens = (scene.frame.cursor_visible or ends_in_yes_or_no(last, scene.vocabulary)) and 0 < start - rows[
-            -1
-        ] <= 2
+        is_near = 0 < start - rows[-1] <= 2
+        listens = is_near and (scene.frame.cursor_visible or ends_in_yes_or_no(last, scene.vocabulary))
     else:
         listens = kernel.watching if kernel.canonical else seen.waits_for_keys
-    if not listens or seen.may_be_prose or not _asks(seen, last) or has_spinner(seen, last):
+    if not listens or seen.may_be_prose or has_spinner(seen, last):
+        return None
+    if not (_asks(seen, last) or _ends_in_options(seen, start)):
         return None
     is_buried = any(any(map(str.isalnum, row.raw)) for row in scene.layout.rows[rows[-1] + 1 : start])  # in a rule
     if is_buried or _is_answered_or_echoed(seen, last) or only_accepts_keys(seen):
@@ -99,6 +101,15 @@ def _asks(seen: Observation, last: str) -> bool:
             return asks(last, vocabulary) and tells_how_to_go_on(last, vocabulary)
         return last[0].isalpha() and " " in last and is_question(last, vocabulary) and not offer
     return is_question(last, vocabulary) if seen.kernel and seen.kernel.canonical else asks(last, vocabulary)
+
+
+def _ends_in_options(seen: Observation, start: int) -> bool:
+    """Whether a list with keys ends just above row `start`, directly under its question. A reply may end so too."""
+    scene, found = seen.scene, options_above(seen.scene, start, "")
+    if not found or _may_be_chatting(seen) or not scene.frame.cursor_visible:
+        return False
+    title = scene.layout.rows[max(found[0].first_row - 1, 0)].content
+    return is_question(title, scene.vocabulary) or bool(ASKING_VERB(scene.vocabulary).match(title))
 
 
 def _may_be_chatting(seen: Observation) -> bool:

@@ -9,7 +9,7 @@ from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.offers import Offer
 from golemd.vocabulary import Vocabulary, pattern
 
-_CELL = pattern(r"(?<!\S)(?:\[ {0,2}+|\()?(\d{1,3})(?:[{number_ends}\]]| [-=]) ++(?=\S)")
+_CELL = pattern(r"(?<!\S)(?:\[ {0,2}+|\()?(\d{1,3})(?:[{number_ends}\]>]| [-=]) ++(?=\S)")
 _LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])(?:[)\]]| =) ++(?=\S)")
 _REMARK = pattern(r"\((?:{default_words}|{choosing_words})\b[^()]{0,80}+\)", re.IGNORECASE)  # as in "(default: 1)"
 _LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?) (?=\S)")
