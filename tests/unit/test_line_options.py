@@ -186,3 +186,13 @@ def test_a_list_under_a_question_needs_no_prompt_below_it(kernel, title, options
 )
 def test_a_word_on_how_to_skip_a_value_makes_the_prompt_below_a_question(kernel, line, above, state):
     assert under(kernel).print(f"{above}\n{line}", wait=3).state == state
+
+
+@pytest.mark.parametrize(("last", "options"), [("Exit", ["Back up", "Exit"]), ("Go on", None)])
+@pytest.mark.parametrize("is_boxed", [False, True])
+def test_a_prompt_like_that_of_a_repl_asks_under_a_list_with_a_way_out(last, options, is_boxed):
+    rows = ["Upkeep", "", "1 - Back up", f"2 - {last}"]
+    if is_boxed:
+        rows = [f"┌{'─' * 30}┐", *(f"│  {row:28}│" for row in (*rows, "", "")), f"└{'─' * 30}┘"]
+    prompt = under(LINE).print("\n".join([*rows, ">> "]), wait=3).prompt
+    assert (prompt and prompt.options) == options

@@ -439,3 +439,21 @@ def test_the_label_of_a_field_in_a_window_is_no_draft(draft):
     top, text, bottom = boxed("No messages yet")
     stage = under(TOOL).print(FULL + HIDE + at(5, 10, top, text, f"│{' ' * 38}│", field, bottom), wait=3)
     assert (stage.state, stage.snapshot.draft) == ("idle", draft)
+
+
+@pytest.mark.parametrize("to_ascii", [{}, str.maketrans("┌┐└┘─│", "++++-|")])
+@pytest.mark.parametrize(("cursor", "options"), [("", ["y", "n"]), ("\x1b[2;5H", None)])
+def test_a_box_asks_if_the_cursor_was_only_left_behind_it(to_ascii, cursor, options):
+    dialog = at(8, 11, *boxed("", "Delete them all? (y/n)", "")).translate(to_ascii)
+    prompt = under(TOOL).print(PAGE + dialog + cursor, wait=2).prompt
+    assert (prompt and prompt.options) == options
+
+
+@pytest.mark.parametrize(
+    ("numbers", "options"),
+    [("12", ["Small", "Large"]), ("48", ["4 - Small", "8 - Large"]), ("23", ["2 - Small", "3 - Large"])],
+)
+def test_numbers_before_a_dash_are_keys_if_they_count_the_rows(numbers, options):
+    dialog = at(4, 11, *boxed("Select a size", f"  {numbers[0]} - Small", f"  {numbers[1]} - Large"))
+    stage = under(TOOL).print(HIDE + FULL + dialog + at(6, 15, f"{INVERSE}{numbers[0]} - Small{PLAIN}"), wait=2)
+    assert stage.prompt.options == options

@@ -23,7 +23,7 @@ from golemd.detect.detectors.lines import (
     only_accepts_keys,
     tells_of_work,
 )
-from golemd.detect.detectors.list_above import calls_for_number_above, labels_above
+from golemd.detect.detectors.list_above import has_menu_above, labels_above
 from golemd.detect.detectors.question_above import ended_question
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -131,7 +131,7 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     above = seen.scene.layout.rows[start - 1].content + " " if start else ""
     is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_asked = is_asked or (seen.scene.has_agent_prompt and calls_for_value(above, vocabulary))
-    is_asked = is_asked or calls_for_number_above(seen, start) or _is_next_step(seen, start, line)
+    is_asked = is_asked or has_menu_above(seen, start) or _is_next_step(seen, start, line)
     is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
     return line == seen.resting_line or not (is_asked or (offers_choices(seen, start, line) and not is_arrow))
 

@@ -52,12 +52,14 @@ def labels_above(scene: Scene, start: int) -> tuple[str, ...]:
     return listed.labels if listed else ()
 
 
-def calls_for_number_above(seen: Observation, start: int) -> bool:
-    """Whether a program that has yet to rest has listed things by number above row `start`, and called for one."""
+def has_menu_above(seen: Observation, start: int) -> bool:
+    """Whether a program that has yet to rest has numbered rows above row `start`, and a call for one or a way out."""
     rows = [row.content for row in seen.scene.layout.rows[max(start - _MAX_LIST_ROWS, 0) : start] if row.content]
     if seen.habits.has_rested or len(row_numbers(rows)) < 2:
         return False
     vocabulary = seen.scene.vocabulary
+    if any(label.casefold() in vocabulary["refusals"] for label in labels_above(seen.scene, start)):
+        return True  # tips and steps have no row that is only "Exit"
     return any(calls_for_number(row, vocabulary) and not _OR_MESSAGE(vocabulary).search(row) for row in rows)
 
 

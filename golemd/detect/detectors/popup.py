@@ -12,10 +12,12 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
 from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer
+from golemd.terminal.frame import Frame
 from golemd.vocabulary import Vocabulary
 
 _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WIDE_GAP = re.compile(r" {3,}")
+_BOX_ENDS = ("--+", "─┘", "─╯", "═╝", "━┛")
 _MAX_NOTE_ROWS = 2
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
@@ -28,10 +30,9 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     if verdict := _question_over_bar(seen):
         return verdict
-    is_parked = layout.frame.cursor_visible and layout.frame.cursor_row == len(layout.rows) - 1  # on a status line
     if verdict := _question_under_status_line(seen):
         return verdict
-    if (layout.caret and not is_parked) or scene.field:
+    if (layout.caret and not _is_cursor_parked(layout.frame)) or scene.field:
         return None
     # With no border, lone letters are too little: a panel of help has them too.
     filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
@@ -47,6 +48,12 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]
     return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
+
+
+def _is_cursor_parked(frame: Frame) -> bool:
+    """Whether the cursor only shows where the drawing ended: on a status line, or behind the last corner of a box."""
+    is_behind_box = frame.before_cursor.endswith(_BOX_ENDS)
+    return frame.cursor_visible and (frame.cursor_row == len(frame.rows) - 1 or is_behind_box)
 
 
 def _question_over_bar(seen: Observation) -> Verdict | None:

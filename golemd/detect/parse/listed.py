@@ -45,6 +45,8 @@ def listed_offer(
     rows, first = [y for y in layout.filled_rows if y < stop], stop
     if rows and rows[-1] == stop - 1 and _REMARK(layout.vocabulary).fullmatch(layout.rows[rows[-1]].content):
         first = rows.pop()
+    if rows and layout.rows[rows[-1]].right_border and _only_ends_box(layout, rows[-1] + 1, stop):
+        first = rows[-1] + 1
     must_be_whole = any_form  # a gap would show that columns were misread, or that these are the numbers of lines
     for y in reversed(rows):
         text = layout.rows[y].content.removeprefix(prefix).lstrip()
@@ -59,6 +61,11 @@ def listed_offer(
         return None if prefix else _counted_rows(layout, stop)
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
+
+
+def _only_ends_box(layout: Layout, start: int, stop: int) -> bool:
+    """Whether these empty rows are the rest of a box, and at most one blank row under that."""
+    return sum(not (row.bars or row.is_rule) for row in layout.rows[start:stop]) <= 1
 
 
 def _counted_rows(layout: Layout, stop: int) -> Offer | None:
