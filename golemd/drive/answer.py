@@ -126,7 +126,7 @@ def check_takes_text(typist: Typist, seen: Snapshot, question: Question, text: s
             f"{typist.name} may go on at any text, even {one_line(text, 40)!r}; to stop it, use `golemctl keys` "
             "with the key that it names, such as ctrl+c"
         )
-    if text and wants_arrows(question, seen.scene.vocabulary):
+    if text and wants_arrows(seen, question, text):
         raise typist.failure(f"{typist.name} is worked with the arrow keys, and takes no text; use `golemctl keys`")
     if _may_mean_button(seen, question, text.strip()):
         raise typist.failure(

@@ -196,3 +196,17 @@ def test_a_prompt_like_that_of_a_repl_asks_under_a_list_with_a_way_out(last, opt
         rows = [f"┌{'─' * 30}┐", *(f"│  {row:28}│" for row in (*rows, "", "")), f"└{'─' * 30}┘"]
     prompt = under(LINE).print("\n".join([*rows, ">> "]), wait=3).prompt
     assert (prompt and prompt.options) == options
+
+
+@pytest.mark.parametrize(
+    ("above", "is_partial"),
+    [
+        ("Checking for updates...", False),
+        ("  ..........", False),
+        ("Running rm -rf build src/ma...", True),
+        ("It removes the old files. And...", True),
+        ("It removes the old files....", True),
+    ],
+)
+def test_dots_cut_nothing_in_a_picture_or_a_notice_of_work(above, is_partial):
+    assert asked(LINE, f"{above}\nGo on? [y/N] ").partial == is_partial

@@ -457,3 +457,11 @@ def test_numbers_before_a_dash_are_keys_if_they_count_the_rows(numbers, options)
     dialog = at(4, 11, *boxed("Select a size", f"  {numbers[0]} - Small", f"  {numbers[1]} - Large"))
     stage = under(TOOL).print(HIDE + FULL + dialog + at(6, 15, f"{INVERSE}{numbers[0]} - Small{PLAIN}"), wait=2)
     assert stage.prompt.options == options
+
+
+@pytest.mark.parametrize(
+    ("tint", "draft"), [(at(7, 13, "\x1b[46m" + " " * 30), ""), (at(7, 12, "\x1b[46m" + " " * 38), "Dear all")]
+)
+def test_a_strip_of_colour_is_a_field_of_its_own_and_a_tinted_line_is_not(tint, draft):
+    stage = under(TOOL).print(FULL + at(4, 11, *boxed("Dear all", "", "")) + tint + at(7, 13, PLAIN), wait=2)
+    assert (stage.state, stage.snapshot.draft) == ("idle", draft)

@@ -131,6 +131,7 @@ class HiddenCursor:
         ("small, medium, large", False, False, "unconfirmed"),
         ("\x1b[?1049hsmall, medium, large", False, False, "unconfirmed"),
         ("small, medium, large; space to toggle ", True, False, "refused"),
+        ("Press ↑/w or ↓/s to move\r\n├─ small\r\n└─ large", False, True, "refused"),
         ("(debug) ", True, False, "confirmed"),
         ("Unlock the vault ", False, True, "confirmed"),
     ],

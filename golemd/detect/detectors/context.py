@@ -20,7 +20,11 @@ from golemd.detect.parse.layout import Layout, Row
 from golemd.detect.parse.notes import Notes, read_notes
 from golemd.vocabulary import Vocabulary, pattern
 
-_ELLIPSIS = pattern(r"{ellipses}\s*$", re.MULTILINE)
+# A row of dots cuts nothing, and nor does a short notice of work, such as "Checking for updates...".
+_ELLIPSIS = pattern(
+    r"^(?! {0,8}+[A-Z][a-z]{2,16}+(?<=ing)(?>(?: [a-z]{1,16}+){0,4}) ?{ellipses}\s*+$).*(?<!\.\.){ellipses}[^\S\n]*+$",
+    re.MULTILINE,
+)
 _COUNT = pattern(r"\d (?:{line_words}|{hidden_words})")
 _COUNTED_CUT = pattern(r"\d (?:{hidden_words} {line_words}|{line_words} {hidden_words}|{hidden_words} ?[(\]])")
 _MARKED_CUT = pattern(r"(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d++ (?:{line_words}|{hidden_words})\b")

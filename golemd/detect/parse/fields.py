@@ -64,7 +64,8 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     if label := _own_label(layout, y, x):
         return Field(y, y, True, True, False, rows[y].text[label:x].strip())
     is_underlined = layout.style_at(y, x + 1).underline and x >= len(rows[y].text)  # as a field of one row is
-    first = y if is_underlined and rows[y].right_border else _first_typed_row(layout, first, y)
+    is_one_row = rows[y].right_border and (is_underlined or _is_filled_apart(layout, y, x))
+    first = y if is_one_row else _first_typed_row(layout, first, y)
     filled = [other for other in range(first, y + 1) if rows[other].content]
     glyphs = [other for other in filled if _GLYPH(layout.vocabulary).match(rows[other].content)]
     start = filled[0] if filled else y
@@ -79,6 +80,14 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     # A placeholder mostly stands behind the caret, but may have it at its end.
     is_hint = start == y and text.endswith(layout.vocabulary["ellipses"]) and layout.is_dim(y, rows[y].text.find(text))
     return Field(start, last, True, True, bool(glyphs), "" if is_hint else text)
+
+
+def _is_filled_apart(layout: Layout, y: int, x: int) -> bool:
+    """Whether the cursor is in a strip of colour under a blank row. A tint on its line would start at the edge."""
+    row, fill = layout.rows[y], layout.style_at(y, x).background
+    if not (y and fill and layout.frame.cursor_visible) or layout.rows[y - 1].content:
+        return False
+    return fill not in (layout.style_at(y - 1, x).background, layout.style_at(y, row.bars[-1] + 1).background)
 
 
 def _own_label(layout: Layout, y: int, x: int) -> int:
