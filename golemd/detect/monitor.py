@@ -120,11 +120,8 @@ class Monitor:
         if occurrence := self._tracker.occurrence:
             occurrence.note_keys(keys, now)
         answered = bool(occurrence and occurrence.was_answered)
-        self._aftermath = (
-            Aftermath(occurrence.question, now)
-            if occurrence and answered and occurrence.question.choices
-            else Aftermath()
-        )
+        closing = occurrence.question if occurrence and answered and occurrence.question.choices else None
+        self._aftermath.note_key(closing, status.since, now)
         self.snapshot = replace(
             self.snapshot, keyboard=self._memory.keyboard, is_answered=answered, readiness=Readiness.BUSY
         )

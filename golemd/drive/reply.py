@@ -55,7 +55,8 @@ class Reply:
         for index in range(start, len(lines)):
             if not (line := squeeze(lines[index])):
                 continue
-            rest = line.removeprefix(self._prompt)
+            if not (rest := line.removeprefix(self._prompt)) and done:
+                continue  # a blank line of the message, behind the prompt that each of its lines has
             leads = (m.end() for n in range(12) if (m := self._speaker.fullmatch(line[:n])))
             piece = next((p for p in (rest, *(line[n:] for n in leads)) if p and echo.startswith(p, done)), "")
             if not piece:

@@ -85,6 +85,21 @@ async def test_any_program_has_a_last_reply(golem):
     assert (printed["text"], printed["source"], printed["incomplete"]) == ("one\ntwo", "screen", False)
 
 
+QUOTING_CHAT = """
+import prompt_toolkit
+keys = prompt_toolkit.key_binding.KeyBindings()
+keys.add("enter")(lambda event: event.current_buffer.validate_and_handle())
+while text := prompt_toolkit.prompt("> ", multiline=True, prompt_continuation="> ", key_bindings=keys):
+    print("Lines:", len(text.splitlines()))
+"""
+
+
+async def test_a_blank_line_does_not_end_the_echo_of_a_message(golem):
+    await golem.start("a", ["python", "-c", QUOTING_CHAT])
+    await golem.reaches("a", "idle")
+    assert await golem.ctl("send", "a", "one\n\ntwo", "--wait") == "Lines: 3\n"
+
+
 @pytest.mark.shared_daemon(False)
 async def test_output_of_very_many_rows_is_cut_and_marked(golem):
     golem.configure("[sessions]\nhistory_lines = 100000")

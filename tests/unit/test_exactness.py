@@ -249,3 +249,13 @@ async def test_a_restart_keeps_the_id_of_a_menu_with_notes(autojump_clock):
         target.restart()
         await trio.sleep(3)
         assert target.snapshot.prompt == before and before.context.endswith("Yes: runs it")
+
+
+@pytest.mark.parametrize(
+    ("pause", "flashed", "has_strayed"), [(0, "mkdir a", False), (0, "mkdir b", True), (5, "mkdir a", True)]
+)
+def test_a_confirmation_may_uncover_the_dialog_that_opened_it(pause, flashed, has_strayed):
+    stage = Stage().draw(dialog("mkdir a")).press("\r", wait=0).draw("Running", wait=pause)
+    stage.draw(dialog("Allow it from now on"), wait=3).press("\r", wait=0)
+    stage.draw(dialog(flashed), wait=0).draw("Running", wait=0.1)
+    assert stage.snapshot.may_have_strayed == has_strayed

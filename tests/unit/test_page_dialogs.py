@@ -465,3 +465,10 @@ def test_numbers_before_a_dash_are_keys_if_they_count_the_rows(numbers, options)
 def test_a_strip_of_colour_is_a_field_of_its_own_and_a_tinted_line_is_not(tint, draft):
     stage = under(TOOL).print(FULL + at(4, 11, *boxed("Dear all", "", "")) + tint + at(7, 13, PLAIN), wait=2)
     assert (stage.state, stage.snapshot.draft) == ("idle", draft)
+
+
+def test_an_option_that_is_a_text_field_leaves_its_menu_a_menu():
+    rows = boxed("Which one?", "", "  1. Small", "  2. Large", "● 3. Enter a custom value", "", "Enter to submit")
+    lit = at(6, 3, f"{CYAN}● 3. {INVERSE}E{PLAIN}{GREY}nter a custom value{PLAIN}")
+    stage = under(KEYS).print(HIDE + at(1, 1, *rows) + at(2, 3, f"{BOLD}Which one?{PLAIN}") + lit, wait=2)
+    assert stage.prompt.options == ["Small", "Large", "Enter a custom value"]

@@ -172,9 +172,10 @@ def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
         return frame.cursor_visible and frame.alternate_screen and not choices.styled
     if field.first_row > choices.last_row and _has_the_keys_above(scene, choices, field.first_row):
         return False
-    if field.first_row == choices.first_row:  # its prompt mark looks like a pointer
+    is_drawn_list = choices.styled and choices.marked and not field.has_glyph  # one of its options has the caret
+    if field.first_row == choices.first_row and not is_drawn_list:  # its prompt mark looks like a pointer
         return field.boxed or not (choices.styled and choices.keys)
-    if choices.first_row < field.first_row <= choices.last_row:
+    if choices.first_row <= field.first_row <= choices.last_row:
         return not choices.styled
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
 

@@ -16,10 +16,19 @@ _MAX_FRAMES = 12
 
 
 class Aftermath:
-    def __init__(self, answered: Question | None = None, now: float = -math.inf) -> None:
-        self._answered, self._until = answered, now + TIMING.stray_watch
+    def __init__(self) -> None:
+        self._answered: Question | None = None
+        self._parent: Question | None = None  # the dialog whose answer opened that one
+        self._answered_at = self._until = -math.inf
         self._others: list[Question] = []
         self._frames, self._has_drawn = 0, False
+
+    def note_key(self, answered: Question | None, opened_at: float, now: float) -> None:
+        """Start afresh. `answered` is the menu that the key answers, if any, which has been open since `opened_at`."""
+        self._others, self._frames, self._has_drawn, self._until = [], 0, False, -math.inf
+        if answered:
+            self._parent = self._answered if opened_at - self._answered_at < TIMING.key_ignored else None
+            self._answered, self._answered_at, self._until = answered, now, now + TIMING.stray_watch
 
     def is_open(self, now: float) -> bool:
         return now < self._until and self._frames < _MAX_FRAMES
@@ -39,6 +48,8 @@ class Aftermath:
         """Whether `question` is a dialog other than the answered one."""
         if not (answered := self._answered) or question.has_heading_of(answered, TIMING.stray_watch):
             return False
+        if self._parent and question.has_words_of(self._parent, TIMING.stray_watch):
+            return False  # a request for confirmation may uncover it as it closes
         # A dialog that is being erased, or drawn once more as it closes, reads as a part of itself.
         is_rest = (question.partial or question.options != answered.options) and _words(question) <= _words(answered)
         return not is_rest

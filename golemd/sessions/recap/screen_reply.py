@@ -100,9 +100,9 @@ def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scen
     """Return the index of the line after the echo: the first one from `start` on, or else the last of all."""
     for echo in echoes:
         for index in range(len(lines) - 1, -1, -1) if start is None else range(start, len(lines)):
-            if not (line := squeeze(lines[index])) or line[-1] != echo[-1]:
+            if not (line := squeeze(lines[index])) or not (line.endswith(echo) or echo.endswith(line)):
                 continue
-            if not squeeze("".join(lines[max(index + 1 - _ECHO_ROWS, 0) : index + 1])).endswith(echo):
+            if not squeeze("".join(lines[max(index + 1 - _ECHO_CHARACTERS, 0) : index + 1])).endswith(echo):
                 continue
             is_quoted = len(echo) < _ECHO_CHARACTERS and not _LEAD(scene.vocabulary).fullmatch(line[: -len(echo)])
             if not (scene.has_input_box and is_quoted):
