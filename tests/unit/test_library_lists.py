@@ -380,3 +380,25 @@ def test_ticks_that_are_named_before_a_hint_are_no_part_of_the_question():
 
     first = drawn(f"Parts? db {GREY}(Press ↑/↓ arrow to move, Space to select and Enter to finish){PLAIN}")
     assert first.has_words_of(drawn("Parts? db"), 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_same"),
+    [
+        ("(Move down for the rest)(Use arrow keys)", "(Move down for the rest)", True),
+        ("(Use arrow keys)", "", True),
+        ("(return; rm -rf src)", "", False),
+    ],
+)
+def test_a_hint_on_a_row_of_its_own_may_go_at_the_first_key(first, later, is_same):
+    def drawn(hint):
+        rows = (f"{CYAN}?{PLAIN} {BOLD}Which part?{PLAIN}", "  Answer:", hint, f"{CYAN}‣ web{PLAIN}", "  db")
+        return under(KEYS).print(HIDE + "\n".join(filter(None, rows)), wait=3).snapshot.question
+
+    assert drawn(first).has_words_of(drawn(later), 1) == is_same
+
+
+@pytest.mark.parametrize("lit", ["main", "next"])
+def test_a_bare_prompt_over_its_matches_is_no_option(lit):
+    rows = [f"\x1b[7m{label}{PLAIN}" if label == lit else label for label in ("main", "next", "old")]
+    assert under(KEYS).print("\n".join(["> ", *rows]) + "\x1b[1;3H", wait=3).prompt.options == ["main", "next", "old"]

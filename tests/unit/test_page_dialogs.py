@@ -472,3 +472,23 @@ def test_an_option_that_is_a_text_field_leaves_its_menu_a_menu():
     lit = at(6, 3, f"{CYAN}● 3. {INVERSE}E{PLAIN}{GREY}nter a custom value{PLAIN}")
     stage = under(KEYS).print(HIDE + at(1, 1, *rows) + at(2, 3, f"{BOLD}Which one?{PLAIN}") + lit, wait=2)
     assert stage.prompt.options == ["Small", "Large", "Enter a custom value"]
+
+
+@pytest.mark.parametrize(
+    ("text", "buttons", "options"),
+    [
+        ("Save the notes?", "Yes ▓  No ▓  Cancel ▓", ["Yes", "No", "Cancel"]),
+        ("Save the notes?", "OK ▓  Cancel ▓", ["OK", "Cancel"]),
+        ("Notes saved?", "Yes, all", None),
+        ("Answers so far", "Yes ▓  No ▓", None),
+    ],
+)
+def test_a_box_asks_although_its_buttons_are_of_no_known_kind(text, buttons, options):
+    prompt = under(TOOL).print(PAGE + at(8, 11, *boxed(text, "", buttons, "▓▓▓▓")) + at(20, 1, ""), wait=3).prompt
+    assert (prompt and prompt.options) == options
+
+
+@pytest.mark.parametrize(("argv", "state"), [(("view", "a"), "idle"), (("python", "view.py"), "blocked")])
+def test_a_script_that_is_named_like_an_editor_is_none(argv, state):
+    stage = under(replace(TOOL, foreground=(Process(argv),)))
+    assert stage.print(HIDE + PAGE + at(8, 11, *boxed("Delete them all? (y/n)")), wait=3).state == state

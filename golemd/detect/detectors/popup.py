@@ -1,4 +1,4 @@
-"""A question of yes or no that a full-screen program draws with no buttons and no cursor, and that one key answers.
+"""A question of yes or no that a full-screen program draws with no cursor, and with no buttons of a known kind.
 
 A page may also quote such a question, in a log or a file. So it must have a small box, end on the last row, or stand
 on a bar of keys that has changed to its answers.
@@ -7,6 +7,7 @@ on a bar of keys that has changed to its answers.
 import re
 from itertools import chain
 
+from golemd.approval import refuses
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
@@ -16,6 +17,7 @@ from golemd.terminal.frame import Frame
 from golemd.vocabulary import Vocabulary
 
 _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
+_WORD = re.compile(r"\w+")
 _WIDE_GAP = re.compile(r" {3,}")
 _BOX_ENDS = ("--+", "─┘", "─╯", "═╝", "━┛")
 _MAX_NOTE_ROWS = 2
@@ -37,7 +39,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     # With no border, lone letters are too little: a panel of help has them too.
     filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
     for y, lines in chain(small_boxes(layout), filled):
-        if verdict := _read(seen, y, lines, is_whole=True):
+        if verdict := _read(seen, y, lines, is_whole=True) or _with_unknown_buttons(seen, y, lines):
             return verdict
     if layout.caret:
         return None
@@ -112,6 +114,20 @@ def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Ver
         takes_one_key=True,
     )
     return Verdict("blocked", f"a question for one key, on row {y + 1}", question, False, is_doubtful=seen.is_relayed)
+
+
+def _with_unknown_buttons(seen: Observation, y: int, lines: list[str]) -> Verdict | None:
+    """Read a box that ends in a question and words such as "OK" and "Cancel", whose highlight was not found."""
+    vocabulary, worded = seen.scene.vocabulary, [line for line in lines if _WORD.search(line)]
+    if len(worded) < 2 or not worded[-2].endswith(vocabulary["question_marks"]):
+        return None
+    *above, text, last = worded
+    labels = tuple(_WORD.findall(last))
+    agreeing = [word for word in labels if word.casefold() in vocabulary["yes_words"] + vocabulary["assents"]]
+    if len(agreeing) != 1 or not 1 < len(labels) == 1 + sum(map(refuses, labels)):
+        return None
+    question = Question(text, "\n".join(above), labels, layout="buttons", position=y)
+    return Verdict("blocked", f"a question and buttons in a box, to row {y + 1}", question, False, is_doubtful=True)
 
 
 def _keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:

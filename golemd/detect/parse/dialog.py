@@ -21,7 +21,7 @@ _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNO
 _MARGIN_TAG = re.compile(r" {0,12}+[a-z][\w.]{0,11}+ {2,4}+(?=[A-Z])")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
-    r"(?:^|(?<! ) ++)(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"
+    r"(?:^|(?<! ) ++|(?<=\))(?=\())(?:[(\[](?>(?:[^()\[\]]|\[\w++\]|\([^()]{1,24}+\))*)[)\]]"
     r"|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
 )
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
@@ -62,7 +62,7 @@ def split_heading(lines: list[str], near: Heading, vocabulary: Vocabulary, *, re
     if reread and not near.asks and (whole := _heading(lines, False, vocabulary)).asks and not near.framed:
         return whole.question, whole.context
     at = next((index for index in reversed(range(len(lines))) if near.line and lines[index].strip() == near.line), None)
-    return near.question, _context(lines, at, near.rest)
+    return near.question, _context(lines, at, near.rest, vocabulary)
 
 
 def is_tab_row(line: str, vocabulary: Vocabulary) -> bool:
@@ -125,11 +125,14 @@ def _heading(lines: list[str], framed: bool, vocabulary: Vocabulary) -> Heading:
     if has_tabs and is_tab_row(line, vocabulary):
         index, question, line = None, "Review the answers", ""
     asks = ASKING_MARK(vocabulary).match(line) or question.endswith(ends)
-    return Heading(question, _context(lines, index, rest), bool(asks), framed, line, rest, has_tabs)
+    return Heading(question, _context(lines, index, rest, vocabulary), bool(asks), framed, line, rest, has_tabs)
 
 
-def _context(lines: list[str], question_at: int | None, rest: str) -> str:
+def _context(lines: list[str], question_at: int | None, rest: str, vocabulary: Vocabulary) -> str:
     kept = lines if question_at is None else [*lines[:question_at], *[rest] * bool(rest), *lines[question_at + 1 :]]
+    if kept and kept[-1].lstrip().startswith("("):
+        bare = without_hints(kept[-1], vocabulary)  # a list may drop its hint at the first key
+        kept = [*kept[:-1], bare] if _is_only_about_keys(kept[-1].removeprefix(bare), vocabulary) else kept
     return textwrap.dedent("\n".join(kept)).strip()
 
 

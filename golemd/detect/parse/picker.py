@@ -178,11 +178,21 @@ def _is_search_row(layout: Layout, y: int) -> bool:
         return True
     if not caret or caret[0] != y:
         return False
+    if frame.cursor_visible and layout.rows[y].raw in vocabulary["agent_prompts"] and _heads_matches(layout, y):
+        return True
     has_count = any(_is_count(layout, other) for other in (y - 1, y + 1) if 0 <= other < len(layout.rows))
     has_prompt = any(glyph in vocabulary["agent_prompts"] for _, glyph in row.glyphs) or not row.text[:1].isalnum()
     return (has_count and has_prompt) or bool(
         _SEARCH(vocabulary).match(row.text) and (has_prompt or _has_label_mark(layout, caret))
     )
+
+
+def _heads_matches(layout: Layout, y: int) -> bool:
+    """Whether several rows follow row `y` with no gap, and the words of one are inverse. A status bar is wider."""
+    below = layout.filled_below(y)
+    lit = [other for other in below if layout.style_at(other, layout.rows[other].indent).inverse]
+    is_block = len(below) > 1 and below[-1] == y + len(below)
+    return is_block and len(lit) == 1 and not layout.style_at(lit[0], layout.frame.size.cols - 1).inverse
 
 
 def _is_count(layout: Layout, y: int) -> bool:
