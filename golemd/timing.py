@@ -98,6 +98,7 @@ class Timing(Struct, frozen=True):
     menu_linger: float = 1.0  # a menu may highlight the chosen option before it closes
     after_arrow: float = 0.04  # for what follows the highlight to be drawn
     arrow_ignored: float = 0.7  # after this, an arrow key has done nothing
+    follow_up_dialog: float = 2.0  # one that opens this soon after an answer is taken to come of it
     stray_watch: float = 0.15  # after a deciding key, every frame is examined for another dialog
     after_refusal: float = 60  # at most, for an agent to become ready for the text that follows a refusal
     between_reads: float = 0.3  # a menu may leave raw mode for this long after each key

@@ -7,7 +7,7 @@ from golemd.vocabulary import DEFAULT, Vocabulary
 
 # What a label has for the reader. Any other mark may tell two options apart, as in "C++", "1.5" and "./build".
 _DECORATION = re.compile(r"""['\u2018\u2019"`()\[\]]|(?<=\w)[,.:;!?…]+(?!\S)|(?<!\S)(?:[^\w\0-\x7f]+|-)(?!\S)""")
-_KEY_TAG = re.compile(r"^\[\w\]")  # as in "[q]quit"
+_KEY_TAG = re.compile(r"^(?:\[\w\]|\d{1,3}+ [-–=:] )")  # as in "[q]quit" and "2 - Staging"
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
@@ -60,9 +60,10 @@ def matching_options(
 def _by_initial(word: str, labels: Sequence[str], vocabulary: Vocabulary) -> list[int]:
     """Return the option that a word for yes or no spells out, as "ja" and "nein" do at [J/n]."""
     letters = [label.casefold() for label in labels]
-    are_yes_and_no = len(letters) == 2 and letters[1] == "n"
+    if letters[1:] != ["n"]:
+        return []
     for index, words in enumerate((vocabulary["foreign_yes_words"], vocabulary["open_refusals"])):
-        if are_yes_and_no and word in words and word[0] == letters[index]:
+        if word in words and word[0] == letters[index]:
             return [index]
     return []
 

@@ -73,6 +73,14 @@ class Editor:
                 return seen
         raise self._typist.failure("the input could not be emptied, so Enter was not pressed")
 
+    async def move_behind_text(self, seen: Snapshot) -> Snapshot:
+        """Press Right until no text follows the caret. End differs between terminals, and may pass for Esc."""
+        for step in range(_MAX_BURST):
+            before, seen = seen, await self.press(Key("right"), seen, is_first=not step)
+            if not InputRows.of(seen.scene).text_behind or appearance(seen) == appearance(before):
+                break
+        return seen
+
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
         """Empty a field that may hold a default and not show it. Some fields take the key for a character."""
         cleared = await self.press(_CTRL_U, seen, is_first=True)

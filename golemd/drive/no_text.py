@@ -9,23 +9,26 @@ from golemd.vocabulary import Vocabulary, pattern
 _WAITS_FOR_KEY = pattern(
     r"\b{press_words} \W?(?:{enter_keys}|any key|a key)\W? {linking_words} {proceeding_words}", re.IGNORECASE
 )
+_TAKES_TEXT_TOO = pattern(r"\b{other_answer_words}\b|\w \({press_words} [^()]{1,80}+\)[{colons}]$", re.IGNORECASE)
 _CHORD = pattern(r"{modifiers}[+-]\w|\^[a-z]", re.IGNORECASE)
-_ARROWS_MOVE = pattern(r"↑[^↑↓]{0,16}+↓|{key_phrases}", re.IGNORECASE)
-_ARROW_HINT = pattern(r"\((?:{use_words}|{press_words}) [{arrows}/]{2,7}+ [^()]{0,80}+\)", re.IGNORECASE)
+_LIST_HINT = pattern(r"↑[^↑↓]{0,16}+↓|{key_phrases}", re.IGNORECASE)
+_SLIDER_HINT = pattern(r"\((?:{use_words}|{press_words}) [{arrows}/]{2,7}+ [^()]{0,80}+\)", re.IGNORECASE)
 
 
 def would_go_on(question: Question, text: str, vocabulary: Vocabulary) -> bool:
     """Whether `text` refuses, at a pause such as "Press Enter to continue" that does not offer it as an answer."""
-    if not _WAITS_FOR_KEY(vocabulary).search(question.text):
+    if not _WAITS_FOR_KEY(vocabulary).search(question.text) or _TAKES_TEXT_TOO(vocabulary).search(question.text):
         return False
     is_offered = re.search(rf"(?<!\w)(?<!to ){re.escape(text)}(?!\w)", question.text, re.IGNORECASE)
     return bool(_CHORD(vocabulary).fullmatch(text)) or (refuses(text) and not is_offered)
 
 
-def wants_arrows(seen: Snapshot, question: Question, text: str) -> bool:
-    """Whether the question is only a hint on the arrow keys, or a word's letters would work an unread list."""
-    vocabulary = seen.scene.vocabulary
+def wants_arrows(question: Question, vocabulary: Vocabulary) -> bool:
+    """Whether all that was read of the question is a hint on the arrow keys, as under a slider."""
+    return not question.options and bool(_SLIDER_HINT(vocabulary).fullmatch(question.text))
+
+
+def is_at_unread_list(seen: Snapshot, question: Question) -> bool:
+    """Whether the screen tells how to move through a list that was not read, and has no place to type."""
     is_unread = question.layout == "unknown" and seen.may_have_menu and not InputRows.of(seen.scene).has_caret
-    if is_unread and len(text) > 1 and any(map(_ARROWS_MOVE(vocabulary).search, seen.scene.frame.rows)):
-        return True
-    return not question.options and bool(_ARROW_HINT(vocabulary).fullmatch(question.text))
+    return is_unread and any(map(_LIST_HINT(seen.scene.vocabulary).search, seen.scene.frame.rows))

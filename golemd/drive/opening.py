@@ -4,14 +4,12 @@ from golemd.detect.snapshot import InputRows, Snapshot, same_words
 from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import PROBE_KEY, Editor, holds_the_same
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import Key
 from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
 _WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w{1,32}+$")
 _TELLING_CHARACTERS, _TAIL_CHARACTERS = 8, 48
-_END = Key("end")
 _NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
 
@@ -30,7 +28,7 @@ class Opening:
         """Get the caret behind a dialog's default, and a line editor out of vi's command mode and empty."""
         seen, question = self.empty, self._question
         if _is_before_default(seen):
-            self.empty = await self._editor.press(_END, seen, is_first=True)
+            self.empty = await self._editor.move_behind_text(seen)
         if not _is_line_editor(seen):
             return
         is_plain = seen.composer.has_prompt and not seen.composer.typed
@@ -191,9 +189,11 @@ def ends_as_prompt(seen: Snapshot) -> bool:
 
 
 def _is_before_default(seen: Snapshot) -> bool:
-    """Whether a dialog's field has text behind its cursor, which Backspace would not reach."""
+    """Whether a dialog's field has text behind its cursor. In an inner box with no label, that may be a whole file."""
+    frame = seen.scene.frame
     is_dialog = seen.question and seen.question.layout == "field" and seen.scene.bracketed_buttons
-    return bool(is_dialog and InputRows.of(seen.scene).text_behind)
+    is_one_line = len(seen.scene.layout.rows[frame.cursor_row].bars) == 1 or any(map(str.isalpha, frame.before_cursor))
+    return bool(is_dialog and is_one_line and InputRows.of(seen.scene).text_behind)
 
 
 def _is_line_editor(seen: Snapshot) -> bool:

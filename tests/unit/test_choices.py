@@ -22,6 +22,8 @@ CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No
         ("3", ["30", "40"], "", []),
         ("5", ["e", "f"], "56", [0]),
         ("nothing", ["y", "N"], "yN", []),
+        ("staging", ["1 - Dev", "2 - Staging"], "", [1]),
+        ("2 - Staging", ["1 - Dev", "2 - Staging"], "", [1]),
         ("ja", ["J", "n"], "Jn", [0]),
         ("Nein", ["J", "n"], "Jn", [1]),
         ("oui", ["o", "N"], "oN", [0]),

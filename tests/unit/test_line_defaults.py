@@ -119,6 +119,8 @@ def test_a_step_that_an_answer_leads_to_asks_under_its_list(first, state):
         ("Press Enter to continue or Ctrl-C to abort: ", "Ctrl-C", None),
         ("Press Enter to continue or Ctrl-C to abort: ", "ok", "ok"),
         ("Press Enter to continue, or type abort: ", "abort", "abort"),
+        ("Press Enter to continue, anything else to stop: ", "stop", "stop"),
+        ("Country code (press Enter to accept US): ", "NO", "NO"),
         ("Reason: ", "no", "no"),
     ],
 )

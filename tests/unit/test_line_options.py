@@ -165,11 +165,16 @@ def test_choices_that_the_program_has_wrapped_are_read_whole(kernel, text, keys)
 
 @pytest.mark.parametrize("kernel", [KEYS, SSH])
 @pytest.mark.parametrize(
-    ("title", "options"),
-    [("What is to be done?", ["build", "test"]), ("Choose a job", ["build", "test"]), ("Plan:", None)],
+    ("text", "options"),
+    [
+        ("What is to be done?\n[1] build\n[2] test\n", ["build", "test"]),
+        (f"Choose a job\n{LIST}", ["build", "test"]),
+        (f"What is next?\n{LIST}", None),
+        ("Plan:\n[1] build\n[2] test\n", None),
+    ],
 )
-def test_a_list_under_a_question_needs_no_prompt_below_it(kernel, title, options):
-    prompt = under(kernel).print(f"{title}\n{LIST}", wait=3).prompt
+def test_a_list_under_a_question_needs_no_prompt_below_it(kernel, text, options):
+    prompt = under(kernel).print(text, wait=3).prompt
     assert (prompt and prompt.options) == options
 
 
@@ -181,7 +186,8 @@ def test_a_list_under_a_question_needs_no_prompt_below_it(kernel, title, options
         ("Give a new name, or press Enter to keep the old one.", "blocked"),
         ("Leave the URL empty to skip this step.", "blocked"),
         ("Type the name of a command for more.", "idle"),
-        ("Use /name to keep the session.", "idle"),
+        ("Use /name and Enter to keep the session.", "idle"),
+        ("I moved it into a new file to keep the module small.", "idle"),
     ],
 )
 def test_a_word_on_how_to_skip_a_value_makes_the_prompt_below_a_question(kernel, line, above, state):
@@ -201,12 +207,17 @@ def test_a_prompt_like_that_of_a_repl_asks_under_a_list_with_a_way_out(last, opt
 @pytest.mark.parametrize(
     ("above", "is_partial"),
     [
-        ("Checking for updates...", False),
+        ("Removing packages libfoo libba...", True),
         ("  ..........", False),
         ("Running rm -rf build src/ma...", True),
         ("It removes the old files. And...", True),
         ("It removes the old files....", True),
     ],
 )
-def test_dots_cut_nothing_in_a_picture_or_a_notice_of_work(above, is_partial):
+def test_dots_cut_nothing_in_a_picture(above, is_partial):
     assert asked(LINE, f"{above}\nGo on? [y/N] ").partial == is_partial
+
+
+def test_the_list_in_a_box_of_greetings_is_no_menu():
+    rows = [f"│  {row:28}│" for row in ("What can I do?", "1. Explain code", "2. Write tests", "")]
+    assert under(LINE).print("\n".join([f"┌{'─' * 30}┐", *rows, f"└{'─' * 30}┘", "> "]), wait=3).state == "idle"

@@ -449,14 +449,14 @@ def test_a_box_asks_if_the_cursor_was_only_left_behind_it(to_ascii, cursor, opti
     assert (prompt and prompt.options) == options
 
 
-@pytest.mark.parametrize(
-    ("numbers", "options"),
-    [("12", ["Small", "Large"]), ("48", ["4 - Small", "8 - Large"]), ("23", ["2 - Small", "3 - Large"])],
-)
-def test_numbers_before_a_dash_are_keys_if_they_count_the_rows(numbers, options):
-    dialog = at(4, 11, *boxed("Select a size", f"  {numbers[0]} - Small", f"  {numbers[1]} - Large"))
-    stage = under(TOOL).print(HIDE + FULL + dialog + at(6, 15, f"{INVERSE}{numbers[0]} - Small{PLAIN}"), wait=2)
-    assert stage.prompt.options == options
+def test_a_table_on_a_page_is_no_box():
+    rows = [
+        "+----------+-----------+",
+        "| Healthy? | Degraded? |",
+        "| yes no   | yes no    |",
+        "+----------+-----------+",
+    ]
+    assert not under(TOOL).print(HIDE + PAGE + at(8, 11, *rows), wait=3).prompt
 
 
 @pytest.mark.parametrize(

@@ -159,3 +159,9 @@ class SummingUp(PlainList):
 )
 async def test_an_answer_is_not_done_if_the_program_names_other_options(autojump_clock, summary, result):
     assert await answered(SummingUp(summary), "mail") == result
+
+
+async def test_a_summary_may_shorten_the_option_to_the_label_of_another(autojump_clock):
+    program = SummingUp("? Pick a part: web")
+    program.labels = ["web", "web and mail"]
+    assert await answered(program, "web and mail") == "confirmed"

@@ -20,11 +20,7 @@ from golemd.detect.parse.layout import Layout, Row
 from golemd.detect.parse.notes import Notes, read_notes
 from golemd.vocabulary import Vocabulary, pattern
 
-# A row of dots cuts nothing, and nor does a short notice of work, such as "Checking for updates...".
-_ELLIPSIS = pattern(
-    r"^(?! {0,8}+[A-Z][a-z]{2,16}+(?<=ing)(?>(?: [a-z]{1,16}+){0,4}) ?{ellipses}\s*+$).*(?<!\.\.){ellipses}[^\S\n]*+$",
-    re.MULTILINE,
-)
+_ELLIPSIS = pattern(r"(?<!\.\.){ellipses}\s*$", re.MULTILINE)  # a longer row of dots cuts nothing
 _COUNT = pattern(r"\d (?:{line_words}|{hidden_words})")
 _COUNTED_CUT = pattern(r"\d (?:{hidden_words} {line_words}|{line_words} {hidden_words}|{hidden_words} ?[(\]])")
 _MARKED_CUT = pattern(r"(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d++ (?:{line_words}|{hidden_words})\b")

@@ -34,7 +34,7 @@ _CALLS_FOR_INPUT = pattern(
 )
 _INVITES = pattern(r"(?<!\w)(?:{message_words}|{chat_words}|{leaving_commands})s?\b", re.IGNORECASE)
 _TIP = re.compile(r" /[a-z]|\b(?:Ctrl|Alt|Shift)[+-]")
-_MAY_BE_LEFT = pattern(r"\b{linking_words} {leaving_as_is_words}\b", re.IGNORECASE)
+_MAY_BE_LEFT = pattern(r"\b(?:{enter_keys}|{empty_words})\W? {linking_words} {leaving_as_is_words}\b", re.IGNORECASE)
 _HISTORY_SEARCH = pattern(r"\b{history_searches}\b", re.IGNORECASE)
 _SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
 _TELLS_OF_WORK = pattern(
@@ -130,7 +130,7 @@ def calls_for_input(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether the line orders a name, a secret or the like, or tells how to skip one, and is no invitation to chat."""
+    """Whether the line tells how to skip a name, a secret or the like, or orders one and is no invitation to chat."""
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
     if not is_value or _TIP.search(line):
         return False

@@ -11,7 +11,7 @@ from golemd.detect.detectors.picker import is_live_picker, is_still_and_listens,
 from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
-from golemd.detect.parse.choices import Choices, with_dashed_numbers
+from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_hint, is_scroll_mark
@@ -102,7 +102,7 @@ def _is_last_and_marked(scene: Scene, choices: Choices) -> bool:
 
 def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:
     """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
-    choices = with_dashed_numbers(without_cut_option(drawn.layout, choices))
+    choices = without_cut_option(drawn.layout, choices)
     scene, top = seen.scene, titles_of(drawn.layout, choices)[0]
     has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
     has_cut_option = is_rest_of_hidden_option(scene.layout, choices)

@@ -123,8 +123,9 @@ def _with_unknown_buttons(seen: Observation, y: int, lines: list[str]) -> Verdic
         return None
     *above, text, last = worded
     labels = tuple(_WORD.findall(last))
-    agreeing = [word for word in labels if word.casefold() in vocabulary["yes_words"] + vocabulary["assents"]]
-    if len(agreeing) != 1 or not 1 < len(labels) == 1 + sum(map(refuses, labels)):
+    others = [word.casefold() for word in labels if not refuses(word)]
+    has_one_assent = len(others) == 1 and others[0] in vocabulary["yes_words"] + vocabulary["assents"]
+    if len(labels) < 2 or not has_one_assent:
         return None
     question = Question(text, "\n".join(above), labels, layout="buttons", position=y)
     return Verdict("blocked", f"a question and buttons in a box, to row {y + 1}", question, False, is_doubtful=True)

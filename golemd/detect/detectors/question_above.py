@@ -108,8 +108,9 @@ def _ends_in_options(seen: Observation, start: int) -> bool:
     scene, found = seen.scene, options_above(seen.scene, start, "")
     if not found or _may_be_chatting(seen) or not scene.frame.cursor_visible:
         return False
-    title = scene.layout.rows[max(found[0].first_row - 1, 0)].content
-    return is_question(title, scene.vocabulary) or bool(ASKING_VERB(scene.vocabulary).match(title))
+    title, first = (scene.layout.rows[max(found[0].first_row - n, 0)].content for n in (1, 0))
+    has_keys = first.startswith("[")  # the steps under "What is next?" have plain numbers
+    return (has_keys and is_question(title, scene.vocabulary)) or bool(ASKING_VERB(scene.vocabulary).match(title))
 
 
 def _may_be_chatting(seen: Observation) -> bool:

@@ -8,7 +8,8 @@ from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import pattern
 
 _TOP = pattern(
-    r"[{top_left_corners}]([^{top_left_corners}{top_right_corners}]{8,}+)[{top_right_corners}]|\+-([^+]{8,}+)(?<=-)\+"
+    r"[{top_left_corners}]([^{top_left_corners}{top_right_corners}]{8,}+)[{top_right_corners}]"
+    r"|(?<!-)\+-([^+]{8,}+)(?<=-)\+(?!-)"  # but no cell of a table
 )
 _TITLE = re.compile(r"[^\u2500-\u259f]+")
 _QUESTION_MARK = pattern(r"(?<=\S)[{question_marks}](?!\S)")

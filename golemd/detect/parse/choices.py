@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal
 
 from golemd.detect.parse.colours import is_dim
@@ -30,7 +30,6 @@ _TRAILING_HINT = pattern(
     r"(?<!\s)\s*+(?:[(\[](?:" + KEY_NAME + r"(?: {linking_words} \w+)?|[a-z])[)\]]|[{check_marks}])$", re.IGNORECASE
 )
 _TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
-_DASHED_NUMBER = re.compile(r"(\d{1,2}) [-–=:] ([^\W\d].*)")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS = 8, 3
 _MAX_PUSH = 4  # columns
@@ -88,14 +87,6 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
             continue  # each row runs through two lists
         if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
             yield _choices(layout, items, run)
-
-
-def with_dashed_numbers(choices: Choices) -> Choices:
-    """Take the numbers of "1 - Red" and "2 - Blue" for keys. Any that do not count the rows are part of the labels."""
-    parts = [*takewhile(bool, map(_DASHED_NUMBER.fullmatch, choices.labels))]
-    keys, labels = (tuple(part[n] for part in parts if part) for n in (1, 2))
-    is_counted = not choices.keys and 1 < len(keys) == len(choices.labels) and are_row_numbers(keys)
-    return replace(choices, keys=keys, labels=labels) if is_counted and keys[0] in ("0", "1") else choices
 
 
 def odd_one_out(values: list[str] | list[Style], usual: str | Style) -> int | None:

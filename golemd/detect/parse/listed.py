@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from golemd.approval import refuses
 from golemd.detect.parse.dialog import ASKING_VERB
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
@@ -45,7 +46,7 @@ def listed_offer(
     rows, first = [y for y in layout.filled_rows if y < stop], stop
     if rows and rows[-1] == stop - 1 and _REMARK(layout.vocabulary).fullmatch(layout.rows[rows[-1]].content):
         first = rows.pop()
-    if rows and layout.rows[rows[-1]].right_border and _only_ends_box(layout, rows[-1] + 1, stop):
+    if rows and _is_menu_in_box(layout, rows[-1], stop):
         first = rows[-1] + 1
     must_be_whole = any_form  # a gap would show that columns were misread, or that these are the numbers of lines
     for y in reversed(rows):
@@ -63,9 +64,11 @@ def listed_offer(
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
 
 
-def _only_ends_box(layout: Layout, start: int, stop: int) -> bool:
-    """Whether these empty rows are the rest of a box, and at most one blank row under that."""
-    return sum(not (row.bars or row.is_rule) for row in layout.rows[start:stop]) <= 1
+def _is_menu_in_box(layout: Layout, last: int, stop: int) -> bool:
+    """Whether row `last` is a way out, and only the rest of its box parts it from row `stop`. A greeting has none."""
+    row = layout.rows[last]
+    is_near = row.right_border and sum(not (each.bars or each.is_rule) for each in layout.rows[last + 1 : stop]) <= 1
+    return bool(is_near) and any(map(refuses, _cells(row.content, layout.vocabulary, any_form=False).values()))
 
 
 def _counted_rows(layout: Layout, stop: int) -> Offer | None:

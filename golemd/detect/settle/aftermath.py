@@ -24,10 +24,10 @@ class Aftermath:
         self._frames, self._has_drawn = 0, False
 
     def note_key(self, answered: Question | None, opened_at: float, now: float) -> None:
-        """Start afresh. `answered` is the menu that the key answers, if any, which has been open since `opened_at`."""
+        """End the last watch, and begin one if the key has `answered` a menu, which has been open since `opened_at`."""
         self._others, self._frames, self._has_drawn, self._until = [], 0, False, -math.inf
         if answered:
-            self._parent = self._answered if opened_at - self._answered_at < TIMING.key_ignored else None
+            self._parent = self._answered if opened_at - self._answered_at < TIMING.follow_up_dialog else None
             self._answered, self._answered_at, self._until = answered, now, now + TIMING.stray_watch
 
     def is_open(self, now: float) -> bool:

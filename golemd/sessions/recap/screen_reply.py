@@ -14,7 +14,7 @@ from golemd.terminal.bookmark import Bookmark
 from golemd.terminal.screen import Screen
 from golemd.vocabulary import pattern
 
-_ECHO_CHARACTERS, _ECHO_ROWS = 40, 4
+_ECHO_CHARACTERS, _MAX_ECHO_LINES, _PINNED_ROWS = 40, 40, 4
 _SURELY_KEPT_LINES = 2500  # a longer history may have lost its start
 _MAX_ROWS = 50_000  # reading unpacks them, and holds up all other sessions
 _LEAD = pattern(r"[^\w{message_marks}]*(?:{speakers}\W)?", re.IGNORECASE)  # before an agent's echo of a message
@@ -93,7 +93,7 @@ def without_trailer(text: str, seen: Snapshot) -> str:
 def _may_be_pinned(after: int, reply_lines: int, scene: Scene) -> bool:
     """Whether the echo may be a heading that stays at the top of a full screen while the reply scrolls under it."""
     frame = scene.frame
-    return frame.alternate_screen and after <= _ECHO_ROWS and reply_lines > frame.size.rows // 2
+    return frame.alternate_screen and after <= _PINNED_ROWS and reply_lines > frame.size.rows // 2
 
 
 def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scene: Scene) -> int | None:
@@ -102,7 +102,7 @@ def _after_echo(lines: list[str], echoes: Sequence[str], start: int | None, scen
         for index in range(len(lines) - 1, -1, -1) if start is None else range(start, len(lines)):
             if not (line := squeeze(lines[index])) or not (line.endswith(echo) or echo.endswith(line)):
                 continue
-            if not squeeze("".join(lines[max(index + 1 - _ECHO_CHARACTERS, 0) : index + 1])).endswith(echo):
+            if not squeeze("".join(lines[max(index + 1 - _MAX_ECHO_LINES, 0) : index + 1])).endswith(echo):
                 continue
             is_quoted = len(echo) < _ECHO_CHARACTERS and not _LEAD(scene.vocabulary).fullmatch(line[: -len(echo)])
             if not (scene.has_input_box and is_quoted):
