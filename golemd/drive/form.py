@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from golemd.approval import TEXT_OPTION, refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
-from golemd.drive.hidden_ticks import may_hide_ticks, see_it_taken
+from golemd.drive.hidden_ticks import has_room_for_ticks, may_hide_ticks, see_it_taken
 from golemd.drive.menu import ENTER, LEFT, MAX_TABS, RIGHT, Menu, Option
 from golemd.drive.option_field import OptionField, has_caret
 from golemd.drive.summary import check_summary
@@ -158,8 +158,9 @@ class Form:
         if self.is_refusal and has_caret(menu.question) and _is_for_esc(menu.question):
             await self._confirm(_ESC)  # the option has become a text field, which may ignore Enter while it is empty
             return text
-        if _has_room_for_ticks(menu.question):  # Space then ticks the option, and elsewhere chooses it or does nothing
+        if has_room_for_ticks(menu.question, self._asked.scene.vocabulary):
             if await menu.decide(_SPACE) == "closed":
+                await see_it_taken(self._typist, option.label, self._asked, self._question, by_space=True)
                 return text
             if not await menu.move_to(option):
                 raise menu.stuck()
@@ -260,12 +261,6 @@ class Form:
                 return
             await menu.adjust(_TAB)
         raise self._typist.failure("Tab did not reach that button, so nothing was confirmed")
-
-
-def _has_room_for_ticks(question: Question) -> bool:
-    """Whether the list could be a multi-select that shows no boxes, only room for a tick before each label."""
-    choices = question.choices
-    return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows))
 
 
 def _is_for_esc(question: Question) -> bool:

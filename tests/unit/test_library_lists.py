@@ -402,3 +402,14 @@ def test_a_hint_on_a_row_of_its_own_may_go_at_the_first_key(first, later, is_sam
 def test_a_bare_prompt_over_its_matches_is_no_option(lit):
     rows = [f"\x1b[7m{label}{PLAIN}" if label == lit else label for label in ("main", "next", "old")]
     assert under(KEYS).print("\n".join(["> ", *rows]) + "\x1b[1;3H", wait=3).prompt.options == ["main", "next", "old"]
+
+
+def test_a_question_may_start_under_its_mark():
+    rows = (
+        f"{CYAN}?{PLAIN}",
+        "It is 1.0 now",
+        "How should it change? (Use arrow keys)",
+        f"{CYAN}❯ major{PLAIN}",
+        "  minor",
+    )
+    assert under(KEYS).print(HIDE + "\n".join(rows), wait=3).prompt.question == "How should it change?"

@@ -221,3 +221,38 @@ def test_dots_cut_nothing_in_a_picture(above, is_partial):
 def test_the_list_in_a_box_of_greetings_is_no_menu():
     rows = [f"│  {row:28}│" for row in ("What can I do?", "1. Explain code", "2. Write tests", "")]
     assert under(LINE).print("\n".join([f"┌{'─' * 30}┐", *rows, f"└{'─' * 30}┘", "> "]), wait=3).state == "idle"
+
+
+@pytest.mark.parametrize(
+    ("between", "options", "context"),
+    [("This wipes the disk", ("build", "test"), "This wipes the disk"), ("q: quit", ("build", "test", "quit"), "")],
+)
+def test_a_row_between_a_list_and_its_line_is_an_option_or_context(between, options, context):
+    question = asked(LINE, f"1: build\n2: test\n{between}\nPick a job: ")
+    assert (question.options, question.context) == (options, context)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_secret"),
+    [
+        ("Password:\nRepeat: ", True),
+        ("Password:\nEnter again: ", True),
+        ("Set a password? y\nConfirm: ", False),
+        ("Password:\nRepeat count: ", False),
+    ],
+)
+def test_a_secret_may_be_asked_again_in_other_words(text, is_secret):
+    assert asked(SSH, text).secret == is_secret
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("Enter your question or Q to exit.\n🧑 ", "idle"),
+        ("Enter your question or q to quit: ", "idle"),
+        ("Enter the commit message or q to quit: ", "blocked"),
+        ("Enter a city or q to quit.\n: ", "blocked"),
+    ],
+)
+def test_a_call_for_a_message_with_a_key_to_leave_by_opens_a_chat(text, state):
+    assert under(LINE).print(text, wait=3).state == state

@@ -479,6 +479,7 @@ def test_an_option_that_is_a_text_field_leaves_its_menu_a_menu():
     [
         ("Save the notes?", "Yes ▓  No ▓  Cancel ▓", ["Yes", "No", "Cancel"]),
         ("Save the notes?", "OK ▓  Cancel ▓", ["OK", "Cancel"]),
+        ("Healthy? | Degraded?", "yes | no", None),
         ("Notes saved?", "Yes, all", None),
         ("Answers so far", "Yes ▓  No ▓", None),
     ],

@@ -165,3 +165,32 @@ async def test_a_summary_may_shorten_the_option_to_the_label_of_another(autojump
     program = SummingUp("? Pick a part: web")
     program.labels = ["web", "web and mail"]
     assert await answered(program, "web and mail") == "confirmed"
+
+
+class RoomyList(PlainList):
+    """It has only room before its labels. Space does what `space` says."""
+
+    def __init__(self, space, labels):
+        super().__init__(is_multiple=False, labels=labels)
+        self.space = space
+
+    def rows(self):
+        rows = (f"  {CYAN}{text}{PLAIN}" if n == self.at else f"  {text}" for n, text in enumerate(self.labels))
+        return super().rows() if self.result is not None else [self.heading, *rows]
+
+    def press(self, key):
+        super().press("\r" if (key, self.space) == (" ", "chooses") else key)
+        self.result = "nothing" if (key, self.space) == (" ", "cancels") else self.result
+
+
+@pytest.mark.parametrize(
+    ("space", "last", "outcome", "result"),
+    [
+        ("chooses", "db", "confirmed", "mail"),
+        ("cancels", "db", "unconfirmed", "nothing"),
+        ("cancels", "Exit", "confirmed", "mail"),
+    ],
+)
+async def test_a_list_that_closes_at_space_must_show_what_it_took(autojump_clock, space, last, outcome, result):
+    program = RoomyList(space, ["api", "mail", last])
+    assert (await answered(program, "mail"), program.result) == (outcome, result)

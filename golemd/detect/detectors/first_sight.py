@@ -69,6 +69,7 @@ def opens_chat(seen: Observation, line: str) -> bool:
         is_first = not (seen.habits.asked or seen.habits.input_line)
         is_name = is_first and seen.is_listening and not names_value(line, vocabulary)
         return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
+    words = {*_WORD.findall(LEAVING_HINT(vocabulary).sub("", label).casefold())}
     own = words - {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
     if own and own <= {*vocabulary["message_words"]}:
         return _has_second_sign(seen, label, is_decorated=False) and not is_arrow_for_value(seen)
@@ -84,10 +85,12 @@ def _invites_feedback(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def is_under_speaker(seen: Observation, start: int, line: str) -> bool:
-    """Whether `line` is a bare mark, such as ": ", directly under a name such as "Human (q to quit)"."""
+    """Whether `line` is a bare mark under a name such as "Human (q to quit)", or under a chat's call to type."""
     above = seen.scene.layout.rows[start - 1].content if start and not any(map(str.isalnum, line)) else ""
     name = above[:_MAX_CHARACTERS].partition(" (")[0] if above.endswith(")") else above[:_MAX_CHARACTERS]
-    return name.casefold() in seen.scene.vocabulary["chat_prompts"]
+    if name.casefold() in seen.scene.vocabulary["chat_prompts"]:
+        return True
+    return bool(LEAVING_HINT(seen.scene.vocabulary).search(name)) and opens_chat(seen, name.rstrip(".:") + ": ")
 
 
 def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:

@@ -31,6 +31,7 @@ _DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)
+_ASKS_AGAIN = pattern(r"(?:\w{1,8}+ )?{retyping_words}(?: it)?[{colons}]", re.IGNORECASE)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS = 12
@@ -76,7 +77,9 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
         question = Question(
             text, context.strip(), listed.labels, secret, "line", None, listed.keys, position, line=line
         )
-        return with_output_context(seen, replace(question, nearby=question.context), listed.first_row)
+        question = with_output_context(seen, replace(question, nearby=question.context), listed.first_row)
+        is_told = undecorated(listed.note) in text
+        return question if is_told else replace(question, context=f"{question.context}\n{listed.note}".strip("\n"))
     lines = _paragraph_above(seen.scene, start)
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
     if not line and (asked_above := _question_over_code(seen, start)):
@@ -92,6 +95,7 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
         text = f"{undecorated(lines.pop())} {text}"
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)
+        secret = secret or _repeats_secret(text, "".join(lines[-1:]), vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
     question = Question(text or _NO_WORDS, "", labels, secret, "line", None, keys, position, line=line)
@@ -99,6 +103,12 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
     question = replace(question, takes_numbers=offer.takes_numbers, nearby="\n".join(lines), doubtful_labels=doubtful)
     return with_output_context(seen, question, start)
+
+
+def _repeats_secret(text: str, above: str, vocabulary: Vocabulary) -> bool:
+    """Whether `text` is a label such as "Again:", under that of a secret whose answer does not show."""
+    is_hidden = above.rstrip(" " + "".join(vocabulary["mask_marks"])).endswith(vocabulary["colons"])
+    return is_hidden and bool(_ASKS_AGAIN(vocabulary).fullmatch(text)) and is_secret(above, vocabulary)
 
 
 def _question_over_code(seen: Observation, start: int) -> str:

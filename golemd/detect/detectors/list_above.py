@@ -35,8 +35,8 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     layout, vocabulary, prefix = scene.layout, scene.vocabulary, log_prefix(scene.layout, start)
     text = text.removeprefix(prefix)[-_TAIL_CHARACTERS:]
     listed = _list_above(scene, start)
-    if not listed and _plainly_wants_one(text, vocabulary):
-        listed = listed_offer(layout, start, any_form=True) or _list_under_question(scene, start, text)
+    if (not listed or listed.note) and _plainly_wants_one(text, vocabulary):  # that row may be one more option
+        listed = listed_offer(layout, start, any_form=True) or listed or _list_under_question(scene, start, text)
     if not listed:
         return None
     if not _WORD.search(text) and not listed_offer(layout, start):
@@ -81,7 +81,8 @@ def _list_above(scene: Scene, start: int) -> Offer | None:
     if not numbered and (prefix := log_prefix(scene.layout, start)):
         numbered = listed_offer(scene.layout, start, prefix=prefix)
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):
-        return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row)
+        note = scene.layout.rows[above[-1]].content if drawn.last_row < above[-1] else ""
+        return Offer(drawn.labels, drawn.keys, first_row=drawn.first_row, note=note)
     return numbered
 
 

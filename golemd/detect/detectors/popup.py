@@ -18,6 +18,7 @@ from golemd.vocabulary import Vocabulary
 
 _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WORD = re.compile(r"\w+")
+_COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
 _BOX_ENDS = ("--+", "─┘", "─╯", "═╝", "━┛")
 _MAX_NOTE_ROWS = 2
@@ -119,7 +120,7 @@ def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Ver
 def _with_unknown_buttons(seen: Observation, y: int, lines: list[str]) -> Verdict | None:
     """Read a box that ends in a question and words such as "OK" and "Cancel", whose highlight was not found."""
     vocabulary, worded = seen.scene.vocabulary, [line for line in lines if _WORD.search(line)]
-    if len(worded) < 2 or not worded[-2].endswith(vocabulary["question_marks"]):
+    if len(worded) < 2 or not worded[-2].endswith(vocabulary["question_marks"]) or _COLUMN_LINE.search(worded[-2]):
         return None
     *above, text, last = worded
     labels = tuple(_WORD.findall(last))

@@ -237,8 +237,8 @@ def _is_latest_step(lines: list[str], vocabulary: Vocabulary) -> bool:
 
 
 def _is_prose(line: str) -> bool:
-    """Whether the line is neither a command nor part of a diff, which may hold a question mark too."""
-    return not re.match(r"\s*(?:[$#>+-]\s|\d+\s)", line)
+    """Whether the line is no command, no part of a diff and no library's mark, which may hold a question mark too."""
+    return not re.match(r"\s*(?:[$#>+-]\s|\d+\s|\?$)", line)
 
 
 def _border_title(rule: str) -> str:

@@ -66,6 +66,7 @@ class Offer(NamedTuple):
     keys: tuple[str, ...]
     ends_line: bool = True
     first_row: int = 0  # of a list
+    note: str = ""  # a row between a list and the line that asks
     takes_text: bool = False  # it has room for other words too, as in [y/n/<reason>]
     takes_other_keys: bool = False  # it leaves some out, as [ynW...] does
     takes_numbers: bool = False  # beside its letters, as in (1-3, [a]ll, [n]one)
