@@ -413,3 +413,9 @@ def test_a_question_may_start_under_its_mark():
         "  minor",
     )
     assert under(KEYS).print(HIDE + "\n".join(rows), wait=3).prompt.question == "How should it change?"
+
+
+def test_a_count_of_matches_may_have_a_second_one_at_the_right():
+    rows = ("  old", f"{RED}>{PLAIN} \x1b[100mmain{PLAIN}", f"  2/2{'0/0':>55}", "> ")
+    prompt = under(KEYS).print("\x1b[?1049h\x1b[?2004h\x1b[17H" + "\n".join(rows), wait=3).prompt
+    assert prompt.options == ["old", "main"]

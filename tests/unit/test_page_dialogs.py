@@ -493,3 +493,10 @@ def test_a_box_asks_although_its_buttons_are_of_no_known_kind(text, buttons, opt
 def test_a_script_that_is_named_like_an_editor_is_none(argv, state):
     stage = under(replace(TOOL, foreground=(Process(argv),)))
     assert stage.print(HIDE + PAGE + at(8, 11, *boxed("Delete them all? (y/n)")), wait=3).state == state
+
+
+@pytest.mark.parametrize(("typed", "state"), [("", "blocked"), ("Save it? (y/n)", "idle")])
+def test_a_box_inside_a_pane_asks_if_the_cursor_is_behind_its_choices(typed, state):
+    pane = [f"┌{'─' * 58}┐", f"│{'some text':58}│", *[f"│{'':58}│"] * 16, f"└{'─' * 58}┘"]
+    stage = under(TOOL).print(FULL + at(1, 1, *pane) + at(2, 2, ""), wait=2).press(typed)
+    assert stage.print(at(8, 15, *boxed("", "Save it? (y/n)", "")) + at(10, 32, ""), wait=3).state == state

@@ -63,7 +63,7 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return False
     words = {*_WORD.findall(label.casefold())}
     if words and words <= {*vocabulary["speakers"]}:
-        is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()
+        is_decorated = seen.scene.frame.bracketed_paste or not label.isascii() or label.startswith(("(", "["))
         return _has_second_sign(seen, label, is_decorated=is_decorated)
     if NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
         is_first = not (seen.habits.asked or seen.habits.input_line)

@@ -5,6 +5,7 @@ on a bar of keys that has changed to its answers.
 """
 
 import re
+from dataclasses import replace
 from itertools import chain
 
 from golemd.approval import refuses
@@ -21,7 +22,7 @@ _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
 _BOX_ENDS = ("--+", "─┘", "─╯", "═╝", "━┛")
-_MAX_NOTE_ROWS = 2
+_MAX_NOTE_ROWS, _TYPED_CHARACTERS = 2, 8
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
 
@@ -51,6 +52,23 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]
     return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
+
+
+def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
+    """Read a small box over a page's panes, with the cursor behind its choices. It may want Enter too."""
+    frame, keyboard = seen.scene.frame, seen.keyboard
+    if (
+        not (frame.alternate_screen and frame.cursor_visible and seen.waits_for_keys)
+        or seen.is_in_editor
+        or seen.profile
+    ):
+        return None
+    for y, lines in small_boxes(seen.scene.layout):
+        is_typed = keyboard.line and lines[-1].endswith(keyboard.line.rstrip()[-_TYPED_CHARACTERS:])
+        is_at_cursor = y == frame.cursor_row and frame.before_cursor.rstrip().endswith(lines[-1]) and not is_typed
+        if is_at_cursor and (verdict := _read(seen, y, lines, is_whole=True)) and verdict.question:
+            return replace(verdict, question=replace(verdict.question, takes_one_key=False))
+    return None
 
 
 def _is_cursor_parked(frame: Frame) -> bool:

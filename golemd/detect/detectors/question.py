@@ -22,7 +22,7 @@ from golemd.detect.detectors.lines import (
     names_answer,
     tells_of_work,
 )
-from golemd.detect.detectors.popup import key_question_on_page
+from golemd.detect.detectors.popup import key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -43,7 +43,7 @@ def judge(seen: Observation) -> Verdict | None:
     if input_line(seen) or is_history_search(line_at_cursor(seen)[1], scene.vocabulary):
         return None
     if field and field.boxed and not scene.bracketed_buttons:
-        return field_in_dialog(seen) or field_under_heading(seen)
+        return field_in_dialog(seen) or field_under_heading(seen) or question_at_cursor_in_box(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
     is_nested = field and field.boxed and len(bars) > 1
     if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested) and bars:

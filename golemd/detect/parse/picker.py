@@ -22,7 +22,7 @@ from golemd.detect.parse.lone_option import is_lone_option
 from golemd.terminal.frame import PLAIN, Style, width
 from golemd.vocabulary import Vocabulary, pattern
 
-_COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+$")
+_COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257f]*+(?:(?<=  )\d{1,9}+/\d{1,9}+)?$")
 _RATIO = re.compile(r"\d{1,9}+/\d{1,9}+ ")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
