@@ -45,15 +45,17 @@ def matching_options(
     plain = _plain(choice)
     if (exact := exact_option(choice, labels, keys)) or not plain or plain.isdigit():
         return exact
+    untagged = [_KEY_TAG.sub("", label) for label in labels]
     is_only_words = plain.replace(" ", "").isalpha()  # then "nodejs" may stand for "Node.js"
     return (
         _where(keys, lambda key: key == choice.strip())
         or _where(aliases, lambda alias: _plain(alias) == plain)
-        or _where(labels, lambda label: _plain(_KEY_TAG.sub("", label)) == plain)
+        or _where(untagged, lambda label: _plain(label) == plain)
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
         or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))
         or _by_initial(plain, labels, vocabulary)
+        or (matching_options(choice, untagged, keys, vocabulary) if untagged != list(labels) else [])
     )
 
 

@@ -10,7 +10,7 @@ from golemd.timing import TIMING
 
 _BACKSPACE, _DELETE, _CTRL_U = b"\x7f", b"\x1b[3~", Key("u", ctrl=True)
 PROBE_KEY = "x"  # typed and erased again, where the text's own first key would show nothing
-_MAX_BURST, _MAX_BURSTS = 1000, 50
+_MAX_BURST, _MAX_BURSTS, _MAX_STEPS = 1000, 50, 1000
 
 
 class Editor:
@@ -75,11 +75,14 @@ class Editor:
 
     async def move_behind_text(self, seen: Snapshot) -> Snapshot:
         """Press Right until no text follows the caret. End differs between terminals, and may pass for Esc."""
-        for step in range(_MAX_BURST):
+        row = seen.scene.frame.cursor_row
+        for step in range(_MAX_STEPS):
             before, seen = seen, await self.press(Key("right"), seen, is_first=not step)
-            if not InputRows.of(seen.scene).text_behind or appearance(seen) == appearance(before):
+            if seen.scene.frame.cursor_row != row:
                 break
-        return seen
+            if not InputRows.of(seen.scene).beside.strip("_") or appearance(seen) == appearance(before):
+                return seen
+        raise self._typist.failure("the end of its default was not found, so nothing was typed")
 
     async def clear_unseen(self, seen: Snapshot) -> Snapshot:
         """Empty a field that may hold a default and not show it. Some fields take the key for a character."""

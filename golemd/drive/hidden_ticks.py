@@ -4,6 +4,7 @@ Space would tell, but in other lists it chooses, cancels or searches. So it is t
 tick, and an answer that may have gone astray counts as confirmed only if the screen then bears it out.
 """
 
+from golemd.approval import refuses
 from golemd.detect.snapshot import Question, Scene, Snapshot
 from golemd.drive.typist import Typist
 from golemd.timing import TIMING
@@ -14,10 +15,8 @@ _SUBMITTED_EMPTY = "if the list takes several choices, it was submitted with non
 
 def has_room_for_ticks(question: Question, vocabulary: Vocabulary) -> bool:
     """Whether the list shows only room for a tick before each label. One that offers "Exit" takes a single choice."""
-    choices, has_exit = (
-        question.choices,
-        any(label.casefold() in vocabulary["leaving_commands"] for label in question.labels),
-    )
+    choices = question.choices
+    has_exit = any(refuses(label) and label.casefold() in vocabulary["leaving_commands"] for label in question.labels)
     return bool(choices and choices.is_bare and not (question.form.buttons or choices.search_rows or has_exit))
 
 

@@ -9,7 +9,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _WAITS_FOR_KEY = pattern(
     r"\b{press_words} \W?(?:{enter_keys}|any key|a key)\W? {linking_words} {proceeding_words}", re.IGNORECASE
 )
-_TAKES_TEXT_TOO = pattern(r"\b{other_answer_words}\b|\w \({press_words} [^()]{1,80}+\)[{colons}]$", re.IGNORECASE)
+_TAKES_TEXT_TOO = pattern(r"\b{other_answer_words}\b", re.IGNORECASE)
 _CHORD = pattern(r"{modifiers}[+-]\w|\^[a-z]", re.IGNORECASE)
 _LIST_HINT = pattern(r"↑[^↑↓]{0,16}+↓|{key_phrases}", re.IGNORECASE)
 _SLIDER_HINT = pattern(r"\((?:{use_words}|{press_words}) [{arrows}/]{2,7}+ [^()]{0,80}+\)", re.IGNORECASE)

@@ -192,8 +192,9 @@ def _is_before_default(seen: Snapshot) -> bool:
     """Whether a dialog's field has text behind its cursor. In an inner box with no label, that may be a whole file."""
     frame = seen.scene.frame
     is_dialog = seen.question and seen.question.layout == "field" and seen.scene.bracketed_buttons
-    is_one_line = len(seen.scene.layout.rows[frame.cursor_row].bars) == 1 or any(map(str.isalpha, frame.before_cursor))
-    return bool(is_dialog and is_one_line and InputRows.of(seen.scene).text_behind)
+    is_in_inner_box = len(seen.scene.layout.rows[frame.cursor_row].bars) > 1
+    may_be_file = is_in_inner_box and not any(map(str.isalpha, frame.before_cursor))
+    return bool(is_dialog and not may_be_file and InputRows.of(seen.scene).text_behind)
 
 
 def _is_line_editor(seen: Snapshot) -> bool:

@@ -20,7 +20,7 @@ def check_summary(typist: Typist, chosen: str, labels: Sequence[str], asked: Sna
     answers = (_ANSWER.fullmatch(row.partition(question.text)[2]) for row in new_rows)
     known = {*map(str.casefold, labels)}
     for answer in (found[1] for found in answers if found):
-        is_short_form = re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", chosen, re.IGNORECASE)
+        is_short_form = chosen.casefold().startswith(answer.casefold())
         if not is_short_form and {*answer.casefold().split(", ")} <= known:
             raise typist.failure(
                 f"Enter was pressed on {one_line(chosen, 60)!r}, but the program says it took {one_line(answer, 60)!r}"

@@ -46,10 +46,8 @@ async def test_a_paste_that_is_taller_than_the_screen_reaches_a_shell(golem):
 
 
 async def test_a_default_behind_the_cursor_is_replaced(golem):
-    code = (
-        "import prompt_toolkit.shortcuts as s; print('got', repr(s.input_dialog('New', 'Name:', default='old').run()))"
-    )
-    await golem.start("a", ["python", "-c", code + "; input()"])
+    dialog = "prompt_toolkit.shortcuts.input_dialog('New', 'Name:', default='old  one')"
+    await golem.start("a", ["python", "-c", f"import prompt_toolkit; print('got', repr({dialog}.run())); input()"])
     await golem.reaches("a", "blocked")
     await golem.ctl("answer", "a", "sesame")
     await golem.shows("a", "got 'sesame'")

@@ -24,6 +24,7 @@ CLAUDE = ["Yes", "Yes, and don't ask again", "Yes, and switch to auto mode", "No
         ("nothing", ["y", "N"], "yN", []),
         ("staging", ["1 - Dev", "2 - Staging"], "", [1]),
         ("2 - Staging", ["1 - Dev", "2 - Staging"], "", [1]),
+        ("no", ["1 - Yes, delete", "2 - No, keep them"], "", [1]),
         ("ja", ["J", "n"], "Jn", [0]),
         ("Nein", ["J", "n"], "Jn", [1]),
         ("oui", ["o", "N"], "oN", [0]),

@@ -169,6 +169,7 @@ def test_choices_that_the_program_has_wrapped_are_read_whole(kernel, text, keys)
     [
         ("What is to be done?\n[1] build\n[2] test\n", ["build", "test"]),
         (f"Choose a job\n{LIST}", ["build", "test"]),
+        (f"Which job?\n{LIST}", ["build", "test"]),
         (f"What is next?\n{LIST}", None),
         ("Plan:\n[1] build\n[2] test\n", None),
     ],
@@ -251,6 +252,7 @@ def test_a_secret_may_be_asked_again_in_other_words(text, is_secret):
         ("Enter your question or Q to exit.\n🧑 ", "idle"),
         ("Enter your question or q to quit: ", "idle"),
         ("(User): ", "idle"),
+        ("Account of the database\n[user]: ", "blocked"),
         ("Enter the commit message or q to quit: ", "blocked"),
         ("Enter a city or q to quit.\n: ", "blocked"),
     ],

@@ -188,6 +188,7 @@ class RoomyList(PlainList):
     [
         ("chooses", "db", "confirmed", "mail"),
         ("cancels", "db", "unconfirmed", "nothing"),
+        ("cancels", "help", "unconfirmed", "nothing"),
         ("cancels", "Exit", "confirmed", "mail"),
     ],
 )

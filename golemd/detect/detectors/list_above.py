@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W\d]{2,}")
 _NAMES_OPTION = pattern(r"\b{option_words}\b(?! of\b)", re.IGNORECASE)
 _OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{asking_verbs})\b", re.IGNORECASE)
 _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
-_CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
+CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
@@ -65,7 +65,7 @@ def has_menu_above(seen: Observation, start: int) -> bool:
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:
     is_bare_call = _WORD.search(text) and is_bare(text, vocabulary)
-    return bool(is_bare_call or (_CHOOSES(vocabulary).search(text) and not names_value(text, vocabulary)))
+    return bool(is_bare_call or (CHOOSES(vocabulary).search(text) and not names_value(text, vocabulary)))
 
 
 def is_bare(text: str, vocabulary: Vocabulary) -> bool:
@@ -99,7 +99,7 @@ def _list_under_question(scene: Scene, start: int, text: str) -> Offer | None:
     if not (listed and listed.first_row and listed.keys[0] == "1" and all(map(_NAME.fullmatch, listed.labels))):
         return None  # R prints its values after "[1]", and a shell the number of a job
     title = layout.rows[listed.first_row - 1].content
-    return listed if _OPEN_QUESTION(vocabulary).match(title) and _CHOOSES(vocabulary).search(title) else None
+    return listed if _OPEN_QUESTION(vocabulary).match(title) and CHOOSES(vocabulary).search(title) else None
 
 
 def _row_between(scene: Scene, start: int) -> str:
@@ -118,14 +118,14 @@ def _wants_one(text: str, listed: Offer, heading: Heading, vocabulary: Vocabular
     has_range = any({*ends} <= {*listed.keys} for ends in _RANGE.findall(text))
     if is_bare(text, vocabulary) or has_range or _NAMES_OPTION(vocabulary).search(text):
         return True
-    if is_secret(text, vocabulary) or (names_value(text, vocabulary) and not _CHOOSES(vocabulary).search(text)):
+    if is_secret(text, vocabulary) or (names_value(text, vocabulary) and not CHOOSES(vocabulary).search(text)):
         return False
     has_default = any(group[1:-1] in listed.keys + listed.labels for group in _BRACKETS.findall(text))
     if has_default or _introduces_options(heading, text, vocabulary):
         return True
     if _is_about_something_else(heading, text, vocabulary):
         return False
-    return bool(_OPEN_QUESTION(vocabulary).match(text) or _CHOOSES(vocabulary).search(text))
+    return bool(_OPEN_QUESTION(vocabulary).match(text) or CHOOSES(vocabulary).search(text))
 
 
 def _introduces_options(heading: Heading, text: str, vocabulary: Vocabulary) -> bool:

@@ -14,7 +14,7 @@ from golemd.detect.detectors.lines import (
     tells_how_to_go_on,
     tells_of_work,
 )
-from golemd.detect.detectors.list_above import options_above
+from golemd.detect.detectors.list_above import CHOOSES, options_above
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
@@ -104,13 +104,14 @@ def _asks(seen: Observation, last: str) -> bool:
 
 
 def _ends_in_options(seen: Observation, start: int) -> bool:
-    """Whether a list with keys ends just above row `start`, directly under its question. A reply may end so too."""
-    scene, found = seen.scene, options_above(seen.scene, start, "")
-    if not found or _may_be_chatting(seen) or not scene.frame.cursor_visible:
+    """Whether a list with keys ends just above row `start`, directly under a call to choose. A reply may end so too."""
+    scene, vocabulary, found = seen.scene, seen.scene.vocabulary, options_above(seen.scene, start, "")
+    if not (found and found[0].first_row) or _may_be_chatting(seen) or not scene.frame.cursor_visible:
         return False
-    title, first = (scene.layout.rows[max(found[0].first_row - n, 0)].content for n in (1, 0))
-    has_keys = first.startswith("[")  # the steps under "What is next?" have plain numbers
-    return (has_keys and is_question(title, scene.vocabulary)) or bool(ASKING_VERB(scene.vocabulary).match(title))
+    title, first = scene.layout.rows[found[0].first_row - 1].content, scene.layout.rows[found[0].first_row].content
+    # The steps under "What is next?" have plain numbers.
+    is_choice = first.startswith("[") or CHOOSES(vocabulary).search(title)
+    return bool((is_choice and is_question(title, vocabulary)) or ASKING_VERB(vocabulary).match(title))
 
 
 def _may_be_chatting(seen: Observation) -> bool:

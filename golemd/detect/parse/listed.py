@@ -65,7 +65,7 @@ def listed_offer(
 
 
 def _is_menu_in_box(layout: Layout, last: int, stop: int) -> bool:
-    """Whether row `last` is a way out, and only the rest of its box parts it from row `stop`. A greeting has none."""
+    """Whether row `last` is an option such as "4 - Exit", and only the end of its box is left above row `stop`."""
     row = layout.rows[last]
     is_near = row.right_border and sum(not (each.bars or each.is_rule) for each in layout.rows[last + 1 : stop]) <= 1
     return bool(is_near) and any(map(refuses, _cells(row.content, layout.vocabulary, any_form=False).values()))
