@@ -167,9 +167,18 @@ class Opening:
 
     def _has_moved_on(self, seen: Snapshot) -> bool:
         here, before = seen.composer, self.empty.composer
+        if self._is_previewed(seen):
+            return False
         has_only_ticked = same_words(before.line, here.line, seen.now - self.empty.now)
         is_same_line = here.content.startswith(before.content) or (has_only_ticked and not here.boxed)
         return here.row != before.row or not is_same_line or self._asks_next_in_place(seen)
+
+    def _is_previewed(self, seen: Snapshot) -> bool:
+        """Whether the key still stands behind the end of its prompt, which a note on its meaning has moved down."""
+        here, before = seen.composer, self.empty.composer
+        end = before.content[-_TELLING_CHARACTERS + 1 :] + self._text[0]
+        is_hidden = not (seen.scene.frame.cursor_visible or seen.is_canonical or here.boxed)
+        return is_hidden and bool(before.content) and here.row > before.row and here.content.endswith(end)
 
     def _asks_next_in_place(self, seen: Snapshot) -> bool:
         """Whether a full screen has other options over the same empty prompt, so that the key was its answer."""

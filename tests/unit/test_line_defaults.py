@@ -140,3 +140,15 @@ async def test_a_slider_takes_no_text(autojump_clock):
 def test_a_scripts_line_editor_may_hold_a_default_of_several_words(program, state):
     kernel = replace(KEYS, foreground=(Process((program, "install")),))
     assert under(kernel).print(f"{EDITOR}Location: My Cool App", wait=3).state == state
+
+
+class Previewing(Edited):
+    """It says what a key means before its list of keys, on a new row, and waits for Enter."""
+
+    def rows(self):
+        preview = "\r\n>> Show the diff" * bool(self.typed)
+        return ["Thank you"] if self.result else [f"\x1b[?2004l{HIDE}? Conflict:{preview} (yadXh) {self.typed}"]
+
+
+async def test_a_key_whose_meaning_is_only_shown_is_not_yet_an_answer(autojump_clock):
+    assert (await answered(program := Previewing(""), "d"), program.result) == ("unconfirmed", None)

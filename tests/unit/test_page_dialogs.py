@@ -500,3 +500,7 @@ def test_a_box_inside_a_pane_asks_if_the_cursor_is_behind_its_choices(typed, sta
     pane = [f"┌{'─' * 58}┐", f"│{'some text':58}│", *[f"│{'':58}│"] * 16, f"└{'─' * 58}┘"]
     stage = under(TOOL).print(FULL + at(1, 1, *pane) + at(2, 2, ""), wait=2).press(typed)
     assert stage.print(at(8, 15, *boxed("", "Save it? (y/n)", "")) + at(10, 32, ""), wait=3).state == state
+
+
+def test_an_empty_editor_with_a_caret_of_its_own_is_idle():
+    assert under(KEYS).print(f"{HIDE}{FULL} 1  {CARET}", wait=3).state == "idle"
