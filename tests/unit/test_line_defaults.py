@@ -120,6 +120,7 @@ def test_a_step_that_an_answer_leads_to_asks_under_its_list(first, state):
         ("Press Enter to continue or Ctrl-C to abort: ", "ok", "ok"),
         ("Press Enter to continue, or type abort: ", "abort", "abort"),
         ("Press Enter to continue, anything else to stop: ", "stop", "stop"),
+        ("Press Enter to continue, or any other key to abort: ", "no", "no"),
         ("Telemetry? Press Enter to accept the default (yes): ", "no", "no"),
         ("It drops the database (press Enter to continue, Ctrl-C to abort): ", "abort", None),
         ("Anything else is reset to default. Press Enter to continue: ", "no", None),

@@ -251,11 +251,10 @@ def test_a_secret_may_be_asked_again_in_other_words(text, is_secret):
     [
         ("Enter your question or Q to exit.\n🧑 ", "idle"),
         ("Enter your question or q to quit: ", "idle"),
-        ("(User): ", "idle"),
-        ("Account of the database\n[user]: ", "blocked"),
+        ("Log in to the registry\n[User]: ", "blocked"),
         ("Enter the commit message or q to quit: ", "blocked"),
         ("Enter a city or q to quit.\n: ", "blocked"),
     ],
 )
-def test_a_key_to_leave_by_or_brackets_mark_the_first_prompt_of_a_chat(text, state):
+def test_a_key_to_leave_by_marks_the_first_prompt_of_a_chat(text, state):
     assert under(LINE).print(text, wait=3).state == state

@@ -502,5 +502,6 @@ def test_a_box_inside_a_pane_asks_if_the_cursor_is_behind_its_choices(typed, sta
     assert stage.print(at(8, 15, *boxed("", "Save it? (y/n)", "")) + at(10, 32, ""), wait=3).state == state
 
 
-def test_an_empty_editor_with_a_caret_of_its_own_is_idle():
-    assert under(KEYS).print(f"{HIDE}{FULL} 1  {CARET}", wait=3).state == "idle"
+@pytest.mark.parametrize(("row", "is_idle"), [(" 1  ", True), ("12 + 30 = ", False)])
+def test_an_empty_editor_with_a_caret_of_its_own_is_idle(row, is_idle):
+    assert (under(KEYS).print(f"{HIDE}{FULL}{row}{CARET}", wait=3).state == "idle") == is_idle

@@ -42,7 +42,6 @@ _FEEDBACK = pattern(r"\b{feedback_words}\b", re.IGNORECASE)
 _DECIDES = pattern(r"[{question_marks}]|\b{proceeding_words}\b", re.IGNORECASE)
 _DEFAULT = re.compile(r"\w \[[^\W\d]\w{0,32}+\]")
 _WANTS_ANSWER = pattern(r"\b(?:{deciding_words}|{option_words}|{approval_verbs})\b", re.IGNORECASE)
-_NAME_IN_BRACKETS = re.compile(r"[\[(][A-Z][a-z]{1,16}+[\])]")  # in lower case, it is rather a default
 _WORD = re.compile(r"[^\W\d]+")
 _MAX_CHARACTERS, _GREETING_ROWS = 120, 16
 
@@ -64,7 +63,7 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return False
     words = {*_WORD.findall(label.casefold())}
     if words and words <= {*vocabulary["speakers"]}:
-        is_decorated = seen.scene.frame.bracketed_paste or not label.isascii() or bool(_NAME_IN_BRACKETS.match(label))
+        is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()
         return _has_second_sign(seen, label, is_decorated=is_decorated)
     if NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
         is_first = not (seen.habits.asked or seen.habits.input_line)

@@ -48,8 +48,8 @@ def _draws_caret_on_page(seen: Observation) -> bool:
         each.highlighted is not None and each.marked for each in seen.scene.choices
     ):
         return False
-    has_words = any(any(map(str.isalpha, layout.rows[y].content)) for y in layout.filled_rows)
-    if has_words and len(layout.filled_rows) <= _DIALOG_ROWS:
+    has_only_line_numbers = all(layout.rows[y].content.isdigit() for y in layout.filled_rows)
+    if not has_only_line_numbers and len(layout.filled_rows) <= _DIALOG_ROWS:
         return False
     y, x = caret
     near = (layout.rows[y].text[:x], *(row.content for row in layout.rows[max(y - _NEAR_ROWS, 0) : y]))
