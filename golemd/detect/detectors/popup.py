@@ -1,4 +1,4 @@
-"""A question of yes or no that a full-screen program draws with no cursor, and with no buttons of a known kind.
+"""A question of yes or no that a full-screen program draws with no buttons of a known kind.
 
 A page may also quote such a question, in a log or a file. So it must have a small box, end on the last row, or stand
 on a bar of keys that has changed to its answers.

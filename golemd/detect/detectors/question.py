@@ -131,7 +131,7 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
     """The less a line sounds like a question, the more it takes to show that something waits at it."""
     vocabulary, caret, is_edited = seen.scene.vocabulary, seen.scene.layout.caret, _is_line_editor(seen)
     offer, is_labelled = inline_offer(line, vocabulary), is_label(line, vocabulary)
-    is_labelled = is_labelled or (is_arrow_for_value(seen) and not seen.habits.has_rested)
+    is_labelled = is_labelled or (not seen.habits.has_rested and is_arrow_for_value(seen))
     is_quoted = offer and not offer.ends_line and _is_replying(seen) and not is_edited
     if asks(line, vocabulary) and not is_quoted:
         return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)

@@ -105,10 +105,13 @@ def _asks(seen: Observation, last: str) -> bool:
 
 def _ends_in_options(seen: Observation, start: int) -> bool:
     """Whether a list with keys ends just above row `start`, directly under a call to choose. A reply may end so too."""
-    scene, vocabulary, found = seen.scene, seen.scene.vocabulary, options_above(seen.scene, start, "")
-    if not (found and found[0].first_row) or _may_be_chatting(seen) or not scene.frame.cursor_visible:
+    scene, vocabulary = seen.scene, seen.scene.vocabulary
+    if _may_be_chatting(seen) or not scene.frame.cursor_visible:
         return False
-    title, first = scene.layout.rows[found[0].first_row - 1].content, scene.layout.rows[found[0].first_row].content
+    found = options_above(scene, start, "")
+    if not (found and (y := found[0].first_row)):
+        return False
+    title, first = scene.layout.rows[y - 1].content, scene.layout.rows[y].content
     # The steps under "What is next?" have plain numbers.
     is_choice = first.startswith("[") or CHOOSES(vocabulary).search(title)
     return bool((is_choice and is_question(title, vocabulary)) or ASKING_VERB(vocabulary).match(title))
