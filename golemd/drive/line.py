@@ -188,7 +188,8 @@ class Line:
         if question:
             return TIMING.no_echo if self.is_private and self._is_hiding(seen, shown) else None
         is_edited = shown is Shown.OTHER and seen.composer.content.startswith(before.content)
-        must_echo = self._seen.must_echo or (self._seen.may_have_menu and not self.is_private)
+        may_be_secret = self.is_private and before.content and ends_as_prompt(self._seen)
+        must_echo = self._seen.must_echo or (self._seen.may_have_menu and not may_be_secret)
         return None if must_echo or (is_edited and not self.is_type_ahead) else TIMING.no_echo
 
     def _is_hiding(self, seen: Snapshot, shown: Shown) -> bool:

@@ -130,6 +130,9 @@ class HiddenCursor:
     [
         ("small, medium, large", False, False, "unconfirmed"),
         ("\x1b[?1049hsmall, medium, large", False, False, "unconfirmed"),
+        ("small, medium, large", False, True, "unconfirmed"),
+        ("small\r\nmedium\r\nlarge\r\n", False, True, "unconfirmed"),
+        ("\x1b[?1049hsmall, medium, large", False, True, "unconfirmed"),
         ("small, medium, large; space to toggle ", True, False, "refused"),
         ("Press ↑/w or ↓/s to move\r\n├─ small\r\n└─ large", False, True, "refused"),
         ("(debug) ", True, False, "confirmed"),
