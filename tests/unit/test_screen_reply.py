@@ -1,8 +1,11 @@
 """Reading the last reply off the screen."""
 
+import pytest
+
+from golemd.detect.profiles.loading import load_profiles
 from golemd.detect.snapshot import Composer
-from golemd.sessions.recap.screen_reply import ScreenReply, echoes_of
-from tests.support.stage import BOX, Stage
+from golemd.sessions.recap.screen_reply import ScreenReply, echoes_of, without_trailer
+from tests.support.stage import BOX, RULE, Stage
 
 
 def test_the_reply_follows_an_echo_of_many_short_lines():
@@ -11,3 +14,12 @@ def test_the_reply_follows_an_echo_of_many_short_lines():
     seen = stage.draw(f"Welcome\n❯ {message}\nNoted.\n{BOX}", wait=2).snapshot
     reply = ScreenReply(stage.screen).read(seen, seen.scene, echoes, has_exited=False)
     assert (reply.text, reply.incomplete) == ("Noted.", False)
+
+
+@pytest.mark.parametrize("files", ["", "app.py\n", "Readonly: notes.md\nEditable: app.py lib.py\n"])
+@pytest.mark.parametrize("reply", ["Hello.", "See\napp.py", f"One\n{RULE}\nTwo"])
+def test_the_lines_above_an_agents_prompt_are_no_part_of_its_reply(reply, files, tmp_path):
+    stage = Stage(command="aider", profiles=load_profiles(tmp_path))
+    seen = stage.print(f"> hi\n\n{reply}\n\nTokens: 2k sent.\n{RULE}\n{files}\x1b[?2004h> ", wait=2).snapshot
+    assert ScreenReply(stage.screen).read(seen, seen.scene, [">hi"], has_exited=False).text == reply
+    assert without_trailer(f"{reply}\n\nTokens: 2k sent.\n{files}", seen) == reply  # a transcript has no rules

@@ -25,6 +25,7 @@ class ConversationRules(Struct, frozen=True):
     mode_commands: list[str] = []
     mode_options: list[str] = []  # which set what those keys and commands change
     trailer: str = ""
+    footer: str = ""  # the first of the lines that it prints above each prompt
     other_input: str = ""  # a row, from its input down, which shows that no message is typed there
 
 

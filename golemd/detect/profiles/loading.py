@@ -56,7 +56,7 @@ def _check_detection(profile: Profile, path: Path) -> None:
 
 def _check_conversation(profile: Profile, path: Path) -> None:
     rules = profile.conversation
-    for key in ("id", "on_exit", "trailer"):
+    for key in ("id", "on_exit", "trailer", "footer"):
         _check_pattern(getattr(rules, key), f"conversation.{key}", path)
     for rule in profile.chat_log.entries:
         for key, pattern in (*rule.when.items(), *rule.unless.items()):
