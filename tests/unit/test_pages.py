@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from golemd.detect.process import Process
-from tests.support.stage import CYAN, GREY, PLAIN
+from tests.support.stage import CARET, CYAN, GREY, PLAIN
 from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
 
 FULL_SCREEN = f"\x1b[?1049h{HIDE}"
@@ -209,3 +209,17 @@ def test_text_that_touches_the_border_keeps_its_first_letter():
     rows += [f"│  \x1b[7m[ Yes ]{PLAIN}   [ No ]  │", "└" + "─" * 20 + "┘"]
     prompt = under(KEYS).print(FULL_SCREEN + "".join(f"   {row}\n" for row in rows), wait=3).prompt
     assert (prompt.question, prompt.context) == ("Run it all the same?", "rm -r old/")
+
+
+def two_panes(side, first_row):
+    right = ["╭" + "─" * 28 + "╮", f"│ {first_row}{' ' * 20}\x1b[50G│", "╰" + "─" * 28 + "╯"]
+    left = ["╭" + "─" * 18 + "╮", *(f"│ {line:17}│" for line in side), "╰" + "─" * 18 + "╯"]
+    rows = (a + b for a, b in zip(left, [*right, ""], strict=True))
+    return f"{FULL_SCREEN}\x1b[?2004h" + "\n".join(rows)
+
+
+@pytest.mark.parametrize("side", [("▶ memory db", "▶ other db"), ("notes.txt", ""), ("", "漢")])
+@pytest.mark.parametrize(("shown", "draft"), [("", ""), (f"{CYAN}1  {PLAIN}", ""), ("1 ", "1"), ("hi", "hi")])
+def test_a_box_to_the_left_of_an_input_is_no_part_of_its_draft(side, shown, draft):
+    seen = under(KEYS).print(two_panes(side, f"{shown}{CARET}"), wait=3).snapshot
+    assert (seen.state, seen.scene.has_input_box, seen.draft) == ("idle", True, draft)

@@ -79,7 +79,14 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     text = "\n".join(lines)[bool(glyphs) :].strip()
     # A placeholder mostly stands behind the caret, but may have it at its end.
     is_hint = start == y and text.endswith(layout.vocabulary["ellipses"]) and layout.is_dim(y, rows[y].text.find(text))
-    return Field(start, last, True, True, bool(glyphs), "" if is_hint else text)
+    return Field(start, last, True, True, bool(glyphs), "" if is_hint or _is_gutter(layout, y, x, text) else text)
+
+
+def _is_gutter(layout: Layout, y: int, x: int, text: str) -> bool:
+    """Whether all that an editor holds is the number of its first line, set off by a colour and a gap."""
+    indent = layout.rows[y].indent
+    is_set_off = x > indent + 1 and layout.style_at(y, indent).foreground != layout.style_at(y, x + 1).foreground
+    return text == "1" and is_set_off and layout.frame.alternate_screen
 
 
 def _is_filled_apart(layout: Layout, y: int, x: int) -> bool:

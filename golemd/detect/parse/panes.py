@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
+from golemd.detect.parse.caret import find_drawn_caret
 from golemd.terminal.frame import Frame, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_right_corners}]")
 _NAMES_ENTER = pattern(r"{enter_keys}\W{1,3}+\w", re.IGNORECASE)
 _ASKS = pattern(r"\w[{question_marks}]|[{pointers}] \w")
+_PANE_SIDES = pattern("[{dividers}](?= {0,3}+[{dividers}{bars}])")
 _THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
@@ -23,6 +25,7 @@ def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     frame = _with_thick_border_as_lines(frame)
     if dialog := _floating_dialog(frame, vocabulary):
         return dialog
+    frame = _without_boxes_before_caret(frame, vocabulary)
     return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
 
 
@@ -43,6 +46,27 @@ def _with_thick_border_as_lines(frame: Frame) -> Frame:
         inside = part[1:-1].replace("▀", "─").replace("▄", "─") if y == top or is_bottom else part[1:-1]
         rows[y] = rows[y][:start] + sides[0] + inside + sides[1] + rows[y][stop:]
         if is_bottom:
+            return replace(frame, rows=tuple(rows))
+    return frame
+
+
+def _without_boxes_before_caret(frame: Frame, vocabulary: Vocabulary) -> Frame:
+    """Blank the boxes that stand to the left of the one in which the user types, such as a list of files."""
+    pair = _PANE_SIDES(vocabulary)
+    if not (frame.bracketed_paste and any(map(pair.search, frame.rows))):
+        return frame
+    cursor = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else None
+    y, x = cursor or find_drawn_caret(frame) or frame.blinked_caret or (0, 0)
+    for sides in reversed([*pair.finditer(frame.rows[y], 0, x)][-_MAX_EDGES:]):
+        column = width(frame.rows[y][: sides.start()])
+        cells = [row[index_at(row, column) :][:1] for row in frame.rows]
+        top = next((n for n in range(y, -1, -1) if cells[n] not in vocabulary["dividers"]), 0)
+        if cells[top] in vocabulary["top_right_corners"]:  # a box around the caret's would start there instead
+            stop = next((n for n in range(y, len(cells)) if cells[n] not in vocabulary["dividers"]), len(cells))
+            rows = list(frame.rows)
+            for n in range(top, min(stop + 1, len(rows))):
+                cut = index_at(rows[n], column + 1)
+                rows[n] = (" " * cut + rows[n][cut:]).rstrip()
             return replace(frame, rows=tuple(rows))
     return frame
 
