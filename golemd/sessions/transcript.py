@@ -17,7 +17,7 @@ from golemd.terminal.frame import width
 from golemd.terminal.screen import Screen
 from golemd.timing import TIMING
 
-_DUE_ROWS = 500
+_DUE_ROWS, _MAX_TOOLBAR_ROWS = 500, 3
 _LINED_UP_LINES, _REMEMBERED_LINES = 2000, 100
 _ARTWORK = re.compile(r"[\s\u2500-\u259f]*")
 
@@ -153,7 +153,17 @@ class Transcript:
 
 def has_open_line(scene: Scene) -> bool:
     frame = scene.frame
-    return not (frame.alternate_screen or scene.has_input_box or scene.layout.filled_below(frame.cursor_row))
+    below = scene.layout.filled_below(frame.cursor_row)
+    return not (frame.alternate_screen or scene.has_input_box or (below and not _is_toolbar(scene, below)))
+
+
+def _is_toolbar(scene: Scene, below: list[int]) -> bool:
+    """Whether the rows under a line editor's prompt are only its status, which it keeps at the foot of the screen."""
+    frame = scene.frame
+    is_editing = frame.bracketed_paste and frame.cursor_visible and bool(frame.before_cursor.strip())
+    if not is_editing or below[0] < len(frame.rows) - _MAX_TOOLBAR_ROWS:
+        return False
+    return below[0] > frame.cursor_row + 2 or all(scene.layout.style_at(y, 0).fill for y in below)
 
 
 def lines_above_input(scene: Scene, carried: str) -> list[str]:

@@ -23,3 +23,16 @@ def test_the_lines_above_an_agents_prompt_are_no_part_of_its_reply(reply, files,
     seen = stage.print(f"> hi\n\n{reply}\n\nTokens: 2k sent.\n{RULE}\n{files}\x1b[?2004h> ", wait=2).snapshot
     assert ScreenReply(stage.screen).read(seen, seen.scene, [">hi"], has_exited=False).text == reply
     assert without_trailer(f"{reply}\n\nTokens: 2k sent.\n{files}", seen) == reply  # a transcript has no rules
+
+
+@pytest.mark.parametrize(
+    ("top", "below"),
+    [(1, "\x1b[20H model | 12 tokens"), (17, "\n\x1b[7m model | 12 tokens\x1b[0m")],
+    ids=["far", "directly below"],
+)
+@pytest.mark.parametrize("prompt", ["❯ ", "You: "])
+def test_nor_is_a_line_editors_prompt_with_its_toolbar(prompt, top, below):
+    stage = Stage().print(f"\x1b[?2004h\x1b[{top}H{prompt}hi")
+    (reply := ScreenReply(stage.screen)).mark(stage.snapshot.scene, "hi")
+    seen = stage.print(f"\nHello.\n{prompt}\x1b7{below}\x1b8", wait=2).snapshot
+    assert reply.read(seen, seen.scene, ["hi"], has_exited=False).text == "Hello."
