@@ -113,3 +113,13 @@ class ManyLines:
 
 async def test_an_answer_is_not_done_where_enter_only_adds_a_line(autojump_clock):
     assert (await answered(program := ManyLines(), "blog"), program.text) == ("unconfirmed", "blog\r")
+
+
+@pytest.mark.parametrize("label", ["? Your name? › ", "? Your name: ", "Name of the app? "])
+@pytest.mark.parametrize("default", ["app", "My first app"])
+def test_erasing_a_default_raises_no_new_prompt(label, default):
+    stage = under(KEYS).print(f"\x1b[?2004h{label}{default}", wait=3)
+    asked = stage.prompt
+    for _ in default:
+        stage.press("\x7f").print("\b \b", wait=0.5)
+    assert asked and stage.states == ["blocked"] and stage.prompt == asked

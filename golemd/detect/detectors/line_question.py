@@ -27,7 +27,10 @@ from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
 # A placeholder or a default, which goes when an answer is typed.
-_DEFAULT_ANSWER = pattern(r"(?<=\S )(?:\([^()]*+\) ?|\S++(?<![{colons}{question_marks}{hint_marks}>]))$")
+_LABEL_END = "{colons}{question_marks}{hint_marks}>"
+_DEFAULT_ANSWER = pattern(
+    rf"(?<=\S )(?:\([^()]*+\) ?|(?:(?<=[{_LABEL_END}] )[^{_LABEL_END}]++|\S++)(?<![{_LABEL_END} ]))$"
+)
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)
