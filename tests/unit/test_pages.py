@@ -223,3 +223,27 @@ def two_panes(side, first_row):
 def test_a_box_to_the_left_of_an_input_is_no_part_of_its_draft(side, shown, draft):
     seen = under(KEYS).print(two_panes(side, f"{shown}{CARET}"), wait=3).snapshot
     assert (seen.state, seen.scene.has_input_box, seen.draft) == ("idle", True, draft)
+
+
+NOTES = "\x1b[15HNote:\nCheck the size of each disk.\nA wrong one spoils the copy.\nSee the manual for more."
+
+
+@pytest.mark.parametrize(
+    ("title", "buttons", "is_read"),
+    [
+        ("Select a disk:", "", True),
+        ("Select a disk:", ">[Proceed]  [Quit]", True),
+        ("Select a disk:", " [Proceed] >[Quit]", False),
+        ("Disks", "", False),
+    ],
+)
+def test_a_list_under_an_order_to_choose_may_have_notes_at_the_foot(title, buttons, is_read):
+    text = f"{FULL_SCREEN}{title}\n\x1b[7m>first{PLAIN}\n second\x1b[13H{buttons}{NOTES}"
+    prompt = under(KEY).print(text, wait=2).prompt
+    assert (prompt and prompt.options) == (["first", "second"] if is_read else None)
+
+
+@pytest.mark.parametrize("prompt", [">", ">>>", "❯"])
+def test_a_prompt_that_is_pinned_under_the_output_is_an_input_box(prompt):
+    seen = under(KEYS).print(f"{HIDE}Welcome\n\x1b7\x1b[18H{prompt} {CARET}\nmodel | 0 tokens\x1b8", wait=3).snapshot
+    assert (seen.state, seen.scene.footer) == ("idle", ["model | 0 tokens"])

@@ -24,6 +24,7 @@ from golemd.vocabulary import pattern
 
 _ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
 _ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE)
+_POINTS_AT_LATER_BUTTON = pattern(r"\] {1,8}+[{pointers}] ?\[")
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
 
@@ -216,11 +217,22 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         supported = has_buttons or (asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2
     if choices.styled:
+        if is_told and _has_only_notes_beneath(seen, choices, scene):
+            return True
         is_told = is_told or (
             beneath == 1 and scene.frame.alternate_screen and is_approval(Offer(choices.labels, ()), scene.vocabulary)
         )
         return beneath <= 3 and (heading.asks or is_told or heading.framed or hints or not beneath)
     return not beneath and (heading.asks or hints or bool(choices.keys))
+
+
+def _has_only_notes_beneath(seen: Observation, choices: Choices, scene: Scene) -> bool:
+    """Whether a full screen that takes keys has only a foot under the list, and no later button is pointed at."""
+    frame, rows = scene.frame, _rows_beneath(scene, choices)
+    if not (frame.alternate_screen and seen.waits_for_keys) or scene.layout.caret or scene.field or seen.is_in_editor:
+        return False
+    is_foot = 0 < len(rows) <= _MAX_ROWS_BELOW and rows[0] > choices.last_row + 1
+    return is_foot and not any(_POINTS_AT_LATER_BUTTON(scene.vocabulary).search(frame.rows[y]) for y in rows)
 
 
 def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:

@@ -182,8 +182,9 @@ def _line_prompt(layout: Layout, y: int, x: int) -> Field | None:
     prompt = LINE_PROMPT(layout.vocabulary).match(line.lstrip())
     if not prompt or (frame.alternate_screen and not _GLYPH(layout.vocabulary).match(line.lstrip())):
         return None
-    # On a full screen, an agent's prompt starts an input box even without a border.
-    is_composer = frame.alternate_screen and line.lstrip()[0] in layout.vocabulary["agent_prompts"]
+    # An agent's prompt starts an input box even without a border: on a full screen, or pinned under its output.
+    is_pinned = not frame.cursor_visible and frame.cursor_row < y and not frame.rows[frame.cursor_row]
+    is_composer = (frame.alternate_screen or is_pinned) and line.lstrip()[0] in layout.vocabulary["agent_prompts"]
     return Field(first, y, is_composer, True, True, line.lstrip()[prompt.end() :].strip())
 
 
