@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from golemd.vocabulary import DEFAULT
 
-_SOURCE_ENDINGS = (".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".sh")
 _RUNS_OTHERS = DEFAULT["launchers"] + DEFAULT["shells"]
 
 
@@ -61,7 +60,8 @@ class Process(Struct, frozen=True, dict=True):
     @cached_property
     def is_editor_or_pager(self) -> bool:
         """Whether it is one of those that are known by name. A script such as view.py is not."""
-        return self.name in DEFAULT["editors"] + DEFAULT["pagers"] and not self.target.endswith(_SOURCE_ENDINGS)
+        is_source = self.target.endswith(DEFAULT["source_endings"])
+        return self.name in DEFAULT["editors"] + DEFAULT["pagers"] and not is_source
 
     def without_arguments(self) -> "Process":
         """Return a process of the same kind and name. The other arguments may hold a secret."""

@@ -21,7 +21,6 @@ _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
-_BOX_ENDS = ("--+", "─┘", "─╯", "═╝", "━┛")
 _MAX_NOTE_ROWS, _TYPED_CHARACTERS = 2, 8
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
@@ -36,7 +35,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return verdict
     if verdict := _question_under_status_line(seen):
         return verdict
-    if (layout.caret and not _is_cursor_parked(layout.frame)) or scene.field:
+    if (layout.caret and not _is_cursor_parked(layout.frame, scene.vocabulary)) or scene.field:
         return None
     # With no border, lone letters are too little: a panel of help has them too.
     filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
@@ -71,9 +70,9 @@ def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
     return None
 
 
-def _is_cursor_parked(frame: Frame) -> bool:
+def _is_cursor_parked(frame: Frame, vocabulary: Vocabulary) -> bool:
     """Whether the cursor only shows where the drawing ended: on a status line, or behind the last corner of a box."""
-    is_behind_box = frame.before_cursor.endswith(_BOX_ENDS)
+    is_behind_box = frame.before_cursor.endswith(vocabulary["box_ends"])
     return frame.cursor_visible and (frame.cursor_row == len(frame.rows) - 1 or is_behind_box)
 
 
