@@ -230,6 +230,8 @@ async def _see_it_close(typist: Typist, asked: Snapshot) -> None:
 def _has_only_new_line(seen: Snapshot, asked: Snapshot) -> bool:
     """Whether the line editor goes on, on an empty row that is set in under the answer."""
     frame, y = seen.scene.frame, seen.scene.frame.cursor_row
+    if asked.question and asked.question.choices:
+        return False  # a menu has made way for an input
     is_editing = asked.accepts_paste and seen.accepts_paste and frame.cursor_visible and not frame.alternate_screen
     is_set_in = frame.before_cursor.isspace() and not frame.rows[y] and bool(y and frame.rows[y - 1])
     return is_editing and is_set_in and not seen.question

@@ -32,6 +32,7 @@ _REPLY_LABEL = pattern(r"\W{0,8}+{reply_speakers}[{colons}]", re.IGNORECASE)
 _ONE_WORD_LABEL = pattern(r"\W{0,8}+[\w.-]{1,32}+[{colons}]", re.IGNORECASE)
 _COMPLAINT = pattern(r"\b{complaint_words}\b", re.IGNORECASE)
 _DECIDES = pattern(r"\b{deciding_words}\b", re.IGNORECASE)
+_WANTS_REPLY = pattern(r"\b{answer_words}\W{1,4}+$", re.IGNORECASE)
 _HELP_COMMAND = pattern(r"(?<!\S)/{help_words} [a-z]")  # as in "/help for more"
 _LAST_REMARK = re.compile(r" \([^() ]*+ [^()]*+\) ?$")  # a question's line is remembered without it
 _LONE_DEFAULT = re.compile(r" ++\[[^\[\]]{0,200}+\]\W{1,4}+")
@@ -123,7 +124,9 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     if (
         is_secret(prompt, vocabulary)
         or _DECIDES(vocabulary).search(prompt)
+        or _WANTS_REPLY(vocabulary).search(prompt)
         or _is_default_of_question(seen, prompt, start)
+        or _hangs_from_heading(seen, prompt, start)
     ):
         return False
     lead = _lead(seen, start)
@@ -137,6 +140,18 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
 def _is_default_of_question(seen: Observation, prompt: str, start: int) -> bool:
     """Whether the prompt is only a default, set in under the question that it belongs to."""
     return bool(_LONE_DEFAULT.fullmatch(prompt)) and is_question(open_row_above(seen, start), seen.scene.vocabulary)
+
+
+def _hangs_from_heading(seen: Observation, prompt: str, start: int) -> bool:
+    """Whether a label is set in under a heading, with at most a description between them that lines up with it."""
+    rows = seen.scene.layout.rows
+    if (indent := rows[start].indent) < 2 or rows[start].bars or not any(map(str.isalpha, prompt)):
+        return False
+    stop = start - (start > 1 and not rows[start - 1].raw and rows[start - 2].indent == indent)
+    above = (row for row in reversed(rows[max(stop - _COMPARED_ROWS, 0) : stop]) if row.indent != indent)
+    heading = next(above, None)
+    is_heading = heading and heading.content and heading.indent < indent
+    return bool(heading and is_heading and not _REPLY_LABEL(seen.scene.vocabulary).match(heading.content))
 
 
 def _last_exchange(seen: Observation, asked: Asked, prompt: str, start: int) -> tuple[str, list[str]]:

@@ -26,6 +26,7 @@ _MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
 )
+_YES_OR_ANY = pattern(r"[\[(]({yes_words}) ?[/|] ?(?:\*|{ellipses})[\])]", re.IGNORECASE)  # all else is no
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
 # A letter each, as in (ynH). Without a question before it, [ny] is rather a default.
@@ -35,7 +36,7 @@ _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
-_PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
+_PATH_LABEL = pattern(r"\b(?:{path_words}|{place_words}) $", re.IGNORECASE)
 _ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
 _OR_VALUE = pattern(r"\b{or_words} (?:{articles} )?{value_words}\b", re.IGNORECASE)  # as in "a number or name"
 _PREPOSITION = pattern(r" {prepositions} ", re.IGNORECASE)
@@ -82,6 +83,9 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
+    if not offer and (found := _YES_OR_ANY(vocabulary).search(line)):
+        keys = (found[1], vocabulary["no_words"][len(found[1]) > 1])
+        return Offer(keys, keys, bool(_END(vocabulary).match(line, found.end())), takes_text=True)
     if not offer or any(map(str.isdigit, offer.keys)):
         return offer
     is_decision = has_yes_and_no(offer.keys, vocabulary)
