@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
+from golemd.drive.scrolling import follows, with_last_completed
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
 from golemd.protocol.keys import Key
@@ -102,6 +103,8 @@ class Menu:
             if self.highlighted == option:
                 return True
             order = options_of(self.question) if option in options_of(self.question) else self.known
+            if not {option, self.highlighted} <= {*order}:
+                break  # its label has turned out to go on
             if not await self._step(order.index(self.highlighted) < order.index(option), patience):
                 if not step:
                     return False
@@ -243,18 +246,30 @@ class Menu:
         if question.has_words_of(known, seen.now - self._seen_at):
             return question
         old, new = known.options, question.options
+        if known.may_scroll:
+            old, new = with_last_completed(old, new), with_last_completed(new, old)
         # From its first or last row, a list may turn a page or go round.
         may_jump = known.may_scroll and known.highlighted in (0, len(old) - 1)
-        is_shifted = (known.may_scroll or len(old) > 2) and old != new and (_follows(old, new) or _follows(new, old))
+        is_shifted = (known.may_scroll or len(old) > 2) and old != new and (follows(old, new) or follows(new, old))
         return question if scrolls and (is_shifted or (may_jump and old != new)) else None
 
     def _accept(self, question: Question, seen: Snapshot, *, forward: bool = True) -> None:
-        self.question, self._seen_at, shown = question, seen.now, options_of(question)
+        was = options_of(self.question)
+        completed = dict(zip(was, _completed(was, question.options), strict=True))
+        self.known = [completed.get(option, option) for option in self.known]
+        self.ticked = {completed.get(option, option) for option in self.ticked}
+        self.question, self._seen_at = question, seen.now
+        shown = _completed(options_of(question), tuple(option.label for option in self.known))
         new = [option for option in shown if option not in self.known]
         self.known = self.known + new if forward else new + self.known
         self.ticked = self.ticked - set(shown) | {
             shown[n] for n in (question.choices.ticked if question.choices else ())
         }
+
+
+def _completed(window: list[Option], labels: tuple[str, ...]) -> list[Option]:
+    whole = with_last_completed(tuple(option.label for option in window), labels)
+    return [option._replace(label=label) for option, label in zip(window, whole, strict=True)]
 
 
 def _marks(question: Question) -> object:
@@ -271,12 +286,6 @@ def _is_redrawn(before: Snapshot, seen: Snapshot) -> bool:
 
 def _looks(question: Question) -> tuple[object, ...]:
     return question.choices.looks if question.choices else ()
-
-
-def _follows(upper: tuple[str, ...], lower: tuple[str, ...]) -> bool:
-    """Whether the two could be windows on one list. A mark that it scrolls may take the place of a row."""
-    pairs = (zip(upper[start:], lower, strict=False) for start in range(len(upper)))
-    return any(all(first == second for first, second in shared) for shared in pairs)
 
 
 def _is_rejected(before: Snapshot, seen: Snapshot) -> bool:

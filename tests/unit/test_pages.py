@@ -1,5 +1,7 @@
 """Lists, pop-ups and carets that have none of the usual shapes."""
 
+import textwrap
+
 import pytest
 from msgspec.structs import replace
 
@@ -247,3 +249,18 @@ def test_a_list_under_an_order_to_choose_may_have_notes_at_the_foot(title, butto
 def test_a_prompt_that_is_pinned_under_the_output_is_an_input_box(prompt):
     seen = under(KEYS).print(f"{HIDE}Welcome\n\x1b7\x1b[18H{prompt} {CARET}\nmodel | 0 tokens\x1b8", wait=3).snapshot
     assert (seen.state, seen.scene.footer) == ("idle", ["model | 0 tokens"])
+
+
+@pytest.mark.parametrize("screen", ["", "\x1b[?1049h"])
+@pytest.mark.parametrize("typed", ["", "page.html"])
+def test_a_strip_of_colour_under_a_label_and_above_buttons_is_a_field(screen, typed):
+    strip = f"\x1b[5;17H\x1b[44m{typed:26}{PLAIN}\x1b[5;{17 + len(typed)}H"
+    seen = under(KEYS).print(screen + box("Enter URL", "", "", "   [ OK ]  [ Cancel ]") + strip, wait=3).snapshot
+    assert (seen.prompt.question, seen.prompt.options, seen.composer.typed) == ("Enter URL", [], typed)
+
+
+def test_a_dialog_whose_text_is_an_essay_is_named_by_its_title():
+    essay = textwrap.wrap("This tool builds the modules of a kernel, for which it needs their source. " * 3, 28)
+    dialog = box(*essay, "", f"\x1b[7m> Update{PLAIN}{' ' * 21}", "  Exit")
+    text = f"{FULL_SCREEN}{dialog}\x1b[3;15H\x1b[47m┌─ Modules {PLAIN}"
+    assert under(KEYS).print(text, wait=3).prompt.question == "Modules"

@@ -325,3 +325,22 @@ async def test_an_empty_box_confirms_nothing_where_another_key_submits(autojump_
     program.rows = lambda: [hint, *program.said * shows_it, "", RULE, f"❯ {program.draft}{CARET}", RULE]
     async with running(program) as target:
         assert await outcome(send(target, "hello")) == result
+
+
+@pytest.mark.parametrize(("choice", "typed"), [("yes", "y"), ("no", "n"), ("not that file", "not that file")])
+async def test_yes_at_a_question_where_all_else_is_no(autojump_clock, choice, typed):
+    async with running(program := HiddenCursor("\x1b[?25hGo on with it? [y/*] ", echoes=True)) as target:
+        assert await outcome(answer(target.driver, PERSON, [choice], checkpoint)) == "confirmed"
+    assert program.typed == typed + "\r"
+
+
+def test_the_forms_that_a_location_may_take_are_no_options():
+    assert under(KEYS).print("Template location (git, zip, path): ", wait=3).prompt.options == []
+
+
+async def test_a_menu_may_make_way_for_an_empty_input(autojump_clock):
+    class Approval(List):
+        def rows(self):
+            return ["Done.", "── input ──", " \x1b[?25h"] if self.result else super().rows()
+
+    assert await answered(Approval(["Approve", "Reject"]), "Reject") == "confirmed"

@@ -223,3 +223,63 @@ async def test_check_boxes_with_no_colours_are_asked_but_not_answered(autojump_c
     program.rows, program.press = lambda: ["? Which ones? ›", "✔ api", "✔ mail", ""], keys.append
     assert (await answered(program, "api", "mail"), keys) == ("refused", [])
     assert under(KEYS).print(HIDE + "\n".join(program.rows()), wait=3).prompt.options == ["api", "mail"]
+
+
+class TickWindow:
+    """Check boxes in a window of seven rows with no word on scrolling. Its first redraw leaves `stale` rows."""
+
+    def __init__(self, labels, stale=0):
+        self.labels, self.stale, self.at, self.ticks, self.result, self.left = labels, stale, 0, set(), None, []
+
+    def drawing(self):
+        marks = (("❯" if n == self.at else " ") + "◯◉"[label in self.ticks] for n, label in enumerate(self.labels))
+        options = [textwrap.wrap(f"{mark} {label}", COLS) for mark, label in zip(marks, self.labels, strict=True)]
+        options[self.at] = [f"{CYAN}{row}{PLAIN}" for row in options[self.at]]
+        rows = [row for option in options[max(min(self.at - 3, len(options) - 6), 0) :] for row in option]
+        return [f"{HIDE}{QUESTION}", *rows[:7], "", "↑↓ navigate • space select • ⏎ submit"]
+
+    def rows(self):
+        return ["Thank you"] if self.result is not None else [*self.left, *self.drawing()]
+
+    def press(self, key):
+        self.left = self.left or self.drawing()[: self.stale]
+        self.at = min(max(self.at + (key == DOWN) - (key == UP), 0), len(self.labels) - 1)
+        self.ticks ^= {self.labels[self.at]} if key == " " else set()
+        self.result = self.ticks if key == "\r" else None
+
+
+async def test_a_label_that_the_window_has_cut_at_a_blank_is_known_once_it_is_whole(autojump_clock):
+    assert await answered(menu := TickWindow([*"abcdef", LONG, "g", "h"]), "web", "h") == "confirmed"
+    assert menu.result == {LONG, "h"}
+
+
+@pytest.mark.parametrize("stale", [1, 3])
+async def test_rows_that_a_redraw_leaves_behind_make_no_other_prompt(autojump_clock, stale):
+    assert await answered(menu := TickWindow(["api", "mail", "cron"], stale), "cron") == "confirmed"
+    assert menu.result == {"cron"}
+
+
+def test_the_same_question_with_its_answer_stays_in_the_context():
+    prompt = under(KEYS).print(f"{HIDE}{QUESTION} api\n{QUESTION}\n{listed(['api', 'mail'], 0, str)}").prompt
+    assert prompt.context == "? Which one? api"
+
+
+@pytest.mark.parametrize(("at", "highlighted"), [(0, 0), (2, 1), (3, 2)])
+def test_a_table_with_a_column_for_the_pointer_is_a_list(at, highlighted):
+    cells = [("git", "Keep it in a repository of its own, and"), ("s3", "Keep it in a bucket"), ("", "None of these")]
+    cells.insert(1, ("", "push that"))
+    rows = [f"│ {CYAN}>{PLAIN}  │ " if n == at else "│    │ " for n in range(4)]
+    body = [f"{row}{name:5}│ {text:40}│" for row, (name, text) in zip(rows, cells, strict=True)]
+    head = ["┏━━━━┳━━━━━━┳" + "━" * 41 + "┓", f"┃    ┃ Name ┃ {'Use':40}┃", "┡━━━━╇━━━━━━╇" + "━" * 41 + "┩"]
+    text = "\n".join([HIDE + QUESTION, *head, *body, "└────┴──────┴" + "─" * 41 + "┘"])
+    question = under(KEYS).print(text).snapshot.question
+    assert (question.text, question.options) == ("Which one?", ("git", "s3", "None of these"))
+    assert question.highlighted == highlighted
+
+
+@pytest.mark.parametrize("more", ["", f"\n\nSee the manual for the {'sizes of the images ' * 2}and how to change them"])
+def test_a_hint_that_names_the_question_mark_is_no_question(more):
+    heading = f"{CYAN}? {PLAIN}{BOLD}Choose an image:{more}{PLAIN}  {CYAN}[Use arrows, ? for help]{PLAIN}"
+    prompt = under(KEYS).print(f"{HIDE}{heading}\n{listed(['large', 'small'], 0, str)}").prompt
+    assert prompt.question == "Choose an image:" and prompt.context.startswith(more.strip())
+    assert not prompt.context.startswith("for help")

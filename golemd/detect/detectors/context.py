@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from golemd.detect.detectors.verdict import Drawing, Question
+from golemd.detect.detectors.verdict import Drawing, Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import (
     ASKING_MARK,
@@ -41,6 +41,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     layout, stop, extent = _find(seen, first, lambda layout, y: dialog_extent(layout, y, column, bounds))
     own_top = 0 if seen.profile or extent.is_framed else _row_of(heading.line, layout, stop)
     lines = dialog_lines(layout, extent.top, stop, printed_until=own_top)
+    lines = _without_stale_drawing(lines, question, vocabulary)
     text, context = split_heading(lines, heading, vocabulary, reread=extent.is_closed)
     rows = layout.rows[extent.top : stop]
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
@@ -52,6 +53,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
         or (not extent.is_closed and (_may_go_on_above(layout) or _starts_inside_dialog(seen, rows)))
     )
     as_broken = _without_wrapped_hint(_as_the_program_broke_them(layout, extent.top, stop), vocabulary)
+    as_broken = _without_stale_drawing(as_broken, question, vocabulary)
     drawn = "\n".join(without_hints(without_ticks(text, vocabulary), vocabulary) for text in as_broken)
     notes = read_notes(own, question.choices, question.form.buttons) if question.choices else Notes()
     is_doubtful = has_doubtful_wrap(layout, extent.top, stop)
@@ -80,6 +82,21 @@ def _as_the_program_broke_them(layout: Layout, top: int, stop: int) -> list[str]
     ends = ((y, layout.joiner(y) if y in layout.frame.wrapped else None) for y in range(top, stop))
     texts = (layout.rows[y].text + ("\n" if end is None else end) for y, end in ends if not layout.rows[y].is_rule)
     return "".join(texts).rstrip("\n").splitlines()
+
+
+def _without_stale_drawing(lines: list[str], question: Question, vocabulary: Vocabulary) -> list[str]:
+    """Drop the start of a library's menu that stands above the menu again, as other output leaves it at a redraw."""
+    marked = [n for n, line in enumerate(lines) if line.startswith("? ")]
+    if not question.choices or len(marked) < 2:
+        return lines
+    words = [normalized(without_hints(line, vocabulary)) for line in lines]
+    own, start = "".join(words[marked[-1] :]), marked.pop()
+    for earlier in reversed(marked):
+        stale, is_unanswered = "".join(words[earlier:start]), own.startswith(words[earlier])
+        if not (is_unanswered and (own + normalized("".join(question.options))).startswith(stale)):
+            break
+        lines, start = lines[:earlier] + lines[start:], earlier
+    return lines
 
 
 def _without_wrapped_hint(rows: list[str], vocabulary: Vocabulary) -> list[str]:

@@ -173,12 +173,22 @@ def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
         return frame.cursor_visible and frame.alternate_screen and not choices.styled
     if field.first_row > choices.last_row and _has_the_keys_above(scene, choices, field.first_row):
         return False
+    if scene.bracketed_buttons and _is_label_over_field(scene, choices):
+        return True
     is_drawn_list = choices.styled and choices.marked and not field.has_glyph  # one of its options has the caret
     if field.first_row == choices.first_row and not is_drawn_list:  # its prompt mark looks like a pointer
         return field.boxed or not (choices.styled and choices.keys)
     if choices.first_row <= field.first_row <= choices.last_row:
         return not choices.styled
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
+
+
+def _is_label_over_field(scene: Scene, choices: Choices) -> bool:
+    """Whether the supposed highlight is a field's strip of colour, with the cursor behind its text."""
+    frame = scene.frame
+    is_pair = len(choices.labels) == 2 and choices.highlighted == 1 and not (choices.marked or choices.keys)
+    is_behind = len(frame.before_cursor) >= len(scene.layout.rows[choices.last_row].text)
+    return is_pair and frame.cursor_visible and frame.cursor_row == choices.last_row and is_behind
 
 
 def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:

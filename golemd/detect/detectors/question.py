@@ -30,7 +30,7 @@ from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import defaults_to_yes_or_no, ends_in_yes_or_no, inline_offer
+from golemd.detect.parse.offers import Offer, defaults_to_yes_or_no, ends_in_yes_or_no, inline_offer, is_approval
 from golemd.vocabulary import pattern
 
 _SHORT_LABEL = pattern(r"[A-Z][^{colons}{question_marks}]{1,80}+[{colons}] ")
@@ -46,7 +46,8 @@ def judge(seen: Observation) -> Verdict | None:
         return field_in_dialog(seen) or field_under_heading(seen) or question_at_cursor_in_box(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
     is_nested = field and field.boxed and len(bars) > 1
-    if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested) and bars:
+    is_dialog = any(is_approval(Offer(row.labels, ()), scene.vocabulary) for row in scene.bracketed_buttons)
+    if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested or is_dialog) and bars:
         return form_field(scene)
     start, line = asking_line(seen)
     return (

@@ -128,7 +128,15 @@ def _is_rest_of_label(layout: Layout, y: int) -> bool:
     """Whether row `y` goes on from the one above. A row that fills the very last column was rather cut off there."""
     is_clipped = layout.rows[y - 1].width >= layout.frame.size.cols and y - 1 not in layout.frame.wrapped
     has_scroll_bar = SCROLL_BAR(layout.vocabulary).search(layout.rows[y - 1].text)  # which only makes it seem full
-    return not (is_clipped or has_scroll_bar) and _continues(layout, y - 1)
+    return not (is_clipped or has_scroll_bar or _shares_column(layout, y)) and _continues(layout, y - 1)
+
+
+def _shares_column(layout: Layout, y: int) -> bool:
+    """Whether row `y` has a second column that starts under text of the row above, behind a gap in both."""
+    text, above = layout.rows[y].text, layout.rows[y - 1].text
+    column = parse_item(y, text, layout.vocabulary).columns
+    x = len(text) - len(column)
+    return bool(column and above[x : x + 1].strip()) and above[x - 2 : x] == "  "
 
 
 def _continues(layout: Layout, y: int) -> bool:

@@ -16,7 +16,7 @@ _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\]|::)\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
-_NAMES_MARK = pattern(r"^[\W\d]++$|\b(?:{press_words}|{typing_words}) .$", re.IGNORECASE)  # "#?", "press ?"
+_NAMES_MARK = pattern(r"^[\W\d]++$|(?:\b{press_words}|\b{typing_words}|,) .$", re.IGNORECASE)  # "#?", "press ?"
 _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
 _MARGIN_TAG = re.compile(r" {0,12}+[a-z][\w.]{0,11}+ {2,4}+(?=[A-Z])")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
@@ -53,7 +53,8 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     asks_below = is_title and (layout.style_at(top, edge.indent).fill or lines[1].endswith(layout.vocabulary["colons"]))
     if asks_below and not heading.asks and layout.rows[first].right_border:
         body = _heading(lines[1:], framed, layout.vocabulary)
-        return body._replace(context=f"{lines[0]}\n{body.context}".strip())
+        if body.asks or (body.line == lines[1].strip() and len(body.question) <= _HINT_CHARACTERS):  # and is no essay
+            return body._replace(context=f"{lines[0]}\n{body.context}".strip())
     return heading
 
 
@@ -193,6 +194,8 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
             lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
+        if starts_question and y in layout.frame.wrapped:
+            starts_question = layout.style_at(y, len(row.raw) - 1) != layout.style_at(y + 1, 0)
         ends_line = y < printed_until and not row.bars and y not in layout.frame.wrapped
         joiner = None if starts_question or ends_line or not row.content else layout.joiner(y)
     return lines

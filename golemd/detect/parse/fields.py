@@ -90,9 +90,9 @@ def _is_gutter(layout: Layout, y: int, x: int, text: str) -> bool:
 
 
 def _is_filled_apart(layout: Layout, y: int, x: int) -> bool:
-    """Whether the cursor is in a strip of colour under a blank row. A tint on its line would start at the edge."""
+    """Whether the cursor is in a strip of colour of its own. A tint on its line would start at the edge."""
     row, fill = layout.rows[y], layout.style_at(y, x).background
-    if not (y and fill and layout.frame.cursor_visible) or layout.rows[y - 1].content:
+    if not (y and fill and layout.frame.cursor_visible):
         return False
     return fill not in (layout.style_at(y - 1, x).background, layout.style_at(y, row.bars[-1] + 1).background)
 
