@@ -264,3 +264,12 @@ def test_a_dialog_whose_text_is_an_essay_is_named_by_its_title():
     dialog = box(*essay, "", f"\x1b[7m> Update{PLAIN}{' ' * 21}", "  Exit")
     text = f"{FULL_SCREEN}{dialog}\x1b[3;15H\x1b[47m┌─ Modules {PLAIN}"
     assert under(KEYS).print(text, wait=3).prompt.question == "Modules"
+
+
+@pytest.mark.parametrize("thumb", [range(2, 3), range(2, 6)])
+@pytest.mark.parametrize("caret", ["\x1b[48;5;231m", "\x1b[7m"])
+def test_a_scroll_bar_beside_a_long_line_is_no_caret(thumb, caret):
+    bar = "".join(f"\x1b[{y}H{'word ' * 11}   \x1b[7m {PLAIN}" for y in thumb)
+    field = box(f"{caret} {PLAIN}{' ' * 28}", top=15)
+    seen = under(KEYS).print(f"{FULL_SCREEN}{bar}{field}\x1b[16;17H", wait=3).snapshot
+    assert (seen.state, seen.scene.field.first_row) == ("idle", 15)

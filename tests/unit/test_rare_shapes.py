@@ -344,3 +344,9 @@ async def test_a_menu_may_make_way_for_an_empty_input(autojump_clock):
             return ["Done.", "── input ──", " \x1b[?25h"] if self.result else super().rows()
 
     assert await answered(Approval(["Approve", "Reject"]), "Reject") == "confirmed"
+
+
+def test_rows_that_give_a_key_and_its_word_are_the_options():
+    rows = "Options:\n  y/yes - Run the tool\n  n/no - Skip it\n\nWhat would you like to do? (y): "
+    question = under(LINE).print(rows, wait=3).snapshot.question
+    assert (question.options, question.keys) == (("yes - Run the tool", "no - Skip it"), ("y", "n"))

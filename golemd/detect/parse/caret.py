@@ -18,6 +18,8 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
     """Return the row and index of a single inverse cell, or else of one with a fill of its own, or of a block."""
     if frame.cursor_visible:
         return None
+    if _is_filled_at_cursor(frame):
+        return frame.cursor_row, len(frame.before_cursor)
     rows = list(enumerate(frame.styled_rows))[::-1]
     for y, styled in rows:
         x = _inverse_cell(frame.rows[y], styled) if "\x1b[7m" in styled else None
@@ -30,6 +32,14 @@ def find_drawn_caret(frame: Frame) -> tuple[int, int] | None:
         if x is not None and not _is_part_of_bar(frame, y, x):
             return y, x
     return _underlined_at_cursor(frame)
+
+
+def _is_filled_at_cursor(frame: Frame) -> bool:
+    """Whether a toolkit has drawn its caret at the hidden cursor. No other cell that stands out is one then."""
+    y, x = frame.cursor_row, len(frame.before_cursor)
+    styled = frame.styled_rows[y]
+    is_filled = frame.alternate_screen and "\x1b[48" in styled and _filled_cell(frame.rows[y], styled, False) == x
+    return is_filled and not _is_part_of_bar(frame, y, x)
 
 
 def _underlined_at_cursor(frame: Frame) -> tuple[int, int] | None:
@@ -101,8 +111,12 @@ def _is_part_of_bar(frame: Frame, y: int, x: int) -> bool:
 
 
 def _is_scroll_thumb(frame: Frame, y: int, x: int) -> bool:
-    """Whether the cell is near the right edge, and far from any text or border before it."""
-    return 4 * x > 3 * frame.size.cols and not frame.rows[y][x - _FAR : x + 1].strip()
+    """Whether the cell is near the right edge, and has its like above or below it, or no text or border before it."""
+    if 4 * x <= 3 * frame.size.cols:
+        return False
+    beside = (other for other in (y - 1, y + 1) if 0 <= other < len(frame.rows))
+    has_like = any(_inverse_cell(frame.rows[other], frame.styled_rows[other]) == x for other in beside)
+    return has_like or not frame.rows[y][x - _FAR : x + 1].strip()
 
 
 def _is_drawing(character: str) -> bool:

@@ -17,6 +17,7 @@ _LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?
 _ANY_CELL = re.compile(
     r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
 )
+_SPELLED_ROW = re.compile(r"([a-z])/(\1[a-z]{1,16}+ ++[-=:] .++)")  # as in "y/yes - Run it"
 _COUNTED_ROW = re.compile(r"(\d{1,3}+) (\S.*)")
 _MARKS = re.compile(r"^\W++")
 
@@ -92,6 +93,8 @@ def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str
     if _LETTERED_CELL.match(row):
         _, *parts = _LETTERED_CELL.split(row)
         return {letter: text.strip() for letter, text in zip(parts[::2], parts[1::2], strict=True)}
+    if spelled := _SPELLED_ROW.fullmatch(row):
+        return {spelled[1]: spelled[2]}
     before, *parts = _CELL(vocabulary).split(row)
     if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
         cell = _ANY_CELL.match(row) if any_form else None
