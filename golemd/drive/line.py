@@ -10,7 +10,7 @@ from golemd.drive.completion import first_offer, has_list_below, is_continued, n
 from golemd.drive.echo import ARRIVED, Echo, Shown
 from golemd.drive.editing import Editor, appearance
 from golemd.drive.lookout import Lookout
-from golemd.drive.opening import Opening, ends_as_prompt
+from golemd.drive.opening import Opening, ends_as_prompt, is_at_label
 from golemd.drive.send_key import may_hide_its_text, other_send_key
 from golemd.drive.typist import Leftover, Typist
 from golemd.errors import SessionError
@@ -188,7 +188,7 @@ class Line:
         if question:
             return TIMING.no_echo if self.is_private and self._is_hiding(seen, shown) else None
         is_edited = shown is Shown.OTHER and seen.composer.content.startswith(before.content)
-        may_be_secret = self.is_private and before.content and ends_as_prompt(self._seen)
+        may_be_secret = self.is_private and is_at_label(self._seen)
         must_echo = self._seen.must_echo or (self._seen.may_have_menu and not may_be_secret)
         return None if must_echo or (is_edited and not self.is_type_ahead) else TIMING.no_echo
 

@@ -197,6 +197,14 @@ def ends_as_prompt(seen: Snapshot) -> bool:
     return not here.typed if here.boxed else bool(_PROMPT_END(seen.scene.vocabulary).search(here.line))
 
 
+def is_at_label(seen: Snapshot) -> bool:
+    """Whether the cursor stands behind a label, or under one line of text, which is too little for a menu."""
+    frame = seen.scene.frame
+    if seen.composer.content:
+        return ends_as_prompt(seen)
+    return not frame.alternate_screen and len(seen.scene.layout.filled_rows) == 1
+
+
 def _is_before_default(seen: Snapshot) -> bool:
     """Whether a dialog's field has text behind its cursor. In an inner box with no label, that may be a whole file."""
     frame = seen.scene.frame

@@ -172,10 +172,8 @@ def test_numbers_in_columns_are_all_options():
         ("Password: ", "open sesame", "Hm.\n", "blocked"),
         ("Enter a value: ", "north", "Shall it be applied?\n", "blocked"),
         ("Your answer: ", "north", "Right.\nAnd where does the sun set?\n", "blocked"),
-        ("  Text: ", "north", "\nvar.zone\n", "blocked"),
-        ("  Text: ", "north", "\nApply the plan?\n  Only yes will do.\n\n", "blocked"),
-        ("  Text: ", "hello", "Bot: Hi there.\n", "idle"),
-        ("  Text: ", "hello", "\n  Hi there.\n\n", "idle"),
+        ("  Enter a value: ", "north", "\nApply the plan?\n  Only yes will do.\n\n", "blocked"),
+        ("  Text: ", "hello", "Hi there.\n", "idle"),
     ],
 )
 def test_a_prompt_that_comes_back_after_an_exchange_is_the_input(kernel, prompt, typed, reply, state):

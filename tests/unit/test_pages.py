@@ -273,3 +273,8 @@ def test_a_scroll_bar_beside_a_long_line_is_no_caret(thumb, caret):
     field = box(f"{caret} {PLAIN}{' ' * 28}", top=15)
     seen = under(KEYS).print(f"{FULL_SCREEN}{bar}{field}\x1b[16;17H", wait=3).snapshot
     assert (seen.state, seen.scene.field.first_row) == ("idle", 15)
+
+
+def test_a_box_to_the_left_of_an_input_may_hold_a_menu():
+    scene = under(KEYS).print(two_panes(("Remove it?", "❯ Yes"), CARET)).snapshot.scene
+    assert "Remove it?" in scene.layout.rows[1].content

@@ -137,6 +137,7 @@ class HiddenCursor:
         ("Press ↑/w or ↓/s to move\r\n├─ small\r\n└─ large", False, True, "refused"),
         ("(debug) ", True, False, "confirmed"),
         ("Unlock the vault ", False, True, "confirmed"),
+        ("Unlock the vault\r\n", False, True, "confirmed"),
     ],
 )
 async def test_enter_goes_to_no_menu_that_was_not_read(autojump_clock, text, echoes, is_private, result):
@@ -336,6 +337,7 @@ async def test_yes_at_a_question_where_all_else_is_no(autojump_clock, choice, ty
 
 def test_the_forms_that_a_location_may_take_are_no_options():
     assert under(KEYS).print("Template location (git, zip, path): ", wait=3).prompt.options == []
+    assert under(KEYS).print("Import source (file/url): ", wait=3).prompt.options == ["file", "url"]
 
 
 async def test_a_menu_may_make_way_for_an_empty_input(autojump_clock):
@@ -350,3 +352,4 @@ def test_rows_that_give_a_key_and_its_word_are_the_options():
     rows = "Options:\n  y/yes - Run the tool\n  n/no - Skip it\n\nWhat would you like to do? (y): "
     question = under(LINE).print(rows, wait=3).snapshot.question
     assert (question.options, question.keys) == (("yes - Run the tool", "no - Skip it"), ("y", "n"))
+    assert under(KEYS).print(f"Commands:\nl/list - show notes\nq/quit - leave\n{EDITOR}> ", wait=3).state == "idle"

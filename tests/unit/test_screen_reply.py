@@ -36,3 +36,9 @@ def test_nor_is_a_line_editors_prompt_with_its_toolbar(prompt, top, below):
     (reply := ScreenReply(stage.screen)).mark(stage.snapshot.scene, "hi")
     seen = stage.print(f"\nHello.\n{prompt}\x1b7{below}\x1b8", wait=2).snapshot
     assert reply.read(seen, seen.scene, ["hi"], has_exited=False).text == "Hello."
+
+
+def test_a_rule_in_the_reply_is_no_footer(tmp_path):
+    stage, reply = Stage(command="aider", profiles=load_profiles(tmp_path)), f"Name\n{RULE}\napp"
+    seen = stage.print(f"> hi\n\n{reply}\n\n\x1b[?2004h> ", wait=2).snapshot
+    assert without_trailer(reply, seen) == reply

@@ -275,6 +275,8 @@ def test_a_table_with_a_column_for_the_pointer_is_a_list(at, highlighted):
     question = under(KEYS).print(text).snapshot.question
     assert (question.text, question.options) == ("Which one?", ("git", "s3", "None of these"))
     assert question.highlighted == highlighted
+    printed = text.replace(HIDE + QUESTION, "Recipes") + "\nHow many copies? "
+    assert under(LINE).print(printed, wait=3).prompt.options == []
 
 
 @pytest.mark.parametrize("more", ["", f"\n\nSee the manual for the {'sizes of the images ' * 2}and how to change them"])

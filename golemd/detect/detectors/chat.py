@@ -126,7 +126,6 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
         or _DECIDES(vocabulary).search(prompt)
         or _WANTS_REPLY(vocabulary).search(prompt)
         or _is_default_of_question(seen, prompt, start)
-        or _hangs_from_heading(seen, prompt, start)
     ):
         return False
     lead = _lead(seen, start)
@@ -140,18 +139,6 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
 def _is_default_of_question(seen: Observation, prompt: str, start: int) -> bool:
     """Whether the prompt is only a default, set in under the question that it belongs to."""
     return bool(_LONE_DEFAULT.fullmatch(prompt)) and is_question(open_row_above(seen, start), seen.scene.vocabulary)
-
-
-def _hangs_from_heading(seen: Observation, prompt: str, start: int) -> bool:
-    """Whether a label is set in under a heading, with at most a description between them that lines up with it."""
-    rows = seen.scene.layout.rows
-    if (indent := rows[start].indent) < 2 or rows[start].bars or not any(map(str.isalpha, prompt)):
-        return False
-    stop = start - (start > 1 and not rows[start - 1].raw and rows[start - 2].indent == indent)
-    above = (row for row in reversed(rows[max(stop - _COMPARED_ROWS, 0) : stop]) if row.indent != indent)
-    heading = next(above, None)
-    is_heading = heading and heading.content and heading.indent < indent
-    return bool(heading and is_heading and not _REPLY_LABEL(seen.scene.vocabulary).match(heading.content))
 
 
 def _last_exchange(seen: Observation, asked: Asked, prompt: str, start: int) -> tuple[str, list[str]]:

@@ -26,11 +26,10 @@ from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
-# A placeholder or a default, which goes when an answer is typed.
 _LABEL_END = "{colons}{question_marks}{hint_marks}>"
-_DEFAULT_ANSWER = pattern(
-    rf"(?<=\S )(?:\([^()]*+\) ?|(?:(?<=[{_LABEL_END}] )[^{_LABEL_END}]++|\S++)(?<![{_LABEL_END} ]))$"
-)
+_AFTER_LABEL = f"(?<=[{_LABEL_END}] )[^{_LABEL_END}]++"
+# A placeholder or a default, which goes when an answer is typed: "(demo)", all that follows "Name: ", or a last word.
+_DEFAULT_ANSWER = pattern(rf"(?<=\S )(?:\([^()]*+\) ?|(?:{_AFTER_LABEL}|\S++)(?<![{_LABEL_END} ]))$")
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)

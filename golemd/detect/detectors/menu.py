@@ -227,7 +227,7 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         supported = has_buttons or (asks and (hints or not beneath)) or (bool(choices.keys) and hints)
         return supported and beneath <= 2
     if choices.styled:
-        if is_told and _has_only_notes_beneath(seen, choices, scene):
+        if is_told and heading.asks and _has_only_foot_beneath(seen, choices, scene):
             return True
         is_told = is_told or (
             beneath == 1 and scene.frame.alternate_screen and is_approval(Offer(choices.labels, ()), scene.vocabulary)
@@ -236,8 +236,11 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
     return not beneath and (heading.asks or hints or bool(choices.keys))
 
 
-def _has_only_notes_beneath(seen: Observation, choices: Choices, scene: Scene) -> bool:
-    """Whether a full screen that takes keys has only a foot under the list, and no later button is pointed at."""
+def _has_only_foot_beneath(seen: Observation, choices: Choices, scene: Scene) -> bool:
+    """Whether a full screen that takes keys has only a few rows under the list, set apart from it.
+
+    Enter also presses a button there, so the pointer must be on the first, which goes on.
+    """
     frame, rows = scene.frame, _rows_beneath(scene, choices)
     if not (frame.alternate_screen and seen.waits_for_keys) or scene.layout.caret or scene.field or seen.is_in_editor:
         return False

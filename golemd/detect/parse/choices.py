@@ -132,11 +132,11 @@ def _is_rest_of_label(layout: Layout, y: int) -> bool:
 
 
 def _shares_column(layout: Layout, y: int) -> bool:
-    """Whether row `y` has a second column that starts under text of the row above, behind a gap in both."""
+    """Whether row `y` is in a box, and has a second column under that of the row above, as in a table."""
     text, above = layout.rows[y].text, layout.rows[y - 1].text
     column = parse_item(y, text, layout.vocabulary).columns
     x = len(text) - len(column)
-    return bool(column and above[x : x + 1].strip()) and above[x - 2 : x] == "  "
+    return bool(layout.rows[y].right_border and column and above[x : x + 1].strip()) and above[x - 2 : x] == "  "
 
 
 def _continues(layout: Layout, y: int) -> bool:

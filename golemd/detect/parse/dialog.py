@@ -16,7 +16,8 @@ _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\]|::)\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
-_NAMES_MARK = pattern(r"^[\W\d]++$|(?:\b{press_words}|\b{typing_words}|,) .$", re.IGNORECASE)  # "#?", "press ?"
+# A question mark that ends no question: "#?", "press ?", or ", ? for help".
+_NAMES_MARK = pattern(r"^[\W\d]++$|(?:\b{press_words}|\b{typing_words}|,) .$", re.IGNORECASE)
 _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
 _MARGIN_TAG = re.compile(r" {0,12}+[a-z][\w.]{0,11}+ {2,4}+(?=[A-Z])")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
@@ -53,7 +54,9 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     asks_below = is_title and (layout.style_at(top, edge.indent).fill or lines[1].endswith(layout.vocabulary["colons"]))
     if asks_below and not heading.asks and layout.rows[first].right_border:
         body = _heading(lines[1:], framed, layout.vocabulary)
-        if body.asks or (body.line == lines[1].strip() and len(body.question) <= _HINT_CHARACTERS):  # and is no essay
+        is_essay = body.line != lines[1].strip() or len(body.question) > _HINT_CHARACTERS
+        has_buttons_only = layout.rows[first].content.startswith("<")  # which decide on the text, however long
+        if body.asks or has_buttons_only or not is_essay:
             return body._replace(context=f"{lines[0]}\n{body.context}".strip())
     return heading
 

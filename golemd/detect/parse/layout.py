@@ -51,7 +51,8 @@ class Layout:
     @cached_property
     def rows(self) -> tuple[Row, ...]:
         rows = with_bracketed_buttons(main_pane_rows(self.frame, self.vocabulary), self.vocabulary)
-        return tuple([_parse(row, self.vocabulary) for row in without_column_lines(rows, self.vocabulary)])
+        rows = rows if self.frame.cursor_visible else without_column_lines(rows, self.vocabulary)
+        return tuple([_parse(row, self.vocabulary) for row in rows])
 
     @cached_property
     def filled_rows(self) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from golemd.approval import refuses
 from golemd.detect.parse.dialog import ASKING_VERB
 from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.offers import Offer
+from golemd.detect.parse.offers import Offer, has_yes_and_no
 from golemd.vocabulary import Vocabulary, pattern
 
 _CELL = pattern(r"(?<!\S)(?:\[ {0,2}+|\()?(\d{1,3})(?:[{number_ends}\]>]| [-=]) ++(?=\S)")
@@ -59,6 +59,9 @@ def listed_offer(
         must_be_whole |= len(found) > 1 or text.split()[0].endswith(layout.vocabulary["colons"])
     numbers = sorted(int(key) for key in cells if key.isdigit())
     has_gaps = numbers and numbers[-1] - numbers[0] != len(numbers) - 1
+    is_legend = cells and _SPELLED_ROW.fullmatch(layout.rows[first].content)  # of commands, unless it decides
+    if is_legend and not has_yes_and_no(tuple(cells), layout.vocabulary):
+        return None
     if len(cells) < at_least or (numbers and numbers[0] > 1) or (has_gaps and must_be_whole):
         return None if prefix else _counted_rows(layout, stop)
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)

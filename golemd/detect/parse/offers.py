@@ -26,7 +26,7 @@ _MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
 )
-_YES_OR_ANY = pattern(r"[\[(]({yes_words}) ?[/|] ?(?:\*|{ellipses})[\])]", re.IGNORECASE)  # all else is no
+_YES_OR_ANY = pattern(r"[\[(]({yes_words}) ?[/|] ?\*[\])]", re.IGNORECASE)  # as in [y/*], where all else is no
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
 # A letter each, as in (ynH). Without a question before it, [ny] is rather a default.
@@ -36,7 +36,8 @@ _END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
-_PATH_LABEL = pattern(r"\b(?:{path_words}|{place_words}) $", re.IGNORECASE)
+_PATH_LABEL = pattern(r"\b{path_words} $", re.IGNORECASE)
+_PLACE_LABEL = pattern(r"\b{place_words} $", re.IGNORECASE)
 _ORDERS_TYPING = pattern(r"\b{typing_words} (?:an?|your) ", re.IGNORECASE)
 _OR_VALUE = pattern(r"\b{or_words} (?:{articles} )?{value_words}\b", re.IGNORECASE)  # as in "a number or name"
 _PREPOSITION = pattern(r" {prepositions} ", re.IGNORECASE)
@@ -84,7 +85,7 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
     if not offer and (found := _YES_OR_ANY(vocabulary).search(line)):
-        keys = (found[1], vocabulary["no_words"][len(found[1]) > 1])
+        keys = (found[1], min(vocabulary["no_words"], key=len))
         return Offer(keys, keys, bool(_END(vocabulary).match(line, found.end())), takes_text=True)
     if not offer or any(map(str.isdigit, offer.keys)):
         return offer
@@ -108,8 +109,9 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             keys, rest = _keys(labels), line[found.end() :].removeprefix("]").removeprefix(")")
             ends_line = bool(_END(vocabulary).match(rest))
             is_path = form is _BRACKETED and len(keys) == 2 and _NAMES_PATH(vocabulary).search(line[: found.end()])
-            has_value = any(names_value(key, vocabulary) for key in keys)
-            is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(line, 0, found.start()))  # (owner/name)
+            has_value, lead = any(names_value(key, vocabulary) for key in keys), line[: found.start()]
+            is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(lead))  # (owner/name)
+            is_path = is_path or (has_value and _is_listing(found) and _PLACE_LABEL(vocabulary).search(lead))
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)
             is_remark = is_remark or _tells_rules_of_value(line, found, vocabulary)
@@ -118,7 +120,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
                 has_more = has_more or (form is _LETTERED and bool(_MARKED_WORD.search(line, 0, found.start())))
                 may_be_rules = not are_answers(keys, vocabulary) and _is_listing(found)
-                may_be_rules = may_be_rules and names_value(line[: found.start()], vocabulary)
+                may_be_rules = may_be_rules and names_value(lead, vocabulary)
                 return Offer(labels, keys, ends_line, takes_text=may_be_rules, takes_other_keys=has_more)
     return None
 

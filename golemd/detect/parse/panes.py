@@ -13,10 +13,11 @@ _TOP_EDGE = pattern("[^{top_left_corners}]*+([{top_left_corners}]).{10,}[{top_ri
 _NAMES_ENTER = pattern(r"{enter_keys}\W{1,3}+\w", re.IGNORECASE)
 _ASKS = pattern(r"\w[{question_marks}]|[{pointers}] \w")
 _PANE_SIDES = pattern("[{dividers}](?= {0,3}+[{dividers}{bars}])")
+_HOLDS_MENU = pattern(r"\w[{question_marks}][^{question_marks}{pointers}]*+[{pointers}] \w")
 _THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
-_SHARE_OF_ROWS = 0.85
+_SHARE_OF_ROWS, _SIDEBAR_SHARE = 0.85, 0.4
 
 
 def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
@@ -25,7 +26,7 @@ def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     frame = _with_thick_border_as_lines(frame)
     if dialog := _floating_dialog(frame, vocabulary):
         return dialog
-    frame = _without_boxes_before_caret(frame, vocabulary)
+    frame = _without_left_sidebar(frame, vocabulary)
     return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
 
 
@@ -50,24 +51,25 @@ def _with_thick_border_as_lines(frame: Frame) -> Frame:
     return frame
 
 
-def _without_boxes_before_caret(frame: Frame, vocabulary: Vocabulary) -> Frame:
-    """Blank the boxes that stand to the left of the one in which the user types, such as a list of files."""
-    pair = _PANE_SIDES(vocabulary)
+def _without_left_sidebar(frame: Frame, vocabulary: Vocabulary) -> Frame:
+    """Blank a narrow box to the left of the one in which the user types, unless it holds a question and a pointer."""
+    pair, dividers = _PANE_SIDES(vocabulary), vocabulary["dividers"]
     if not (frame.bracketed_paste and any(map(pair.search, frame.rows))):
         return frame
     cursor = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else None
     y, x = cursor or find_drawn_caret(frame) or frame.blinked_caret or (0, 0)
-    for sides in reversed([*pair.finditer(frame.rows[y], 0, x)][-_MAX_EDGES:]):
-        column = width(frame.rows[y][: sides.start()])
+    for side in reversed([*pair.finditer(frame.rows[y], 0, x)][-_MAX_EDGES:]):
+        column = width(frame.rows[y][: side.start()])
         cells = [row[index_at(row, column) :][:1] for row in frame.rows]
-        top = next((n for n in range(y, -1, -1) if cells[n] not in vocabulary["dividers"]), 0)
-        if cells[top] in vocabulary["top_right_corners"]:  # a box around the caret's would start there instead
-            stop = next((n for n in range(y, len(cells)) if cells[n] not in vocabulary["dividers"]), len(cells))
-            rows = list(frame.rows)
-            for n in range(top, min(stop + 1, len(rows))):
-                cut = index_at(rows[n], column + 1)
-                rows[n] = (" " * cut + rows[n][cut:]).rstrip()
-            return replace(frame, rows=tuple(rows))
+        top = next((n for n in range(y, -1, -1) if cells[n] not in dividers), 0)
+        if column > _SIDEBAR_SHARE * frame.size.cols or cells[top] not in vocabulary["top_right_corners"]:
+            continue  # a main pane, or a box around the caret's own
+        bottom = next((n for n in range(y, len(cells)) if cells[n] not in dividers), len(cells) - 1)
+        parts = {n: frame.rows[n][: index_at(frame.rows[n], column + 1)] for n in range(top, bottom + 1)}
+        if _HOLDS_MENU(vocabulary).search("".join(parts.values())):
+            break
+        rows = (" " * len(part := parts.get(n, "")) + row[len(part) :] for n, row in enumerate(frame.rows))
+        return replace(frame, rows=tuple(map(str.rstrip, rows)))
     return frame
 
 

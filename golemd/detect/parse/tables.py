@@ -10,7 +10,10 @@ _HEADER_ROWS = 3  # the names of the columns, between two rules
 
 
 def without_column_lines(rows: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Redraw the table around the one row that has a pointer, with its header as text above the box."""
+    """Redraw the table around the one row that has a pointer, with its header as text above the box.
+
+    It must end the text. A printed table may mark a row too, such as the current one.
+    """
     pointed = [(y, found) for y, row in enumerate(rows) if (found := _POINTED_ROW(vocabulary).match(row))]
     if len(pointed) != 1:
         return rows
@@ -22,6 +25,8 @@ def without_column_lines(rows: tuple[str, ...], vocabulary: Vocabulary) -> tuple
         first -= 1
     while last + 1 < len(rows) and rows[last + 1].startswith(unpointed):
         last += 1
+    if any(character.isalnum() for row in rows[last + 1 :] for character in row):
+        return rows
     line, drawn, above = margin[-1], list(rows), list[str]()
     for n in range(first, last + 1):
         cells = rows[n][len(margin) :].removesuffix(line).split(line)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from golemd.detect.profiles.profile import matches
 from golemd.detect.snapshot import Composer, Scene, Snapshot
@@ -99,7 +99,7 @@ def _footer(seen: Snapshot) -> list[str]:
     """Return the lines that an idle agent has printed as part of its prompt, such as the files in its chat."""
     if not (seen.profile and (start := seen.profile.conversation.footer) and seen.state == "idle"):
         return []
-    lines = lines_above_input(seen.scene, "")
+    lines = [*takewhile(str.strip, reversed(lines_above_input(seen.scene, "")))][::-1]
     return next((lines[y:] for y in reversed(range(len(lines))) if matches(start, lines[y])), [])
 
 
