@@ -7,7 +7,7 @@ from trio.lowlevel import checkpoint
 from golemd.detect.process import KernelView, Process
 from golemd.drive.answer import answer
 from tests.support.fake_target import PERSON, Agent, outcome, running
-from tests.support.stage import CARET, CYAN, GREY, PLAIN, RULE
+from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RULE, Stage
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_driving import send
 from tests.unit.test_forms import List, answered
@@ -353,3 +353,17 @@ def test_rows_that_give_a_key_and_its_word_are_the_options():
     question = under(LINE).print(rows, wait=3).snapshot.question
     assert (question.options, question.keys) == (("yes - Run the tool", "no - Skip it"), ("y", "n"))
     assert under(KEYS).print(f"Commands:\nl/list - show notes\nq/quit - leave\n{EDITOR}> ", wait=3).state == "idle"
+
+
+@pytest.mark.parametrize(("reply", "is_turn"), [("", False), ("All done.\n", True)])
+def test_starting_up_behind_the_input_box_is_no_turn(reply, is_turn):
+    stage = Stage().draw(f"Welcome\n{BOX}", wait=3)
+    stage.animate([f"Welcome\n{BOX}\n{glyph} Connecting" for glyph in "⠋⠙⠹"], 12)
+    stage.draw(f"Welcome\n{reply}{BOX}", wait=3)
+    assert stage.states == ["idle", "working", "idle"]
+    assert (stage.changes[-1].turn_work is not None) == is_turn
+
+
+def test_a_page_of_numbered_options_may_name_other_keys_beside_enter():
+    rows = f"\x1b[?1049hPackages\n\n\x1b[7m * 0. Update{PLAIN}\n   1. Quit\n\nPress <enter> to confirm.  ^L redraws.\n"
+    assert under(KEY).print(rows + "A line of the licence.\n" * 4 + "\x1b[3;13H").prompt.options == ["Update", "Quit"]

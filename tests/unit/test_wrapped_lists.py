@@ -285,3 +285,16 @@ def test_a_hint_that_names_the_question_mark_is_no_question(more):
     prompt = under(KEYS).print(f"{HIDE}{heading}\n{listed(['large', 'small'], 0, str)}").prompt
     assert prompt.question == "Choose an image:" and prompt.context.startswith(more.strip())
     assert not prompt.context.startswith("for help")
+
+
+def test_a_description_whose_option_has_scrolled_away_is_no_part_of_the_question():
+    rows = f"    about a\n  b\n    about b\n{CYAN}❯ c{PLAIN}\n    about c\n  d\n    about d\n\n↑↓ navigate"
+    prompt = under(KEYS).print(f"{HIDE}{QUESTION}\n{rows}").prompt
+    assert prompt.options == ["b", "c", "d"] and prompt.partial and "about a" not in prompt.context
+
+
+def test_a_hint_in_several_styles_may_run_on_to_a_second_row():
+    hint = f"(Press {CYAN}<space>{PLAIN} to select, {CYAN}<i>{PLAIN}\nto invert, and {CYAN}<enter>{PLAIN} to proceed)"
+    heading = f"{CYAN}?{PLAIN} {BOLD}Select the tests to set up here{PLAIN} {hint}"
+    prompt = under(KEYS, cols=66).print(f"{HIDE}{heading}\n{listed(['unit', 'page'], 0, str, '❯◯ ', ' ◯ ')}").prompt
+    assert (prompt.question, prompt.context) == ("Select the tests to set up here", "")

@@ -261,7 +261,7 @@ def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, s
         return False
     below = [layout.rows[other].content for other in layout.filled_below(choices.last_row)[:2]]
     if hint := next(filter(_ENTER_TAKES(scene.vocabulary).search, below), None):
-        return not other_actions(hint, scene.vocabulary)
+        return bool(choices.keys) or not other_actions(hint, scene.vocabulary)
     return len(below) < 2 and _is_bar_under_question(seen, choices, heading, [*titles, *below])
 
 

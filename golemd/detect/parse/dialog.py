@@ -197,7 +197,9 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
             lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
-        if starts_question and y in layout.frame.wrapped:
+        if row.content.count("(") > row.content.count(")") and layout.rows[stop - 1].content.endswith(")"):
+            starts_question = False  # a hint in several styles runs on
+        elif starts_question and y in layout.frame.wrapped:
             starts_question = layout.style_at(y, len(row.raw) - 1) != layout.style_at(y + 1, 0)
         ends_line = y < printed_until and not row.bars and y not in layout.frame.wrapped
         joiner = None if starts_question or ends_line or not row.content else layout.joiner(y)

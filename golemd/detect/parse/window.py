@@ -17,7 +17,9 @@ def is_rest_of_hidden_option(layout: Layout, choices: Choices) -> bool:
     y = choices.first_row - 1
     if y < 1 or choices.across or y in choices.title_rows:
         return False
-    if not layout.rows[y].content or layout.rows[y].indent >= choices.column:
+    indent, inside = layout.rows[y].indent, layout.rows[choices.first_row + 1 : choices.last_row + 1]
+    is_description = indent > choices.column and any(row.indent == indent for row in inside)
+    if not layout.rows[y].content or not (indent < choices.column or is_description):
         return False
     if not (_says_it_scrolls(layout, choices) or choices.last_row - y + 1 == _USUAL_WINDOW):
         return False
