@@ -298,3 +298,9 @@ def test_a_hint_in_several_styles_may_run_on_to_a_second_row():
     heading = f"{CYAN}?{PLAIN} {BOLD}Select the tests to set up here{PLAIN} {hint}"
     prompt = under(KEYS, cols=66).print(f"{HIDE}{heading}\n{listed(['unit', 'page'], 0, str, '❯◯ ', ' ◯ ')}").prompt
     assert (prompt.question, prompt.context) == ("Select the tests to set up here", "")
+
+
+@pytest.mark.parametrize("glyph", "◓⠙")
+def test_an_answer_above_a_spinner_that_has_yet_to_turn_is_no_list(glyph):
+    rows = f"◇  Select plugins:\n│  {GREY}api, mail{PLAIN}\n│\n{CYAN}{glyph}{PLAIN}  Installing 3 packages"
+    assert under(KEYS).print(HIDE + rows, wait=2).states == []

@@ -58,6 +58,8 @@ def find_picker(layout: Layout) -> Picker | None:
     rows = [block[0] for block in blocks]
     if len(rows) < 2:
         return _lone_option(layout, filled[-1]) if filled and is_lone_option(layout, filled[-1], asides) else None
+    if rows[-1].glyphs and rows[-1].glyphs[0][1] in vocabulary["spinners"] + vocabulary["turning_marks"]:
+        return None  # a step in progress, under the answer that started it
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
