@@ -153,8 +153,10 @@ class Transcript:
 
 def has_open_line(scene: Scene) -> bool:
     frame = scene.frame
+    if frame.alternate_screen or scene.has_input_box:
+        return False
     below = scene.layout.filled_below(frame.cursor_row)
-    return not (frame.alternate_screen or scene.has_input_box or (below and not _is_toolbar(scene, below)))
+    return not below or _is_toolbar(scene, below)
 
 
 def _is_toolbar(scene: Scene, below: list[int]) -> bool:

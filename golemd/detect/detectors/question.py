@@ -45,10 +45,11 @@ def judge(seen: Observation) -> Verdict | None:
     if field and field.boxed and not scene.bracketed_buttons:
         return field_in_dialog(seen) or field_under_heading(seen) or question_at_cursor_in_box(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
-    is_nested = field and field.boxed and len(bars) > 1
-    is_dialog = any(is_approval(Offer(row.labels, ()), scene.vocabulary) for row in scene.bracketed_buttons)
-    if scene.bracketed_buttons and frame.cursor_visible and (frame.alternate_screen or is_nested or is_dialog) and bars:
-        return form_field(scene)
+    if bars and frame.cursor_visible and (buttons := scene.bracketed_buttons):
+        is_nested = field and field.boxed and len(bars) > 1
+        decides = any(is_approval(Offer(row.labels, ()), scene.vocabulary) for row in buttons)
+        if frame.alternate_screen or is_nested or decides:
+            return form_field(scene)
     start, line = asking_line(seen)
     return (
         (_judge_line(seen, line) if _may_ask(seen, start, line) else None)

@@ -133,10 +133,12 @@ def _is_rest_of_label(layout: Layout, y: int) -> bool:
 
 def _shares_column(layout: Layout, y: int) -> bool:
     """Whether row `y` is in a box, and has a second column under that of the row above, as in a table."""
+    if not layout.rows[y].right_border:
+        return False
     text, above = layout.rows[y].text, layout.rows[y - 1].text
     column = parse_item(y, text, layout.vocabulary).columns
     x = len(text) - len(column)
-    return bool(layout.rows[y].right_border and column and above[x : x + 1].strip()) and above[x - 2 : x] == "  "
+    return bool(column and above[x : x + 1].strip()) and above[x - 2 : x] == "  "
 
 
 def _continues(layout: Layout, y: int) -> bool:

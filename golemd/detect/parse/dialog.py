@@ -13,7 +13,7 @@ ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries s
 ASKING_VERB = pattern(r"(?:[\[(]\d{1,3}+/\d{1,3}+[\])] )?{asking_verbs} \w", re.IGNORECASE)
 PAGE_COUNT = pattern(r" ?[\[(]{page_words} \d{1,4}+/\d{1,4}+[\])]", re.IGNORECASE)
 _LOOSE_ROWS = 12
-_TITLE_CHARACTERS, _HINT_CHARACTERS = 80, 200
+_TITLE_CHARACTERS, _HINT_CHARACTERS, _ESSAY_CHARACTERS = 80, 200, 200
 _DECORATION = re.compile(r"^(?:[?!\u2190-\u2bff\ufe0f]++|\[\?\]|::)\s++|(?<!\s)\s++(?:[\u2500-\u259f]{3,}+|[│┃║])$")
 _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))?|(.*[{unspaced_question_marks}])(.*)")
 # A question mark that ends no question: "#?", "press ?", or ", ? for help".
@@ -54,7 +54,7 @@ def read_heading(layout: Layout, first: int, column: int) -> Heading:
     asks_below = is_title and (layout.style_at(top, edge.indent).fill or lines[1].endswith(layout.vocabulary["colons"]))
     if asks_below and not heading.asks and layout.rows[first].right_border:
         body = _heading(lines[1:], framed, layout.vocabulary)
-        is_essay = body.line != lines[1].strip() or len(body.question) > _HINT_CHARACTERS
+        is_essay = body.line != lines[1].strip() or len(body.question) > _ESSAY_CHARACTERS
         has_buttons_only = layout.rows[first].content.startswith("<")  # which decide on the text, however long
         if body.asks or has_buttons_only or not is_essay:
             return body._replace(context=f"{lines[0]}\n{body.context}".strip())

@@ -84,9 +84,10 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
 
 def _is_gutter(layout: Layout, y: int, x: int, text: str) -> bool:
     """Whether all that an editor holds is the number of its first line, set off by a colour and a gap."""
+    if text != "1" or not layout.frame.alternate_screen:
+        return False
     indent = layout.rows[y].indent
-    is_set_off = x > indent + 1 and layout.style_at(y, indent).foreground != layout.style_at(y, x + 1).foreground
-    return text == "1" and is_set_off and layout.frame.alternate_screen
+    return x > indent + 1 and layout.style_at(y, indent).foreground != layout.style_at(y, x + 1).foreground
 
 
 def _is_filled_apart(layout: Layout, y: int, x: int) -> bool:

@@ -59,11 +59,12 @@ def _without_left_sidebar(frame: Frame, vocabulary: Vocabulary) -> Frame:
     cursor = (frame.cursor_row, len(frame.before_cursor)) if frame.cursor_visible else None
     y, x = cursor or find_drawn_caret(frame) or frame.blinked_caret or (0, 0)
     for side in reversed([*pair.finditer(frame.rows[y], 0, x)][-_MAX_EDGES:]):
-        column = width(frame.rows[y][: side.start()])
+        if (column := width(frame.rows[y][: side.start()])) > _SIDEBAR_SHARE * frame.size.cols:
+            continue  # a main pane
         cells = [row[index_at(row, column) :][:1] for row in frame.rows]
         top = next((n for n in range(y, -1, -1) if cells[n] not in dividers), 0)
-        if column > _SIDEBAR_SHARE * frame.size.cols or cells[top] not in vocabulary["top_right_corners"]:
-            continue  # a main pane, or a box around the caret's own
+        if cells[top] not in vocabulary["top_right_corners"]:
+            continue  # a box around the caret's own
         bottom = next((n for n in range(y, len(cells)) if cells[n] not in dividers), len(cells) - 1)
         parts = {n: frame.rows[n][: index_at(frame.rows[n], column + 1)] for n in range(top, bottom + 1)}
         if _HOLDS_MENU(vocabulary).search("".join(parts.values())):

@@ -85,7 +85,7 @@ class ScreenReply:
 def without_trailer(text: str, seen: Snapshot) -> str:
     """Drop the blank lines around a reply, and what the agent prints after each one, such as its duration."""
     lines, trailer = text.split("\n"), seen.profile.conversation.trailer if seen.profile else ""
-    for row in reversed(_footer(seen)):
+    for row in _footer(seen):
         while lines and not squeeze(lines[-1]):
             lines.pop()
         if lines and lines[-1].rstrip() == row.rstrip():
@@ -96,11 +96,11 @@ def without_trailer(text: str, seen: Snapshot) -> str:
 
 
 def _footer(seen: Snapshot) -> list[str]:
-    """Return the lines that an idle agent has printed as part of its prompt, such as the files in its chat."""
+    """Return, from the bottom up, the lines that are part of an idle agent's prompt, such as the files in its chat."""
     if not (seen.profile and (start := seen.profile.conversation.footer) and seen.state == "idle"):
         return []
-    lines = [*takewhile(str.strip, reversed(lines_above_input(seen.scene, "")))][::-1]
-    return next((lines[y:] for y in reversed(range(len(lines))) if matches(start, lines[y])), [])
+    lines = [*takewhile(str.strip, reversed(lines_above_input(seen.scene, "")))]
+    return next((lines[: n + 1] for n, line in enumerate(lines) if matches(start, line)), [])
 
 
 def _may_be_pinned(after: int, reply_lines: int, scene: Scene) -> bool:
