@@ -367,3 +367,47 @@ def test_starting_up_behind_the_input_box_is_no_turn(reply, is_turn):
 def test_a_page_of_numbered_options_may_name_other_keys_beside_enter():
     rows = f"\x1b[?1049hPackages\n\n\x1b[7m * 0. Update{PLAIN}\n   1. Quit\n\nPress <enter> to confirm.  ^L redraws.\n"
     assert under(KEY).print(rows + "A line of the licence.\n" * 4 + "\x1b[3;13H").prompt.options == ["Update", "Quit"]
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"Press tab to list the others. Enter to go on.\n{CYAN}> jasmine",
+        "Patterns such as js/*.js will do.\nEnter nothing to skip it.\n> ",
+    ],
+)
+def test_notes_on_the_keys_may_stand_between_a_question_and_its_arrow(kernel, rest):
+    prompt = under(kernel).print(f"Which tests do you want?\n{rest}", wait=2).prompt
+    assert (prompt.question, prompt.options) == ("Which tests do you want?", [])
+    assert rest.partition("\n")[0] in prompt.context
+
+
+@pytest.mark.parametrize(
+    "greeting", ["How can I help?\nPress Enter to go.", "What shall we do?\nEnter to send, Ctrl+C to quit"]
+)
+def test_a_greeting_over_notes_on_the_keys_asks_nothing(greeting):
+    assert under(KEYS).print(f"{greeting}\n> ", wait=20).states == ["idle"]
+
+
+def test_a_key_may_have_only_its_closing_bracket():
+    question = under(KEY).print("A)bort, R)etry, I)gnore? ").snapshot.question
+    assert (question.options, question.keys) == (("(A)bort", "(R)etry", "(I)gnore"), ("a", "r", "i"))
+
+
+def page_over_keys(words, keys):
+    rows = "".join(f" {n}: {word}\n" for n, word in enumerate(words))
+    return under(KEY).print(f"\x1b[?1049h\x1b[HPlease recieve it.\n\n{rows}\x1b[19H{keys}\n", wait=20)
+
+
+@pytest.mark.parametrize(("count", "listed"), [(0, 0), (1, 1), (3, 3), (11, 0)])
+def test_a_page_that_ends_in_keys_which_decide_asks_for_one_of_them_or_of_its_list(count, listed):
+    words = [f"word{'s' * n}" for n in range(count)]
+    question = page_over_keys(words, "R)eplace A)ccept Q)uit or ? for help").snapshot.question
+    assert (question.text, question.partial) == ("Please recieve it.", count > listed)
+    assert question.options == (*words[:listed], "(R)eplace", "(A)ccept", "(Q)uit")
+    assert question.keys == (*map(str, range(listed)), "r", "a", "q")
+
+
+def test_a_page_that_ends_in_everyday_keys_asks_nothing():
+    assert page_over_keys(["one", "two"], "S)ort F)ilter Q)uit or ? for help").states == []

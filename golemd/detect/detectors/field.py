@@ -11,7 +11,7 @@ from golemd.detect.detectors.chat import (
 )
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.first_sight import opens_chat
-from golemd.detect.detectors.line_question import read_line
+from golemd.detect.detectors.line_question import question_over_notes, read_line
 from golemd.detect.detectors.lines import (
     calls_for_value,
     has_spinner,
@@ -41,7 +41,9 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark and perhaps a default, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
     mark, _, default = line.lstrip().partition(" ")
-    is_filled = bool(default.strip() and _ARROW(layout.vocabulary).fullmatch(mark)) and not layout.frame.cursor_visible
+    is_under_notes = bool(_ARROW(layout.vocabulary).fullmatch(mark)) and _asks_over_notes(seen, start)
+    is_filled = bool(default.strip() and _ARROW(layout.vocabulary).fullmatch(mark))
+    is_filled = is_filled and (is_under_notes or not layout.frame.cursor_visible)
     is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip()) or is_filled
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
@@ -52,10 +54,21 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     if is_ruled or not all(is_hint(text, layout.vocabulary) for text in below):
         return None
     is_asked = _asks_above_cursor(seen, start) if layout.frame.cursor_visible else _names_field(seen, start, below)
-    is_asked = is_asked or _is_set_in_under_question(seen, start, line)
+    is_asked = is_asked or is_under_notes or _is_set_in_under_question(seen, start, line)
     if not is_asked:
         return None
     return Verdict("blocked", f"a field under its question, on row {start + 1}", read_line(seen, is_filled=is_filled))
+
+
+def _asks_over_notes(seen: Observation, start: int) -> bool:
+    """Whether a program that has yet to rest asks above row `start`, and tells the keys. A chat greets so too."""
+    if seen.habits.has_rested or seen.profile or seen.scene.frame.alternate_screen:
+        return False
+    lines = question_over_notes(seen.scene, start) if seen.waits_for_keys or seen.is_relayed else []
+    is_chat = any(
+        _GREETING_OR_SHELL(seen.scene.vocabulary).search(line) or opens_chat(seen, line + " ") for line in lines
+    )
+    return bool(lines) and not is_chat
 
 
 def _asks_above_cursor(seen: Observation, start: int) -> bool:

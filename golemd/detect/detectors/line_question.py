@@ -21,6 +21,7 @@ from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
+from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.listed import listed_below
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
@@ -36,7 +37,7 @@ _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{questi
 _ASKS_AGAIN = pattern(r"(?:\w{1,8}+ )?{retyping_words}(?: it)?[{colons}]", re.IGNORECASE)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
-_CONTEXT_ROWS = 12
+_CONTEXT_ROWS, _MAX_NOTES = 12, 2
 _MAX_LINE_CHARACTERS = 400
 
 
@@ -87,7 +88,7 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     if not line and (asked_above := _question_over_code(seen, start)):
         text = asked_above
     elif wordless:
-        text = undecorated(lines.pop()) if lines else placeholder or text
+        text = undecorated(lines.pop(-1 - _count_notes(lines, vocabulary))) if lines else placeholder or text
     text = _with_start_of_choices(text, lines, vocabulary)
     offer = listed_below(layout, start) or inline_offer(text, vocabulary) or _placeholder_offer(seen) or Offer((), ())
     labels, keys = offer.labels, offer.keys
@@ -105,6 +106,22 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
     question = replace(question, takes_numbers=offer.takes_numbers, nearby="\n".join(lines), doubtful_labels=doubtful)
     return with_output_context(seen, question, start)
+
+
+def question_over_notes(scene: Scene, start: int) -> list[str]:
+    """Return a question and the notes on how to answer it that part it from row `start`, or nothing."""
+    lines = _paragraph_above(scene, start)
+    count = _count_notes(lines, scene.vocabulary)
+    return lines[-1 - count :] if count and scene.layout.rows[start - 1].content else []
+
+
+def _count_notes(lines: list[str], vocabulary: Vocabulary) -> int:
+    """Count the last lines that follow a question and ask nothing, if the very last names a key."""
+    if not (lines and KEY_HINT(vocabulary).search(lines[-1])):
+        return 0
+    last = [line.rstrip() for line in reversed(lines[-1 - _MAX_NOTES :])]
+    count = next((n for n, line in enumerate(last) if is_prompt_like(line + " ", vocabulary)), 0)
+    return count if last[count].endswith(vocabulary["question_marks"]) else 0
 
 
 def _repeats_secret(text: str, above: str, vocabulary: Vocabulary) -> bool:

@@ -84,6 +84,13 @@ def tells_how_to_decide(line: str, vocabulary: Vocabulary) -> bool:
     return bool(found and _SETTLES(vocabulary).search(found[1]))
 
 
+def offers_decision(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line offers keys, and one of them settles something, as "(A)ccept" and "(s)kip" do."""
+    offer = inline_offer(line, vocabulary)
+    words = _KEY_BRACKETS.sub("", " ".join(offer.labels)) if offer else ""
+    return bool(_SETTLES(vocabulary).search(words) or _RECOVERS(vocabulary).search(words))
+
+
 def tells_how_to_go_on(line: str, vocabulary: Vocabulary) -> bool:
     return bool(_PROCEEDS(vocabulary).search(line))
 
@@ -239,7 +246,9 @@ def shows_notice_over_bar(scene: Scene) -> bool:
 def ends_in_legend(seen: Observation) -> bool:
     """Whether a full screen ends in a row of keys that it accepts at any time, as "[s]ort [h]elp [q]uit" is."""
     layout, vocabulary, last = seen.scene.layout, seen.scene.vocabulary, seen.scene.last_line
-    if not (footer := page_footer(seen.scene)) or layout.caret or _WORD_ASKS(vocabulary).search(last):
+    if not (footer := page_footer(seen.scene)) or _WORD_ASKS(vocabulary).search(last):
+        return False
+    if layout.caret and layout.caret[0] <= footer[-1]:
         return False
     offer, words = inline_offer(last, vocabulary), _KEY_BRACKETS.sub("", last)
     above = [row.content for row in layout.rows[max(footer[-1] - 2, 0) : footer[-1]]]

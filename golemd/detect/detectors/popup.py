@@ -1,7 +1,7 @@
-"""A question of yes or no that a full-screen program draws with no buttons of a known kind.
+"""A question for one key that a full-screen program draws with no buttons of a known kind.
 
 A page may also quote such a question, in a log or a file. So it must have a small box, end on the last row, or stand
-on a bar of keys that has changed to its answers.
+on a row of keys that holds its answers.
 """
 
 import re
@@ -9,10 +9,12 @@ from dataclasses import replace
 from itertools import chain
 
 from golemd.approval import refuses
-from golemd.detect.detectors.verdict import Question, Verdict
+from golemd.detect.detectors.lines import offers_decision
+from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
 from golemd.detect.parse.key_bar import BAR_ROWS
+from golemd.detect.parse.listed import listed_offer
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer
 from golemd.terminal.frame import Frame
 from golemd.vocabulary import Vocabulary
@@ -21,7 +23,7 @@ _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
-_MAX_NOTE_ROWS, _TYPED_CHARACTERS = 2, 8
+_MAX_NOTE_ROWS, _TYPED_CHARACTERS, _DIGITS = 2, 8, 10
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
 
@@ -31,9 +33,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     if not layout.filled_rows or seen.is_in_editor:
         return None
-    if verdict := _question_over_bar(seen):
-        return verdict
-    if verdict := _question_under_status_line(seen):
+    if verdict := _question_over_bar(seen) or _question_under_status_line(seen) or _decision_at_foot(seen):
         return verdict
     if (layout.caret and not _is_cursor_parked(layout.frame, scene.vocabulary)) or scene.field:
         return None
@@ -101,6 +101,22 @@ def _question_under_status_line(seen: Observation) -> Verdict | None:
     has_status_line = layout.style_at(y - 1, 0).inverse and layout.style_at(y - 1, frame.size.cols // 2).inverse
     is_asked = any(mark in row.content for mark in vocabulary["question_marks"]) and frame.cursor_row < y
     return _read(seen, y, [row.content], is_whole=False) if has_status_line and is_asked else None
+
+
+def _decision_at_foot(seen: Observation) -> Verdict | None:
+    """Read a page that ends in keys which settle something, with the cursor under them. A list above adds its own."""
+    layout, frame, y = seen.scene.layout, seen.scene.frame, seen.scene.layout.filled_rows[-1]
+    if not (seen.is_blocked_in_read and frame.cursor_visible and frame.cursor_row == y + 1) or frame.before_cursor:
+        return None
+    offer, above = inline_offer(seen.scene.last_line, layout.vocabulary), layout.filled_rows[:-1]
+    if not (offer and above and offers_decision(seen.scene.last_line, layout.vocabulary)):
+        return None
+    listed = listed_offer(layout, above[-1] + 1, at_least=1) or Offer((), (), first_row=y)
+    *context, text = [layout.rows[other].content for other in above if other < listed.first_row] or [UNTITLED_MENU]
+    is_one_key = len(listed.keys) <= _DIGITS  # a longer list wants two digits for each
+    labels, keys = listed.labels * is_one_key + offer.labels, listed.keys * is_one_key + offer.keys
+    question = Question(text, "\n".join(context), labels, layout="line", keys=keys, position=y, takes_one_key=True)
+    return Verdict("blocked", f"keys that decide, on row {y + 1}", replace(question, partial=not is_one_key), False)
 
 
 def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:

@@ -18,6 +18,7 @@ _LETTER_SUBMITS = pattern(
     r"""(?i:{press_words}) ['"`<(\[]?([a-z])['"`>)\]]? {linking_words} {proceeding_words}"""
     r"(?: (?:your )?(?:{option_words}))?\.?"
 )
+_ORDERS_KEY = pattern(r"{press_words} " + KEY_NAME + r" {linking_words} ", re.IGNORECASE)
 _SCROLL_ROW = pattern(
     r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
 )
@@ -60,5 +61,7 @@ def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
 
 
 def is_instruction(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether `text` is a key hint in brackets, such as "(Use arrow keys)"."""
+    """Whether `text` is a key hint in brackets, as "(Use arrow keys)" is, or a sentence that orders a key."""
+    if text.endswith(".") and _ORDERS_KEY(vocabulary).match(text):
+        return True
     return text[0] + text[-1] in ("()", "[]") and any(hint(vocabulary).search(text) for hint in (KEY_HINT, SCROLL_HINT))

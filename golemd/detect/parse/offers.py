@@ -22,6 +22,7 @@ _LETTER = rf"(?>{_WITH_NAME}|{_WORDED})"
 _LETTERED = re.compile(
     rf"(?<![\w'])({_LETTER}(?>(?:(?:{_VERB}| ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))"
 )
+_HALF_MARKED = re.compile(r"(?<![^\s,/\[])([A-Z])\)(?=[a-z])")  # as in "A)bort"
 _MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE
@@ -76,7 +77,7 @@ class Offer(NamedTuple):
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
-    return _inline_offer(line[-_TAIL_CHARACTERS:], vocabulary)
+    return _inline_offer(_HALF_MARKED.sub(r"(\1)", line[-_TAIL_CHARACTERS:]), vocabulary)
 
 
 @lru_cache(maxsize=256)

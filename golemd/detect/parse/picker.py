@@ -291,6 +291,8 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
         content = layout.rows[y].content
         if not content or content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content):
             break
+        if is_instruction(content, vocabulary):
+            return []
         rows.insert(0, glyph_row(layout, y))
     else:
         return []
