@@ -411,3 +411,10 @@ def test_a_page_that_ends_in_keys_which_decide_asks_for_one_of_them_or_of_its_li
 
 def test_a_page_that_ends_in_everyday_keys_asks_nothing():
     assert page_over_keys(["one", "two"], "S)ort F)ilter Q)uit or ? for help").states == []
+
+
+@pytest.mark.parametrize(("style", "draft"), [(CYAN, ""), ("", "jq >")])
+def test_a_coloured_name_and_arrow_in_a_field_are_its_label(style, draft):
+    box = f"╭{'─' * 20}╮\n│{style}jq > {PLAIN}{CARET}{' ' * 14}│\n╰{'─' * 20}╯"
+    stage = under(KEYS).print(f"\x1b[?1049h\x1b[H{HIDE}{box}", wait=2)
+    assert (stage.state, stage.snapshot.draft) == ("idle", draft)

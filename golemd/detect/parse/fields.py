@@ -9,7 +9,7 @@ from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
-_LABEL = pattern(r"[^\W\d]{1,16}+(?>(?: [^\W\d]{1,16}+){0,2})[{colons}] ")
+_LABEL = pattern(r"[^\W\d]{1,16}+(?>(?: [^\W\d]{1,16}+){0,2})(?:[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
@@ -99,7 +99,7 @@ def _is_filled_apart(layout: Layout, y: int, x: int) -> bool:
 
 
 def _own_label(layout: Layout, y: int, x: int) -> int:
-    """Return the end of a coloured label such as "Message: ", with which a field starts in a full screen's window."""
+    """Return the end of a coloured label such as "Message: " or "jq > ", with which a full screen's field starts."""
     row = layout.rows[y]
     if not (layout.frame.alternate_screen and row.right_border) or _is_inset(row):
         return 0
