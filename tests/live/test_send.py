@@ -11,7 +11,7 @@ from tests.support.system import require
 
 pytestmark = pytest.mark.shared_daemon
 
-BIG = "".join(f"línea {number}: 漢字 and 🙂 {'x' * 70}\n" for number in range(2200)) + "the end"
+BIG = "".join(f"línea {number}: 漢字 and 🙂 {'x' * 650}\n" for number in range(300)) + "the end"
 SHELL = ["bash", "--norc", "-i"]
 
 

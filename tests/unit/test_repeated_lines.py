@@ -95,6 +95,7 @@ def test_any_label_over_the_cursor_is_the_prompt_once_it_has_come_back_under_a_r
         ("", "City:", "Atlantis", ""),
         ("", "Keep:", "yes", "Bot: Kept a.txt\n"),
         ("", "Amount:", "12", "Bot: Added.\n"),
+        ("", "Your answer:", "the blue one", "Bot: Next.\n"),
         ("", "File name:", "notes", "Bot: Added.\n"),
         ("", "Passphrase:", "open sesame", "Bot: Once more.\n"),
         ("", "Action:", "skip", "Bot: Skipped.\n"),

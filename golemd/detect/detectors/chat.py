@@ -78,7 +78,7 @@ def _has_come_back_above(seen: Observation, y: int) -> bool:
     earlier = next((other for other in reversed(above) if layout.rows[other].content == label), None)
     if earlier is None or not _is_message(message, label, vocabulary) or seen.habits.input_line:
         return False
-    if is_secret(label, vocabulary) or _DECIDES(vocabulary).search(label) or names_value(label, vocabulary):
+    if _is_always_question(label, vocabulary) or names_value(label, vocabulary):
         return False
     echo, *reply = [line for line in printed_lines(layout, earlier + 1, y) if line] or [""]
     has_replier = reply and any(each(vocabulary).match(reply[0]) for each in (_REPLY_LABEL, NICKNAME))
@@ -121,12 +121,7 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     is_same = asked and asked.line.rstrip() in (prompt.rstrip(), _LAST_REMARK.sub("", prompt[:_COMPARED_CHARACTERS]))
     if not (asked and is_same) or asked.above == _checksum_above(seen, start):
         return False
-    if (
-        is_secret(prompt, vocabulary)
-        or _DECIDES(vocabulary).search(prompt)
-        or _WANTS_REPLY(vocabulary).search(prompt)
-        or _is_default_of_question(seen, prompt, start)
-    ):
+    if _is_always_question(prompt, vocabulary) or _is_default_of_question(seen, prompt, start):
         return False
     lead = _lead(seen, start)
     if len(lead & asked.lead) >= max(2, _ALIKE * len(lead | asked.lead)):
@@ -134,6 +129,11 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     message, reply = _last_exchange(seen, asked, prompt, start)
     complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(map(_COMPLAINT(vocabulary).search, reply))
     return bool(reply) and _is_message(message, prompt, vocabulary) and (asked.is_repeat or not complains)
+
+
+def _is_always_question(prompt: str, vocabulary: Vocabulary) -> bool:
+    """Whether the prompt asks for a secret, a decision or an answer, however often it comes back."""
+    return is_secret(prompt, vocabulary) or any(each(vocabulary).search(prompt) for each in (_DECIDES, _WANTS_REPLY))
 
 
 def _is_default_of_question(seen: Observation, prompt: str, start: int) -> bool:
