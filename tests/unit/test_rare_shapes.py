@@ -418,3 +418,11 @@ def test_a_coloured_name_and_arrow_in_a_field_are_its_label(style, draft):
     box = f"╭{'─' * 20}╮\n│{style}jq > {PLAIN}{CARET}{' ' * 14}│\n╰{'─' * 20}╯"
     stage = under(KEYS).print(f"\x1b[?1049h\x1b[H{HIDE}{box}", wait=2)
     assert (stage.state, stage.snapshot.draft) == ("idle", draft)
+
+
+@pytest.mark.parametrize("cols", range(40, 84, 4))
+def test_a_hint_names_its_key_wherever_the_terminal_breaks_it(cols):
+    hint = f"{GREY}(Press <Ctrl+A> for all, <Left/Right> to toggle, <Return> to submit){PLAIN}"
+    rows = f"  ○ \x1b[1mone{PLAIN}\n  ○ {GREY}two{PLAIN}\n  ○ {GREY}three{PLAIN}\n"
+    form = under(KEYS, cols=cols).print(f"{HIDE}? Which stores? {hint}\n{rows}", wait=2).snapshot.question.form
+    assert (form.multiple, form.tick_key) == (True, "right")

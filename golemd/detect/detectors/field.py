@@ -149,7 +149,7 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
     inside = any(
         rows[y].content and bars[0] in rows[y].bars for y in range(max(field.first_row - 4, 0), field.first_row)
     )
-    hints = " ".join(rows[y].content for y in scene.layout.filled_below(field.last_row))
+    hints = scene.layout.run_on(scene.layout.filled_below(field.last_row))
     is_form = ENTER_SUBMITS(scene.vocabulary).search(hints) and not (seen.habits.has_rested or seen.profile)
     if not (inside or hangs_from_question) or not (heading.asks or len(bars) > 1 or hangs_from_question or is_form):
         return None

@@ -51,7 +51,7 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     if choices.across:
         return Form(has_tabs=heading.has_tabs)
     vocabulary, rows, first, last = scene.vocabulary, scene.layout.rows, choices.first_row, choices.last_row
-    hints = " ".join(row.content for row in (*rows[max(first - _NEAR_ROWS, 0) : first], *rows[last + 1 : last + 4]))
+    hints = scene.layout.run_on((*range(max(first - _NEAR_ROWS, 0), first), *range(last + 1, last + 4)))
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
     names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
     is_radio = choices.marks == "radio" or (

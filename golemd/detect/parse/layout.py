@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -101,6 +102,11 @@ class Layout:
         if y not in self._joiners:
             self._joiners[y] = self._find_joiner(y)
         return self._joiners[y]
+
+    def run_on(self, rows: Iterable[int]) -> str:
+        """Return the text of those rows as one line. A word that the terminal has broken is whole again."""
+        ends = ((y, self.joiner(y) if y in self.frame.wrapped else None) for y in rows if y < len(self.rows))
+        return "".join(self.rows[y].content + ("" if end == "" else " ") for y, end in ends).rstrip()
 
     @cached_property
     def _joiners(self) -> dict[int, str | None]:

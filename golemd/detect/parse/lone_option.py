@@ -27,7 +27,7 @@ def is_lone_option(layout: Layout, y: int, asides: list[int]) -> bool:
     has_caret = layout.drawn_caret or (frame.cursor_visible and frame.cursor_row >= y)
     if has_caret or is_alarming(style) or any(is_mark(character, vocabulary) for character in row.text):
         return False
-    hints = " ".join(layout.rows[other].content for other in (*range(top, y), *asides))
+    hints = layout.run_on((*range(top, y), *reversed(asides)))
     if not frame.cursor_visible and (_ARROWS(vocabulary).search(hints) or tick_key(hints, vocabulary)):
         return True
     has_box = glyphs[-1] not in pointers + vocabulary["check_marks"]

@@ -64,7 +64,7 @@ def find_picker(layout: Layout) -> Picker | None:
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
     above = [y for y in range(max(rows[0].y - _MAX_ASIDES, 0), rows[0].y) if layout.rows[y].content]
-    key = tick_key(" ".join(layout.rows[y].content for y in (*above, *asides)), vocabulary)
+    key = tick_key(layout.run_on((*above, *reversed(asides))), vocabulary)
     says_tick = bool(key)
     choices = replace(
         _read_options(layout, blocks, says_tick=says_tick),
