@@ -426,3 +426,10 @@ def test_a_hint_names_its_key_wherever_the_terminal_breaks_it(cols):
     rows = f"  ○ \x1b[1mone{PLAIN}\n  ○ {GREY}two{PLAIN}\n  ○ {GREY}three{PLAIN}\n"
     form = under(KEYS, cols=cols).print(f"{HIDE}? Which stores? {hint}\n{rows}", wait=2).snapshot.question.form
     assert (form.multiple, form.tick_key) == (True, "right")
+
+
+@pytest.mark.parametrize("line", ["? Enter extension ID ", "Enter the ID: "])
+def test_a_call_to_enter_something_is_no_hint_under_a_list(line):
+    notes = f"✔ Which stores? one\n\n{CYAN}STORE_ID{PLAIN}\nIt is in the address\n   → https://example.com\n"
+    prompt = under(KEYS).print(notes + line, wait=4).prompt
+    assert (prompt.question, prompt.options) == (line.strip("? "), [])
