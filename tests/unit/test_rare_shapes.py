@@ -7,7 +7,7 @@ from trio.lowlevel import checkpoint
 from golemd.detect.process import KernelView, Process
 from golemd.drive.answer import answer
 from tests.support.fake_target import PERSON, Agent, outcome, running
-from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RULE, Stage
+from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RED, RULE, Stage
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_driving import send
 from tests.unit.test_forms import List, answered
@@ -373,7 +373,7 @@ def test_a_page_of_numbered_options_may_name_other_keys_beside_enter():
 @pytest.mark.parametrize(
     "rest",
     [
-        f"Press tab to list the others. Enter to go on.\n{CYAN}> jasmine",
+        f"Press tab to list the others. Enter to move to the next step.\n{CYAN}> jasmine",
         "Patterns such as js/*.js will do.\nEnter nothing to skip it.\n> ",
     ],
 )
@@ -384,7 +384,8 @@ def test_notes_on_the_keys_may_stand_between_a_question_and_its_arrow(kernel, re
 
 
 @pytest.mark.parametrize(
-    "greeting", ["How can I help?\nPress Enter to go.", "What shall we do?\nEnter to send, Ctrl+C to quit"]
+    "greeting",
+    ["How can I help?\nPress Enter to skip.", "What are we building?\nEnter to submit, Shift+Enter for a new line"],
 )
 def test_a_greeting_over_notes_on_the_keys_asks_nothing(greeting):
     assert under(KEYS).print(f"{greeting}\n> ", wait=20).states == ["idle"]
@@ -433,3 +434,39 @@ def test_a_call_to_enter_something_is_no_hint_under_a_list(line):
     notes = f"✔ Which stores? one\n\n{CYAN}STORE_ID{PLAIN}\nIt is in the address\n   → https://example.com\n"
     prompt = under(KEYS).print(notes + line, wait=4).prompt
     assert (prompt.question, prompt.options) == (line.strip("? "), [])
+
+
+@pytest.mark.parametrize("rows", ["1. check the path\n2. check the key", "a) the\nb) ten", "-old\n+new"])
+def test_steps_and_lettered_rows_above_keys_that_decide_are_context(rows):
+    page = f"\x1b[?1049h\x1b[HGo on?\n\n{rows}\x1b[19H(a)ccept (i)gnore\n"
+    question = under(KEY).print(page, wait=2).snapshot.question
+    assert (question.text, question.context, question.keys) == ("Go on?", rows, ("a", "i"))
+
+
+def test_an_option_may_have_a_spinners_frame_for_its_icon():
+    prompt = under(KEYS).print(f"{HIDE}? Which? (space to toggle)\n❯ ● src\n  ○ docs\n  ◐ tests\n", wait=2).prompt
+    assert len(prompt.options) == 3
+
+
+def test_a_call_for_a_secret_is_no_note_under_the_question_above_it():
+    prompt = under(KEYS).print("Have an account?\nEnter your API key, or Enter to skip\n> ", wait=2).prompt
+    assert (prompt.question, prompt.secret) == ("Enter your API key, or Enter to skip", True)
+
+
+def test_a_complaint_under_a_field_leaves_its_question_open():
+    stage = under(KEYS).print(f"{EDITOR}What is your e-mail?\n> \nEnter a valid address\x1b[A\x1b[3G", wait=2)
+    assert stage.prompt.question == "What is your e-mail?"
+
+
+def test_an_error_during_start_up_is_reported():
+    stage, error = under(KEYS).draw(f"Agent\n{BOX}", wait=3), f"Agent\n{RED}API Error: 401 invalid key{PLAIN}"
+    stage.animate([f"{error}\n{glyph} Retrying\n{BOX}" for glyph in "⠋⠙⠹"], 5).draw(f"{error}\n{BOX}", wait=5)
+    assert "401" in stage.snapshot.status.error
+
+
+def test_the_row_under_a_question_is_no_cut_description_if_an_option_refuses():
+    rows = "".join(
+        f"{'❯' if label == 'Reset' else ' '} {label}\n    about it\n" for label in ("Reset", "Copy", "Cancel")
+    )
+    stage = under(KEYS).print(f"{HIDE}? \x1b[1mReset it?{PLAIN}\n    All data is lost\n{rows}", wait=2)
+    assert stage.prompt.context.startswith("All data is lost")

@@ -41,10 +41,10 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     """Find a field that is empty but for a mark and perhaps a default, under the line that asks for it."""
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
     mark, _, default = line.lstrip().partition(" ")
-    is_under_notes = bool(_ARROW(layout.vocabulary).fullmatch(mark)) and _asks_over_notes(seen, start)
-    is_filled = bool(default.strip() and _ARROW(layout.vocabulary).fullmatch(mark))
-    is_filled = is_filled and (is_under_notes or not layout.frame.cursor_visible)
-    is_mark = len(line.strip()) <= 1 or _ARROW(layout.vocabulary).fullmatch(line.strip()) or is_filled
+    has_arrow, has_text = bool(_ARROW(layout.vocabulary).fullmatch(mark)), bool(default.strip())
+    is_under_notes = has_arrow and _asks_over_notes(seen, start)
+    is_filled = has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible)
+    is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]

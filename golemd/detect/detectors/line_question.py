@@ -10,6 +10,7 @@ from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
     IN_BRACKETS,
+    calls_for_value,
     is_prompt_like,
     is_secret,
     line_at_cursor,
@@ -21,7 +22,6 @@ from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
-from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.listed import listed_below
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
@@ -35,6 +35,10 @@ _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)
 _ASKS_AGAIN = pattern(r"(?:\w{1,8}+ )?{retyping_words}(?: it)?[{colons}]", re.IGNORECASE)
+_ENTER_GOES_ON = pattern(
+    r"\b{enter_keys}\b[^.,]{0,40}? {linking_words} (?:{leaving_as_is_words}|[a-z ]{0,24}?{stepping_words})\b",
+    re.IGNORECASE,
+)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS, _MAX_NOTES = 12, 2
@@ -116,8 +120,8 @@ def question_over_notes(scene: Scene, start: int) -> list[str]:
 
 
 def _count_notes(lines: list[str], vocabulary: Vocabulary) -> int:
-    """Count the last lines that follow a question and ask nothing, if the very last names a key."""
-    if not (lines and KEY_HINT(vocabulary).search(lines[-1])):
+    """Count the last lines that follow a question and ask nothing, if the very last tells how Enter goes on."""
+    if not (lines and _ENTER_GOES_ON(vocabulary).search(lines[-1])) or calls_for_value(lines[-1], vocabulary):
         return 0
     last = [line.rstrip() for line in reversed(lines[-1 - _MAX_NOTES :])]
     count = next((n for n, line in enumerate(last) if is_prompt_like(line + " ", vocabulary)), 0)

@@ -6,7 +6,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.hints import KEY_NAME, LEAVING_HINT
 from golemd.detect.parse.key_bar import BAR_ROWS
-from golemd.detect.parse.offers import has_yes_and_no, inline_offer, names_value
+from golemd.detect.parse.offers import Offer, has_yes_and_no, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
 
@@ -57,6 +57,7 @@ _STARTS_WITH_KEY = re.compile(r"[\[(<^]|\S\W|F\d")
 _WORD_ASKS = pattern(r"""[\w'")\]][{question_marks}](?!\S)""")
 _HELPS = pattern(r"\b{help_words}\b", re.IGNORECASE)
 _RECOVERS = pattern(r"\b{recovery_words}\b", re.IGNORECASE)
+_QUITS = pattern(r"\b(?!{help_words}){leaving_commands}\b", re.IGNORECASE)
 _LEAVES = pattern(r"\b{leaving_words}\b", re.IGNORECASE)
 _WATCHES = pattern(r"\b{watching_words}\b", re.IGNORECASE)
 _ADVICE = pattern(r"\W{0,8}+{advice_labels}(?: [^{colons}]{1,40}+)?[{colons}]", re.IGNORECASE)
@@ -84,11 +85,15 @@ def tells_how_to_decide(line: str, vocabulary: Vocabulary) -> bool:
     return bool(found and _SETTLES(vocabulary).search(found[1]))
 
 
-def offers_decision(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether the line offers keys, and one of them settles something, as "(A)ccept" and "(s)kip" do."""
+def deciding_keys(line: str, vocabulary: Vocabulary) -> Offer | None:
+    """Return the keys of a row that starts with them, if one settles something, as "(A)ccept" and "(s)kip" do."""
     offer = inline_offer(line, vocabulary)
-    words = _KEY_BRACKETS.sub("", " ".join(offer.labels)) if offer else ""
-    return bool(_SETTLES(vocabulary).search(words) or _RECOVERS(vocabulary).search(words))
+    if not offer or any(len(key) > 1 for key in offer.keys):
+        return None
+    words = [_KEY_BRACKETS.sub("", label) for label in offer.labels]
+    has_lead = any(map(str.islower, _KEY_BRACKETS.sub("", line).partition(words[0])[0]))
+    settles = any(each(vocabulary).search(word) for each in (_PROCEEDS, _RECOVERS) for word in words)
+    return offer if settles and not has_lead else None
 
 
 def tells_how_to_go_on(line: str, vocabulary: Vocabulary) -> bool:
@@ -248,9 +253,9 @@ def ends_in_legend(seen: Observation) -> bool:
     layout, vocabulary, last = seen.scene.layout, seen.scene.vocabulary, seen.scene.last_line
     if not (footer := page_footer(seen.scene)) or _WORD_ASKS(vocabulary).search(last):
         return False
-    if layout.caret and layout.caret[0] <= footer[-1]:
-        return False
     offer, words = inline_offer(last, vocabulary), _KEY_BRACKETS.sub("", last)
+    if layout.caret and not (layout.caret[0] > footer[-1] and _QUITS(vocabulary).search(words)):
+        return False  # the cursor may rest under a legend, but so it does under a question
     above = [row.content for row in layout.rows[max(footer[-1] - 2, 0) : footer[-1]]]
     if (offer and has_yes_and_no(offer.keys, vocabulary)) or _SETTLES(vocabulary).search(words):
         return False

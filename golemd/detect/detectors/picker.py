@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from golemd.detect.detectors.filled_default import has_default_filled_in
-from golemd.detect.detectors.lines import is_question, only_accepts_keys
+from golemd.detect.detectors.line_question import question_over_notes
+from golemd.detect.detectors.lines import is_prompt_like, is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, without_hints
@@ -57,6 +58,8 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
     line = drawn.layout.cursor_line()[1] if frame.cursor_visible and frame.cursor_row == choices.last_row else ""
     if line and (is_question(line, drawn.vocabulary) or (not choices.marked and has_default_filled_in(seen, line))):
         return False  # its last row is a question in other colours
+    if not choices.search_rows and _is_typing_under(choices, drawn):
+        return False
     if choices.search_rows or not field:
         return bool(choices.search_rows) or not (seen.keyboard.line.strip() and drawn.frame.cursor_visible)
     rows = drawn.layout.rows
@@ -64,6 +67,16 @@ def _may_have_keyboard(seen: Observation, choices: Choices, drawn: Scene, *, is_
         return False  # an input box, between rows that line up with its text
     is_in_list = choices.first_row <= field.first_row <= choices.last_row
     return (is_in_list or is_library) and not (field.boxed and seen.habits.has_rested)
+
+
+def _is_typing_under(choices: Choices, drawn: Scene) -> bool:
+    """Whether the supposed options are only notes above the cursor's question, or between a question and its arrow."""
+    frame, (start, line) = drawn.frame, drawn.layout.cursor_line()
+    if not frame.cursor_visible or start < choices.last_row:
+        return False
+    if start == choices.last_row:
+        return drawn.has_agent_prompt and bool(question_over_notes(drawn, start))
+    return is_prompt_like(line, drawn.vocabulary) and not _has_clear_highlight(choices, drawn)
 
 
 def _has_clear_highlight(choices: Choices, drawn: Scene) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 
 from golemd.approval import refuses
-from golemd.detect.detectors.lines import offers_decision
+from golemd.detect.detectors.lines import deciding_keys
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
@@ -23,7 +23,7 @@ _LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
-_MAX_NOTE_ROWS, _TYPED_CHARACTERS, _DIGITS = 2, 8, 10
+_MAX_NOTE_ROWS, _TYPED_CHARACTERS = 2, 8
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
 
@@ -108,15 +108,20 @@ def _decision_at_foot(seen: Observation) -> Verdict | None:
     layout, frame, y = seen.scene.layout, seen.scene.frame, seen.scene.layout.filled_rows[-1]
     if not (seen.is_blocked_in_read and frame.cursor_visible and frame.cursor_row == y + 1) or frame.before_cursor:
         return None
-    offer, above = inline_offer(seen.scene.last_line, layout.vocabulary), layout.filled_rows[:-1]
-    if not (offer and above and offers_decision(seen.scene.last_line, layout.vocabulary)):
+    offer, above = deciding_keys(seen.scene.last_line, layout.vocabulary), layout.filled_rows[:-1]
+    if not (offer and above):
         return None
-    listed = listed_offer(layout, above[-1] + 1, at_least=1) or Offer((), (), first_row=y)
-    *context, text = [layout.rows[other].content for other in above if other < listed.first_row] or [UNTITLED_MENU]
-    is_one_key = len(listed.keys) <= _DIGITS  # a longer list wants two digits for each
-    labels, keys = listed.labels * is_one_key + offer.labels, listed.keys * is_one_key + offer.keys
+    listed = listed_offer(layout, above[-1] + 1, at_least=1)
+    if not listed or listed.keys[0] != "0":  # steps and the lines of a file count from 1
+        listed = Offer((), (), first_row=y)
+    context = [layout.rows[other].content for other in above if other < listed.first_row] or [UNTITLED_MENU]
+    asking = [n for n, row in enumerate(context) if row.endswith(layout.vocabulary["question_marks"])]
+    text = context.pop(max(asking, default=-1))
+    if is_partial := any(len(key) > 1 for key in listed.keys):  # so one key cannot choose
+        listed = Offer((), ())
+    labels, keys = listed.labels + offer.labels, listed.keys + offer.keys
     question = Question(text, "\n".join(context), labels, layout="line", keys=keys, position=y, takes_one_key=True)
-    return Verdict("blocked", f"keys that decide, on row {y + 1}", replace(question, partial=not is_one_key), False)
+    return Verdict("blocked", f"keys that decide, on row {y + 1}", replace(question, partial=is_partial), firm=False)
 
 
 def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:

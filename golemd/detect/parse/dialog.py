@@ -173,6 +173,11 @@ def _loose_top(layout: Layout, first: int) -> tuple[int, bool]:
     return y, False
 
 
+def _is_one_remark(first: str, last: str) -> bool:
+    """Whether a bracket that opens in the first row is closed at the end of the last."""
+    return first.count("(") > first.count(")") and last.endswith(")") and last.count(")") > last.count("(")
+
+
 def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0) -> list[str]:
     """Return the dialog's lines, with wrapped ones joined and the common indent removed.
 
@@ -197,7 +202,7 @@ def dialog_lines(layout: Layout, top: int, stop: int, *, printed_until: int = 0)
             lines.append(without_ticks(text, layout.vocabulary))
         # A question is a line of its own, however full the row before it.
         starts_question = y + 2 == stop and layout.main_style(y, 0) != layout.main_style(y + 1, 0)
-        if row.content.count("(") > row.content.count(")") and layout.rows[stop - 1].content.endswith(")"):
+        if _is_one_remark(row.content, layout.rows[stop - 1].content):
             starts_question = False  # a hint in several styles runs on
         elif starts_question and y in layout.frame.wrapped:
             starts_question = layout.style_at(y, len(row.raw) - 1) != layout.style_at(y + 1, 0)

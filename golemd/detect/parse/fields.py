@@ -9,7 +9,7 @@ from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
-_LABEL = pattern(r"[^\W\d]{1,16}+(?>(?: [^\W\d]{1,16}+){0,2})(?:[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
+_LABEL = pattern(r"[^\W\d]{1,16}+(?:(?>(?: [^\W\d]{1,16}+){0,2})[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
@@ -105,7 +105,9 @@ def _own_label(layout: Layout, y: int, x: int) -> int:
         return 0
     label = _LABEL(layout.vocabulary).match(row.text[:x].ljust(x), row.indent)
     colour = layout.style_at(y, row.indent).foreground
-    return label.end() if label and colour and colour != layout.style_at(y, x + 1).foreground else 0
+    is_one_colour = label and colour == layout.style_at(y, label.end() - 2).foreground  # unlike highlighted syntax
+    is_own = label and (is_one_colour or label[0][-2] in layout.vocabulary["colons"])
+    return label.end() if label and is_own and colour and colour != layout.style_at(y, x + 1).foreground else 0
 
 
 def question_above_bar(layout: Layout, y: int) -> int | None:

@@ -18,10 +18,7 @@ _LETTER_SUBMITS = pattern(
     r"""(?i:{press_words}) ['"`<(\[]?([a-z])['"`>)\]]? {linking_words} {proceeding_words}"""
     r"(?: (?:your )?(?:{option_words}))?\.?"
 )
-_VERB_TO_TYPE = pattern(  # "Enter" names no key in "? Enter name" and "Enter your name"
-    r"^[{asking_marks}] {typing_words} (?!{linking_words} )|^{typing_words} (?:{articles}|your) ", re.IGNORECASE
-)
-_ORDERS_KEY = pattern(r"{press_words} " + KEY_NAME + r" {linking_words} ", re.IGNORECASE)
+_VERB_TO_TYPE = pattern(r"^[{asking_marks}] {typing_words} (?!{linking_words} )", re.IGNORECASE)
 _SCROLL_ROW = pattern(
     r"(?=\W*?(?:[{scroll_marks}]|{ellipses}))\W*+(?:\d++ {hidden_words}\b.*|\d++%\W*+|{hidden_words}\W*+)?$"
 )
@@ -55,7 +52,7 @@ def works_ticks(row: str, vocabulary: Vocabulary) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_hint(text: str, vocabulary: Vocabulary) -> bool:
-    text = _VERB_TO_TYPE(vocabulary).sub("", text)
+    text = _VERB_TO_TYPE(vocabulary).sub("", text)  # "? Enter name" names no key
     return any(hint(vocabulary).search(text) for hint in (KEY_HINT, LEAVING_HINT, SCROLL_HINT))
 
 
@@ -65,7 +62,5 @@ def is_scroll_mark(row: Row, vocabulary: Vocabulary) -> bool:
 
 
 def is_instruction(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether `text` is a key hint in brackets, as "(Use arrow keys)" is, or a sentence that orders a key."""
-    if text.endswith(".") and _ORDERS_KEY(vocabulary).match(text):
-        return True
+    """Whether `text` is a key hint in brackets, such as "(Use arrow keys)"."""
     return text[0] + text[-1] in ("()", "[]") and any(hint(vocabulary).search(text) for hint in (KEY_HINT, SCROLL_HINT))

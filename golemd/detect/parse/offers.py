@@ -22,7 +22,7 @@ _LETTER = rf"(?>{_WITH_NAME}|{_WORDED})"
 _LETTERED = re.compile(
     rf"(?<![\w'])({_LETTER}(?>(?:(?:{_VERB}| ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))"
 )
-_HALF_MARKED = re.compile(r"(?<![^\s,/\[])([A-Z])\)(?=[a-z])")  # as in "A)bort"
+_HALF_MARKED = re.compile(r"(?<![^\s,/\[])([a-zA-Z])\)(?=[a-z])")  # as in "A)bort"
 _MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])/(?:{no_words}|\[{no_words}\]))(?![\w/.])", re.IGNORECASE

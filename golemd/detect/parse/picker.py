@@ -58,8 +58,8 @@ def find_picker(layout: Layout) -> Picker | None:
     rows = [block[0] for block in blocks]
     if len(rows) < 2:
         return _lone_option(layout, filled[-1]) if filled and is_lone_option(layout, filled[-1], asides) else None
-    if rows[-1].glyphs and rows[-1].glyphs[0][1] in vocabulary["spinners"] + vocabulary["turning_marks"]:
-        return None  # a step in progress, under the answer that started it
+    if _ends_in_spinner(rows, vocabulary):
+        return None
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
@@ -81,6 +81,13 @@ def find_picker(layout: Layout) -> Picker | None:
         labels = (f"{row.glyphs[-1][1]} {label}" for row, label in zip(rows, choices.labels, strict=True))
         choices, is_plain_to_see = replace(choices, labels=tuple(labels)), True
     return Picker(choices, is_plain_to_see, frozenset(row.y for row in rows if row.glyphs))
+
+
+def _ends_in_spinner(rows: list[GlyphRow], vocabulary: Vocabulary) -> bool:
+    """Whether the last row is a step in progress, under the answer that started it. An option may have such an icon."""
+    if not (rows[-1].glyphs and rows[-1].glyphs[0][1] in vocabulary["spinners"] + vocabulary["turning_marks"]):
+        return False
+    return all(glyph in vocabulary["dividers"] for row in rows[:-1] for _, glyph in row.glyphs)
 
 
 def _lone_option(layout: Layout, y: int) -> Picker:
@@ -291,8 +298,6 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
         content = layout.rows[y].content
         if not content or content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content):
             break
-        if is_instruction(content, vocabulary):
-            return []
         rows.insert(0, glyph_row(layout, y))
     else:
         return []

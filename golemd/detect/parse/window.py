@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from golemd.approval import refuses
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import SCROLL_HINT
@@ -19,6 +20,7 @@ def is_rest_of_hidden_option(layout: Layout, choices: Choices) -> bool:
         return False
     indent, inside = layout.rows[y].indent, layout.rows[choices.first_row + 1 : choices.last_row + 1]
     is_description = indent > choices.column and any(row.indent == indent for row in inside)
+    is_description = is_description and not any(map(refuses, choices.labels))  # or it may be what is decided on
     if not layout.rows[y].content or not (indent < choices.column or is_description):
         return False
     if not (_says_it_scrolls(layout, choices) or choices.last_row - y + 1 == _USUAL_WINDOW):

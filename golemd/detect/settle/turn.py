@@ -41,7 +41,7 @@ class Turn:
         self.has_reply = False  # as the sender sees it, who knows what is only an echo
         self._message: Submission | None = None
         self._last_busy = self._failure_checked = -math.inf
-        self._rows_at_start: set[str] = set()  # above the input box, when a program left its rest before any key
+        self._rows_at_start: set[str] = set()  # above the input box, when the program last left its rest
 
     def submit(self, message: Submission) -> None:
         self._message, self._last_busy, self.has_reply = message, message.at_enter.now, False
@@ -103,19 +103,23 @@ class Turn:
         self.shown_work = 0
         if verdict.state != "idle":
             if before.state == "idle":
-                is_untouched = seen.keyboard.last_key == -math.inf and seen.scene.has_input_box
-                self._rows_at_start = {*_rows_above_box(seen)} if is_untouched else set()
+                self._rows_at_start = {*_rows_above_box(seen)} if seen.scene.has_input_box else set()
             drawing = verdict.question.drawing if verdict.question else None
             return Change(Status(verdict.state, since, prompt, before.has_rested, worked, drawing=drawing))
         by_user = declared.interrupted if declared else since - seen.keyboard.last_stop < TIMING.interrupted
         by_user |= before.is_own_menu
         ended_by_itself = (worked > 0 or (before.has_rested and not has_lapsed)) and not by_user
-        if not declared and self._rows_at_start and self._rows_at_start >= {*_rows_above_box(seen)}:
-            ended_by_itself = False  # it has only started up behind its input box, and has nothing to show
         error = declared.error if declared else _failure(verdict, seen) if ended_by_itself else None
+        if not (declared or error) and self._has_only_started_up(seen):
+            ended_by_itself = False
         if error or by_user:
             self._failure_checked = seen.now
         return Change(Status("idle", since, has_rested=True, error=error), worked if ended_by_itself else None)
+
+    def _has_only_started_up(self, seen: Observation) -> bool:
+        """Whether the program has worked behind its input box before any key, and has nothing to show for it."""
+        is_untouched = seen.keyboard.last_key == -math.inf
+        return is_untouched and bool(self._rows_at_start) and self._rows_at_start >= {*_rows_above_box(seen)}
 
     def late_failure(self, status: Status, verdict: Verdict, seen: Observation) -> Change | None:
         """Find the error of a turn that failed too fast to be seen working, or that was drawn after its end."""
