@@ -23,7 +23,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer
+from golemd.detect.parse.offers import Offer, are_answers, ends_in_yes_or_no, inline_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -95,6 +95,7 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
         text = undecorated(lines.pop(-1 - _count_notes(lines, vocabulary))) if lines else placeholder or text
     text = _with_start_of_choices(text, lines, vocabulary)
     offer = listed_below(layout, start) or inline_offer(text, vocabulary) or _placeholder_offer(seen) or Offer((), ())
+    offer = Offer((), ()) if _is_default(seen, start, offer) else offer
     labels, keys = offer.labels, offer.keys
     if labels and lines and is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
@@ -168,6 +169,15 @@ def _with_start_of_choices(text: str, lines: list[str], vocabulary: Vocabulary) 
         return text
     del lines[-count:]
     return whole
+
+
+def _is_default(seen: Observation, start: int, offer: Offer) -> bool:
+    """Whether the supposed options are a library's dim default, such as "(en,de,fr)"."""
+    layout, y = seen.scene.layout, seen.scene.frame.cursor_row
+    text, group = layout.rows[y].text, f"({','.join(offer.labels)})"
+    if not (offer.labels and text.endswith(group) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)):
+        return False
+    return is_dim(layout.style_at(y, len(text) - 2)) and not are_answers(offer.keys, layout.vocabulary)
 
 
 def _placeholder_offer(seen: Observation) -> Offer | None:

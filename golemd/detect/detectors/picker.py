@@ -16,6 +16,7 @@ from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
 _TICK_COUNT = pattern(r"[(\[](\d{1,4}+)(?:/\d{1,4}+)? {ticked_words}[)\]] ?", re.IGNORECASE)
+_LISTS_TICKS = pattern(r" *+{ticked_words}[{colons}]", re.IGNORECASE)
 _NEAR_ROWS = 4
 
 
@@ -105,6 +106,9 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
         count = _TICK_COUNT(layout.vocabulary).search(rows.get(first - 1, above)) if choices.marks else None
         if count and int(count[1]) == len(choices.ticked):  # any other count may be what is decided on
             rows[first - 1] = count.string.replace(count[0], "").rstrip()
+    for y in range(max(first - _NEAR_ROWS, 0), first) if choices.marks else ():
+        if label_of_ticks := _LISTS_TICKS(layout.vocabulary).match(layout.rows[y].raw):
+            rows[y] = label_of_ticks[0]
     if not (rows := {y: text for y, text in rows.items() if text != layout.rows[y].raw}):
         return seen
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from golemd.detect.parse.colours import is_dim
@@ -31,7 +31,8 @@ _TRAILING_HINT = pattern(
 )
 _TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
-_MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS = 8, 3
+_BUTTONS = re.compile(r"(?>(?:<[^<>]{1,24}+> *+){1,6})")
+_MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS, _MAX_LIST_ROWS = 8, 3, 40
 _MAX_PUSH = 4  # columns
 _MAX_ANCHORS = 16  # rows from which to look for a list
 
@@ -145,13 +146,28 @@ def _continues(layout: Layout, y: int) -> bool:
     """Whether the next row is the rest of this one's label, and not a description in another style."""
     if layout.joiner(y) is None:
         return False
-    if has_hot_letter(layout, y + 1) or _may_fit_longest_label(layout, y):
+    if has_hot_letter(layout, y + 1) or _may_fit_longest_label(layout, y) or _is_never_wrapped(layout, y):
         return False
     ending = layout.style_at(y, len(layout.rows[y].text) - 1)
     return (
         layout.style_at(y + 1, layout.rows[y + 1].indent) in (ending, layout.main_style(y, 0))
         or y in layout.frame.wrapped
     )
+
+
+def _is_never_wrapped(layout: Layout, y: int) -> bool:
+    """Whether row `y` is in a list that does not wrap a label in line with the others.
+
+    A curses dialog cuts it. Under "? ", a library lets it run on at the margin.
+    """
+    rows = layout.rows
+    if rows[y].right_border:
+        below = takewhile(lambda row: row.bars or row.is_rule, rows[y + 1 :])
+        return layout.frame.alternate_screen and any(_BUTTONS.fullmatch(row.content) for row in below)
+    if rows[y].bars or y in layout.frame.wrapped or not rows[y + 1].indent:
+        return False
+    above = takewhile(lambda row: row.content, reversed(rows[max(y - _MAX_LIST_ROWS, 0) : y]))
+    return any(row.raw.startswith("? ") for row in above) and not parse_item(y, rows[y].text, layout.vocabulary).key
 
 
 def _may_fit_longest_label(layout: Layout, y: int) -> bool:

@@ -19,6 +19,9 @@ _QUESTION = pattern(r"(.*?[^\s{question_marks}]\s?[{question_marks}])(?:\s+(.*))
 # A question mark that ends no question: "#?", "press ?", or ", ? for help".
 _NAMES_MARK = pattern(r"^[\W\d]++$|(?:\b{press_words}|\b{typing_words}|,) .$", re.IGNORECASE)
 _TAGGED_QUESTION = pattern(r"\w[{question_marks}] \({question_tags}\)$", re.IGNORECASE)
+_ANSWERED = pattern(
+    r"^[{check_marks}] .*[{question_marks}] \S|[{question_marks}] (?:{yes_words}|{no_words})$", re.IGNORECASE
+)
 _MARGIN_TAG = re.compile(r" {0,12}+[a-z][\w.]{0,11}+ {2,4}+(?=[A-Z])")
 _BORDER_TITLE = re.compile(r"[^\W_].*[^\s\u2500-\u259f+|-]")
 _TRAILING_GROUP = pattern(
@@ -223,6 +226,8 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     is_step = not framed and _is_latest_step(lines, vocabulary)
     if is_tagged or is_step or ASKING_MARK(vocabulary).match(lines[last]):  # what stands above it has been answered
         order = range(last, last + 1)
+    elif not framed and (answered := [n for n in range(last) if _ANSWERED(vocabulary).search(lines[n])]):
+        order = range(last, answered[-1], -1)
     for index in order:
         if lines[index].endswith(vocabulary["question_marks"]) and _is_prose(lines[index]):
             return index, undecorated(lines[index]), ""

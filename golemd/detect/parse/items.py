@@ -21,6 +21,8 @@ _ITEM = pattern(
 )
 SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
+_GAP = re.compile(r"(?<! ) {2,}+(?!\])")
+_ICON = re.compile(r"[^\w\0-\x7f]{1,8}+ {2,3}+(?=\w)")
 _ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
 _MAX_ASIDES = 3
@@ -59,7 +61,7 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
     words = SCROLL_BAR(vocabulary).sub("", found["label"])
     if found["pointer"]:
         words = _CLOSING_POINTER(vocabulary).sub("", words)
-    label, second_column, *_ = (*re.split(r"(?<! ) {2,}+(?!\])", words), "")
+    label, second_column, *_ = (*split_columns(words), "")
     key = found["number"] or found["bracketed"] or ""
     is_unchosen = found["mark"] in (*vocabulary["unchosen_marks"], "( )", "[ ]")
     return Item(
@@ -75,6 +77,13 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
         second_column,
         words.removeprefix(label).strip(),
     )
+
+
+def split_columns(text: str) -> list[str]:
+    """Split a row at its wide gaps. An icon at its start belongs to the label, however far apart it stands."""
+    icon = found[0] if (found := _ICON.match(text)) else ""
+    first, *rest = _GAP.split(text.removeprefix(icon))
+    return [icon + first, *rest]
 
 
 def with_columns_aligned(layout: Layout, run: list[Item]) -> list[Item]:

@@ -18,7 +18,8 @@ _WITH_NAME = rf"[(\[][a-zA-Z][)\]](?>(?:[a-z]{{1,16}}+ ){{1,4}}){_QUOTED.pattern
 _VERB = r"(?:,| or) (?!or )[a-z]{2,12}+ (?=[(\[]\w[)\]]\w)"  # as in "(r)eject, accept (t)emporarily"
 _JOINT = rf"\b-(?=[a-zA-Z])|(?!{_VERB}) (?=[\w']{{1,16}}+(?![(\[]\w[)\]]))"  # between the words of one label
 _WORDED = rf"[\w']{{0,16}}+{_MARKED}(?>(?:[\w']{{1,16}}+|{_JOINT}){{0,12}})"
-_LETTER = rf"(?>{_WITH_NAME}|{_WORDED})"
+_REMARK = r" \([\w.-]{3,40}+\)(?= ?[/|,])"  # as in "[a]lways (bash) / [q]uit"
+_LETTER = rf"(?>{_WITH_NAME}|{_WORDED}(?:{_REMARK})?)"
 _LETTERED = re.compile(
     rf"(?<![\w'])({_LETTER}(?>(?:(?:{_VERB}| ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))"
 )

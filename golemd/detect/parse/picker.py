@@ -16,7 +16,7 @@ from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row, is_mark
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_scroll_mark, tick_key
-from golemd.detect.parse.items import are_row_numbers, aside_start, heading_marks, is_box, parse_item
+from golemd.detect.parse.items import are_row_numbers, aside_start, heading_marks, is_box, parse_item, split_columns
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.lone_option import is_lone_option
 from golemd.terminal.frame import PLAIN, Style, width
@@ -26,6 +26,7 @@ _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257
 _RATIO = re.compile(r"\d{1,9}+/\d{1,9}+ ")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
+_LOGO = re.compile(r" *+[\u2580-\u259f]{3}")  # a row of a picture, whose blocks are no pointer
 _ITALIC = "\x1b[3m"
 _WORD = re.compile(r"\S+")
 _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_EVEN_ROWS, _MAX_RAGGED_ROWS = 4, 6, 3, 40
@@ -58,7 +59,7 @@ def find_picker(layout: Layout) -> Picker | None:
     rows = [block[0] for block in blocks]
     if len(rows) < 2:
         return _lone_option(layout, filled[-1]) if filled and is_lone_option(layout, filled[-1], asides) else None
-    if _ends_in_spinner(rows, vocabulary):
+    if _ends_in_spinner(rows, vocabulary) or any(_LOGO.match(layout.rows[row.y].raw) for row in rows):
         return None
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
@@ -154,10 +155,10 @@ def _labels(texts: Sequence[str]) -> tuple[str, ...]:
 
 def _first_column(texts: Sequence[str]) -> tuple[str, ...]:
     """Return the first column. Only one blank sets its widest text off from the second."""
-    parts = [text.partition("  ") for text in texts]
-    starts = [len(text) - len(rest.lstrip()) for text, (_, _, rest) in zip(texts, parts, strict=True) if rest]
+    parts = [(label := split_columns(text)[0], text.removeprefix(label)) for text in texts]
+    starts = [len(text) - len(rest.lstrip()) for text, (_, rest) in zip(texts, parts, strict=True) if rest]
     cut = starts[0] - 1 if len({*starts}) == 1 and len(starts) >= max(2, len(texts) // 2) else 0
-    return tuple(label[:cut] if cut and not rest and label[cut : cut + 1] == " " else label for label, _, rest in parts)
+    return tuple(label[:cut] if cut and not rest and label[cut : cut + 1] == " " else label for label, rest in parts)
 
 
 def _column(layout: Layout, row: GlyphRow) -> int:
