@@ -163,7 +163,7 @@ def _is_never_wrapped(layout: Layout, y: int) -> bool:
     rows = layout.rows
     if rows[y].right_border:
         below = takewhile(lambda row: row.bars or row.is_rule, rows[y + 1 :])
-        return layout.frame.alternate_screen and any(_BUTTONS.fullmatch(row.content) for row in below)
+        return any(_BUTTONS.fullmatch(row.content) for row in below)
     if rows[y].bars or y in layout.frame.wrapped or not rows[y + 1].indent:
         return False
     above = takewhile(lambda row: row.content, reversed(rows[max(y - _MAX_LIST_ROWS, 0) : y]))

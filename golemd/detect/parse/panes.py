@@ -14,6 +14,7 @@ _NAMES_ENTER = pattern(r"{enter_keys}\W{1,3}+\w", re.IGNORECASE)
 _ASKS = pattern(r"\w[{question_marks}]|[{pointers}] \w")
 _PANE_SIDES = pattern("[{dividers}](?= {0,3}+[{dividers}{bars}])")
 _HOLDS_MENU = pattern(r"\w[{question_marks}][^{question_marks}{pointers}]*+[{pointers}] \w")
+_BUTTONS_IN_BOX = pattern(r" *+[{dividers}](?>(?: ++<[^<>]{1,24}+>){1,6}) ++[{dividers}]")
 _THICK_TOP = re.compile("█▀[^█]{8,}+(?<=▀)█")
 _MIN_MARGIN, _MAX_BOXES, _MAX_EDGES = 4, 8, 3
 _MIN_PANE_COLUMNS = 16
@@ -21,8 +22,9 @@ _SHARE_OF_ROWS, _SIDEBAR_SHARE = 0.85, 0.4
 
 
 def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
-    if not frame.alternate_screen:
-        return frame.rows
+    if not frame.alternate_screen:  # dialog(1) draws there too, and a tall box covers its backtitle
+        has_buttons = frame.cursor_visible and any(map(_BUTTONS_IN_BOX(vocabulary).fullmatch, frame.rows))
+        return (has_buttons and _floating_dialog(frame, vocabulary)) or frame.rows
     frame = _with_thick_border_as_lines(frame)
     if dialog := _floating_dialog(frame, vocabulary):
         return dialog

@@ -1,0 +1,50 @@
+"""Rows that look like more options, or like fewer, than a prompt has."""
+
+import pytest
+
+from tests.support.stage import CYAN, GREY, PLAIN
+from tests.unit.test_any_program import HIDE, KEYS, LINE, under
+
+
+@pytest.mark.parametrize("marks", [("❯◯", " ◯"), ("⇒", " ")])
+def test_an_icon_belongs_to_its_label_however_far_apart_it_stands(marks):
+    rows = f"{CYAN}{marks[0]} 🔊  Audio{PLAIN}\n{marks[1]} 📝  Blog\n{marks[1]} 🐛  Bugs\n"
+    assert under(KEYS).print(f"{HIDE}? Which?\n{rows}", wait=2).prompt.options == ["🔊  Audio", "📝  Blog", "🐛  Bugs"]
+
+
+def test_the_blocks_of_a_logo_are_no_pointer():
+    rows = "        Start with:\n          /new\n░░░░      /apply\n          /done\n\n        Press Enter to go on\n"
+    prompt = under(KEYS).print(rows, wait=4).prompt
+    assert (prompt.question, prompt.options) == ("Press Enter to go on", [])
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_a_full_row_under_a_librarys_question_does_not_run_on_into_the_next_option(at):
+    labels = ["Local", "Hosted, with a managed back end and delivery by a network", "Other or none"]
+    rows = (f"{CYAN}❯ {label}{PLAIN}\n" if n == at else f"  {label}\n" for n, label in enumerate(labels))
+    assert under(KEYS).print(f"{HIDE}? Where?\n{''.join(rows)}", wait=2).prompt.options == labels
+
+
+def test_a_dim_default_with_commas_offers_no_options():
+    assert under(KEYS).print(f"? Locales? {GREY}(en,de,fr){PLAIN} ", wait=2).prompt.options == []
+    assert under(KEYS).print("? Locale? (en,de,fr) ", wait=2).prompt.options == ["en", "de", "fr"]
+
+
+def test_an_option_on_the_line_may_have_a_remark():
+    question = under(LINE, cols=80).print("Allow? [y]es / [n]o / [a]lways (bash) / [q]uit: ").snapshot.question
+    assert (question.options[2], question.keys) == ("[a]lways (bash)", ("y", "n", "a", "q"))
+
+
+@pytest.mark.parametrize("answered", ["Build it? yes", "✔ Which name? demo"])
+def test_a_question_that_has_its_answer_does_not_head_a_later_list(answered):
+    stage = under(KEYS).print(f"{HIDE}{answered}\nTarget:\n> web\n  node\n", wait=2)
+    assert stage.prompt.question == "Target:"
+
+
+def test_a_row_that_names_the_ticks_is_no_part_of_the_question():
+    def drawn(selected, box):
+        return f"? Which tools?\nSelected: {selected}\n{CYAN}❯ [{box}] one{PLAIN}\n  [ ] two\n\nspace toggle"
+
+    stage = under(KEYS).draw(drawn("(none)", " "), wait=2)
+    before = stage.prompt.id
+    assert stage.press(" ").draw(drawn("one", "x"), wait=2).prompt.id == before
