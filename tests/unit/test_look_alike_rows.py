@@ -48,3 +48,8 @@ def test_a_row_that_names_the_ticks_is_no_part_of_the_question():
     stage = under(KEYS).draw(drawn("(none)", " "), wait=2)
     before = stage.prompt.id
     assert stage.press(" ").draw(drawn("one", "x"), wait=2).prompt.id == before
+
+
+def test_keys_with_one_bracket_may_take_two_rows():
+    question = under(LINE).print('"a" exists.\nr)ename o)verwrite O)verwrite-all\ns)kip q)uit: ').snapshot.question
+    assert question.keys == ("r", "o", "O", "s", "q")

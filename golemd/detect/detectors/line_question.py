@@ -39,6 +39,7 @@ _ENTER_GOES_ON = pattern(
     r"\b{enter_keys}\b[^.,]{0,40}? {linking_words} (?:{leaving_as_is_words}|[a-z ]{0,24}?{stepping_words})\b",
     re.IGNORECASE,
 )
+_STARTS_WITH_KEY = re.compile(r"[a-zA-Z]\)[a-z]")  # as in "s)kip"
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS, _MAX_NOTES = 12, 2
@@ -162,7 +163,11 @@ def _question_over_code(seen: Observation, start: int) -> str:
 
 def _with_start_of_choices(text: str, lines: list[str], vocabulary: Vocabulary) -> str:
     """Return `text` joined to the lines from which the program has wrapped its choices. Those leave `lines`."""
-    count = sum(1 for _ in takewhile(lambda line: line.rstrip().endswith(","), reversed(lines)))
+
+    def goes_on(line: str) -> bool:
+        return line.rstrip().endswith(",") or all(map(_STARTS_WITH_KEY.match, (line, text)))
+
+    count = sum(1 for _ in takewhile(goes_on, reversed(lines)))
     whole = " ".join([*map(str.strip, lines[len(lines) - count :]), text])
     own, joined = inline_offer(text, vocabulary), count and inline_offer(whole, vocabulary)
     if not joined or (own and own.keys == joined.keys):

@@ -23,13 +23,17 @@ _SHARE_OF_ROWS, _SIDEBAR_SHARE = 0.85, 0.4
 
 def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     if not frame.alternate_screen:  # dialog(1) draws there too, and a tall box covers its backtitle
-        has_buttons = frame.cursor_visible and any(map(_BUTTONS_IN_BOX(vocabulary).fullmatch, frame.rows))
-        return (has_buttons and _floating_dialog(frame, vocabulary)) or frame.rows
+        dialog = frame.cursor_visible and _has_buttons(frame.rows, vocabulary) and _floating_dialog(frame, vocabulary)
+        return dialog if dialog and _has_buttons(dialog, vocabulary) else frame.rows  # and not a box inside it
     frame = _with_thick_border_as_lines(frame)
     if dialog := _floating_dialog(frame, vocabulary):
         return dialog
     frame = _without_left_sidebar(frame, vocabulary)
     return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
+
+
+def _has_buttons(rows: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+    return any(map(_BUTTONS_IN_BOX(vocabulary).fullmatch, rows))
 
 
 def _with_thick_border_as_lines(frame: Frame) -> Frame:
