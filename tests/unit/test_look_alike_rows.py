@@ -53,3 +53,16 @@ def test_a_row_that_names_the_ticks_is_no_part_of_the_question():
 def test_keys_with_one_bracket_may_take_two_rows():
     question = under(LINE).print('"a" exists.\nr)ename o)verwrite O)verwrite-all\ns)kip q)uit: ').snapshot.question
     assert question.keys == ("r", "o", "O", "s", "q")
+
+
+@pytest.mark.parametrize("line", [f"? Time zone {GREY}(Europe/Paris){PLAIN} ", "? Git repository (owner/repo) "])
+def test_a_default_or_a_form_with_a_slash_offers_no_options(line):
+    assert under(KEYS).print(line, wait=2).prompt.options == []
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_every_option_may_be_a_question(at):
+    labels = ["Install it?", "Use git?", "Add a linter?"]
+    rows = (f"{CYAN}❯ {label}{PLAIN}\n" if n == at else f"  {label}\n" for n, label in enumerate(labels))
+    prompt = under(KEYS).print(f"{HIDE}? Pick one\n{''.join(rows)}", wait=2).prompt
+    assert (prompt.question, prompt.options) == ("Pick one", labels)

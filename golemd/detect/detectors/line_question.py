@@ -177,12 +177,15 @@ def _with_start_of_choices(text: str, lines: list[str], vocabulary: Vocabulary) 
 
 
 def _is_default(seen: Observation, start: int, offer: Offer) -> bool:
-    """Whether the supposed options are a library's dim default, such as "(en,de,fr)"."""
+    """Whether the supposed options are a library's dim default, such as "(en,de,fr)" or "(Europe/Paris)"."""
     layout, y = seen.scene.layout, seen.scene.frame.cursor_row
-    text, group = layout.rows[y].text, f"({','.join(offer.labels)})"
-    if not (offer.labels and text.endswith(group) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)):
+    text, groups = layout.rows[y].text, tuple(f"({gap.join(offer.labels)})" for gap in ",/")
+    if not (
+        offer.labels and text.endswith(groups) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)
+    ):
         return False
-    return is_dim(layout.style_at(y, len(text) - 2)) and not are_answers(offer.keys, layout.vocabulary)
+    may_decide = are_answers(offer.keys, layout.vocabulary) or any(map(refuses, offer.labels))
+    return is_dim(layout.style_at(y, len(text) - 2)) and not may_decide
 
 
 def _placeholder_offer(seen: Observation) -> Offer | None:

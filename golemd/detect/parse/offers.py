@@ -112,7 +112,8 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             ends_line = bool(_END(vocabulary).match(rest))
             is_path = form is _BRACKETED and len(keys) == 2 and _NAMES_PATH(vocabulary).search(line[: found.end()])
             has_value, lead = any(names_value(key, vocabulary) for key in keys), line[: found.start()]
-            is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(lead))  # (owner/name)
+            has_part = has_value or (len(keys) == 2 and keys[-1] in vocabulary["path_words"])
+            is_path = is_path or (has_part and _PATH_LABEL(vocabulary).search(lead))  # (owner/name)
             is_path = is_path or (has_value and _is_listing(found) and _PLACE_LABEL(vocabulary).search(lead))
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)

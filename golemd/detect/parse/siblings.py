@@ -28,10 +28,12 @@ def siblings(layout: Layout, items: dict[int, Item], anchor: Item) -> list[Item]
 
 def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: int) -> list[Item]:
     run, question = [anchor], _question_above(layout, items, anchor)
+    marks = layout.vocabulary["question_marks"]  # the options may be questions themselves
     for step, start, is_no_option in ((-1, anchor.y - 1, _is_heading), (1, next_row, _is_footer)):
         y = start
         while item := items.get(y := y + step * _parts_groups(layout, items, y, anchor, question)):
-            if _lines_up(layout, item, anchor) and not is_no_option(layout, item):
+            asks_too = question is not None and all(each.label.endswith(marks) for each in (item, anchor))
+            if _lines_up(layout, item, anchor) and (asks_too or not is_no_option(layout, item)):
                 run.append(item)
             elif layout.rows[y].indent <= anchor.start:
                 break
