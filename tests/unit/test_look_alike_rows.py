@@ -2,6 +2,8 @@
 
 import pytest
 
+from golemd.detect.process import KernelView
+from golemd.drive.choice import matching_options
 from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import HIDE, KEYS, LINE, under
 
@@ -66,3 +68,37 @@ def test_every_option_may_be_a_question(at):
     rows = (f"{CYAN}❯ {label}{PLAIN}\n" if n == at else f"  {label}\n" for n, label in enumerate(labels))
     prompt = under(KEYS).print(f"{HIDE}? Pick one\n{''.join(rows)}", wait=2).prompt
     assert (prompt.question, prompt.options) == ("Pick one", labels)
+
+
+@pytest.mark.parametrize(("line", "states"), [("Select a site (c to cancel): ", ["blocked"]), ("Resolving: ", [])])
+def test_only_an_order_asks_where_a_program_waits_in_select_for_a_line(line, states):
+    selecting = KernelView(canonical=True, echo=True, reading=False, selecting=True)
+    assert under(selecting).print(line, wait=20).states == states
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (
+            "1: Runs a server\nof its own\n2: Saves files\nin a folder\n- - - -",
+            ["Runs a server of its own", "Saves files in a folder"],
+        ),
+        ("  Python\n    1. a\n    2. b\n\n  Others\n    3. c\n", ["a", "b", "c"]),
+        ("1. a\n2. b\n\n  Others\n4. c\n", []),
+        ("1. a\n2. b\n\nThose steps are done.\nNow for the size.", []),
+    ],
+)
+def test_other_rows_may_stand_between_the_entries_above_a_call_for_a_number(rows, options):
+    assert under(LINE).print(f"Which?\n{rows}\nEnter a number: ").prompt.options == options
+
+
+def test_the_first_words_behind_a_tag_name_its_option():
+    labels, untagged = ("A1 Red key (old)", "B2 Blue key (new)"), ("Red key (old)", "Blue key (new)")
+    assert matching_options("blue key", labels, (), aliases=untagged) == [1]
+
+
+def test_a_check_box_in_a_dialog_needs_no_letters_in_its_label():
+    rows = ["Select keys:".ljust(20), f"\x1b[44m[ ] one{PLAIN}".ljust(29), "[ ] -----".ljust(20), "[ ] two".ljust(20)]
+    box = "".join(f"│ {row} │\n" for row in (*rows, " " * 20, " <  OK  >  <Cancel> "))
+    stage = under(KEYS).print(f"┌{'─' * 22}┐\n{box}└{'─' * 22}┘\x1b[7;7H", wait=2)
+    assert (stage.prompt.options, stage.prompt.multiple) == (["one", "-----", "two"], True)

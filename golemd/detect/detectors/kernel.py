@@ -12,6 +12,7 @@ from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
+    calls_for_input,
     calls_for_value,
     has_spinner,
     is_history_search,
@@ -79,7 +80,8 @@ def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: 
         return None
     if kernel.watching and kernel.echo and _is_at_prompt(seen, kernel, start, line) and not asks(line, vocabulary):
         return Verdict("idle", "a REPL is waiting for its next line")
-    is_label = is_prompt_like(line, vocabulary) and (kernel.watching or not kernel.echo or bool(seen.habits.input_line))
+    has_sign = kernel.watching or not kernel.echo or seen.habits.input_line or calls_for_input(line, vocabulary)
+    is_label = is_prompt_like(line, vocabulary) and has_sign
     is_worded_label = kernel.watching and is_worded(line) and not (seen.habits.input_line or seen.may_be_prose)
     if asks(line, vocabulary) or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):
         question = read_line(seen, secret=not kernel.echo)

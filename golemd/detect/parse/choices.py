@@ -86,7 +86,10 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
         words = [other.label + (other.second_column if in_box else "") for other in run]
         if in_box and run[0].y and _TWO_PANES(layout.vocabulary).search(layout.rows[run[0].y - 1].raw):
             continue  # each row runs through two lists
-        if len(run) > 1 and all(any(map(str.isalpha, text)) for text in words):  # unlike a diff's numbers
+        has_boxes = in_box and all(is_box(other.mark, layout.vocabulary) for other in run)
+        if len(run) > 1 and (
+            has_boxes or all(any(map(str.isalpha, text)) for text in words)
+        ):  # unlike a diff's numbers
             yield _choices(layout, items, run)
 
 

@@ -20,6 +20,7 @@ _ANY_CELL = re.compile(
 _SPELLED_ROW = re.compile(r"([a-z])/(\1[a-z]{1,16}+ ++[-=:] .++)")  # as in "y/yes - Run it"
 _COUNTED_ROW = re.compile(r"(\d{1,3}+) (\S.*)")
 _MARKS = re.compile(r"^\W++")
+_MAX_ROWS_PER_ENTRY = 6
 
 
 def log_prefix(layout: Layout, y: int) -> str:
@@ -66,6 +67,33 @@ def listed_offer(
         return None if prefix else _counted_rows(layout, stop)
     keys = tuple(sorted(cells, key=int) if len(numbers) == len(cells) else cells)
     return Offer(tuple(cells[key] for key in keys), keys, first_row=first)
+
+
+def parted_offer(layout: Layout, stop: int) -> Offer | None:
+    """Return a list above row `stop` that counts from 1 without a gap, though other rows stand between its entries.
+
+    Rows directly under an entry are the rest of its label. After a blank row, they are the title of a group.
+    """
+    entries: list[tuple[int, str]] = []
+    rest: list[str] = []
+    last = stop
+    for y in reversed(range(stop)):
+        text = layout.rows[y].content
+        if len(cells := _cells(text, layout.vocabulary, any_form=False)) > 1 or last - y > _MAX_ROWS_PER_ENTRY:
+            return None
+        if not (key := next(filter(str.isdigit, cells), "")):
+            if text and not entries and not layout.rows[y - 1].content:
+                return None  # a paragraph parts the list from the line
+            rest = [text, *rest] if any(map(str.isalnum, text)) else []
+            continue
+        if entries and int(key) != entries[0][0] - 1:
+            return None
+        entries.insert(0, (int(key), " ".join((cells[key], *rest))))
+        rest, last = [], y
+        if key == "1":
+            keys = tuple(str(number) for number, _ in entries)
+            return Offer(tuple(label for _, label in entries), keys, first_row=y) if len(keys) > 1 else None
+    return None
 
 
 def _is_menu_in_box(layout: Layout, last: int, stop: int) -> bool:
