@@ -53,7 +53,6 @@ def matching_options(
         or _where(untagged, lambda label: _plain(label) == plain)
         or _where(labels, lambda label: _plain(label).startswith(plain + " "))
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
-        or _where(aliases, lambda alias: _plain(alias).startswith(plain + " "))
         or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))
         or _by_initial(plain, labels, vocabulary)
         or (matching_options(choice, untagged, keys, vocabulary) if untagged != list(labels) else [])

@@ -3,7 +3,6 @@
 import pytest
 
 from golemd.detect.process import KernelView
-from golemd.drive.choice import matching_options
 from tests.support.stage import CYAN, GREY, PLAIN
 from tests.unit.test_any_program import HIDE, KEYS, LINE, under
 
@@ -43,23 +42,14 @@ def test_a_question_that_has_its_answer_does_not_head_a_later_list(answered):
     assert stage.prompt.question == "Target:"
 
 
-def test_a_row_that_names_the_ticks_is_no_part_of_the_question():
-    def drawn(selected, box):
-        return f"? Which tools?\nSelected: {selected}\n{CYAN}❯ [{box}] one{PLAIN}\n  [ ] two\n\nspace toggle"
-
-    stage = under(KEYS).draw(drawn("(none)", " "), wait=2)
-    before = stage.prompt.id
-    assert stage.press(" ").draw(drawn("one", "x"), wait=2).prompt.id == before
-
-
 def test_keys_with_one_bracket_may_take_two_rows():
     question = under(LINE).print('"a" exists.\nr)ename o)verwrite O)verwrite-all\ns)kip q)uit: ').snapshot.question
     assert question.keys == ("r", "o", "O", "s", "q")
 
 
-@pytest.mark.parametrize("line", [f"? Time zone {GREY}(Europe/Paris){PLAIN} ", "? Git repository (owner/repo) "])
-def test_a_default_or_a_form_with_a_slash_offers_no_options(line):
-    assert under(KEYS).print(line, wait=2).prompt.options == []
+def test_dim_words_with_a_slash_are_a_default_only_behind_the_name_of_a_path():
+    assert under(KEYS).print(f"? Time zone {GREY}(Europe/Paris){PLAIN} ", wait=2).prompt.options == []
+    assert under(KEYS).print(f"? Stage {GREY}(dev/prod){PLAIN} ", wait=2).prompt.options == ["dev", "prod"]
 
 
 @pytest.mark.parametrize("at", range(3))
@@ -70,7 +60,10 @@ def test_every_option_may_be_a_question(at):
     assert (prompt.question, prompt.options) == ("Pick one", labels)
 
 
-@pytest.mark.parametrize(("line", "states"), [("Select a site (c to cancel): ", ["blocked"]), ("Resolving: ", [])])
+@pytest.mark.parametrize(
+    ("line", "states"),
+    [("Select the number: ", ["blocked"]), ("Enter email address: ", ["blocked"]), ("Type check: ", [])],
+)
 def test_only_an_order_asks_where_a_program_waits_in_select_for_a_line(line, states):
     selecting = KernelView(canonical=True, echo=True, reading=False, selecting=True)
     assert under(selecting).print(line, wait=20).states == states
@@ -92,13 +85,23 @@ def test_other_rows_may_stand_between_the_entries_above_a_call_for_a_number(rows
     assert under(LINE).print(f"Which?\n{rows}\nEnter a number: ").prompt.options == options
 
 
-def test_the_first_words_behind_a_tag_name_its_option():
-    labels, untagged = ("A1 Red key (old)", "B2 Blue key (new)"), ("Red key (old)", "Blue key (new)")
-    assert matching_options("blue key", labels, (), aliases=untagged) == [1]
-
-
 def test_a_check_box_in_a_dialog_needs_no_letters_in_its_label():
     rows = ["Select keys:".ljust(20), f"\x1b[44m[ ] one{PLAIN}".ljust(29), "[ ] -----".ljust(20), "[ ] two".ljust(20)]
     box = "".join(f"│ {row} │\n" for row in (*rows, " " * 20, " <  OK  >  <Cancel> "))
     stage = under(KEYS).print(f"┌{'─' * 22}┐\n{box}└{'─' * 22}┘\x1b[7;7H", wait=2)
     assert (stage.prompt.options, stage.prompt.multiple) == (["one", "-----", "two"], True)
+
+
+def test_a_sentence_that_a_program_has_broken_is_one_option():
+    label = "Use the recommended settings and install all of the missing"
+    rows = f"{CYAN}❯ Skip{PLAIN}\n  {label[:-2]}\n  dependencies\n  Cancel\n"
+    assert len(under(KEYS).print(f"{HIDE}? Which?\n{rows}", wait=2).prompt.options) == 3
+
+
+def test_steps_with_their_output_are_no_options_of_a_port_number():
+    steps = "1. Fetching\na\nb\nc\n2. Writing\nx\ny\nz\n"
+    assert under(LINE).print(f"{steps}Enter the port number: ").prompt.options == []
+
+
+def test_letters_that_count_in_a_sentence_are_no_keys():
+    assert under(LINE).print("The plan is a)read it, b)edit it, c)run it.\n> ", wait=3).states == ["idle"]

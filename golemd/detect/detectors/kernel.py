@@ -12,7 +12,6 @@ from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
     asks,
-    calls_for_input,
     calls_for_value,
     has_spinner,
     is_history_search,
@@ -29,6 +28,7 @@ from golemd.detect.detectors.question_above import ended_question
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.fields import LINE_PROMPT
+from golemd.detect.parse.numbers import calls_for_number
 from golemd.detect.process import KernelView
 from golemd.vocabulary import pattern
 
@@ -80,7 +80,8 @@ def _waiting_in_select(seen: Observation, kernel: KernelView, start: int, line: 
         return None
     if kernel.watching and kernel.echo and _is_at_prompt(seen, kernel, start, line) and not asks(line, vocabulary):
         return Verdict("idle", "a REPL is waiting for its next line")
-    has_sign = kernel.watching or not kernel.echo or seen.habits.input_line or calls_for_input(line, vocabulary)
+    is_order = calls_for_number(line, vocabulary) or calls_for_value(line, vocabulary)
+    has_sign = kernel.watching or not kernel.echo or seen.habits.input_line or is_order
     is_label = is_prompt_like(line, vocabulary) and has_sign
     is_worded_label = kernel.watching and is_worded(line) and not (seen.habits.input_line or seen.may_be_prose)
     if asks(line, vocabulary) or ((is_label or is_worded_label) and not tells_of_work(line, vocabulary)):

@@ -40,6 +40,7 @@ _ENTER_GOES_ON = pattern(
     re.IGNORECASE,
 )
 _STARTS_WITH_KEY = re.compile(r"[a-zA-Z]\)[a-z]")  # as in "s)kip"
+_NAMES_PATH = pattern(r"\b{path_words}\W{0,2} \(", re.IGNORECASE)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
 _NO_WORDS = "Waiting for input"
 _CONTEXT_ROWS, _MAX_NOTES = 12, 2
@@ -179,7 +180,9 @@ def _with_start_of_choices(text: str, lines: list[str], vocabulary: Vocabulary) 
 def _is_default(seen: Observation, start: int, offer: Offer) -> bool:
     """Whether the supposed options are a library's dim default, such as "(en,de,fr)" or "(Europe/Paris)"."""
     layout, y = seen.scene.layout, seen.scene.frame.cursor_row
-    text, groups = layout.rows[y].text, tuple(f"({gap.join(offer.labels)})" for gap in ",/")
+    text = layout.rows[y].text
+    gaps = ",/" if _NAMES_PATH(layout.vocabulary).search(text) else ","
+    groups = tuple(f"({gap.join(offer.labels)})" for gap in gaps)
     if not (
         offer.labels and text.endswith(groups) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)
     ):

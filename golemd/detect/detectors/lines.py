@@ -56,6 +56,7 @@ _KEY_BRACKETS = re.compile(r"[\[\]()]")
 _STARTS_WITH_KEY = re.compile(r"[\[(<^]|\S\W|F\d")
 _WORD_ASKS = pattern(r"""[\w'")\]][{question_marks}](?!\S)""")
 _HELPS = pattern(r"\b{help_words}\b", re.IGNORECASE)
+_APPROVES = pattern(r"\b{approval_verbs}\b", re.IGNORECASE)
 _RECOVERS = pattern(r"\b{recovery_words}\b", re.IGNORECASE)
 _QUITS = pattern(r"\b(?!{help_words}){leaving_commands}\b", re.IGNORECASE)
 _LEAVES = pattern(r"\b{leaving_words}\b", re.IGNORECASE)
@@ -92,7 +93,7 @@ def deciding_keys(line: str, vocabulary: Vocabulary) -> Offer | None:
         return None
     words = [_KEY_BRACKETS.sub("", label) for label in offer.labels]
     has_lead = any(map(str.islower, _KEY_BRACKETS.sub("", line).partition(words[0])[0]))
-    settles = any(each(vocabulary).search(word) for each in (_PROCEEDS, _RECOVERS) for word in words)
+    settles = any(each(vocabulary).search(word) for each in (_APPROVES, _RECOVERS) for word in words)
     return offer if settles and not has_lead else None
 
 

@@ -16,7 +16,6 @@ from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import pattern
 
 _TICK_COUNT = pattern(r"[(\[](\d{1,4}+)(?:/\d{1,4}+)? {ticked_words}[)\]] ?", re.IGNORECASE)
-_LISTS_TICKS = pattern(r" *+{ticked_words}[{colons}]", re.IGNORECASE)
 _NEAR_ROWS = 4
 
 
@@ -77,7 +76,8 @@ def _is_typing_under(choices: Choices, drawn: Scene) -> bool:
         return False
     if start == choices.last_row:
         return drawn.has_agent_prompt and bool(question_over_notes(drawn, start))
-    return is_prompt_like(line, drawn.vocabulary) and not _has_clear_highlight(choices, drawn)
+    names_keys = len(KEY_HINT(drawn.vocabulary).findall(line)) > 1  # one may be the verb "Enter"
+    return is_prompt_like(line, drawn.vocabulary) and not (names_keys or _has_clear_highlight(choices, drawn))
 
 
 def _has_clear_highlight(choices: Choices, drawn: Scene) -> bool:
@@ -106,9 +106,6 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
         count = _TICK_COUNT(layout.vocabulary).search(rows.get(first - 1, above)) if choices.marks else None
         if count and int(count[1]) == len(choices.ticked):  # any other count may be what is decided on
             rows[first - 1] = count.string.replace(count[0], "").rstrip()
-    for y in range(max(first - _NEAR_ROWS, 0), first) if choices.marks else ():
-        if label_of_ticks := _LISTS_TICKS(layout.vocabulary).match(layout.rows[y].raw):
-            rows[y] = label_of_ticks[0]
     if not (rows := {y: text for y, text in rows.items() if text != layout.rows[y].raw}):
         return seen
 

@@ -87,9 +87,8 @@ def find_lists(layout: Layout) -> Iterator[Choices]:
         if in_box and run[0].y and _TWO_PANES(layout.vocabulary).search(layout.rows[run[0].y - 1].raw):
             continue  # each row runs through two lists
         has_boxes = in_box and all(is_box(other.mark, layout.vocabulary) for other in run)
-        if len(run) > 1 and (
-            has_boxes or all(any(map(str.isalpha, text)) for text in words)
-        ):  # unlike a diff's numbers
+        has_words = all(any(map(str.isalpha, text)) for text in words)  # unlike a diff's numbers
+        if len(run) > 1 and (has_boxes or has_words):
             yield _choices(layout, items, run)
 
 
@@ -161,7 +160,7 @@ def _continues(layout: Layout, y: int) -> bool:
 def _is_never_wrapped(layout: Layout, y: int) -> bool:
     """Whether row `y` is in a list that does not wrap a label in line with the others.
 
-    A curses dialog cuts it. Under "? ", a library lets it run on at the margin.
+    A curses dialog cuts it. Under "? ", a library lets it run on at the margin, though a program may break a sentence.
     """
     rows = layout.rows
     if rows[y].right_border:
@@ -170,7 +169,9 @@ def _is_never_wrapped(layout: Layout, y: int) -> bool:
     if rows[y].bars or y in layout.frame.wrapped or not rows[y + 1].indent:
         return False
     above = takewhile(lambda row: row.content, reversed(rows[max(y - _MAX_LIST_ROWS, 0) : y]))
-    return any(row.raw.startswith("? ") for row in above) and not parse_item(y, rows[y].text, layout.vocabulary).key
+    item = parse_item(y, rows[y].text, layout.vocabulary)
+    is_sentence = item.label[:1].isupper() and not rows[y + 1].content[:1].isupper()
+    return any(row.raw.startswith("? ") for row in above) and not (item.key or is_sentence)
 
 
 def _may_fit_longest_label(layout: Layout, y: int) -> bool:

@@ -78,7 +78,10 @@ class Offer(NamedTuple):
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
-    return _inline_offer(_HALF_MARKED.sub(r"(\1)", line[-_TAIL_CHARACTERS:]), vocabulary)
+    tail = line[-_TAIL_CHARACTERS:]
+    if ")" in tail and any(map(str.isupper, _HALF_MARKED.findall(tail))):  # prose counts with "a)" and "b)"
+        tail = _HALF_MARKED.sub(r"(\1)", tail)
+    return _inline_offer(tail, vocabulary)
 
 
 @lru_cache(maxsize=256)
@@ -112,8 +115,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             ends_line = bool(_END(vocabulary).match(rest))
             is_path = form is _BRACKETED and len(keys) == 2 and _NAMES_PATH(vocabulary).search(line[: found.end()])
             has_value, lead = any(names_value(key, vocabulary) for key in keys), line[: found.start()]
-            has_part = has_value or (len(keys) == 2 and keys[-1] in vocabulary["path_words"])
-            is_path = is_path or (has_part and _PATH_LABEL(vocabulary).search(lead))  # (owner/name)
+            is_path = is_path or (has_value and _PATH_LABEL(vocabulary).search(lead))  # (owner/name)
             is_path = is_path or (has_value and _is_listing(found) and _PLACE_LABEL(vocabulary).search(lead))
             is_scale = {*keys} <= {*vocabulary["scale_words"]}
             is_remark = (is_path and not is_scale) or _is_remark(found[0], keys, rest, vocabulary)

@@ -26,7 +26,7 @@ _COUNT = re.compile(r"\d{1,9}(?:/\d{1,9}(?: \(\d{1,9}\))?| items?)[ \u2500-\u257
 _RATIO = re.compile(r"\d{1,9}+/\d{1,9}+ ")
 _SEARCH = pattern(r"\W{0,8}{search_words}\b", re.IGNORECASE)
 _SEARCH_LABEL = pattern(r"{search_words}[{colons}]", re.IGNORECASE)
-_LOGO = re.compile(r" *+[\u2580-\u259f]{3}")  # a row of a picture, whose blocks are no pointer
+_BLOCKS = re.compile(r"[\u2580-\u259f]{3}")
 _ITALIC = "\x1b[3m"
 _WORD = re.compile(r"\S+")
 _MAX_ASIDES, _MAX_ROWS_PER_OPTION, _MAX_EVEN_ROWS, _MAX_RAGGED_ROWS = 4, 6, 3, 40
@@ -59,7 +59,7 @@ def find_picker(layout: Layout) -> Picker | None:
     rows = [block[0] for block in blocks]
     if len(rows) < 2:
         return _lone_option(layout, filled[-1]) if filled and is_lone_option(layout, filled[-1], asides) else None
-    if _ends_in_spinner(rows, vocabulary) or any(_LOGO.match(layout.rows[row.y].raw) for row in rows):
+    if _ends_in_spinner(rows, vocabulary) or _is_beside_logo(layout, rows):
         return None
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
@@ -88,7 +88,14 @@ def _ends_in_spinner(rows: list[GlyphRow], vocabulary: Vocabulary) -> bool:
     """Whether the last row is a step in progress, under the answer that started it. An option may have such an icon."""
     if not (rows[-1].glyphs and rows[-1].glyphs[0][1] in vocabulary["spinners"] + vocabulary["turning_marks"]):
         return False
-    return all(glyph in vocabulary["dividers"] for row in rows[:-1] for _, glyph in row.glyphs)
+    of_steps = vocabulary["dividers"] + vocabulary["check_marks"]
+    is_under_steps = all(glyph in of_steps for row in rows[:-1] for _, glyph in row.glyphs)
+    return is_under_steps or rows[-1].glyphs[0][1] in vocabulary["spinners"]
+
+
+def _is_beside_logo(layout: Layout, rows: list[GlyphRow]) -> bool:
+    """Whether blocks that are no pointer stand before some of the rows. A sample of colour stands before each."""
+    return 0 < sum(bool(_BLOCKS.search(layout.rows[row.y].raw, 0, row.start)) for row in rows) < len(rows)
 
 
 def _lone_option(layout: Layout, y: int) -> Picker:

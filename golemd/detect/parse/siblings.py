@@ -33,6 +33,7 @@ def _lined_up(layout: Layout, items: dict[int, Item], anchor: Item, next_row: in
         y = start
         while item := items.get(y := y + step * _parts_groups(layout, items, y, anchor, question)):
             asks_too = question is not None and all(each.label.endswith(marks) for each in (item, anchor))
+            asks_too = asks_too and not layout.style_at(y, item.label_start).bold  # as more of the question is
             if _lines_up(layout, item, anchor) and (asks_too or not is_no_option(layout, item)):
                 run.append(item)
             elif layout.rows[y].indent <= anchor.start:
