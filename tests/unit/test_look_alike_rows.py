@@ -4,7 +4,7 @@ import pytest
 
 from golemd.detect.process import KernelView
 from tests.support.stage import CYAN, GREY, PLAIN
-from tests.unit.test_any_program import HIDE, KEYS, LINE, under
+from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, under
 
 
 @pytest.mark.parametrize("marks", [("❯◯", " ◯"), ("⇒", " ")])
@@ -105,3 +105,18 @@ def test_steps_with_their_output_are_no_options_of_a_port_number():
 
 def test_letters_that_count_in_a_sentence_are_no_keys():
     assert under(LINE).print("The plan is a)read it, b)edit it, c)run it.\n> ", wait=3).states == ["idle"]
+
+
+@pytest.mark.parametrize(("above", "state"), [("Where shall it go?", "blocked"), ("How can I help?", "idle")])
+def test_one_word_in_a_line_editor_is_the_default_of_the_question_above(above, state):
+    assert under(KEYS).print(f"{EDITOR}{above}\n./demo", wait=3).states == [state]
+
+
+def test_a_name_and_an_equals_sign_ask_for_its_value():
+    prompt = under(KEYS).print("◇ DB_PASSWORD = ", wait=3).prompt
+    assert (prompt.question, prompt.secret) == ("DB_PASSWORD =", True)
+
+
+def test_a_key_that_changes_the_shown_answer_raises_no_second_prompt():
+    stage = under(KEYS).print(f"{HIDE}? Delete it? (y/n) › no", wait=2)
+    assert stage.press("y").print("\r\x1b[2K? Delete it? (y/n) › yes", wait=2).states == ["blocked"]

@@ -34,6 +34,7 @@ from golemd.vocabulary import pattern
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
+_VALUE = re.compile(r"[\w./~@+-]{1,200}+(?<=\w)")
 _MAX_ROWS_BELOW_FIELD = 4
 
 
@@ -44,6 +45,8 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     has_arrow, has_text = bool(_ARROW(layout.vocabulary).fullmatch(mark)), bool(default.strip())
     is_under_notes = has_arrow and _asks_over_notes(seen, start)
     is_filled = has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible)
+    is_bare_default = _is_bare_default(seen, start, line)
+    is_filled = is_filled or is_bare_default
     is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
     if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
         return None
@@ -54,10 +57,20 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     if is_ruled or not all(is_hint(text, layout.vocabulary) for text in below):
         return None
     is_asked = _asks_above_cursor(seen, start) if layout.frame.cursor_visible else _names_field(seen, start, below)
-    is_asked = is_asked or is_under_notes or _is_set_in_under_question(seen, start, line)
+    is_asked = is_asked or is_under_notes or is_bare_default or _is_set_in_under_question(seen, start, line)
     if not is_asked:
         return None
     return Verdict("blocked", f"a field under its question, on row {start + 1}", read_line(seen, is_filled=is_filled))
+
+
+def _is_bare_default(seen: Observation, start: int, line: str) -> bool:
+    """Whether a line editor with no prompt starts with one word to edit, directly under its question."""
+    frame, vocabulary, above = seen.scene.frame, seen.scene.vocabulary, open_row_above(seen, start)
+    if not (frame.bracketed_paste and frame.cursor_visible and seen.waits_for_keys and _VALUE.fullmatch(line)):
+        return False
+    if frame.alternate_screen or seen.habits.has_rested or seen.profile or seen.keyboard.is_composing:
+        return False
+    return above.endswith(vocabulary["question_marks"]) and not opens_chat(seen, above + " ")
 
 
 def _asks_over_notes(seen: Observation, start: int) -> bool:

@@ -23,7 +23,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import Offer, are_answers, ends_in_yes_or_no, inline_offer
+from golemd.detect.parse.offers import Offer, are_answers, ends_in_yes_or_no, has_yes_and_no, inline_offer
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -31,6 +31,7 @@ _LABEL_END = "{colons}{question_marks}{hint_marks}>"
 _AFTER_LABEL = f"(?<=[{_LABEL_END}] )[^{_LABEL_END}]++"
 # A placeholder or a default, which goes when an answer is typed: "(demo)", all that follows "Name: ", or a last word.
 _DEFAULT_ANSWER = pattern(rf"(?<=\S )(?:\([^()]*+\) ?|(?:{_AFTER_LABEL}|\S++)(?<![{_LABEL_END} ]))$")
+_SHOWN_ANSWER = pattern(r"(?<=[{hint_marks}] )(?:{yes_words}|{no_words})$", re.IGNORECASE)  # a key replaces it
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
 _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{question_marks}]", re.IGNORECASE)
@@ -108,6 +109,8 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
         secret = secret or _repeats_secret(text, "".join(lines[-1:]), vocabulary)
     if not labels and len(line) < _MAX_LINE_CHARACTERS:
         line = _DEFAULT_ANSWER(vocabulary).sub("", line)
+    elif has_yes_and_no(keys, vocabulary):
+        line = _SHOWN_ANSWER(vocabulary).sub("", line)
     question = Question(text or _NO_WORDS, "", labels, secret, "line", None, keys, position, line=line)
     doubtful = () if labels or secret else labels_above(seen.scene, start)
     question = replace(question, takes_text=offer.takes_text, takes_other_keys=offer.takes_other_keys)
