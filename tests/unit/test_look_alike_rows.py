@@ -108,12 +108,14 @@ def test_letters_that_count_in_a_sentence_are_no_keys():
 
 
 @pytest.mark.parametrize(("above", "state"), [("Where shall it go?", "blocked"), ("How can I help?", "idle")])
-def test_one_word_in_a_line_editor_is_the_default_of_the_question_above(above, state):
-    assert under(KEYS).print(f"{EDITOR}{above}\n./demo", wait=3).states == [state]
+@pytest.mark.parametrize("word", ["./demo", "demo", "out/"])
+def test_one_word_in_a_line_editor_is_the_default_of_the_question_above(above, state, word):
+    assert under(KEYS).print(f"{EDITOR}{above}\n{word}", wait=3).states == [state]
 
 
-def test_a_name_and_an_equals_sign_ask_for_its_value():
-    prompt = under(KEYS).print("◇ DB_PASSWORD = ", wait=3).prompt
+def test_a_bold_name_and_an_equals_sign_ask_for_its_value():
+    assert under(KEYS).print("Training\nloss = ", wait=3).states == []
+    prompt = under(KEYS).print(f"◇ \x1b[1mDB_PASSWORD{PLAIN} = ", wait=3).prompt
     assert (prompt.question, prompt.secret) == ("DB_PASSWORD =", True)
 
 

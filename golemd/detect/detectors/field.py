@@ -34,7 +34,7 @@ from golemd.vocabulary import pattern
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
-_VALUE = re.compile(r"[\w./~@+-]{1,200}+(?<=\w)")
+_VALUE = re.compile(r"[\w./~@+-]{1,200}+(?<=[\w/])")
 _MAX_ROWS_BELOW_FIELD = 4
 
 
@@ -48,7 +48,7 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     is_bare_default = _is_bare_default(seen, start, line)
     is_filled = is_filled or is_bare_default
     is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
-    if not layout.caret or not is_mark or line.strip().isalnum() or seen.may_be_prose:
+    if not layout.caret or not is_mark or (line.strip().isalnum() and not is_bare_default) or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
     rules = (each for each in layout.rows[max(start - 1, 0) : start + 2] if each.is_rule)

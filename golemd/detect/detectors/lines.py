@@ -21,7 +21,7 @@ _PRESS = pattern(
     r"(?!\W? {linking_words} {interrupt_words}\W*+$)",
     re.IGNORECASE,
 )
-_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + r" $|^\W{0,4}+\w{2,64}+ = $")
+_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
 _ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?>(?: [a-z']++){1,12}) ?[-=]?[{agent_prompts}{hint_marks}]{1,3}+ $")
 _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
     r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{asking_verbs})"
@@ -106,7 +106,7 @@ def is_advice(line: str, vocabulary: Vocabulary) -> bool:
 
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether the line ends in a colon, or is "NAME = " or a phrase and an arrow. A REPL's prompt is no phrase."""
+    """Whether the line ends in a colon, or is a phrase and an arrow. A REPL's prompt is a name, and no phrase."""
     is_pointed_at = _ARROW_LABEL(vocabulary).match(line) or names_answer(line, vocabulary)
     is_pointed_at = is_pointed_at or (line.endswith(" > ") and calls_for_input(line, vocabulary))
     return bool(is_pointed_at or _LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))

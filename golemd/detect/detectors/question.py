@@ -1,6 +1,7 @@
 """A question at the cursor, or a text field that belongs to one."""
 
 import math
+import re
 
 from golemd.detect.detectors.chat import input_line, is_reply_label, lists_options_above
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
@@ -34,6 +35,7 @@ from golemd.detect.parse.offers import Offer, defaults_to_yes_or_no, ends_in_yes
 from golemd.vocabulary import pattern
 
 _SHORT_LABEL = pattern(r"[A-Z][^{colons}{question_marks}]{1,80}+[{colons}] ")
+_ASSIGNMENT = re.compile(r"\W{0,4}+(\w[\w.-]{0,63}+) = ")
 _MAX_ROWS_BELOW = 2  # such as a complaint about the last answer
 _MAX_LABEL_CHARACTERS, _MAX_OFF_CENTRE = 200, 2
 
@@ -133,7 +135,7 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
     """The less a line sounds like a question, the more it takes to show that something waits at it."""
     vocabulary, caret, is_edited = seen.scene.vocabulary, seen.scene.layout.caret, _is_line_editor(seen)
     offer, is_labelled = inline_offer(line, vocabulary), is_label(line, vocabulary)
-    is_labelled = is_labelled or (not seen.habits.has_rested and is_arrow_for_value(seen))
+    is_labelled = is_labelled or (not seen.habits.has_rested and is_arrow_for_value(seen)) or _is_assignment(seen, line)
     is_quoted = offer and not offer.ends_line and _is_replying(seen) and not is_edited
     if asks(line, vocabulary) and not is_quoted:
         return Verdict("blocked", "a question before the cursor", read_line(seen), firm=is_edited)
@@ -157,6 +159,12 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
     if (listens or (seen.is_relayed and is_called_for)) and is_worded(line) and not is_prose:
         return Verdict("blocked", "words and a blank before the cursor", read_line(seen), False, is_doubtful=True)
     return None
+
+
+def _is_assignment(seen: Observation, line: str) -> bool:
+    """Whether a program that takes keys shows a bold name and "= ". A plain one may wait for a result."""
+    found = _ASSIGNMENT.fullmatch(line) if seen.waits_for_keys else None
+    return bool(found and seen.scene.layout.style_at(seen.scene.frame.cursor_row, found.start(1)).bold)
 
 
 def _is_last_word(seen: Observation) -> bool:
