@@ -3,7 +3,7 @@
 import pytest
 
 from golemd.detect.process import KernelView
-from tests.support.stage import CYAN, GREY, PLAIN
+from tests.support.stage import CARET, CYAN, GREY, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, under
 
 
@@ -122,3 +122,9 @@ def test_a_bold_name_and_an_equals_sign_ask_for_its_value():
 def test_a_key_that_changes_the_shown_answer_raises_no_second_prompt():
     stage = under(KEYS).print(f"{HIDE}? Delete it? (y/n) › no", wait=2)
     assert stage.press("y").print("\r\x1b[2K? Delete it? (y/n) › yes", wait=2).states == ["blocked"]
+
+
+@pytest.mark.parametrize(("below", "has_box"), [("✦ The folder is in place.", False), ("? for shortcuts", True)])
+def test_a_caret_that_is_left_in_a_tools_box_makes_no_input(below, has_box):
+    box = f"╭{'─' * 20}╮\n│ ✓  Shell mkdir     │\n│ {CARET}{' ' * 18}│\n╰{'─' * 20}╯\n"
+    assert under(KEYS).print(f"{HIDE}{box}\n{below}\n", wait=2).snapshot.scene.has_input_box == has_box

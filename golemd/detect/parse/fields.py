@@ -10,6 +10,7 @@ from golemd.vocabulary import pattern
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
 _LABEL = pattern(r"[^\W\d]{1,16}+(?:(?>(?: [^\W\d]{1,16}+){0,2})[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
+_MESSAGE = pattern(r"[{message_marks}] \w")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
@@ -39,7 +40,17 @@ class Field:
 def find_field(layout: Layout) -> Field | None:
     caret = find_caret(layout)
     found = _box_around(layout, *caret) or _line_prompt(layout, *caret) if caret else None
-    return found or _empty_box(layout) or _colourless_field(layout)
+    if found and not _is_left_in_output(layout, found):
+        return found
+    return _empty_box(layout) or _colourless_field(layout)
+
+
+def _is_left_in_output(layout: Layout, field: Field) -> bool:
+    """Whether the caret is drawn in the box of a finished tool, since an agent's message follows that."""
+    frame, rows = layout.frame, layout.rows
+    if frame.cursor_visible or frame.alternate_screen or field.has_glyph or not rows[field.first_row].right_border:
+        return False
+    return any(_MESSAGE(layout.vocabulary).match(rows[y].raw) for y in layout.filled_below(field.last_row))
 
 
 def find_caret(layout: Layout) -> tuple[int, int] | None:
