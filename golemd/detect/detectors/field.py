@@ -44,9 +44,8 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     mark, _, default = line.lstrip().partition(" ")
     has_arrow, has_text = bool(_ARROW(layout.vocabulary).fullmatch(mark)), bool(default.strip())
     is_under_notes = has_arrow and _asks_over_notes(seen, start)
-    is_filled = has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible)
     is_bare_default = _is_bare_default(seen, start, line)
-    is_filled = is_filled or is_bare_default
+    is_filled = is_bare_default or (has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible))
     is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
     if not layout.caret or not is_mark or (line.strip().isalnum() and not is_bare_default) or seen.may_be_prose:
         return None
@@ -65,11 +64,12 @@ def field_under_heading(seen: Observation) -> Verdict | None:
 
 def _is_bare_default(seen: Observation, start: int, line: str) -> bool:
     """Whether a line editor with no prompt starts with one word to edit, directly under its question."""
-    frame, vocabulary, above = seen.scene.frame, seen.scene.vocabulary, open_row_above(seen, start)
+    frame, vocabulary = seen.scene.frame, seen.scene.vocabulary
     if not (frame.bracketed_paste and frame.cursor_visible and seen.waits_for_keys and _VALUE.fullmatch(line)):
         return False
     if frame.alternate_screen or seen.habits.has_rested or seen.profile or seen.keyboard.is_composing:
         return False
+    above = open_row_above(seen, start)
     return above.endswith(vocabulary["question_marks"]) and not opens_chat(seen, above + " ")
 
 

@@ -98,7 +98,8 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
         text = undecorated(lines.pop(-1 - _count_notes(lines, vocabulary))) if lines else placeholder or text
     text = _with_start_of_choices(text, lines, vocabulary)
     offer = listed_below(layout, start) or inline_offer(text, vocabulary) or _placeholder_offer(seen) or Offer((), ())
-    offer = Offer((), ()) if _is_default(seen, start, offer) else offer
+    if offer.labels and _is_default(seen, start, offer):
+        offer = Offer((), ())
     labels, keys = offer.labels, offer.keys
     if labels and lines and is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
@@ -186,9 +187,7 @@ def _is_default(seen: Observation, start: int, offer: Offer) -> bool:
     text = layout.rows[y].text
     gaps = ",/" if _NAMES_PATH(layout.vocabulary).search(text) else ","
     groups = tuple(f"({gap.join(offer.labels)})" for gap in gaps)
-    if not (
-        offer.labels and text.endswith(groups) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)
-    ):
+    if not (text.endswith(groups) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)):
         return False
     may_decide = are_answers(offer.keys, layout.vocabulary) or any(map(refuses, offer.labels))
     return is_dim(layout.style_at(y, len(text) - 2)) and not may_decide

@@ -37,9 +37,9 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     listed = _list_above(scene, start)
     if (not listed or listed.note) and _plainly_wants_one(text, vocabulary):  # that row may be one more option
         listed = listed_offer(layout, start, any_form=True) or listed or _list_under_question(scene, start, text)
-    is_choice = is_bare(text, vocabulary) or CHOOSES(vocabulary).search(text)  # unlike "Enter the port number"
-    if not listed and is_choice and calls_for_number(text, vocabulary):
-        listed = parted_offer(layout, start)
+    if not listed and calls_for_number(text, vocabulary):
+        is_choice = is_bare(text, vocabulary) or CHOOSES(vocabulary).search(text)  # unlike "Enter the port number"
+        listed = parted_offer(layout, start) if is_choice else None
     if not listed:
         return None
     if not _WORD.search(text) and not listed_offer(layout, start):

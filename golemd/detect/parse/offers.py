@@ -78,14 +78,13 @@ class Offer(NamedTuple):
 
 def inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the last choices that the line offers. Where more text follows, they must be unmistakably choices."""
-    tail = line[-_TAIL_CHARACTERS:]
-    if ")" in tail and any(map(str.isupper, _HALF_MARKED.findall(tail))):  # prose counts with "a)" and "b)"
-        tail = _HALF_MARKED.sub(r"(\1)", tail)
-    return _inline_offer(tail, vocabulary)
+    return _inline_offer(line[-_TAIL_CHARACTERS:], vocabulary)
 
 
 @lru_cache(maxsize=256)
 def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
+    if any(map(str.isupper, _HALF_MARKED.findall(line))):  # prose counts with "a)" and "b)"
+        line = _HALF_MARKED.sub(r"(\1)", line)
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "/"))
     offer = _of_form(line, enclosed, vocabulary) or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
