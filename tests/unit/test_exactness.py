@@ -251,6 +251,17 @@ async def test_a_restart_keeps_the_id_of_a_menu_with_notes(autojump_clock):
         assert target.snapshot.prompt == before and before.context.endswith("Yes: runs it")
 
 
+def test_output_under_an_answered_question_is_no_dialog_that_flashed_past():
+    stage = Stage()
+    stage.kernel = KernelView(canonical=False, echo=False, reading=False, selecting=True)
+    stage.print("\x1b[?25l? Server: \n » \x1b[7mone\x1b[0m\n   two", wait=3).press("\r", wait=0)
+    stage.print(
+        "\x1b[2A\r\x1b[J? Server: one\n\nSetting it up\n\nNothing is stored yet\n\x1b[J? Add one? (Y/n) \x1b[?25h",
+        wait=0.1,
+    )
+    assert not stage.snapshot.may_have_strayed
+
+
 @pytest.mark.parametrize(
     ("pause", "flashed", "has_strayed"), [(0, "mkdir a", False), (0, "mkdir b", True), (5, "mkdir a", True)]
 )

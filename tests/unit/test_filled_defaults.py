@@ -61,7 +61,7 @@ def test_the_rules_for_a_value_are_not_its_options(line, options):
 
 @pytest.mark.parametrize(("key", "row", "state"), [("g", 18, "blocked"), ("g", 9, "idle"), ("", 18, "idle")])
 def test_a_label_asks_if_a_key_opens_it_at_the_foot_of_a_page(key, row, state):
-    page = f"{PAGE}Notes\x1b[19HArrows move\nH)elp Q)uit\x1b[{row}HURL to open: "
+    page = f"{PAGE}Notes\x1b[19HArrows move\nH)elp Q)uit\x1b[{row}HJump to: "
     assert (under(TOOL).press(key) if key else under(TOOL)).print(page, wait=3).state == state
 
 

@@ -34,6 +34,7 @@ from golemd.vocabulary import pattern
 _CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
+_MARK = pattern(r"[-=]{0,2}+[{agent_prompts}{box_prompts}]{1,3}+|[{colons}{question_marks}]")
 _VALUE = re.compile(r"[\w./~@+-]{1,200}+(?<=[\w/])")
 _MAX_ROWS_BELOW_FIELD = 4
 
@@ -43,7 +44,7 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     layout, (start, line) = seen.scene.layout, line_at_cursor(seen)
     mark, _, default = line.lstrip().partition(" ")
     has_arrow, has_text = bool(_ARROW(layout.vocabulary).fullmatch(mark)), bool(default.strip())
-    is_under_notes = has_arrow and _asks_over_notes(seen, start)
+    is_under_notes = asks_over_notes(seen, start, mark)
     is_bare_default = _is_bare_default(seen, start, line)
     is_filled = is_bare_default or (has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible))
     is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
@@ -74,11 +75,13 @@ def _is_bare_default(seen: Observation, start: int, line: str) -> bool:
     return above.endswith(vocabulary["question_marks"]) and not is_chat_or_work
 
 
-def _asks_over_notes(seen: Observation, start: int) -> bool:
-    """Whether a program that has yet to rest asks above row `start`, and tells the keys. A chat greets so too."""
+def asks_over_notes(seen: Observation, start: int, mark: str) -> bool:
+    """Whether a program that has yet to rest asks above the `mark` on row `start`. A chat greets so too."""
     if seen.habits.has_rested or seen.profile or seen.scene.frame.alternate_screen:
         return False
-    lines = question_over_notes(seen.scene, start) if seen.waits_for_keys or seen.is_relayed else []
+    listens = seen.waits_for_keys or seen.is_relayed or seen.is_listening
+    is_marked = listens and _MARK(seen.scene.vocabulary).fullmatch(mark)
+    lines = question_over_notes(seen.scene, start) if is_marked else []
     is_chat = any(
         _GREETING_OR_SHELL(seen.scene.vocabulary).search(line) or opens_chat(seen, line + " ") for line in lines
     )

@@ -8,6 +8,7 @@ import math
 import re
 
 from golemd.detect.detectors.chat import asks_to_decide_above, input_line, is_reply_label, offers_choices, was_entered
+from golemd.detect.detectors.field import asks_over_notes
 from golemd.detect.detectors.first_sight import is_named_prompt, opens_chat
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import (
@@ -148,6 +149,7 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
     is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_asked = is_asked or (seen.scene.has_agent_prompt and calls_for_value(above, vocabulary))
     is_asked = is_asked or has_menu_above(seen, start) or _is_next_step(seen, start, line)
+    is_asked = is_asked or asks_over_notes(seen, start, line.strip())
     is_arrow = not (seen.scene.has_agent_prompt or any(map(str.isalnum, line)))  # such as a REPL's, under its greeting
     return line == seen.resting_line or not (is_asked or (offers_choices(seen, start, line) and not is_arrow))
 

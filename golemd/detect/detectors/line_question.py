@@ -10,8 +10,11 @@ from golemd.detect.detectors.chat import is_chat_prompt, offer_above
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import (
     IN_BRACKETS,
+    asks_for_value,
+    calls_for_input,
     calls_for_value,
     is_prompt_like,
+    is_question,
     is_secret,
     line_at_cursor,
 )
@@ -38,6 +41,10 @@ _POINTS_AHEAD = pattern(r"\b{pointing_words}\b[^{question_marks}]{0,80}+[{questi
 _ASKS_AGAIN = pattern(r"(?:\w{1,8}+ )?{retyping_words}(?: it)?[{colons}]", re.IGNORECASE)
 _ENTER_GOES_ON = pattern(
     r"\b{enter_keys}\b[^.,]{0,40}? {linking_words} (?:{leaving_as_is_words}|[a-z ]{0,24}?{stepping_words})\b",
+    re.IGNORECASE,
+)
+_NOTE_ON_VALUE = pattern(
+    r"\([^()]{1,200}+\)$|[\[(]?(?:{sample_labels}|{default_words})[{colons} ]|\w{1,8}+ (?:it )?{empty_words} ",
     re.IGNORECASE,
 )
 _STARTS_WITH_KEY = re.compile(r"[a-zA-Z]\)[a-z]")  # as in "s)kip"
@@ -130,19 +137,32 @@ def _is_broken_off(scene: Scene, start: int, text: str) -> bool:
 
 
 def question_over_notes(scene: Scene, start: int) -> list[str]:
-    """Return a question and the notes on how to answer it that part it from row `start`, or nothing."""
-    lines = _paragraph_above(scene, start)
-    count = _count_notes(lines, scene.vocabulary)
-    return lines[-1 - count :] if count and scene.layout.rows[start - 1].content else []
+    """Return a question and the notes on how to answer it that part it from row `start`, or nothing.
+
+    With no notes it must want a value, as a chat's greeting does not.
+    """
+    lines, vocabulary = _paragraph_above(scene, start), scene.vocabulary
+    if count := _count_notes(lines, vocabulary):
+        return lines[-1 - count :] if scene.layout.rows[start - 1].content else []
+    return lines[-1:] if lines and asks_for_value(undecorated(lines[-1]), vocabulary) else []
 
 
 def _count_notes(lines: list[str], vocabulary: Vocabulary) -> int:
-    """Count the last lines that follow a question and ask nothing, if the very last tells how Enter goes on."""
+    """Count the last lines that follow a question and ask nothing. The very last must tell how to answer."""
+    last = [undecorated(line) for line in reversed(lines[-1 - _MAX_NOTES :])]
+    count = sum(1 for _ in takewhile(lambda line: _is_note_on_value(line, vocabulary), last))
+    if 0 < count < len(last) and (is_prompt_like(last[count], vocabulary) or calls_for_input(last[count], vocabulary)):
+        return count
     if not (lines and _ENTER_GOES_ON(vocabulary).search(lines[-1])) or calls_for_value(lines[-1], vocabulary):
         return 0
-    last = [line.rstrip() for line in reversed(lines[-1 - _MAX_NOTES :])]
     count = next((n for n, line in enumerate(last) if is_prompt_like(line + " ", vocabulary)), 0)
     return count if last[count].endswith(vocabulary["question_marks"]) else 0
+
+
+def _is_note_on_value(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line gives a format, an example or a default. One with choices or a question is no mere note."""
+    is_note = _NOTE_ON_VALUE(vocabulary).match(line) and not is_question(line, vocabulary)
+    return bool(is_note) and not line.endswith(vocabulary["colons"])
 
 
 def _repeats_secret(text: str, above: str, vocabulary: Vocabulary) -> bool:

@@ -21,8 +21,13 @@ _PRESS = pattern(
     r"(?!\W? {linking_words} {interrupt_words}\W*+$)",
     re.IGNORECASE,
 )
-_LABELS = pattern(r"[{colons}]\s*+$|[{colons}] " + IN_BRACKETS + " $")
-_ARROW_LABEL = pattern(r"\W{0,4}+[A-Z][a-z']*+(?>(?: [a-z']++){1,12}) ?[-=]{0,3}+[{agent_prompts}{hint_marks}]{1,3}+ $")
+_ARROW = r"[-=]{0,3}+[{agent_prompts}{box_prompts}{hint_marks}]{1,3}+"
+_LABELS = pattern(rf"[{{colons}}]\s*+$|[{{colons}}] (?:{IN_BRACKETS}|{_ARROW}) $")
+_PHRASE_AND_ARROW = pattern(rf"([A-Z][a-zA-Z']*+(?>(?: [a-zA-Z][a-zA-Z'/,]*+){{1,12}})) ?{_ARROW} $")
+_ENDS_IN_ARROW = pattern(rf" {_ARROW} $")
+# A gutter, a picture or a step's tag before a label, and remarks in it. A prompt's own brackets touch its arrow.
+_AROUND_WORDS = re.compile(rf"^[^\w\[(]{{0,12}}+(?:\[[\w/]{{1,16}}+\] |\d{{1,2}}+[.)] )?| {IN_BRACKETS}(?= )")
+_GIVES_SAMPLE = pattern(r"\w \({sample_labels}[{colons}, ]")
 _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be the name of a host or a REPL
     r"(?i:(?:[^\W\d]{1,24}+ ){0,4}(?:{deciding_words}|{asking_verbs})"
     r"|(?-i:(?![a-z]{1,24}+\S))(?:[^\W\d]{1,24}+ ){0,4}(?:{value_words}|{option_words}))"
@@ -30,11 +35,12 @@ _NAMES_ANSWER = pattern(  # one word in lower case, joined to its arrow, may be 
 )
 _CALLS_FOR_APPROVAL = pattern(r"\W{0,4}+(?=[A-Z])(?i:{approval_verbs})\b[^{question_marks}.]{0,120}+[{question_marks}]")
 _CALLS_FOR_INPUT = pattern(
-    r"(?=[A-Z])(?i:{typing_words}|{asking_verbs}) (?!{linking_words} |[a-z]{2,24}+(?<=ing) )[a-z]"
+    r"(?=[A-Z])(?i:{typing_words}|{asking_verbs}|{requesting_words}) (?!{linking_words} |[a-z]{2,24}+(?<=ing) )[a-z]"
 )
 _ORDERS_CONFIRMATION = pattern(
     r"\W{0,4}+{linking_words} {proceeding_words},? {typing_words} (?:['\"`]\w|\S{1,64}+ {or_words} )", re.IGNORECASE
 )
+_OPEN_QUESTION = pattern(r"(?=[A-Z])(?i:{open_question_words})\b")
 _INVITES = pattern(r"(?<!\w)(?:{message_words}|{chat_words}|{leaving_commands})s?\b", re.IGNORECASE)
 _TIP = re.compile(r" /[a-z]|\b(?:Ctrl|Alt|Shift)[+-]")
 _MAY_BE_LEFT = pattern(r"\b(?:{enter_keys}|{empty_words})\W? {linking_words} {leaving_as_is_words}\b", re.IGNORECASE)
@@ -110,9 +116,16 @@ def is_advice(line: str, vocabulary: Vocabulary) -> bool:
 
 def is_label(line: str, vocabulary: Vocabulary) -> bool:
     """Whether the line ends in a colon, or is a phrase and an arrow. A REPL's prompt is a name, and no phrase."""
-    is_pointed_at = _ARROW_LABEL(vocabulary).match(line) or names_answer(line, vocabulary)
-    is_pointed_at = is_pointed_at or (line.endswith(" > ") and calls_for_input(line, vocabulary))
-    return bool(is_pointed_at or _LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]))
+    if _LABELS(vocabulary).search(line[-_TAIL_CHARACTERS:]):
+        return True
+    if not line.endswith(" ") or len(line) > _TAIL_CHARACTERS:
+        return False
+    words = _AROUND_WORDS.sub("", line)
+    phrase = _PHRASE_AND_ARROW(vocabulary).match(words)
+    if (phrase and any(map(str.islower, phrase[1].split()))) or names_answer(words, vocabulary):
+        return True
+    is_value = (phrase and is_secret(words, vocabulary)) or _GIVES_SAMPLE(vocabulary).search(line)
+    return bool((is_value or calls_for_input(words, vocabulary)) and _ENDS_IN_ARROW(vocabulary).search(words))
 
 
 def names_answer(line: str, vocabulary: Vocabulary) -> bool:
@@ -155,8 +168,16 @@ def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
     if not is_value or _TIP.search(line):
         return False
-    is_advice = _INVITES(vocabulary).search(line) or line.rstrip().endswith(".")
+    is_sentence = line.rstrip().endswith(".") and not line.casefold().startswith(vocabulary["pleading_words"])
+    is_advice = _INVITES(vocabulary).search(line) or is_sentence
     return bool(_MAY_BE_LEFT(vocabulary).search(line)) or (calls_for_input(line, vocabulary) and not is_advice)
+
+
+def asks_for_value(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether the line wants a name, a secret or the like, as an order, a question or a label."""
+    is_value = (names_value(line, vocabulary) or is_secret(line, vocabulary)) and not _INVITES(vocabulary).search(line)
+    is_open = _OPEN_QUESTION(vocabulary).match(line) and (is_question(line, vocabulary) or line[-1].isalpha())
+    return bool(is_value and (is_open or is_label(line, vocabulary))) or calls_for_value(line, vocabulary)
 
 
 def is_arrow_for_value(seen: Observation) -> bool:

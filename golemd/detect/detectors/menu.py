@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from golemd.detect.detectors.context import with_dialog_context
-from golemd.detect.detectors.lines import has_figures, only_accepts_keys
-from golemd.detect.detectors.page import is_part_of_page, other_actions
+from golemd.detect.detectors.lines import only_accepts_keys
+from golemd.detect.detectors.page import ASKS_WHICH, is_monitor_or_browser, is_part_of_page, other_actions, page_menu
 from golemd.detect.detectors.picker import is_live_picker, is_still_and_listens, without_echo
 from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
@@ -23,13 +23,25 @@ from golemd.timing import TIMING
 from golemd.vocabulary import pattern
 
 _ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
-_ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE)
 _POINTS_AT_LATER_BUTTON = pattern(r"\] {1,8}+[{pointers}] ?\[")
 _LINE_OF_CODE = re.compile(r"\d{1,6}+ [|│]")
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
 
 def judge(seen: Observation) -> Verdict | None:
+    verdict, whole = _first_live_menu(seen), page_menu(seen)
+    if whole and (not verdict or _is_part_of(verdict, whole)):
+        verdict = _read_menu(seen, whole, seen.scene, is_vouched_for=True)
+    return verdict or _review_page(seen) or _unfocused_buttons(seen) or _stalled_list(seen)
+
+
+def _is_part_of(verdict: Verdict, whole: Choices) -> bool:
+    """Whether the menu is only those rows of a centred list that happen to start in one column."""
+    part = verdict.question and verdict.question.choices
+    return bool(part and {*part.labels} < {*whole.labels} and not part.across)
+
+
+def _first_live_menu(seen: Observation) -> Verdict | None:
     for found in seen.scene.choices if is_still_and_listens(seen) else seen.scene.known_choices:
         choices = _with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
@@ -38,7 +50,7 @@ def judge(seen: Observation) -> Verdict | None:
         is_live = is_live and not _is_draft(seen, choices)
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
-    return _review_page(seen) or _unfocused_buttons(seen) or _stalled_list(seen)
+    return None
 
 
 def _is_left_above_line(seen: Observation, choices: Choices) -> bool:
@@ -103,7 +115,7 @@ def _stalled_list(seen: Observation) -> Verdict | None:
     choices = next((each for each in lists if _is_last_and_marked(scene, each)), None)
     if not choices or not seems_to_wait(seen):
         return None
-    return _read_menu(without_echo(seen, choices), choices, scene, is_stalled=True)
+    return _read_menu(without_echo(seen, choices), choices, scene, is_vouched_for=True)
 
 
 def _is_last_and_marked(scene: Scene, choices: Choices) -> bool:
@@ -111,8 +123,11 @@ def _is_last_and_marked(scene: Scene, choices: Choices) -> bool:
     return is_marked and len(_rows_beneath(scene, choices)) <= _MAX_ROWS_BELOW_STALLED
 
 
-def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled: bool = False) -> Verdict | None:
-    """`seen` has only the menu's own words, and `drawn` is the scene as it stands."""
+def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_vouched_for: bool = False) -> Verdict | None:
+    """`seen` has only the menu's own words, and `drawn` is the scene as it stands.
+
+    `is_vouched_for` says that the caller has found it live, though on weak evidence.
+    """
     choices = without_cut_option(drawn.layout, choices)
     scene, top = seen.scene, titles_of(drawn.layout, choices)[0]
     has_scroll_mark = top > 1 and not choices.across and is_scroll_mark(scene.layout.rows[top - 1], scene.vocabulary)
@@ -122,7 +137,7 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
     if choices.lead:
         lead = undecorated(choices.lead).rstrip("".join(scene.vocabulary["hint_marks"]) + "…· ")
         heading = Heading(lead, "", True, False)
-    if not is_stalled and not (
+    if not is_vouched_for and not (
         is_live_picker(seen, choices, heading, drawn, has_hints=_has_hints(drawn, choices))
         if choices.is_loose
         else _is_dialog(seen, choices, heading, drawn)
@@ -130,7 +145,7 @@ def _read_menu(seen: Observation, choices: Choices, drawn: Scene, *, is_stalled:
         return None
     if is_part_of_page(seen, choices, heading) or _is_quoted_code(scene, choices, heading):
         return None
-    firm = choices.styled and (heading.framed or heading.asks or _has_hints(drawn, choices)) and not is_stalled
+    firm = choices.styled and (heading.framed or heading.asks or _has_hints(drawn, choices)) and not is_vouched_for
     if not firm and seen.may_be_prose:
         return None
     is_untitled = choices.search_rows and max(choices.search_rows) > choices.last_row  # it is read from the bottom up
@@ -229,6 +244,7 @@ def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Sce
         is_asked = (
             bordered or heading.asks or (is_last and not scene.frame.alternate_screen and not only_accepts_keys(seen))
         )
+        is_asked = is_asked or (listens and has_yes_and_no(choices.labels, scene.vocabulary))
         return pointed_at and not beneath and bool(heading.question) and is_asked
     near = scene.layout.rows[max(choices.first_row - 2, 0) : choices.first_row]
     is_told = any(map(ASKING_VERB(scene.vocabulary).match, (heading.question, *(row.content for row in near))))
@@ -273,7 +289,7 @@ def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, s
     if not choices.first_row <= y <= choices.last_row or above > _MAX_TITLE_ROWS:
         return False
     titles = [layout.rows[other].content for other in layout.filled_rows[:above]]
-    if has_figures(titles) or any(title.startswith(("/", "~")) for title in titles):  # a monitor, a browser
+    if is_monitor_or_browser(titles):
         return False
     below = [layout.rows[other].content for other in layout.filled_below(choices.last_row)[:2]]
     if hint := next(filter(_ENTER_TAKES(scene.vocabulary).search, below), None):
@@ -284,7 +300,7 @@ def _is_page_of_choices(seen: Observation, choices: Choices, heading: Heading, s
 def _is_bar_under_question(seen: Observation, choices: Choices, heading: Heading, others: list[str]) -> bool:
     """Whether the cursor is on an inverse bar under "Which one?". Any page's title may hold a question mark."""
     layout, vocabulary, y = seen.scene.layout, seen.scene.vocabulary, seen.scene.frame.cursor_row
-    if not (heading.asks and _ASKS_WHICH(vocabulary).match(heading.line)):
+    if not (heading.asks and ASKS_WHICH(vocabulary).match(heading.line)):
         return False
     if seen.is_in_editor or len(other_actions("  ".join(others), vocabulary)) > 1:
         return False

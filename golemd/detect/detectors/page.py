@@ -2,20 +2,58 @@
 
 import re
 
-from golemd.detect.detectors.lines import has_clock, page_footer, tells_how_to_go_on
+from golemd.detect.detectors.lines import has_clock, has_figures, is_prompt_like, page_footer, tells_how_to_go_on
+from golemd.detect.detectors.picker import is_still_and_listens
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_VERB, Heading
+from golemd.detect.parse.dialog import ASKING_VERB, MENU_TITLE, Heading
 from golemd.detect.parse.hints import LEAVING_HINT
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.vocabulary import Vocabulary, pattern
 
+ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE)
 _ENTER_CHOOSES = pattern(
     r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{choosing_words}|{submit_words})\b", re.IGNORECASE
 )
+_WAY_OUT = pattern(r"(?!{help_words}|.$)(?:{leaving_commands}|{refusals})(?: \w{1,12}+)?", re.IGNORECASE)
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
 _BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
+
+
+def page_menu(seen: Observation) -> Choices | None:
+    """Return the list that is all of a full screen, if a title, a hint or a way out among its rows makes it a menu."""
+    scene, layout, vocabulary = seen.scene, seen.scene.layout, seen.scene.vocabulary
+    if not (scene.frame.alternate_screen and is_still_and_listens(seen)) or seen.profile or seen.is_in_editor:
+        return None
+    if not (choices := scene.page_list) or _is_typing_elsewhere(seen, choices):
+        return None
+    above = [layout.rows[y].content for y in layout.filled_rows if y < choices.first_row]
+    below = [layout.rows[y].content for y in layout.filled_below(choices.last_row)]
+    has_way_out = any(map(_WAY_OUT(vocabulary).fullmatch, choices.labels))
+    is_called_for = any(_calls_for_choice(title, vocabulary) for title in above[-1:])
+    hint = next(filter(_ENTER_CHOOSES(vocabulary).search, above + below), None)
+    is_explained = hint and not (other_actions(hint, vocabulary) or is_monitor_or_browser(above + below))
+    return choices if has_way_out or is_called_for or is_explained else None
+
+
+def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:
+    """Whether the cursor is at a prompt. A hand-made menu often leaves it behind whatever it drew last."""
+    frame, scene = seen.scene.frame, seen.scene
+    if choices.first_row <= frame.cursor_row <= choices.last_row:
+        return bool(seen.keyboard.line.strip()) and frame.cursor_visible and not choices.styled
+    line = frame.before_cursor if frame.cursor_visible else ""
+    is_prompt = line.endswith(" ") and is_prompt_like(line, scene.vocabulary)
+    return is_prompt or bool(scene.field and (scene.field.has_glyph or not frame.cursor_visible))
+
+
+def _calls_for_choice(title: str, vocabulary: Vocabulary) -> bool:
+    return bool(MENU_TITLE(vocabulary).fullmatch(title) or ASKS_WHICH(vocabulary).match(title))
+
+
+def is_monitor_or_browser(rows: list[str]) -> bool:
+    """Whether the rows around a list give figures or the path of a folder."""
+    return has_figures(rows) or any(row.startswith(("/", "~")) for row in rows)
 
 
 def is_part_of_page(seen: Observation, choices: Choices, heading: Heading) -> bool:

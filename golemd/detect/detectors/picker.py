@@ -8,7 +8,7 @@ from golemd.detect.detectors.line_question import question_over_notes
 from golemd.detect.detectors.lines import is_prompt_like, is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
-from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, without_hints
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, MENU_TITLE, Heading, without_hints
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.layout import Layout
@@ -29,6 +29,7 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
         return False
     near = drawn.layout.rows[max(choices.first_row - _NEAR_ROWS, 0) : choices.first_row]
     is_asked = heading.asks or bool(ASKING_VERB(vocabulary).match(heading.question))
+    is_asked = is_asked or (seen.waits_for_keys and bool(MENU_TITLE(vocabulary).fullmatch(heading.question)))
     is_asked = is_asked and any(row.content and row.content in heading.line for row in near)
     has_hints = has_hints or bool(KEY_HINT(vocabulary).search(heading.line))
     if choices.highlighted is None:  # it has no default until the first arrow key, or check boxes and no colours

@@ -23,6 +23,7 @@ from golemd.detect.detectors.lines import (
     names_answer,
     tells_of_work,
 )
+from golemd.detect.detectors.page_label import label_on_page
 from golemd.detect.detectors.popup import key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
@@ -45,7 +46,8 @@ def judge(seen: Observation) -> Verdict | None:
     if input_line(seen) or is_history_search(line_at_cursor(seen)[1], scene.vocabulary):
         return None
     if field and field.boxed and not scene.bracketed_buttons:
-        return field_in_dialog(seen) or field_under_heading(seen) or question_at_cursor_in_box(seen)
+        in_dialog = field_in_dialog(seen) or field_under_heading(seen)
+        return in_dialog or question_at_cursor_in_box(seen) or label_on_page(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
     if bars and frame.cursor_visible and (buttons := scene.bracketed_buttons):
         is_nested = field and field.boxed and len(bars) > 1
@@ -59,6 +61,7 @@ def judge(seen: Observation) -> Verdict | None:
         or question_over_note(seen)
         or ended_question(seen)
         or key_question_on_page(seen)
+        or label_on_page(seen)
     )
 
 

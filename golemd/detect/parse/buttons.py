@@ -9,6 +9,7 @@ from golemd.detect.parse.colours import is_dim, rgb_of
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import KEY_HINT
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.offers import has_yes_and_no
 from golemd.terminal.frame import Style
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -19,6 +20,8 @@ _SHADOWED = re.compile(r"(?<!\S)(\w{1,16}+(?>(?: \w{1,16}+){0,3})) {0,16}+▄")
 _SPACED = re.compile(r"\S+(?: \S+)*")
 _WORDS = re.compile(r"[A-Z]\w{1,16}+(?>(?: [A-Z]\w{1,16}+){1,7})")
 _TOGGLE = pattern(r"(.*[{question_marks}{colons}{hint_marks}…·]) +(\w[\w ]{0,30}?) / (\w[\w ]{0,30})")
+_SIDE = r"(\w{2,8}+|\[ ?\w{2,8}+ ?\])"
+_WORD_PAIR = re.compile(rf"{_SIDE}(?: {{1,4}}+[/|] {{1,4}}+| {{1,16}}+){_SIDE}")
 _KEY_AND_LABEL = re.compile(r"[\[(]([a-z\d])[\])] (\S.*)")
 _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
@@ -29,8 +32,9 @@ _ROWS_TO_QUESTION = 4
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
     """Yield each row that could be a row of buttons, the lowest first."""
+    readers = (_toggle, _radios, _bracketed, _shadowed, _spaced, _yes_or_no, packed_buttons)
     for y in reversed(layout.filled_rows):
-        readings = (read(layout, y) for read in (_toggle, _radios, _bracketed, _shadowed, _spaced, packed_buttons))
+        readings = (read(layout, y) for read in readers)
         if found := next(filter(None, readings), None):
             yield found
 
@@ -61,6 +65,23 @@ def _toggle(layout: Layout, y: int) -> Choices | None:
     if sum(emphasised) != 1:
         return None
     return Choices(y, y, row.indent, (found[2], found[3]), (), emphasised.index(True), True, True, True, lead=found[1])
+
+
+def _yes_or_no(layout: Layout, y: int) -> Choices | None:
+    """Find yes and no alone on a row, where brackets, an underline or a dim neighbour shows the highlight."""
+    row = layout.rows[y]
+    found = None if layout.frame.cursor_visible else _WORD_PAIR.fullmatch(row.text, row.indent)
+    if not (found and has_yes_and_no(labels := tuple(side.strip("[] ") for side in found.groups()), layout.vocabulary)):
+        return None
+    styles = [layout.main_style(y, *found.span(side)) for side in (1, 2)]
+    signs = (
+        [side.startswith("[") for side in found.groups()],
+        [style.underline for style in styles],
+        [not is_dim(style) for style in styles],
+    )
+    if any(style.fill for style in styles) or not (lit := next((sign for sign in signs if sum(sign) == 1), None)):
+        return None
+    return Choices(y, y, row.indent, labels, (), lit.index(True), True, False, across=True)
 
 
 def _radios(layout: Layout, y: int) -> Choices | None:

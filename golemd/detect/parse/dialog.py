@@ -11,6 +11,7 @@ from golemd.vocabulary import Vocabulary, pattern
 
 ASKING_MARK = pattern(r"(?:[{asking_marks}]|\[\?\]) ")  # how prompt libraries start a question
 ASKING_VERB = pattern(r"(?:[\[(]\d{1,3}+/\d{1,3}+[\])] )?{asking_verbs} \w", re.IGNORECASE)
+MENU_TITLE = pattern(r"\W{0,40}+(?:[\w.'-]{1,24}+ (?:- )?){0,4}{menu_words}\W{0,40}+", re.IGNORECASE)
 PAGE_COUNT = pattern(r" ?[\[(]{page_words} \d{1,4}+/\d{1,4}+[\])]", re.IGNORECASE)
 _LOOSE_ROWS = 12
 _TITLE_CHARACTERS, _HINT_CHARACTERS, _ESSAY_CHARACTERS = 80, 200, 200
@@ -29,6 +30,7 @@ _TRAILING_GROUP = pattern(
     r"|[{hint_marks}…](?: [^{hint_marks}…]*+…?)?)$"
 )
 _INSTRUCTION = pattern(r"\W*(?:(?:{press_words}|{use_words}) |" + KEY_NAME + r")\D*$", re.IGNORECASE)
+_SENTENCE = re.compile(r"[A-Z].{1,120}[.:]")
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{3,}")
 _AFTER_HINT_MARK = pattern(r" [{hint_marks}…] .*")
@@ -127,7 +129,9 @@ def _heading(lines: list[str], framed: bool, vocabulary: Vocabulary) -> Heading:
     question, rest = without_hints(question, vocabulary), without_hints(rest, vocabulary)
     rest = "" if _is_only_about_keys(rest, vocabulary) else rest
     ends = vocabulary["question_marks"] + vocabulary["colons"]
-    if not question.endswith(ends) and (typed := _AFTER_HINT_MARK(vocabulary).search(question)):
+    if line.startswith("? ") and _SENTENCE.fullmatch(rest) and not KEY_HINT(vocabulary).search(rest):
+        question, rest = f"{question} {rest}", ""  # a library's question is all of its line
+    elif not question.endswith(ends) and (typed := _AFTER_HINT_MARK(vocabulary).search(question)):
         question, rest = question[: typed.start()], typed[0].lstrip()  # such as the filter of a list
     if has_tabs and is_tab_row(line, vocabulary):
         index, question, line = None, "Review the answers", ""

@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import width
-from golemd.vocabulary import Vocabulary
+from golemd.vocabulary import Vocabulary, pattern
 
 _GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= |\[.\] )|[^\w\s\0-\x7f]\ufe0f?)")
+_ENCLOSED = pattern(
+    r"(?P<opening>(?:\[|<{1,2}+|>>) ?)?(?P<label>\w[^\[\]<>]{0,60}?(?<! ))"
+    r"(?(opening) ?(?:\]|>{1,2}+|<<)| {1,24}+(?:[{closing_pointers}←]{1,2}+|<[-=]{1,2}+))"
+)
 _MAX_GLYPHS = 4
 
 
@@ -22,7 +26,23 @@ class GlyphRow(NamedTuple):
 
 def glyph_row(layout: Layout, y: int) -> GlyphRow:
     row = layout.rows[y]
-    return _split(y, row.raw[: len(row.text)], layout.vocabulary)
+    split = _split(y, row.raw[: len(row.text)], layout.vocabulary)
+    return _enclosed(layout, split) or split
+
+
+def _enclosed(layout: Layout, row: GlyphRow) -> GlyphRow | None:
+    """Read a row whose highlight stands around or behind its label, as in "[ Save ]" or "Save <".
+
+    A label may have brackets of its own, so the words inside must line up with a neighbour's.
+    """
+    if not (found := _ENCLOSED(layout.vocabulary).fullmatch(row.text)):
+        return None
+    start = row.start + found.start("label")
+    near = (y for y in range(max(row.y - 2, 0), min(row.y + 3, len(layout.rows))) if y != row.y)
+    if not any(layout.rows[y].indent == start and layout.rows[y].content for y in near):
+        return None
+    mark = () if row.glyphs[len(layout.rows[row.y].bars) :] else ((row.start - (start == row.start), ">"),)
+    return GlyphRow(row.y, (*row.glyphs, *mark), start, found["label"])
 
 
 @lru_cache(maxsize=2048)

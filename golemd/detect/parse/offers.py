@@ -23,11 +23,11 @@ _LETTER = rf"(?>{_WITH_NAME}|{_WORDED}(?:{_REMARK})?)"
 _LETTERED = re.compile(
     rf"(?<![\w'])({_LETTER}(?>(?:(?:{_VERB}| ?[/|] ?|,? |, or | {{2,3}}+(?!\S{{3}} )){_LETTER}){{1,12}}))"
 )
-_INITIAL_BEHIND = r"(?=[a-zA-Z])[\w']{2,16}+ [(\[][a-zA-Z][)\]]"
-_INITIALS_GAP = re.compile(r"(?<=[)\]])(?:,? or |, | ?[/|] ?| {1,3}+)")
+_INITIAL_BEHIND = r"(?=[a-zA-Z])[\w']{2,16}+ ?[(\[][a-zA-Z][)\]]"
+_INITIALS_GAP = re.compile(r"(?<=[)\]])(?:(?:,? or |, )(?:an? )?| ?[/|] ?| {1,3}+)")
 _INITIALS = re.compile(rf"(?<![\w'])({_INITIAL_BEHIND}(?>(?:{_INITIALS_GAP.pattern}{_INITIAL_BEHIND}){{1,12}}))")
 _KEY_BEFORE_OR = pattern(r"[(\[]\w[)\]] {or_words} ")
-_CLAUSE_END = pattern(r"(?:^|[^\w\s]|\b{linking_words}) *+$")
+_CLAUSE_END = pattern(r"(?:^|[^\w\s]|\b{linking_words}|\b{one_words}(?: new)?) *+$")
 _HALF_MARKED = re.compile(r"(?<![^\s,/\[])([a-zA-Z])\)(?=[a-z])")  # as in "A)bort"
 _MARKED_WORD = re.compile(r"(?<!\S)[(\[][a-zA-Z][)\]] ?[a-z]")
 _BARE_YES_NO = pattern(
@@ -40,7 +40,9 @@ _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[
 # A letter each, as in (ynH). Without a question before it, [ny] is rather a default.
 _PACKED = re.compile(r"[\[(]([yY][nN][a-zA-Z?]{0,24}+|(?<=\? .)ny[a-z]?+|[a-z]{3,12}+H)(?:\.\.\.|…)?[\])]")
 _LEAVES_OUT_KEYS = re.compile(r"(?:\.\.\.|…) ?[\])]$")
-_END = pattern(r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$")
+_END = pattern(
+    r"(?: ?[\[(][^\[\]()]{0,80}+[\])])?\s*+(?:\?\.)?[{question_marks}{colons}{hint_marks}{agent_prompts}]*+\s*+$"
+)
 _NAMES_PATH = pattern(
     r"\b{path_words}(?: \([^()]{0,80}+\))?[{colons}]? \[[\w.-]{2,16}+/[\w.-]{2,16}+\]$", re.IGNORECASE
 )
@@ -144,7 +146,7 @@ def _with_initials_behind(line: str, vocabulary: Vocabulary) -> Offer | None:
     if not (found and line[found.end() :].strip()):
         return None
     parts = _INITIALS_GAP.split(found[1])
-    labels, keys = tuple(part.partition(" ")[0] for part in parts), _keys(tuple(parts))
+    labels, keys = tuple(part[:-3].strip() for part in parts), _keys(tuple(parts))
     are_initials = all(label[0].lower() == key.lower() for label, key in zip(labels, keys, strict=True))
     lead = line[: found.start()]
     is_whole = _CLAUSE_END(vocabulary).search(lead) and not _KEY.search(lead)

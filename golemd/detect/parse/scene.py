@@ -14,6 +14,7 @@ from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.key_bar import read_key_bar
 from golemd.detect.parse.layout import Layout
+from golemd.detect.parse.page_list import find_page_list
 from golemd.detect.parse.picker import Picker, find_picker
 from golemd.detect.parse.unwrap import Unwrapped, unwrap
 from golemd.terminal.frame import Frame
@@ -60,6 +61,10 @@ class Scene:
         """What could be a menu, the likeliest first."""
         wrapped = self._wrapped(lambda scene: _ranked(scene._lists, find_picker(scene.layout)))
         return (*wrapped, *_ranked(self._as_drawn, find_picker(self.layout)))
+
+    @cached_property
+    def page_list(self) -> Choices | None:
+        return find_page_list(self.layout)
 
     @cached_property
     def _lists(self) -> tuple[Choices, ...]:

@@ -48,6 +48,8 @@ class Aftermath:
         """Whether `question` is a dialog other than the answered one."""
         if not (answered := self._answered) or question.has_heading_of(answered, TIMING.stray_watch):
             return False
+        if question.choices and question.choices.is_loose and question.highlighted is None:
+            return False  # a few rows of output under the answered question look the same
         if self._parent and question.has_words_of(self._parent, TIMING.stray_watch):
             return False  # a request for confirmation may uncover it as it closes
         # A dialog that is being erased, or drawn once more as it closes, reads as a part of itself.

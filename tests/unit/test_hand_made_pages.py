@@ -1,0 +1,117 @@
+"""Menus and labels that a program places on a full screen by itself."""
+
+import re
+
+import pytest
+
+from golemd.detect.process import KernelView, Process
+from tests.support.stage import CYAN, PLAIN
+from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
+
+PAGE, INVERSE, BOLD = "\x1b[?1049h\x1b[?1h\x1b[H\x1b[2J", "\x1b[7m", "\x1b[1m"
+LABELS = ("New game", "Load a saved game", "Settings", "Quit")
+VIM = KernelView(canonical=False, echo=False, reading=True, foreground=(Process(("vim",)),))
+
+
+def at(y, x, text):
+    return "".join(f"\x1b[{y + n + 1};{x + 1}H{line}" for n, line in enumerate(text.split("\n")))
+
+
+def centred(y, text):
+    return at(y, 50 - len(re.sub(r"\x1b\[[\d;]*m", "", text)) // 2, text)
+
+
+def box(y, x, width, height):
+    return at(y, x, f"┌{'─' * width}┐\n" + f"│{' ' * width}│\n" * height + f"└{'─' * width}┘")
+
+
+def menu(look, highlighted, labels=LABELS, step=1):
+    rows = (look.format(label) if n == highlighted else label for n, label in enumerate(labels))
+    return "".join(centred(10 + n * step, row) for n, row in enumerate(rows))
+
+
+def shown(text, kernel=KEY):
+    return under(kernel, cols=100, rows=30).print(PAGE + text, wait=4)
+
+
+@pytest.mark.parametrize("look", [INVERSE + "{}" + PLAIN, "> {} <", "[ {} ]", "> {}", BOLD + CYAN + "{}" + PLAIN])
+@pytest.mark.parametrize(("frame", "step"), [("", 1), (HIDE, 2), (box(5, 28, 42, 14), 1), (box(0, 0, 98, 27), 2)])
+def test_a_centred_menu_reads_the_same_whichever_row_is_highlighted(look, frame, step):
+    for highlighted in range(len(LABELS)):
+        question = shown(frame + centred(7, "Tool") + menu(look, highlighted, step=step)).snapshot.question
+        assert (question.options, question.highlighted) == (LABELS, highlighted)
+
+
+@pytest.mark.parametrize(
+    "around", [centred(8, "Main Menu"), centred(8, "What next?"), centred(20, "Arrows to move, Enter to select")]
+)
+def test_a_list_with_no_way_out_needs_a_title_or_a_hint(around):
+    rows = menu(INVERSE + "{}" + PLAIN, 1, LABELS[:3])
+    assert shown(HIDE + around + rows).snapshot.question.options == LABELS[:3]
+    assert shown(HIDE + rows).state != "blocked"
+
+
+def test_a_title_in_line_with_the_options_is_none_of_them():
+    rows = menu(INVERSE + "{}" + PLAIN, 0)
+    for title in ("Main Menu", BOLD + "Tool" + PLAIN):
+        assert shown(HIDE + centred(9, title) + rows).snapshot.question.options == LABELS
+
+
+def test_rows_of_a_centred_menu_that_start_in_one_column_are_not_all_of_it():
+    labels = ("Start", "Stats", "Change the settings", "Exit")
+    assert (
+        shown(HIDE + centred(8, "Pick one:") + menu(INVERSE + "{}" + PLAIN, 0, labels)).snapshot.question.options
+        == labels
+    )
+
+
+def test_a_bold_first_row_is_a_title_and_no_highlight():
+    assert shown(HIDE + menu(BOLD + "{}" + PLAIN, 0, ("Keys", "Move", "Fire", "Quit"))).state != "blocked"
+
+
+@pytest.mark.parametrize("rows", ["[one]\n two\n three", "<< one >>\n   two\n   three", "one <\ntwo\nthree"])
+def test_a_highlight_may_stand_around_or_behind_its_label(rows):
+    question = under(KEYS).print(f"Which?\n{rows}\n", wait=2).snapshot.question
+    assert (question.options, question.highlighted) == (("one", "two", "three"), 0)
+
+
+def test_a_label_keeps_its_own_brackets():
+    stage = under(KEYS).print(f"{HIDE}Which?\n{CYAN}one{PLAIN}\n[new]\nthree\n", wait=2)
+    assert stage.snapshot.question.options == ("one", "[new]", "three")
+
+
+@pytest.mark.parametrize("kernel", [KEY, KEYS, SSH])
+@pytest.mark.parametrize(
+    "around", [at(29, 0, "F1 Help  F10 Quit"), at(28, 0, "─" * 100 + "\nScore 0"), box(8, 26, 50, 3)]
+)
+@pytest.mark.parametrize("label", ["Enter your name: ", "How many players? ", "Password: ", "File name: "])
+def test_a_label_with_the_cursor_behind_it_asks(kernel, around, label):
+    prompt = shown(centred(2, "Tool") + around + at(10, 30, label), kernel).prompt
+    assert (prompt.question, prompt.secret) == (label.strip(), label == "Password: ")
+
+
+def test_a_label_under_a_list_has_its_options():
+    stage = shown(at(5, 30, "1. Start\n2. Quit") + at(28, 0, "─" * 100 + "\nScore 0") + at(8, 30, "Choose: "))
+    assert stage.snapshot.question.options == ("Start", "Quit")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        at(29, 0, "F1 Help") + at(0, 0, "Search: "),
+        at(29, 0, "F1 Help") + at(0, 0, "Enter your message: "),
+        box(0, 0, 98, 1) + box(3, 0, 98, 20) + at(29, 0, "F1 Help") + at(1, 2, "URL: "),
+        at(29, 0, "F1 Help") + at(0, 0, "name: "),
+    ],
+)
+def test_the_own_input_of_a_page_is_idle(text):
+    assert shown(text).state == "idle"
+
+
+def test_a_label_in_an_editor_is_idle():
+    assert shown(at(29, 0, "-- INSERT --") + at(0, 0, "Name: "), VIM).state == "idle"
+    stage = shown(at(29, 0, "-- INSERT --") + at(0, 0, ""), SSH)
+    for key in "Name: ":
+        stage.press(key).print(key, wait=0.1)
+    assert stage.press("\x1b[F").wait(4).state == "idle"
+    assert "blocked" not in stage.states

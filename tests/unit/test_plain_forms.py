@@ -1,0 +1,87 @@
+"""Questions that a program writes without a prompt library's marks."""
+
+import pytest
+
+from tests.support.stage import CYAN, GREY, PLAIN
+from tests.unit.test_any_program import EDITOR, HIDE, KEYS, LINE, SSH, under
+
+MODES = [(KEYS, ""), (KEYS, EDITOR), (SSH, ""), (LINE, "")]
+
+
+def after(kernel, text):
+    return under(kernel, cols=100).print(text, wait=3)
+
+
+@pytest.mark.parametrize(("kernel", "mode"), MODES)
+@pytest.mark.parametrize(
+    "line",
+    [
+        " API key (leave blank to skip) › ",
+        "[1/3] Display name [demo] > ",
+        "🔑 GitHub user or org → ",
+        "Workspace: › ",
+        "Region (e.g. eu-west-1) > ",
+        "│  Project name: ",
+    ],
+)
+def test_a_label_may_have_a_lead_a_remark_and_any_arrow(kernel, mode, line):
+    assert after(kernel, f"Setup\n\n{mode}{line}").state == "blocked"
+
+
+@pytest.mark.parametrize("line", ["MariaDB [(none)]> ", "[1] pry(main)> ", "msf6 exploit(x) > ", "gpt-4o (default) > "])
+def test_a_prompt_with_brackets_of_its_own_is_no_label(line):
+    assert after(KEYS, EDITOR + line).state == "idle"
+
+
+@pytest.mark.parametrize(("kernel", "mode"), MODES)
+@pytest.mark.parametrize("mark", ["> ", ">> ", "→ "])
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("What is the module called?", "(<Org>::<Name>)\n"),
+        ("Region:", "Example: eu-west-1\n"),
+        ("Choose a colour", "Leave blank for red.\n"),
+        ("Which port should it use?", "\n"),
+        ("Please provide a project name.", ""),
+    ],
+)
+def test_notes_may_part_a_question_from_its_mark(kernel, mode, mark, question, note):
+    assert after(kernel, f"Setup\n\n{question}\n{note}{mode}{mark}").prompt.question == question
+
+
+@pytest.mark.parametrize(("kernel", "mode"), [(KEYS, EDITOR), (LINE, "")])
+@pytest.mark.parametrize(
+    "greeting", ["What shall we build?\n\n", "What shall we build?\n(type exit to leave)\n", "Ready.\n(gpt-4o)\n"]
+)
+def test_a_greeting_over_a_chats_mark_asks_nothing(kernel, mode, greeting):
+    assert after(kernel, f"{greeting}{mode}> ").state == "idle"
+
+
+@pytest.mark.parametrize("kernel", [KEYS, SSH])
+@pytest.mark.parametrize("hint", ["", f"\n{GREY}y/n: choose  enter: confirm{PLAIN}"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        f"{GREY}  Yes{PLAIN}  {CYAN}> No{PLAIN}",
+        "Yes  [No]",
+        f"Yes / \x1b[4mNo{PLAIN}",
+        f"{GREY}Yes{PLAIN}   {CYAN}No{PLAIN}",
+    ],
+)
+def test_yes_and_no_need_no_question_mark(kernel, hint, row):
+    question = after(kernel, f"{HIDE}Use the cache\n\n{row}\n{hint}").snapshot.question
+    assert (question.text, question.options, question.highlighted) == ("Use the cache", ("Yes", "No"), 1)
+
+
+def test_keys_may_touch_the_words_before_them():
+    question = after(LINE, "Make a new resource(r) or a module(m) or a hook(h)?.\n>> ").snapshot.question
+    assert (question.options, question.keys) == (("resource", "module", "hook"), ("r", "m", "h"))
+
+
+def test_plurals_are_no_keys():
+    assert after(LINE, "Name of a server(s) or a site(s)? ").snapshot.question.options == ()
+
+
+def test_a_librarys_question_keeps_the_sentence_that_follows_it():
+    stage = after(KEYS, f"{HIDE}? Is it one of these? Then pick it.\n{CYAN}❯ one{PLAIN}\n  two\n")
+    assert stage.prompt.question == "Is it one of these? Then pick it."
