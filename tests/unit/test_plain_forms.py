@@ -85,3 +85,17 @@ def test_plurals_are_no_keys():
 def test_a_librarys_question_keeps_the_sentence_that_follows_it():
     stage = after(KEYS, f"{HIDE}? Is it one of these? Then pick it.\n{CYAN}❯ one{PLAIN}\n  two\n")
     assert stage.prompt.question == "Is it one of these? Then pick it."
+
+
+@pytest.mark.parametrize("line", ["Choice: ", "> "])
+@pytest.mark.parametrize("end", ["", "-" * 30 + "\n\n"])
+@pytest.mark.parametrize("row", ["{} -> {}", "<{}> {}", "{} | {}", "[{}]-{}", "Press {} for {}", "{}.{}"])
+def test_a_printed_menu_may_set_its_keys_off_in_any_way(row, end, line):
+    labels = ("Import data", "Status", "Exit")
+    rows = "".join(row.format(n, label) + "\n" for n, label in enumerate(labels, 1))
+    question = after(LINE, f"Tool v1\n{rows}{end}{line}").snapshot.question
+    assert (question.options, question.keys) == (labels, ("1", "2", "3"))
+
+
+def test_choices_on_a_row_of_their_own_belong_to_the_words_above():
+    assert after(LINE, "Overwrite the file\n[y/N] ").prompt.question == "Overwrite the file [y/N]"

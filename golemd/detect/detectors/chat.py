@@ -23,7 +23,7 @@ from golemd.detect.evidence.habits import Asked
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import undecorated
 from golemd.detect.parse.extent import printed_lines
-from golemd.detect.parse.listed import listed_offer
+from golemd.detect.parse.listed import listed_offer, menu_offer
 from golemd.detect.parse.offers import Offer, are_answers, has_yes_and_no, inline_offer, is_approval, names_value
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import Vocabulary, pattern
@@ -213,7 +213,7 @@ def offers_choices(seen: Observation, start: int, line: str) -> bool:
 def lists_options_above(seen: Observation, start: int) -> bool:
     """Whether a list with keys ends above row `start`, other than the tips of a greeting."""
     layout = seen.scene.layout
-    if not (listed := listed_offer(layout, start)):
+    if not (listed := listed_offer(layout, start) or menu_offer(layout, start)):
         return False
     if any(map(_HELP_COMMAND(layout.vocabulary).search, listed.labels)):
         return False

@@ -112,7 +112,7 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     labels, keys = offer.labels, offer.keys
     if labels and lines and is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
-    elif lines and _ONLY_DEFAULT.fullmatch(text):
+    elif lines and _ONLY_DEFAULT.fullmatch(text + " " * bool(labels)):
         text = f"{undecorated(lines.pop())} {text}"
     if not labels and not (seen.kernel and seen.kernel.canonical):
         secret = secret or is_secret(text, vocabulary) or is_secret(placeholder, vocabulary)

@@ -10,7 +10,7 @@ import re
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
-from golemd.detect.parse.listed import listed_offer, log_prefix, parted_offer
+from golemd.detect.parse.listed import listed_offer, log_prefix, menu_offer, parted_offer
 from golemd.detect.parse.numbers import calls_for_number, row_numbers
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
@@ -42,7 +42,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
         listed = parted_offer(layout, start) if is_choice else None
     if not listed:
         return None
-    if not _WORD.search(text) and not listed_offer(layout, start):
+    if not _WORD.search(text) and not (listed_offer(layout, start) or menu_offer(layout, start)):
         text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
     heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
     heading = heading._replace(question=heading.question.removeprefix(prefix))
@@ -81,6 +81,7 @@ def _list_above(scene: Scene, start: int) -> Offer | None:
     above = [y for y in scene.layout.filled_rows if y < start]
     drawn = next((c for c in scene.known_choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
     numbered = listed_offer(scene.layout, start)
+    numbered = numbered or menu_offer(scene.layout, start)
     if not numbered and (prefix := log_prefix(scene.layout, start)):
         numbered = listed_offer(scene.layout, start, prefix=prefix)
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):

@@ -14,8 +14,14 @@ _CELL = pattern(r"(?<!\S)(?:\[ {0,2}+|\()?(\d{1,3})(?:[{number_ends}\]>]| [-=]) 
 _LETTERED_CELL = re.compile(r"(?:^|(?<=  ))[\[(]?([a-zA-Z?])(?:[)\]]| =) ++(?=\S)")
 _REMARK = pattern(r"\((?:{default_words}|{choosing_words})\b[^()]{0,80}+\)", re.IGNORECASE)  # as in "(default: 1)"
 _LOG_PREFIX = re.compile(r"(?:[^\W\d][\w.-]{1,31}+:|\[[^\W\d][\w .:-]{1,31}+\]:?) (?=\S)")
+_ANY_KEY = r"(\d{1,3}+|[a-zA-Z?](?!\w))"
 _ANY_CELL = re.compile(
-    r"(?:[*+>] ++)?[\[(]?(\d{1,3}+|[a-zA-Z?](?!\w))(?:[\])]?[.:] *+|[\])] *+| ++[-=:] ++| {2,}+)(?=\S)"
+    rf"(?:[*+>] ++)?(?:[\[(<{{]|#(?=\d))?{_ANY_KEY}"
+    r"(?:[\])]?[.:] *+|[\])>}](?: *+-(?!-))? *+| ++(?:[-=]{1,3}+>?|[:|→]) ++| {2,}+)(?=\S)"
+)
+_TOLD_CELL = pattern(
+    rf"""(?:{{press_words}}|{{typing_words}}) ['"\[(]?{_ANY_KEY}['"\])]? (?:{{linking_words}}|for) (?=\S)""",
+    re.IGNORECASE,
 )
 _SPELLED_ROW = re.compile(r"([a-z])/(\1[a-z]{1,16}+ ++[-=:] .++)")  # as in "y/yes - Run it"
 _COUNTED_ROW = re.compile(r"(\d{1,3}+) (\S.*)")
@@ -48,7 +54,7 @@ def listed_offer(
     rows, first = [y for y in layout.filled_rows if y < stop], stop
     if rows and rows[-1] == stop - 1 and _REMARK(layout.vocabulary).fullmatch(layout.rows[rows[-1]].content):
         first = rows.pop()
-    if rows and _is_menu_in_box(layout, rows[-1], stop):
+    if rows and (_is_menu_in_box(layout, rows[-1], stop) or (any_form and _is_ruled_off(layout, rows[-1], stop))):
         first = rows[-1] + 1
     must_be_whole = any_form  # a gap would show that columns were misread, or that these are the numbers of lines
     for y in reversed(rows):
@@ -103,6 +109,19 @@ def _is_menu_in_box(layout: Layout, last: int, stop: int) -> bool:
     return bool(is_near) and any(map(refuses, _cells(row.content, layout.vocabulary, any_form=False).values()))
 
 
+def _is_ruled_off(layout: Layout, last: int, stop: int) -> bool:
+    """Whether a rule right under row `last`, and perhaps a blank row, are all that is left above row `stop`."""
+    return stop - last == 3 and layout.rows[last + 1].is_rule
+
+
+def menu_offer(layout: Layout, stop: int) -> Offer | None:
+    """Return a list of any form above row `stop`, if one of its entries is only a way out, as "Exit" is."""
+    listed = listed_offer(layout, stop, any_form=True)
+    return (
+        listed if listed and any(label.casefold() in layout.vocabulary["refusals"] for label in listed.labels) else None
+    )
+
+
 def _counted_rows(layout: Layout, stop: int) -> Offer | None:
     """Return rows such as "1 apple", which may as well be amounts or lines of a file.
 
@@ -128,6 +147,6 @@ def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str
         return {spelled[1]: spelled[2]}
     before, *parts = _CELL(vocabulary).split(row)
     if before or not all(text.endswith("  ") for text in parts[1:-1:2]):
-        cell = _ANY_CELL.match(row) if any_form else None
+        cell = (_ANY_CELL.match(row) or _TOLD_CELL(vocabulary).match(row)) if any_form else None
         return {cell[1]: " ".join(row[cell.end() :].split())} if cell else {}
     return {str(int(number)): text.strip() for number, text in zip(parts[::2], parts[1::2], strict=True)}
