@@ -115,3 +115,32 @@ def test_a_label_in_an_editor_is_idle():
         stage.press(key).print(key, wait=0.1)
     assert stage.press("\x1b[F").wait(4).state == "idle"
     assert "blocked" not in stage.states
+
+
+@pytest.mark.parametrize("first", ['Open "notes"', "Add + edit", "Back to menu"])
+def test_the_first_option_may_have_any_words(first):
+    labels = (first, "Resume", "Restart", "Quit")
+    stage = shown(HIDE + centred(7, "Paused") + menu(INVERSE + "{}" + PLAIN, 1, labels))
+    assert stage.snapshot.question.options == labels
+
+
+def test_a_list_is_not_read_without_a_row_that_may_belong_to_it():
+    labels = ("Sound [on]", "Resume", "Restart it all", "Quit")
+    assert shown(HIDE + centred(7, "Paused") + menu(INVERSE + "{}" + PLAIN, 1, labels)).state != "blocked"
+
+
+@pytest.mark.parametrize(
+    ("title", "labels"),
+    [
+        ("CPU 12%", ("Overview", "All the logs", "Quit")),
+        ("Files", ("src", "documents", "back")),
+        ("Todo", ("Buy milk", "Call", "Stop smoking")),
+        ("What is new today", ("Rain", "A long drought", "Snow fell")),
+    ],
+)
+def test_a_pages_own_list_is_no_menu(title, labels):
+    assert shown(HIDE + centred(7, title) + menu(INVERSE + "{}" + PLAIN, 1, labels)).state != "blocked"
+
+
+def test_a_file_with_a_bullet_behind_a_relay_is_no_menu():
+    assert shown(at(0, 0, "Shopping\n\n* Apples\n  Pears\n  Exit") + at(29, 0, "notes (END)"), SSH).state == "idle"

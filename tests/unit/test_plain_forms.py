@@ -51,7 +51,15 @@ def test_notes_may_part_a_question_from_its_mark(kernel, mode, mark, question, n
 
 @pytest.mark.parametrize(("kernel", "mode"), [(KEYS, EDITOR), (LINE, "")])
 @pytest.mark.parametrize(
-    "greeting", ["What shall we build?\n\n", "What shall we build?\n(type exit to leave)\n", "Ready.\n(gpt-4o)\n"]
+    "greeting",
+    [
+        "What shall we build?\n\n",
+        "What shall we build?\n(type exit to leave)\n",
+        "Ready.\n(gpt-4o)\n",
+        "Keys:\nh - help\nl - list\nq - quit\n",
+        "What should I build?\nExample: a todo app\n",
+        "Please provide an API key with --key to use remote models.\n",
+    ],
 )
 def test_a_greeting_over_a_chats_mark_asks_nothing(kernel, mode, greeting):
     assert after(kernel, f"{greeting}{mode}> ").state == "idle"
@@ -99,3 +107,8 @@ def test_a_printed_menu_may_set_its_keys_off_in_any_way(row, end, line):
 
 def test_choices_on_a_row_of_their_own_belong_to_the_words_above():
     assert after(LINE, "Overwrite the file\n[y/N] ").prompt.question == "Overwrite the file [y/N]"
+
+
+def test_a_bold_grey_word_beside_a_plain_one_shows_no_highlight():
+    question = after(KEYS, f"{HIDE}Delete it?\n\n\x1b[1;90mYes{PLAIN}   No\n").snapshot.question
+    assert not question or question.highlighted is None

@@ -13,6 +13,7 @@ from golemd.detect.detectors.lines import (
     asks_for_value,
     calls_for_input,
     calls_for_value,
+    is_label,
     is_prompt_like,
     is_question,
     is_secret,
@@ -26,7 +27,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, undecorated
 from golemd.detect.parse.extent import printed_lines
 from golemd.detect.parse.fields import LINE_PROMPT
 from golemd.detect.parse.listed import listed_below
-from golemd.detect.parse.offers import Offer, are_answers, ends_in_yes_or_no, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import Offer, are_answers, ends_in_yes_or_no, has_yes_and_no, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -47,6 +48,7 @@ _NOTE_ON_VALUE = pattern(
     r"\([^()]{1,200}+\)$|[\[(]?(?:{sample_labels}|{default_words})[{colons} ]|\w{1,8}+ (?:it )?{empty_words} ",
     re.IGNORECASE,
 )
+_MAY_BE_EMPTY = pattern(r"\b(?:{default_words}|{empty_words})\b", re.IGNORECASE)
 _STARTS_WITH_KEY = re.compile(r"[a-zA-Z]\)[a-z]")  # as in "s)kip"
 _NAMES_PATH = pattern(r"\b{path_words}\W{0,2} \(", re.IGNORECASE)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
@@ -139,11 +141,15 @@ def _is_broken_off(scene: Scene, start: int, text: str) -> bool:
 def question_over_notes(scene: Scene, start: int) -> list[str]:
     """Return a question and the notes on how to answer it that part it from row `start`, or nothing.
 
-    With no notes it must want a value, as a chat's greeting does not.
+    A chat may greet with a question and an example too, so something must tell that one value is wanted.
     """
     lines, vocabulary = _paragraph_above(scene, start), scene.vocabulary
     if count := _count_notes(lines, vocabulary):
-        return lines[-1 - count :] if scene.layout.rows[start - 1].content else []
+        asked = lines[-1 - count :]
+        text = " ".join(asked)
+        is_value = names_value(text, vocabulary) or is_secret(text, vocabulary) or is_label(asked[0], vocabulary)
+        is_form = is_value or any(each(vocabulary).search(text) for each in (_ENTER_GOES_ON, _MAY_BE_EMPTY))
+        return asked if is_form and scene.layout.rows[start - 1].content else []
     return lines[-1:] if lines and asks_for_value(undecorated(lines[-1]), vocabulary) else []
 
 

@@ -8,6 +8,7 @@ from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_VERB, MENU_TITLE, Heading
 from golemd.detect.parse.hints import LEAVING_HINT
+from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -15,7 +16,7 @@ ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE
 _ENTER_CHOOSES = pattern(
     r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{choosing_words}|{submit_words})\b", re.IGNORECASE
 )
-_WAY_OUT = pattern(r"(?!{help_words}|.$)(?:{leaving_commands}|{refusals})(?: \w{1,12}+)?", re.IGNORECASE)
+_WAY_OUT = pattern(r"(?=[A-Z])(?i:{menu_exits})(?>(?: \w{1,12}+){0,2})")
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
 _BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
@@ -28,13 +29,15 @@ def page_menu(seen: Observation) -> Choices | None:
         return None
     if not (choices := scene.page_list) or _is_typing_elsewhere(seen, choices):
         return None
+    if scene.frame.cursor_visible and not (choices.styled or seen.waits_for_keys):
+        return None  # a file in an editor or a pager may have a bullet too
     above = [layout.rows[y].content for y in layout.filled_rows if y < choices.first_row]
     below = [layout.rows[y].content for y in layout.filled_below(choices.last_row)]
     has_way_out = any(map(_WAY_OUT(vocabulary).fullmatch, choices.labels))
     is_called_for = any(_calls_for_choice(title, vocabulary) for title in above[-1:])
     hint = next(filter(_ENTER_CHOOSES(vocabulary).search, above + below), None)
-    is_explained = hint and not (other_actions(hint, vocabulary) or is_monitor_or_browser(above + below))
-    return choices if has_way_out or is_called_for or is_explained else None
+    is_menu = has_way_out or is_called_for or (hint and not other_actions(hint, vocabulary))
+    return choices if is_menu and not is_monitor_or_browser(above + below) else None
 
 
 def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:
@@ -48,7 +51,8 @@ def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:
 
 
 def _calls_for_choice(title: str, vocabulary: Vocabulary) -> bool:
-    return bool(MENU_TITLE(vocabulary).fullmatch(title) or ASKS_WHICH(vocabulary).match(title))
+    is_question = ASKS_WHICH(vocabulary).match(title) and title.endswith(heading_marks(vocabulary))
+    return bool(is_question or MENU_TITLE(vocabulary).fullmatch(title) or ASKING_VERB(vocabulary).match(title))
 
 
 def is_monitor_or_browser(rows: list[str]) -> bool:

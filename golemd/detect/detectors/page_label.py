@@ -52,7 +52,7 @@ def _wants_answer(seen: Observation, start: int, label: str) -> bool:
     is_form = not layout.frame.alternate_screen or len(layout.filled_rows) <= _MAX_FORM_ROWS
     if options_above(seen.scene, start, label.strip()):
         return True
-    may_be_in_file = not (is_form or row.indent)
+    may_be_in_file = not (is_form or row.indent) or "~" in layout.frame.rows
     if may_be_in_file or _OWN_INPUT(vocabulary).search(label):
         return False
     if is_asked or calls_for_input(label, vocabulary) or is_secret(label, vocabulary) or is_bare(label, vocabulary):

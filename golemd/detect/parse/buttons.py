@@ -77,7 +77,7 @@ def _yes_or_no(layout: Layout, y: int) -> Choices | None:
     signs = (
         [side.startswith("[") for side in found.groups()],
         [style.underline for style in styles],
-        [not is_dim(style) for style in styles],
+        [style.bold or not is_dim(style) for style in styles],
     )
     if any(style.fill for style in styles) or not (lit := next((sign for sign in signs if sum(sign) == 1), None)):
         return None

@@ -115,11 +115,14 @@ def _is_ruled_off(layout: Layout, last: int, stop: int) -> bool:
 
 
 def menu_offer(layout: Layout, stop: int) -> Offer | None:
-    """Return a list of any form above row `stop`, if one of its entries is only a way out, as "Exit" is."""
+    """Return a numbered list of any form above row `stop`, if one entry is only a way out, as "Exit" is.
+
+    With letters, it may as well be the legend of a REPL's commands.
+    """
     listed = listed_offer(layout, stop, any_form=True)
-    return (
-        listed if listed and any(label.casefold() in layout.vocabulary["refusals"] for label in listed.labels) else None
-    )
+    if not (listed and listed.keys[0].isdigit()):
+        return None
+    return listed if any(label.casefold() in layout.vocabulary["refusals"] for label in listed.labels) else None
 
 
 def _counted_rows(layout: Layout, stop: int) -> Offer | None:

@@ -16,7 +16,7 @@ from golemd.vocabulary import pattern
 
 _ROW = pattern(
     r"(?:(?P<mark>(?:{long_pointers}|[{pointers}{list_pointers}{bullets}<\[]{1,2}+)) {0,2}+)?"
-    r"(?P<words>\w(?>(?:[^ <>\[\]{closing_pointers}]| (?=[\w(&/-]))*))"
+    r"(?P<words>[\w'\"(+./](?>(?: ?[^ <>\[\]{closing_pointers}{bullets}])*))"
     r"(?(mark) {0,2}+(?:<[-=]|[{closing_pointers}{bullets}>\]]{1,2}+)?)"
 )
 _LEAST_OPTIONS, _MAX_CHARACTERS, _MAX_OFF_CENTRE, _MAX_PUSH = 3, 48, 2, 3
@@ -81,6 +81,8 @@ def _as_list(layout: Layout, run: list[_Row]) -> Choices | None:
     has_title = layout.filled_rows[0] < run[0].y  # or the first row, in bold or a colour, is the title itself
     if usual.is_marked or not (lit.is_marked or is_filled or (has_title and not is_dim(lit.style))):
         return None
+    if _goes_on(layout, run, usual.style):
+        return None
     items = [parse_item(row.y, row.words, layout.vocabulary) for row in run]
     is_numbered = [item.key for item in items] == [str(n + 1) for n in range(len(run))]
     if not is_numbered and any(item.key for item in items):
@@ -91,12 +93,24 @@ def _as_list(layout: Layout, run: list[_Row]) -> Choices | None:
     return Choices(run[0].y, run[-1].y, column, labels, keys, at, is_styled, lit.is_marked, is_loose=True)
 
 
+def _goes_on(layout: Layout, run: list[_Row], style: Style) -> bool:
+    """Whether a row next to the list may be one more option, which was not read. That would shift the numbers."""
+    step, vocabulary = run[1].y - run[0].y, layout.vocabulary
+
+    def may_be_option(y: int) -> bool:
+        text = layout.rows[y].content
+        is_other = text.endswith(heading_marks(vocabulary)) or is_hint(text, vocabulary) or _read_row(layout, y)
+        return bool(_WORD.search(text)) and not is_other and layout.main_style(y, 0) == style
+
+    return any(may_be_option(y) for y in (run[0].y - step, run[-1].y + step) if y in layout.filled_rows)
+
+
 def _without_title_and_hint(layout: Layout, run: list[_Row]) -> list[_Row]:
     """Leave out a first row that names the menu or is a second one to stand out, and a last row that names keys."""
     vocabulary, first = layout.vocabulary, run[0]
     run = run[: -1 if is_hint(run[-1].words, vocabulary) and len(run[-1].words.split()) > 3 else None]
     has_other_highlight = len({(row.style, row.is_marked) for row in run[1:]}) > 1
     is_unlike = (first.style, first.is_marked) not in {(row.style, row.is_marked) for row in run[1:]}
-    is_named = MENU_TITLE(vocabulary).fullmatch(first.words)
+    is_named = first.y == layout.filled_rows[0] and MENU_TITLE(vocabulary).fullmatch(first.words)
     is_title = is_unlike or is_named or (parse_item(0, run[1].words, vocabulary).key == "1")
     return run[1:] if has_other_highlight and is_title else run
