@@ -112,3 +112,18 @@ def test_choices_on_a_row_of_their_own_belong_to_the_words_above():
 def test_a_bold_grey_word_beside_a_plain_one_shows_no_highlight():
     question = after(KEYS, f"{HIDE}Delete it?\n\n\x1b[1;90mYes{PLAIN}   No\n").snapshot.question
     assert not question or question.highlighted is None
+
+
+def test_numbers_may_stand_behind_their_options():
+    question = after(LINE, "Which framework?\nstarlette [0], fast api [1], quart [2]\n").snapshot.question
+    assert (question.text, question.options) == ("Which framework?", ("starlette", "fast api", "quart"))
+    assert question.keys == ("0", "1", "2")
+
+
+@pytest.mark.parametrize("line", ["Found warnings (1), errors (2): ", "Rows [1], columns [4]: "])
+def test_counts_and_references_are_no_options(line):
+    assert after(LINE, line).prompt.options == []
+
+
+def test_a_link_to_help_is_not_the_question():
+    assert after(SSH, "Author's name:\n>> HELP: https://example.com\n[?] : ").prompt.question == "Author's name:"

@@ -45,10 +45,12 @@ _ENTER_GOES_ON = pattern(
     re.IGNORECASE,
 )
 _NOTE_ON_VALUE = pattern(
-    r"\([^()]{1,200}+\)$|[\[(]?(?:{sample_labels}|{default_words})[{colons} ]|\w{1,8}+ (?:it )?{empty_words} ",
+    r"\([^()]{1,200}+\)$|[\[(]?(?:{sample_labels}|{default_words})[{colons} ]|\w{1,8}+ (?:it )?{empty_words} "
+    r"|\W{0,4}+(?:{help_words}|{advice_labels})[{colons}] ",
     re.IGNORECASE,
 )
 _MAY_BE_EMPTY = pattern(r"\b(?:{default_words}|{empty_words})\b", re.IGNORECASE)
+_LEADING_KEY = re.compile(r"^[\[(]\w[\])] ")
 _STARTS_WITH_KEY = re.compile(r"[a-zA-Z]\)[a-z]")  # as in "s)kip"
 _NAMES_PATH = pattern(r"\b{path_words}\W{0,2} \(", re.IGNORECASE)
 _PROSE = re.compile(r"\W{0,4}+[A-Z][a-z]")
@@ -112,7 +114,8 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     if offer.labels and _is_default(seen, start, offer):
         offer = Offer((), ())
     labels, keys = offer.labels, offer.keys
-    if labels and lines and is_bare(text, vocabulary) and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
+    is_only_choices = labels and (is_bare(text, vocabulary) or _LEADING_KEY.sub("", text).startswith(labels[0]))
+    if is_only_choices and lines and lines[-1].rstrip().endswith(vocabulary["question_marks"]):
         text = undecorated(lines.pop())
     elif lines and _ONLY_DEFAULT.fullmatch(text + " " * bool(labels)):
         text = f"{undecorated(lines.pop())} {text}"

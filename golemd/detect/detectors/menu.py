@@ -223,13 +223,16 @@ def _is_label_over_field(scene: Scene, choices: Choices) -> bool:
 
 
 def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
-    """Whether a box above the input holds an approval, and a hint says that Enter goes to it."""
+    """Whether an approval stands above the input, and that has lost its caret or a hint gives Enter to the approval."""
     layout, vocabulary = scene.layout, scene.vocabulary
-    if not (choices.styled and choices.marked and layout.rows[choices.first_row].right_border):
+    if not (choices.styled and (choices.marked or choices.across)):
         return False
     between = [row.content for row in layout.rows[choices.last_row + 1 : input_row] if row.content]
     has_hint = len(between) <= _MAX_ROWS_BELOW and any(map(ENTER_SUBMITS(vocabulary).search, between))
-    return has_hint and is_approval(Offer(choices.labels, choices.keys), vocabulary)
+    is_given = has_hint and choices.marked and layout.rows[choices.first_row].right_border
+    has_caret = scene.frame.cursor_visible or (scene.field and scene.field.has_caret)
+    is_next_to_dead_input = not has_caret and all(is_hint(row, vocabulary) for row in between)
+    return bool(is_given or is_next_to_dead_input) and is_approval(Offer(choices.labels, choices.keys), vocabulary)
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:

@@ -1,14 +1,18 @@
-"""Telling a full-screen program's own list, such as a pane of files, from a menu that waits for a choice."""
+"""Telling a full screen's own list, such as a pane of files or a legend, from a menu that waits for a choice."""
 
+import math
 import re
+from dataclasses import replace
 
 from golemd.detect.detectors.lines import has_clock, has_figures, is_prompt_like, page_footer, tells_how_to_go_on
 from golemd.detect.detectors.picker import is_still_and_listens
+from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_VERB, MENU_TITLE, Heading
 from golemd.detect.parse.hints import LEAVING_HINT
 from golemd.detect.parse.items import heading_marks
+from golemd.detect.parse.listed import listed_offer
 from golemd.detect.parse.offers import Offer, is_approval
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -19,6 +23,9 @@ _ENTER_CHOOSES = pattern(
 _WAY_OUT = pattern(r"(?=[A-Z])(?i:{menu_exits})(?>(?: \w{1,12}+){0,2})")
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
 _BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
+_HEADS_LEGEND = pattern(r"\b{legend_titles}\b", re.IGNORECASE)
+_WORDS = re.compile(r"\W*+[^\W\d]{2}(?>(?:\w|\W(?!\W{2}))*)\W*+$")  # unlike a row of a logo
+_LEAST_KEYS, _MAX_TITLE_ROWS = 3, 6
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
 
 
@@ -38,6 +45,33 @@ def page_menu(seen: Observation) -> Choices | None:
     hint = next(filter(_ENTER_CHOOSES(vocabulary).search, above + below), None)
     is_menu = has_way_out or is_called_for or (hint and not other_actions(hint, vocabulary))
     return choices if is_menu and not is_monitor_or_browser(above + below) else None
+
+
+def page_of_keys(seen: Observation) -> Verdict | None:
+    """Read a program's first page if it ends in a list of keys, one of them a way out. A later one may be its help."""
+    scene, layout, vocabulary = seen.scene, seen.scene.layout, seen.scene.vocabulary
+    if not (scene.frame.alternate_screen and seen.waits_for_keys and is_still_and_listens(seen) and layout.filled_rows):
+        return None
+    if seen.keyboard.last_key > -math.inf or seen.profile or seen.is_in_editor or scene.field:
+        return None
+    listed = listed_offer(layout, layout.filled_rows[-1] + 1, any_form=True, at_least=_LEAST_KEYS)
+    if (
+        not listed
+        or any(len(key) > 1 for key in listed.keys)
+        or not any(map(_WAY_OUT(vocabulary).fullmatch, listed.labels))
+    ):
+        return None
+    above = [text for y in layout.filled_rows if y < listed.first_row and _WORDS.match(text := layout.rows[y].content)]
+    is_legend = len(layout.filled_below(listed.first_row - 1)) < len(listed.keys)  # in columns, as a footer is
+    if is_legend or len(above) > _MAX_TITLE_ROWS or is_monitor_or_browser(above):
+        return None
+    if any(_HEADS_LEGEND(vocabulary).search(title) for title in above[-1:]):
+        return None
+    *context, text = above or [UNTITLED_MENU]
+    keys = tuple(map(str.lower, listed.keys)) if not any(map(str.islower, listed.keys)) else listed.keys
+    question = Question(text, "\n".join(context), listed.labels, layout="line", keys=keys, position=listed.first_row)
+    evidence = f"a page of keys, from row {listed.first_row + 1}"
+    return Verdict("blocked", evidence, replace(question, takes_one_key=True), False, is_doubtful=True)
 
 
 def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:

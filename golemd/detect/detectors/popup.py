@@ -1,4 +1,4 @@
-"""A question for one key that a full-screen program draws with no buttons of a known kind.
+"""A question for one key that a program draws with no buttons of a known kind.
 
 A page may also quote such a question, in a log or a file. So it must have a small box, end on the last row, or stand
 on a row of keys that holds its answers.
@@ -6,20 +6,21 @@ on a row of keys that holds its answers.
 
 import re
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from golemd.approval import refuses
+from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import deciding_keys
+from golemd.detect.detectors.picker import is_still_and_listens
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
 from golemd.detect.parse.key_bar import BAR_ROWS
 from golemd.detect.parse.listed import listed_offer
-from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer
+from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer, keys_in_any_form
 from golemd.terminal.frame import Frame
 from golemd.vocabulary import Vocabulary
 
-_LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
 _WIDE_GAP = re.compile(r" {3,}")
@@ -51,6 +52,26 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]
     return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
+
+
+def key_question_at_end(seen: Observation) -> Verdict | None:
+    """Read a question and its row of keys at the end of scrolling text, where the program has put its input away."""
+    scene, layout = seen.scene, seen.scene.layout
+    if scene.frame.alternate_screen or layout.caret or scene.field or not is_still_and_listens(seen):
+        return None
+    if seen.motion.last_new_text < seen.keyboard.last_key:
+        return None
+    rows = layout.filled_rows[-2 - _MAX_NOTE_ROWS :]
+    for asked, y in reversed([*pairwise(rows)]):
+        lines = [layout.rows[asked].content, layout.rows[y].content]
+        verdict = _read(seen, y, lines, is_whole=lines[0].endswith(scene.vocabulary["question_marks"]))
+        if verdict and verdict.question and y - asked <= 2:
+            question = replace(verdict.question, position=scene.frame.scrolled + y, partial=False)
+            start = asked if question.text == lines[0] else y
+            return replace(verdict, question=with_output_context(seen, question, start), is_doubtful=True)
+        if not layout.is_dim(y, layout.rows[y].indent):  # only a line of status may follow
+            break
+    return None
 
 
 def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
@@ -138,7 +159,7 @@ def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Ver
     offers = ((n, offer) for n in places if (offer := _keys_on(lines[n], vocabulary)))
     keys_at, offer = next(offers, (last, None))
     if not offer and is_whole and at < last and lines[at].endswith(vocabulary["question_marks"]):
-        offer = _keys_in_any_form(lines[last], vocabulary)
+        offer = keys_in_any_form(lines[last], vocabulary)
     if not offer:
         return None
     context = "\n".join(line for n, line in enumerate(lines) if n not in (at, keys_at))
@@ -174,12 +195,3 @@ def _keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
     line = _WIDE_GAP.sub("  ", line)
     offer = inline_offer(line, vocabulary)
     return offer if offer and ends_in_yes_or_no(line, vocabulary) and all(len(key) == 1 for key in offer.keys) else None
-
-
-def _keys_in_any_form(line: str, vocabulary: Vocabulary) -> Offer | None:
-    """Return the keys of a row such as "yes  no", or the lone letters of "Yes (y)  No (n)", if yes and no are there."""
-    words = tuple(line.split())
-    if len(words) == 2 and has_yes_and_no(words, vocabulary) and min(map(len, words)) > 1:
-        return Offer(words, tuple(word[0].lower() for word in words))
-    keys = tuple(dict.fromkeys(_LONE_LETTER.findall(line)))
-    return Offer(keys, keys) if has_yes_and_no(keys, vocabulary) else None

@@ -23,8 +23,9 @@ from golemd.detect.detectors.lines import (
     names_answer,
     tells_of_work,
 )
+from golemd.detect.detectors.page import page_of_keys
 from golemd.detect.detectors.page_label import label_on_page
-from golemd.detect.detectors.popup import key_question_on_page, question_at_cursor_in_box
+from golemd.detect.detectors.popup import key_question_at_end, key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -61,7 +62,9 @@ def judge(seen: Observation) -> Verdict | None:
         or question_over_note(seen)
         or ended_question(seen)
         or key_question_on_page(seen)
+        or key_question_at_end(seen)
         or label_on_page(seen)
+        or page_of_keys(seen)
     )
 
 

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 from golemd.detect.parse.dialog import ASKING_MARK
+from golemd.detect.parse.hints import is_pointed_at
 from golemd.detect.parse.layout import Layout, Row
-from golemd.detect.parse.offers import defaults_to_yes_or_no, inline_offer
+from golemd.detect.parse.offers import defaults_to_yes_or_no, ends_in_yes_or_no, inline_offer
 from golemd.vocabulary import pattern
 
 _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
 _LABEL = pattern(r"[^\W\d]{1,16}+(?:(?>(?: [^\W\d]{1,16}+){0,2})[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
+_ASKS = pattern(r"""[\w)\]'"`][{question_marks}]$""")
 _MESSAGE = pattern(r"[{message_marks}] \w")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
@@ -214,7 +216,7 @@ def _empty_box(layout: Layout) -> Field | None:
         if 0 < y < len(rows) - 1 and rows[y - 1].is_rule and rows[y + 1].is_rule and (marked or _is_inset(rows[y])):
             if rows[y - 1].is_dashed or rows[y].content[0] in vocabulary["command_prompts"] or len(rows[y].bars) > 1:
                 return None  # a command, shown for approval
-            if _is_prompting_below(layout, y + 1):
+            if _is_prompting_below(layout, y + 1) or _is_sent_above_question(layout, y):
                 return None  # a message that has been sent
             return Field(y, y, True, False, bool(marked), "")
     return None
@@ -225,6 +227,21 @@ def _is_prompting_below(layout: Layout, y: int) -> bool:
     frame, vocabulary = layout.frame, layout.vocabulary
     ends = tuple(f"{mark} " for mark in (*vocabulary["colons"], *vocabulary["question_marks"], "]", ")"))
     return frame.cursor_visible and frame.cursor_row > y and frame.before_cursor.endswith(ends)
+
+
+def _is_sent_above_question(layout: Layout, y: int) -> bool:
+    """Whether the box on row `y` holds text that is no placeholder, and a question or a list stands further down.
+
+    A list of completions follows its box at once.
+    """
+    row, vocabulary = layout.rows[y], layout.vocabulary
+    if not row.content[2:] or layout.is_dim(y, row.indent + 2):
+        return False
+    below = [layout.rows[other].content for other in layout.filled_below(y)]
+    may_complete = any(word.startswith(vocabulary["completion_marks"]) for word in row.content.split()[1:])
+    if not may_complete and any(is_pointed_at(text, vocabulary) for text in below[2:]):
+        return True
+    return any(_ASKS(vocabulary).search(text) or ends_in_yes_or_no(text, vocabulary) for text in below)
 
 
 def _colourless_field(layout: Layout) -> Field | None:

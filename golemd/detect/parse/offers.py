@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from golemd.approval import refuses
@@ -26,6 +27,9 @@ _LETTERED = re.compile(
 _INITIAL_BEHIND = r"(?=[a-zA-Z])[\w']{2,16}+ ?[(\[][a-zA-Z][)\]]"
 _INITIALS_GAP = re.compile(r"(?<=[)\]])(?:(?:,? or |, )(?:an? )?| ?[/|] ?| {1,3}+)")
 _INITIALS = re.compile(rf"(?<![\w'])({_INITIAL_BEHIND}(?>(?:{_INITIALS_GAP.pattern}{_INITIAL_BEHIND}){{1,12}}))")
+_NUMBER_BEHIND = re.compile(
+    r"(?<![\w.+-])(?P<label>\w[\w.+-]{0,31}+(?>(?: \w[\w.+-]{0,31}+){0,3})) [(\[](?P<key>\d{1,2}+)[)\]]"
+)
 _KEY_BEFORE_OR = pattern(r"[(\[]\w[)\]] {or_words} ")
 _CLAUSE_END = pattern(r"(?:^|[^\w\s]|\b{linking_words}|\b{one_words}(?: new)?) *+$")
 _HALF_MARKED = re.compile(r"(?<![^\s,/\[])([a-zA-Z])\)(?=[a-z])")  # as in "A)bort"
@@ -54,6 +58,7 @@ _PREPOSITION = pattern(r" {prepositions} ", re.IGNORECASE)
 _CALLS_FOR_CHOICE = pattern(r"\b{choosing_words}\b|[{question_marks}]", re.IGNORECASE)
 _LETTERED_GAP = re.compile(_VERB + r"| ?[/|] ?|, (?:or )?| {1,3}+(?=[\w']{0,16}+[(\[]\w[)\]])")
 _YES_OR_NO_DEFAULT = pattern(r"[{question_marks}] [\[(](?:{yes_words}|{no_words})[\])][{colons}]? $", re.IGNORECASE)
+_LONE_LETTER = re.compile(r"(?<![\w'+^-])[a-zA-Z](?![\w'])")
 _COMMAND = re.compile(r" /\w")  # as in "(or /quit)"
 _KEY = re.compile(r"[(\[](\w|(?<=^\()[a-z]{2}(?=\) ))[)\]]")
 _VALUE = pattern(r"\b{value_words}\b", re.IGNORECASE)
@@ -95,7 +100,8 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
         line = _HALF_MARKED.sub(r"(\1)", line)
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
     bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "[/|]"))
-    offer = _with_initials_behind(line, vocabulary) or _of_form(line, enclosed, vocabulary)
+    offer = _with_initials_behind(line, vocabulary) or _with_numbers_behind(line, vocabulary)
+    offer = offer or _of_form(line, enclosed, vocabulary)
     offer = offer or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)
     if not offer and (found := _YES_OR_ANY(vocabulary).search(line)):
         keys = (found[1], min(vocabulary["no_words"], key=len))
@@ -153,6 +159,22 @@ def _with_initials_behind(line: str, vocabulary: Vocabulary) -> Offer | None:
     return Offer(labels, keys) if are_initials and len({*keys}) == len(keys) and is_whole else None
 
 
+def _with_numbers_behind(line: str, vocabulary: Vocabulary) -> Offer | None:
+    """Return the choices of a line that ends as "small [0], medium [1], large [2]" does."""
+    found = list(_NUMBER_BEHIND.finditer(line))
+    keys = tuple(each["key"] for each in found)
+    if len(keys) < 2 or keys not in (tuple(map(str, range(n, n + len(keys)))) for n in (0, 1)):
+        return None
+    gaps = (line[left.end() : right.start()] for left, right in pairwise(found))
+    is_whole = all(gap.strip() in ("", ",", "/", "|") for gap in gaps) and _END(vocabulary).match(line, found[-1].end())
+    lead = line[: found[0].start()].rstrip()
+    if not is_whole or (lead and not lead.endswith(vocabulary["question_marks"] + vocabulary["colons"])):
+        return None
+    labels = tuple(each["label"].removeprefix("or ") for each in found)
+    is_first_apart = lead or len(labels[0].split()) <= max(len(label.split()) for label in labels[1:])
+    return Offer(labels, keys) if is_first_apart else None
+
+
 def _is_listing(group: re.Match[str]) -> bool:
     return group[0].startswith("(") and group[0].endswith(")") and "," in group[0]
 
@@ -198,6 +220,15 @@ def _spelled_choice(part: str, vocabulary: Vocabulary) -> tuple[str, str] | None
         return found["label"].strip(), found["key"]
     word = part.strip("'\"`")
     return (word, word[0] if "(" in word else word) if _PLAIN_CHOICE.fullmatch(word) else None
+
+
+def keys_in_any_form(line: str, vocabulary: Vocabulary) -> Offer | None:
+    """Return the keys of a row such as "yes  no", or the lone letters of "Yes (y)  No (n)", if yes and no are there."""
+    words = tuple(line.split())
+    if len(words) == 2 and has_yes_and_no(words, vocabulary) and min(map(len, words)) > 1:
+        return Offer(words, tuple(word[0].lower() for word in words))
+    keys = tuple(dict.fromkeys(_LONE_LETTER.findall(line)))
+    return Offer(keys, keys) if has_yes_and_no(keys, vocabulary) else None
 
 
 def has_yes_and_no(keys: tuple[str, ...], vocabulary: Vocabulary) -> bool:

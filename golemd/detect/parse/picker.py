@@ -21,6 +21,7 @@ from golemd.detect.parse.items import (
 )
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.lone_option import is_lone_option
+from golemd.detect.parse.offers import keys_in_any_form
 from golemd.detect.parse.picker_options import read_lone_option, read_options
 from golemd.detect.parse.search_row import is_search_row
 from golemd.terminal.frame import PLAIN, Style, width
@@ -60,6 +61,8 @@ def find_picker(layout: Layout) -> Picker | None:
         return Picker(read_lone_option(layout, filled[-1]), False, frozenset({filled[-1]})) if is_lone else None
     if _ends_in_spinner(rows, vocabulary) or _is_beside_logo(layout, rows):
         return None
+    if not any(row.glyphs for row in rows) and keys_in_any_form(rows[0].text, vocabulary):
+        return None  # a question's keys, over a line of status
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None

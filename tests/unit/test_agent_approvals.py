@@ -1,0 +1,41 @@
+"""An unknown agent's approval, near something that looks like its input box."""
+
+import pytest
+
+from tests.support.stage import BOX, CYAN, GREY, PLAIN, RULE
+from tests.unit.test_any_program import KEYS, under
+
+LIST = f"{CYAN}❯ 1. Yes{PLAIN}\n  2. No\n"
+ECHO = f"{RULE}\n❯ run it\n{RULE}\n\nI will run it.\n\n● bash(touch a)\n\n"
+DEAD_BOX = f"\n{RULE}\n❯ {GREY}Waiting{PLAIN}\n{RULE}"
+
+
+def in_turn(text):
+    stage = under(KEYS, cols=80, rows=30).draw(BOX, wait=3).press("run it").press("\r").draw("⠋ Thinking", wait=0.3)
+    return stage.draw(text, wait=4)
+
+
+@pytest.mark.parametrize("title", ["Allow this command?", "Permission required"])
+def test_a_sent_message_between_rules_is_no_input_box(title):
+    assert in_turn(f"{ECHO}{title}\n{LIST}").prompt.options == ["Yes", "No"]
+
+
+def test_a_draft_whose_caret_has_blinked_out_keeps_its_completions():
+    rows = f"  /mcp\n  /memory\n{CYAN}❯ /model{PLAIN}\n"
+    assert under(KEYS).draw(f"{RULE}\n❯ /m\n{RULE}\n{rows}", wait=4).state == "idle"
+
+
+@pytest.mark.parametrize("options", [LIST, f" \x1b[7m Yes {PLAIN}   No \n"])
+def test_an_approval_has_the_keys_if_the_box_under_it_has_lost_its_caret(options):
+    dialog = f"● bash(touch a)\n\nAllow this command?\n{options}"
+    assert in_turn(dialog + DEAD_BOX).prompt.options == ["Yes", "No"]
+    assert in_turn(f"{dialog}\n{BOX}").state == "idle"
+    assert in_turn(f"{dialog}\nThat is what it looked like.\n{DEAD_BOX}").state == "idle"
+
+
+@pytest.mark.parametrize("status", ["", f"\n{GREY}gpt-4o · 12k tokens{PLAIN}"])
+@pytest.mark.parametrize("keys", ["y allow · n deny · a always", "[y] yes  [n] no  [a] always"])
+def test_a_row_of_keys_under_a_question_is_read_above_a_line_of_status(keys, status):
+    stage = in_turn(f"● bash(touch a)\n\nAllow this command?\n{keys}\n{status}")
+    assert (stage.prompt.question, stage.snapshot.question.keys) == ("Allow this command?", ("y", "n", "a"))
+    assert "touch a" in stage.prompt.context
