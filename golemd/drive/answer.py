@@ -14,7 +14,7 @@ from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key
-from golemd.protocol.text import inert, one_line
+from golemd.protocol.text import inert, one_line, squeeze
 from golemd.timing import TIMING
 
 
@@ -214,9 +214,22 @@ async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool
 
 
 async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
+    """Press the one key that answers, and see the program act on it. It may ignore the key, or wait for Enter."""
+    old = seen.scene.frame
+
+    def has_acted(now: Snapshot) -> bool:
+        new = now.scene.frame
+        if now.is_canonical or new.alternate_screen != old.alternate_screen:
+            return True
+        if old.alternate_screen:  # a complaint takes a row that was empty
+            return any(before and before != after for before, after in zip(old.rows, new.rows, strict=False))
+        return squeeze("".join(new.rows)).removeprefix(squeeze("".join(old.rows))) not in ("", key)
+
     await typist.write(Key(key), seen)
     if not await typist.until_read():
         raise typist.withdraw()
+    if not await typist.until_done(has_acted, TIMING.confirm):
+        raise typist.failure(f"the key {key} was pressed, and the question still stands as it did")
 
 
 async def _see_it_close(typist: Typist, asked: Snapshot) -> None:

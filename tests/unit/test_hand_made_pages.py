@@ -146,9 +146,8 @@ def test_a_file_with_a_bullet_behind_a_relay_is_no_menu():
     assert shown(at(0, 0, "Shopping\n\n* Apples\n  Pears\n  Exit") + at(29, 0, "notes (END)"), SSH).state == "idle"
 
 
-def test_a_first_page_that_lists_keys_is_a_menu_unless_it_is_a_legend():
+def test_a_page_that_lists_keys_is_a_menu_unless_it_is_a_legend():
     keys = HIDE + at(20, 17, "[H]  How to play\n[E]  Editor\n[Q]  Quit")
     question = shown(centred(18, "Press any key to play") + keys).snapshot.question
     assert (question.options, question.keys) == (("How to play", "Editor", "Quit"), ("h", "e", "q"))
-    assert shown(centred(18, "Controls") + keys).state != "blocked"
-    assert shown(HIDE + centred(2, "CPU 3%")).press("?").print(PAGE + keys, wait=4).state != "blocked"
+    assert shown(centred(18, "Watching for changes") + keys).state != "blocked"

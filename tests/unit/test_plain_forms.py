@@ -127,3 +127,7 @@ def test_counts_and_references_are_no_options(line):
 
 def test_a_link_to_help_is_not_the_question():
     assert after(SSH, "Author's name:\n>> HELP: https://example.com\n[?] : ").prompt.question == "Author's name:"
+
+
+def test_a_minus_sign_stays_with_its_label():
+    assert after(LINE, "1)-5 dB\n2)+5 dB\nChoice: ").prompt.options == ["-5 dB", "+5 dB"]

@@ -19,7 +19,7 @@ from golemd.detect.detectors.lines import (
     is_secret,
     line_at_cursor,
 )
-from golemd.detect.detectors.list_above import is_bare, labels_above, options_above
+from golemd.detect.detectors.list_above import CHOOSES, is_bare, labels_above, options_above
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.colours import is_dim
@@ -151,7 +151,7 @@ def question_over_notes(scene: Scene, start: int) -> list[str]:
         asked = lines[-1 - count :]
         text = " ".join(asked)
         is_value = names_value(text, vocabulary) or is_secret(text, vocabulary) or is_label(asked[0], vocabulary)
-        is_form = is_value or any(each(vocabulary).search(text) for each in (_ENTER_GOES_ON, _MAY_BE_EMPTY))
+        is_form = is_value or any(each(vocabulary).search(text) for each in (_ENTER_GOES_ON, _MAY_BE_EMPTY, CHOOSES))
         return asked if is_form and scene.layout.rows[start - 1].content else []
     return lines[-1:] if lines and asks_for_value(undecorated(lines[-1]), vocabulary) else []
 

@@ -168,7 +168,8 @@ def calls_for_value(line: str, vocabulary: Vocabulary) -> bool:
     is_value = names_value(line, vocabulary) or is_secret(line, vocabulary)
     if not is_value or _TIP.search(line):
         return False
-    is_for_now = line.casefold().startswith(vocabulary["pleading_words"]) and " --" not in line  # a flag is for later
+    wants_flag = " --" in line.partition("(")[0]
+    is_for_now = line.casefold().startswith(vocabulary["pleading_words"]) and not wants_flag
     is_advice = _INVITES(vocabulary).search(line) or (line.rstrip().endswith(".") and not is_for_now)
     return bool(_MAY_BE_LEFT(vocabulary).search(line)) or (calls_for_input(line, vocabulary) and not is_advice)
 

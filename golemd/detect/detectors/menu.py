@@ -24,6 +24,7 @@ from golemd.vocabulary import pattern
 
 _ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
 _POINTS_AT_LATER_BUTTON = pattern(r"\] {1,8}+[{pointers}] ?\[")
+_CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _LINE_OF_CODE = re.compile(r"\d{1,6}+ [|│]")
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
@@ -231,8 +232,17 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
     has_hint = len(between) <= _MAX_ROWS_BELOW and any(map(ENTER_SUBMITS(vocabulary).search, between))
     is_given = has_hint and choices.marked and layout.rows[choices.first_row].right_border
     has_caret = scene.frame.cursor_visible or (scene.field and scene.field.has_caret)
-    is_next_to_dead_input = not has_caret and all(is_hint(row, vocabulary) for row in between)
+    is_next_to_dead_input = not (has_caret or _invites_message(scene, input_row)) and all(
+        is_hint(row, vocabulary) for row in between
+    )
     return bool(is_given or is_next_to_dead_input) and is_approval(Offer(choices.labels, choices.keys), vocabulary)
+
+
+def _invites_message(scene: Scene, y: int) -> bool:
+    """Whether the input box on row `y` holds a draft, or its placeholder or footer tells how to chat."""
+    row = scene.layout.rows[y]
+    has_draft = row.content[2:] and not scene.layout.is_dim(y, row.indent + 2)
+    return bool(has_draft) or any(map(_CHATS(scene.vocabulary).search, (row.content, *scene.footer)))
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:

@@ -1,12 +1,11 @@
 """Telling a full screen's own list, such as a pane of files or a legend, from a menu that waits for a choice."""
 
-import math
 import re
 from dataclasses import replace
 
-from golemd.detect.detectors.lines import has_clock, has_figures, is_prompt_like, page_footer, tells_how_to_go_on
+from golemd.detect.detectors.lines import asks, has_clock, has_figures, is_prompt_like, page_footer, tells_how_to_go_on
 from golemd.detect.detectors.picker import is_still_and_listens
-from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
+from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_VERB, MENU_TITLE, Heading
@@ -20,12 +19,11 @@ ASKS_WHICH = pattern(r"(?:{open_question_words}|{asking_verbs}) ", re.IGNORECASE
 _ENTER_CHOOSES = pattern(
     r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{choosing_words}|{submit_words})\b", re.IGNORECASE
 )
-_WAY_OUT = pattern(r"(?=[A-Z])(?i:{menu_exits})(?>(?: \w{1,12}+){0,2})")
+_WAY_OUT = pattern(r"(?i:{menu_exits})(?>(?: \w{1,12}+){0,2})|{menu_returns}")
+_CHOOSES = pattern(r"{choosing_words} ", re.IGNORECASE)
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
 _BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
-_HEADS_LEGEND = pattern(r"\b{legend_titles}\b", re.IGNORECASE)
-_WORDS = re.compile(r"\W*+[^\W\d]{2}(?>(?:\w|\W(?!\W{2}))*)\W*+$")  # unlike a row of a logo
-_LEAST_KEYS, _MAX_TITLE_ROWS = 3, 6
+_LEAST_KEYS = 3
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
 
 
@@ -36,42 +34,37 @@ def page_menu(seen: Observation) -> Choices | None:
         return None
     if not (choices := scene.page_list) or _is_typing_elsewhere(seen, choices):
         return None
-    if scene.frame.cursor_visible and not (choices.styled or seen.waits_for_keys):
-        return None  # a file in an editor or a pager may have a bullet too
     above = [layout.rows[y].content for y in layout.filled_rows if y < choices.first_row]
     below = [layout.rows[y].content for y in layout.filled_below(choices.last_row)]
-    has_way_out = any(map(_WAY_OUT(vocabulary).fullmatch, choices.labels))
-    is_called_for = any(_calls_for_choice(title, vocabulary) for title in above[-1:])
+    if any(_calls_for_choice(title, vocabulary) for title in above[-1:]):
+        return choices
+    may_be_file = scene.frame.cursor_visible and not (choices.styled or seen.waits_for_keys)  # with a bullet
     hint = next(filter(_ENTER_CHOOSES(vocabulary).search, above + below), None)
-    is_menu = has_way_out or is_called_for or (hint and not other_actions(hint, vocabulary))
-    return choices if is_menu and not is_monitor_or_browser(above + below) else None
+    is_menu = _has_way_out(choices.labels, vocabulary) or (hint and not other_actions(hint, vocabulary))
+    return choices if is_menu and not (may_be_file or is_monitor_or_browser(above + below)) else None
 
 
 def page_of_keys(seen: Observation) -> Verdict | None:
-    """Read a program's first page if it ends in a list of keys, one of them a way out. A later one may be its help."""
+    """Read a page that ends in a call for a key and a list of them, with a way out. A legend has no such call."""
     scene, layout, vocabulary = seen.scene, seen.scene.layout, seen.scene.vocabulary
     if not (scene.frame.alternate_screen and seen.waits_for_keys and is_still_and_listens(seen) and layout.filled_rows):
         return None
-    if seen.keyboard.last_key > -math.inf or seen.profile or seen.is_in_editor or scene.field:
+    if layout.caret or seen.profile or seen.is_in_editor or scene.field:
         return None
     listed = listed_offer(layout, layout.filled_rows[-1] + 1, any_form=True, at_least=_LEAST_KEYS)
-    if (
-        not listed
-        or any(len(key) > 1 for key in listed.keys)
-        or not any(map(_WAY_OUT(vocabulary).fullmatch, listed.labels))
-    ):
+    if not listed or any(len(key) > 1 for key in listed.keys) or not _has_way_out(listed.labels, vocabulary):
         return None
-    above = [text for y in layout.filled_rows if y < listed.first_row and _WORDS.match(text := layout.rows[y].content)]
-    is_legend = len(layout.filled_below(listed.first_row - 1)) < len(listed.keys)  # in columns, as a footer is
-    if is_legend or len(above) > _MAX_TITLE_ROWS or is_monitor_or_browser(above):
+    title = "".join([layout.rows[y].content for y in layout.filled_rows if y < listed.first_row][-1:])
+    if not (_calls_for_choice(title, vocabulary) or asks(title, vocabulary)):
         return None
-    if any(_HEADS_LEGEND(vocabulary).search(title) for title in above[-1:]):
-        return None
-    *context, text = above or [UNTITLED_MENU]
-    keys = tuple(map(str.lower, listed.keys)) if not any(map(str.islower, listed.keys)) else listed.keys
-    question = Question(text, "\n".join(context), listed.labels, layout="line", keys=keys, position=listed.first_row)
+    keys = listed.keys if any(map(str.islower, listed.keys)) else tuple(map(str.lower, listed.keys))
+    question = Question(title, "", listed.labels, layout="line", keys=keys, position=listed.first_row, partial=True)
     evidence = f"a page of keys, from row {listed.first_row + 1}"
     return Verdict("blocked", evidence, replace(question, takes_one_key=True), False, is_doubtful=True)
+
+
+def _has_way_out(labels: tuple[str, ...], vocabulary: Vocabulary) -> bool:
+    return any(map(_WAY_OUT(vocabulary).fullmatch, labels))
 
 
 def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:
@@ -85,7 +78,8 @@ def _is_typing_elsewhere(seen: Observation, choices: Choices) -> bool:
 
 
 def _calls_for_choice(title: str, vocabulary: Vocabulary) -> bool:
-    is_question = ASKS_WHICH(vocabulary).match(title) and title.endswith(heading_marks(vocabulary))
+    is_no_headline = title.endswith(heading_marks(vocabulary)) or _CHOOSES(vocabulary).match(title)
+    is_question = ASKS_WHICH(vocabulary).match(title) and is_no_headline
     return bool(is_question or MENU_TITLE(vocabulary).fullmatch(title) or ASKING_VERB(vocabulary).match(title))
 
 

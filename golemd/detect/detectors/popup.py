@@ -6,9 +6,10 @@ on a row of keys that holds its answers.
 
 import re
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 
 from golemd.approval import refuses
+from golemd.detect.detectors.chat import was_entered
 from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import deciding_keys
 from golemd.detect.detectors.picker import is_still_and_listens
@@ -61,17 +62,21 @@ def key_question_at_end(seen: Observation) -> Verdict | None:
         return None
     if seen.motion.last_new_text < seen.keyboard.last_key:
         return None
-    rows = layout.filled_rows[-2 - _MAX_NOTE_ROWS :]
-    for asked, y in reversed([*pairwise(rows)]):
-        lines = [layout.rows[asked].content, layout.rows[y].content]
-        verdict = _read(seen, y, lines, is_whole=lines[0].endswith(scene.vocabulary["question_marks"]))
-        if verdict and verdict.question and y - asked <= 2:
-            question = replace(verdict.question, position=scene.frame.scrolled + y, partial=False)
-            start = asked if question.text == lines[0] else y
-            return replace(verdict, question=with_output_context(seen, question, start), is_doubtful=True)
-        if not layout.is_dim(y, layout.rows[y].indent):  # only a line of status may follow
-            break
-    return None
+    rows = list(layout.filled_rows[-3:])
+    if len(rows) > 2 and rows[-1] > rows[-2] + 1 and layout.is_dim(rows[-1], layout.rows[rows[-1]].indent):
+        rows.pop()  # a line of status
+    if len(rows) < 2 or rows[-1] - rows[-2] > 2:
+        return None
+    asked, keys = (layout.rows[y].content for y in rows[-2:])
+    is_prose = keys.endswith(scene.vocabulary["sentence_ends"]) or was_entered(seen, asked)
+    may_be_buttons = len(keys.split()) == 2 and keys.replace(" ", "").isalpha()
+    if not asked.endswith(scene.vocabulary["question_marks"]) or is_prose or may_be_buttons:
+        return None
+    verdict = _read(seen, rows[-1], [asked, keys], is_whole=True)
+    if not (verdict and verdict.question):
+        return None
+    question = replace(verdict.question, position=scene.frame.scrolled + rows[-1])
+    return replace(verdict, question=with_output_context(seen, question, rows[-2]), is_doubtful=True)
 
 
 def question_at_cursor_in_box(seen: Observation) -> Verdict | None:

@@ -232,14 +232,13 @@ def _is_prompting_below(layout: Layout, y: int) -> bool:
 def _is_sent_above_question(layout: Layout, y: int) -> bool:
     """Whether the box on row `y` holds text that is no placeholder, and a question or a list stands further down.
 
-    A list of completions follows its box at once.
+    A list of completions or a footer follows its box at once, and a turn's output after a blank row.
     """
     row, vocabulary = layout.rows[y], layout.vocabulary
-    if not row.content[2:] or layout.is_dim(y, row.indent + 2):
+    if not row.content[2:] or layout.is_dim(y, row.indent + 2) or any(each.raw for each in layout.rows[y + 2 : y + 3]):
         return False
-    below = [layout.rows[other].content for other in layout.filled_below(y)]
-    may_complete = any(word.startswith(vocabulary["completion_marks"]) for word in row.content.split()[1:])
-    if not may_complete and any(is_pointed_at(text, vocabulary) for text in below[2:]):
+    below = [layout.rows[n].content for n in layout.filled_below(y) if not layout.is_dim(n, layout.rows[n].indent)]
+    if any(is_pointed_at(text, vocabulary) for text in below[2:]):
         return True
     return any(_ASKS(vocabulary).search(text) or ends_in_yes_or_no(text, vocabulary) for text in below)
 

@@ -30,6 +30,7 @@ _INITIALS = re.compile(rf"(?<![\w'])({_INITIAL_BEHIND}(?>(?:{_INITIALS_GAP.patte
 _NUMBER_BEHIND = re.compile(
     r"(?<![\w.+-])(?P<label>\w[\w.+-]{0,31}+(?>(?: \w[\w.+-]{0,31}+){0,3})) [(\[](?P<key>\d{1,2}+)[)\]]"
 )
+_BEFORE_OPTION = pattern(r"^(?:{or_words}|{asking_verbs}) ", re.IGNORECASE)
 _KEY_BEFORE_OR = pattern(r"[(\[]\w[)\]] {or_words} ")
 _CLAUSE_END = pattern(r"(?:^|[^\w\s]|\b{linking_words}|\b{one_words}(?: new)?) *+$")
 _HALF_MARKED = re.compile(r"(?<![^\s,/\[])([a-zA-Z])\)(?=[a-z])")  # as in "A)bort"
@@ -170,9 +171,10 @@ def _with_numbers_behind(line: str, vocabulary: Vocabulary) -> Offer | None:
     lead = line[: found[0].start()].rstrip()
     if not is_whole or (lead and not lead.endswith(vocabulary["question_marks"] + vocabulary["colons"])):
         return None
-    labels = tuple(each["label"].removeprefix("or ") for each in found)
+    labels = tuple(_BEFORE_OPTION(vocabulary).sub("", each["label"]) for each in found)
     is_first_apart = lead or len(labels[0].split()) <= max(len(label.split()) for label in labels[1:])
-    return Offer(labels, keys) if is_first_apart else None
+    may_be_defaults = bool(lead) and not _CALLS_FOR_CHOICE(vocabulary).search(lead)
+    return Offer(labels, keys, takes_text=may_be_defaults) if is_first_apart else None
 
 
 def _is_listing(group: re.Match[str]) -> bool:
