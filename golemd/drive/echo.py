@@ -55,7 +55,7 @@ class Echo:
         is_as_it_was = _compact(now.rows[-1]) == self._prompt  # although the cursor may have moved on over blanks
         if not changed and is_as_it_was and (now.has_caret or now.rows[:-1] == self._input.rows[:-1]):
             return Shown.NOTHING
-        if self._is_before_caret(seen, now):
+        if self._is_before_caret(seen, now) or self._has_replaced_wrapped_default(seen):
             return Shown.OTHER if self._has_more_behind(now) else Shown.TEXT
         # In vi's command mode the caret is on the last character. Programs also misjudge the width of emoji.
         if now.text_behind and not self._input.text_behind and self._fills_rows(now.with_caret_at_end()):
@@ -131,6 +131,13 @@ class Echo:
         if self._fills_rows(now) or (self._has_scrolled_sideways(now) and not has_beeped):
             return True
         return not now.has_caret and len(self._lines) == 1 and self._has_appeared(seen)
+
+    def _has_replaced_wrapped_default(self, seen: Snapshot) -> bool:
+        """Whether the text stands behind its question, on a row above the one that a long default had run on to."""
+        question, here = self._before.question, seen.composer
+        if not question or here.boxed or here.row >= self._composer.row or not here.line.endswith(" " + self._text):
+            return False
+        return squeeze(here.line.removesuffix(self._text)) == squeeze(question.line) != ""
 
     def _has_appeared(self, seen: Snapshot) -> bool:
         """Whether an input with no caret shows the text. A short one may as well be part of whatever was printed."""

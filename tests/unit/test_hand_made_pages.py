@@ -151,3 +151,7 @@ def test_a_page_that_lists_keys_is_a_menu_unless_it_is_a_legend():
     question = shown(centred(18, "Press any key to play") + keys).snapshot.question
     assert (question.options, question.keys) == (("How to play", "Editor", "Quit"), ("h", "e", "q"))
     assert shown(centred(18, "Watching for changes") + keys).state != "blocked"
+
+
+def test_a_page_that_orders_a_choice_needs_no_way_out():
+    assert shown(HIDE + "Choose the game:\n1 : Single\n2 : Multi\n").prompt.options == ["Single", "Multi"]

@@ -153,3 +153,16 @@ class Previewing(Edited):
 
 async def test_a_key_whose_meaning_is_only_shown_is_not_yet_an_answer(autojump_clock):
     assert (await answered(program := Previewing(""), "d"), program.result) == ("unconfirmed", None)
+
+
+class WrappedDefault(Edited):
+    """A library whose placeholder runs on to a second row, where it leaves the cursor."""
+
+    def rows(self):
+        asked = f"\x1b[?2004l\x1b[?25h? \x1b[1mThe short description of it:{PLAIN} "
+        placeholder = [f"{asked}\x1b[2m(An example that was made by {PLAIN}", f"\x1b[2ma tool.){PLAIN}\x1b[3G"]
+        return ["Thank you"] if self.result else [asked + self.typed] if self.typed else placeholder
+
+
+async def test_an_answer_may_take_fewer_rows_than_the_default_that_it_replaces(autojump_clock):
+    assert (await answered(program := WrappedDefault(""), "A block"), program.result) == ("confirmed", "A block")

@@ -131,3 +131,21 @@ def test_a_link_to_help_is_not_the_question():
 
 def test_a_minus_sign_stays_with_its_label():
     assert after(LINE, "1)-5 dB\n2)+5 dB\nChoice: ").prompt.options == ["-5 dB", "+5 dB"]
+
+
+@pytest.mark.parametrize(
+    ("line", "options"), [("What size do you want? (3072) ", []), ("Your selection? ", ["RSA", "DSA"])]
+)
+def test_a_list_that_was_answered_gives_the_next_question_no_options(line, options):
+    assert after(SSH, f"Select a kind:\n   (1) RSA\n   (2) DSA\nYour selection? 1\n{line}").prompt.options == options
+
+
+def test_a_translation_in_brackets_does_not_shut_out_other_text():
+    assert after(LINE, "Owner (所有者/组织): ").snapshot.question.takes_text
+
+
+def test_a_remark_that_wraps_whole_stays_with_its_option():
+    remark = f"{GREY}(~/{'folder/' * 12}){PLAIN}"
+    rows = f"│  {GREY}◻ one{PLAIN}\n│  {CYAN}◻{PLAIN} two\n{remark}\n│  {GREY}◻ three{PLAIN}\n└\n"
+    question = after(KEYS, f"{HIDE}◆  Select agents\n{rows}").snapshot.question
+    assert (question.options, question.highlighted) == (("one", "two", "three"), 1)

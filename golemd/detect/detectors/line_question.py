@@ -34,7 +34,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _LABEL_END = "{colons}{question_marks}{hint_marks}>"
 _AFTER_LABEL = f"(?<=[{_LABEL_END}] )[^{_LABEL_END}]++"
 # A placeholder or a default, which goes when an answer is typed: "(demo)", all that follows "Name: ", or a last word.
-_DEFAULT_ANSWER = pattern(rf"(?<=\S )(?:\([^()]*+\) ?|(?:{_AFTER_LABEL}|\S++)(?<![{_LABEL_END} ]))$")
+_DEFAULT_ANSWER = pattern(rf"(?<=\S )(?:\([^()]*+(?:\) ?)?|(?:{_AFTER_LABEL}|\S++)(?<![{_LABEL_END} ]))$")
 _SHOWN_ANSWER = pattern(r"(?<=[{hint_marks}] )(?:{yes_words}|{no_words})$", re.IGNORECASE)  # a key replaces it
 _ONLY_DEFAULT = re.compile(IN_BRACKETS + r"\W{1,4}+")
 _PLACEHOLDER_CHOICES = re.compile(r"(?<!\S)[a-z-]{1,16}+(?>(?:/[a-z-]{1,16}+){2,12})$")
@@ -60,12 +60,17 @@ _MAX_LINE_CHARACTERS = 400
 
 
 def asking_line(seen: Observation) -> tuple[int, str]:
-    """Return the caret's line, or the cursor's whole row where the cursor is hidden or parked at its start."""
+    """Return the caret's line, or the whole row if the cursor is hidden, or parked at its start or in a default."""
     (start, line), layout = line_at_cursor(seen), seen.scene.layout
     frame = layout.frame
     row = layout.rows[frame.cursor_row]
     is_parked = not line and ASKING_MARK(layout.vocabulary).match(row.content)
-    if (is_parked or not layout.caret) and not seen.keyboard.line and len(row.raw) > len(frame.before_cursor):
+    is_in_default = line.startswith("? ") and line.count("(") > line.count(")") and row.raw.endswith(")")
+    if (
+        (is_parked or is_in_default or not layout.caret)
+        and not seen.keyboard.line
+        and len(row.raw) > len(frame.before_cursor)
+    ):
         return start, line + row.raw[len(frame.before_cursor) :]
     return start, line
 

@@ -40,13 +40,21 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     if not listed and calls_for_number(text, vocabulary):
         is_choice = is_bare(text, vocabulary) or CHOOSES(vocabulary).search(text)  # unlike "Enter the port number"
         listed = parted_offer(layout, start) if is_choice else None
-    if not listed:
+    if not listed or _has_been_answered(listed, text, vocabulary):
         return None
     if not _WORD.search(text) and not (listed_offer(layout, start) or menu_offer(layout, start)):
         text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
     heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
     heading = heading._replace(question=heading.question.removeprefix(prefix))
     return (listed, heading) if _wants_one(text, listed, heading, vocabulary) else None
+
+
+def _has_been_answered(listed: Offer, text: str, vocabulary: Vocabulary) -> bool:
+    """Whether another prompt and one of the list's keys stand between it and `text`, which so is the next question."""
+    prompt, _, answer = listed.note.rpartition(" ")
+    is_prompt = prompt.endswith(vocabulary["question_marks"] + vocabulary["colons"] + vocabulary["agent_prompts"])
+    is_asked_again = undecorated(prompt) in text or is_bare(text, vocabulary)
+    return is_prompt and answer in listed.keys and is_bare(prompt, vocabulary) and not is_asked_again
 
 
 def labels_above(scene: Scene, start: int) -> tuple[str, ...]:

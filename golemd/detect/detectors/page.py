@@ -23,7 +23,6 @@ _WAY_OUT = pattern(r"(?i:{menu_exits})(?>(?: \w{1,12}+){0,2})|{menu_returns}")
 _CHOOSES = pattern(r"{choosing_words} ", re.IGNORECASE)
 _NAMES_OPTION = pattern(r"\b(?:{option_words}|{choosing_words})\b", re.IGNORECASE)
 _BOUND_KEY = pattern(r"(?<![\w'])(?:[a-z]|{space_key})\W{1,3}+([^\W\d]{3,24}+)")  # as in "d delete"
-_LEAST_KEYS = 3
 _MAX_PANE_MARGIN = 2  # a box further in may be a dialog
 
 
@@ -45,17 +44,19 @@ def page_menu(seen: Observation) -> Choices | None:
 
 
 def page_of_keys(seen: Observation) -> Verdict | None:
-    """Read a page that ends in a call for a key and a list of them, with a way out. A legend has no such call."""
+    """Read a page that ends in a call for a key and a list of them. A legend has no such call."""
     scene, layout, vocabulary = seen.scene, seen.scene.layout, seen.scene.vocabulary
     if not (scene.frame.alternate_screen and seen.waits_for_keys and is_still_and_listens(seen) and layout.filled_rows):
         return None
     if layout.caret or seen.profile or seen.is_in_editor or scene.field:
         return None
-    listed = listed_offer(layout, layout.filled_rows[-1] + 1, any_form=True, at_least=_LEAST_KEYS)
-    if not listed or any(len(key) > 1 for key in listed.keys) or not _has_way_out(listed.labels, vocabulary):
+    listed = listed_offer(layout, layout.filled_rows[-1] + 1, any_form=True)
+    if not listed or any(len(key) > 1 for key in listed.keys):
         return None
     title = "".join([layout.rows[y].content for y in layout.filled_rows if y < listed.first_row][-1:])
-    if not (_calls_for_choice(title, vocabulary) or asks(title, vocabulary)):
+    if not (
+        _calls_for_choice(title, vocabulary) or (asks(title, vocabulary) and _has_way_out(listed.labels, vocabulary))
+    ):
         return None
     keys = listed.keys if any(map(str.islower, listed.keys)) else tuple(map(str.lower, listed.keys))
     question = Question(title, "", listed.labels, layout="line", keys=keys, position=listed.first_row, partial=True)

@@ -141,7 +141,7 @@ def _of_form(line: str, forms: Sequence[_Form], vocabulary: Vocabulary) -> Offer
             nameless = tuple(key for key, label in zip(keys, labels, strict=True) if not _QUOTED.search(label))
             if are_answers(keys if ends_line else nameless, vocabulary) or (ends_line and not is_remark):
                 has_more = has_more or (form is _LETTERED and bool(_MARKED_WORD.search(line, 0, found.start())))
-                may_be_rules = not are_answers(keys, vocabulary) and _is_listing(found)
+                may_be_rules = not are_answers(keys, vocabulary) and (_is_listing(found) or not found[0].isascii())
                 may_be_rules = may_be_rules and names_value(lead, vocabulary)
                 return Offer(labels, keys, ends_line, takes_text=may_be_rules, takes_other_keys=has_more)
     return None

@@ -78,7 +78,8 @@ def _top_of_last_paragraphs(layout: Layout) -> int:
 def _end_of_option(layout: Layout, first: int) -> int:
     """Return the row after an option that starts on row `first`. That is the next one, unless it runs on."""
     row, stop = layout.rows[first], first + 1
-    if 2 * row.width < layout.frame.size.cols or row.right_border or first - 1 in layout.frame.wrapped:
+    is_short = 2 * row.width < layout.frame.size.cols and not _has_remark_below(layout, first)
+    if is_short or row.right_border or first - 1 in layout.frame.wrapped:
         return stop
     if ASKING_MARK(layout.vocabulary).match(row.content) or not any(map(str.isalpha, row.content)):
         return stop
@@ -86,6 +87,11 @@ def _end_of_option(layout: Layout, first: int) -> int:
     while stop - first < _MAX_ROWS_PER_OPTION and stop < len(layout.rows) and _runs_on(layout, stop, start):
         stop += 1
     return stop
+
+
+def _has_remark_below(layout: Layout, y: int) -> bool:
+    """Whether a long remark in brackets has gone to the next row whole, where it breaks the list's side bar."""
+    return bool(layout.rows[y].bars) and any(row.raw.startswith("(") for row in layout.rows[y + 1 : y + 2])
 
 
 def _runs_on(layout: Layout, y: int, label_start: int) -> bool:
