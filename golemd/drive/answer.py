@@ -9,6 +9,7 @@ from golemd.drive.driver import Announce, Driver
 from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
 from golemd.drive.line_choice import is_own_text, may_mean_something_else
+from golemd.drive.lookout import COMPLAINT
 from golemd.drive.no_text import is_at_unread_list, names_unread_row, wants_arrows, would_go_on
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
@@ -221,9 +222,12 @@ async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
         new = now.scene.frame
         if now.is_canonical or new.alternate_screen != old.alternate_screen:
             return True
-        if old.alternate_screen:  # a complaint takes a row that was empty
-            return any(before and before != after for before, after in zip(old.rows, new.rows, strict=False))
-        return squeeze("".join(new.rows)).removeprefix(squeeze("".join(old.rows))) not in ("", key)
+        if not old.alternate_screen:
+            return squeeze("".join(new.rows)).removeprefix(squeeze("".join(old.rows))) not in ("", key)
+        changed = [y for y, rows in enumerate(zip(old.styled_rows, new.styled_rows, strict=False)) if len({*rows}) > 1]
+        added = " ".join(new.rows[y] for y in changed if not old.rows[y])
+        is_news = squeeze(added) not in ("", key) and not COMPLAINT(now.scene.vocabulary).search(added)
+        return is_news or any(old.rows[y] for y in changed)
 
     await typist.write(Key(key), seen)
     if not await typist.until_read():

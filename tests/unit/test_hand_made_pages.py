@@ -7,6 +7,7 @@ import pytest
 from golemd.detect.process import KernelView, Process
 from tests.support.stage import CYAN, PLAIN
 from tests.unit.test_any_program import HIDE, KEY, KEYS, SSH, under
+from tests.unit.test_forms import answered
 
 PAGE, INVERSE, BOLD = "\x1b[?1049h\x1b[?1h\x1b[H\x1b[2J", "\x1b[7m", "\x1b[1m"
 LABELS = ("New game", "Load a saved game", "Settings", "Quit")
@@ -142,8 +143,9 @@ def test_a_pages_own_list_is_no_menu(title, labels):
     assert shown(HIDE + centred(7, title) + menu(INVERSE + "{}" + PLAIN, 1, labels)).state != "blocked"
 
 
-def test_a_file_with_a_bullet_behind_a_relay_is_no_menu():
-    assert shown(at(0, 0, "Shopping\n\n* Apples\n  Pears\n  Exit") + at(29, 0, "notes (END)"), SSH).state == "idle"
+@pytest.mark.parametrize("title", ["Shopping", "Select a fruit:"])
+def test_a_file_with_a_bullet_behind_a_relay_is_no_menu(title):
+    assert shown(at(0, 0, f"{title}\n\n* Apples\n  Pears\n  Exit") + at(29, 0, "notes (END)"), SSH).state == "idle"
 
 
 def test_a_page_that_lists_keys_is_a_menu_unless_it_is_a_legend():
@@ -155,3 +157,24 @@ def test_a_page_that_lists_keys_is_a_menu_unless_it_is_a_legend():
 
 def test_a_page_that_orders_a_choice_needs_no_way_out():
     assert shown(HIDE + "Choose the game:\n1 : Single\n2 : Multi\n").prompt.options == ["Single", "Multi"]
+    assert shown(HIDE + "Menu\nr - Restart\no - Open in a browser\n").state != "blocked"
+
+
+class KeyPage:
+    """A page of keys that only adds `reply` under its list."""
+
+    def __init__(self, reply):
+        self.reply, self.typed = reply, ""
+
+    def rows(self):
+        return [PAGE + "Choose the game:", "1 : Single", "2 : Multi", "", self.reply * bool(self.typed)]
+
+    def press(self, key):
+        self.typed += key
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"), [("Starting", "confirmed"), ("Unknown key", "unconfirmed"), ("2", "unconfirmed")]
+)
+async def test_a_key_is_confirmed_by_new_text_that_is_no_complaint_and_no_echo(autojump_clock, reply, outcome):
+    assert (await answered(page := KeyPage(reply), "Multi"), page.typed) == (outcome, "2")

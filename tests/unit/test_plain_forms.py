@@ -56,6 +56,7 @@ def test_notes_may_part_a_question_from_its_mark(kernel, mode, mark, question, n
         "What shall we build?\n\n",
         "What shall we build?\n(type exit to leave)\n",
         "Ready.\n(gpt-4o)\n",
+        "Choose a plan later\n(see the docs)\n",
         "Keys:\nh - help\nl - list\nq - quit\n",
         "What should I build?\nExample: a todo app\n",
         "Please provide an API key with --key to use remote models.\n",
@@ -130,11 +131,16 @@ def test_a_link_to_help_is_not_the_question():
 
 
 def test_a_minus_sign_stays_with_its_label():
-    assert after(LINE, "1)-5 dB\n2)+5 dB\nChoice: ").prompt.options == ["-5 dB", "+5 dB"]
+    assert after(LINE, "1)-5 dB\n2)-date\nChoice: ").prompt.options == ["-5 dB", "-date"]
 
 
 @pytest.mark.parametrize(
-    ("line", "options"), [("What size do you want? (3072) ", []), ("Your selection? ", ["RSA", "DSA"])]
+    ("line", "options"),
+    [
+        ("What size do you want? (3072) ", []),
+        ("Your selection? ", ["RSA", "DSA"]),
+        ("Select another option: ", ["RSA", "DSA"]),
+    ],
 )
 def test_a_list_that_was_answered_gives_the_next_question_no_options(line, options):
     assert after(SSH, f"Select a kind:\n   (1) RSA\n   (2) DSA\nYour selection? 1\n{line}").prompt.options == options

@@ -156,7 +156,8 @@ def question_over_notes(scene: Scene, start: int) -> list[str]:
         asked = lines[-1 - count :]
         text = " ".join(asked)
         is_value = names_value(text, vocabulary) or is_secret(text, vocabulary) or is_label(asked[0], vocabulary)
-        is_form = is_value or any(each(vocabulary).search(text) for each in (_ENTER_GOES_ON, _MAY_BE_EMPTY, CHOOSES))
+        is_form = is_value or any(each(vocabulary).search(text) for each in (_ENTER_GOES_ON, _MAY_BE_EMPTY))
+        is_form = is_form or bool(is_question(asked[0], vocabulary) and CHOOSES(vocabulary).search(asked[0]))
         return asked if is_form and scene.layout.rows[start - 1].content else []
     return lines[-1:] if lines and asks_for_value(undecorated(lines[-1]), vocabulary) else []
 

@@ -53,7 +53,8 @@ def _has_been_answered(listed: Offer, text: str, vocabulary: Vocabulary) -> bool
     """Whether another prompt and one of the list's keys stand between it and `text`, which so is the next question."""
     prompt, _, answer = listed.note.rpartition(" ")
     is_prompt = prompt.endswith(vocabulary["question_marks"] + vocabulary["colons"] + vocabulary["agent_prompts"])
-    is_asked_again = undecorated(prompt) in text or is_bare(text, vocabulary)
+    calls_again = any(each(vocabulary).search(text) for each in (CHOOSES, _NAMES_OPTION)) or _RANGE.search(text)
+    is_asked_again = calls_again or undecorated(prompt) in text or is_bare(text, vocabulary)
     return is_prompt and answer in listed.keys and is_bare(prompt, vocabulary) and not is_asked_again
 
 

@@ -35,12 +35,15 @@ def page_menu(seen: Observation) -> Choices | None:
         return None
     above = [layout.rows[y].content for y in layout.filled_rows if y < choices.first_row]
     below = [layout.rows[y].content for y in layout.filled_below(choices.last_row)]
-    if any(_calls_for_choice(title, vocabulary) for title in above[-1:]):
-        return choices
+    title = "".join(above[-1:])
     may_be_file = scene.frame.cursor_visible and not (choices.styled or seen.waits_for_keys)  # with a bullet
+    if may_be_file and ("~" in scene.frame.rows or not MENU_TITLE(vocabulary).fullmatch(title)):
+        return None
+    if _calls_for_choice(title, vocabulary):
+        return choices
     hint = next(filter(_ENTER_CHOOSES(vocabulary).search, above + below), None)
     is_menu = _has_way_out(choices.labels, vocabulary) or (hint and not other_actions(hint, vocabulary))
-    return choices if is_menu and not (may_be_file or is_monitor_or_browser(above + below)) else None
+    return choices if is_menu and not is_monitor_or_browser(above + below) else None
 
 
 def page_of_keys(seen: Observation) -> Verdict | None:
@@ -54,9 +57,8 @@ def page_of_keys(seen: Observation) -> Verdict | None:
     if not listed or any(len(key) > 1 for key in listed.keys):
         return None
     title = "".join([layout.rows[y].content for y in layout.filled_rows if y < listed.first_row][-1:])
-    if not (
-        _calls_for_choice(title, vocabulary) or (asks(title, vocabulary) and _has_way_out(listed.labels, vocabulary))
-    ):
+    is_called_for = _calls_for_choice(title, vocabulary) or asks(title, vocabulary)
+    if not (ASKING_VERB(vocabulary).match(title) or (is_called_for and _has_way_out(listed.labels, vocabulary))):
         return None
     keys = listed.keys if any(map(str.islower, listed.keys)) else tuple(map(str.lower, listed.keys))
     question = Question(title, "", listed.labels, layout="line", keys=keys, position=listed.first_row, partial=True)

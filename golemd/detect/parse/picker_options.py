@@ -149,6 +149,6 @@ def _stands_out(styles: Sequence[Style], ticked: Sequence[int]) -> int | None:
         if len(odd) == 2:  # of two, the highlight is the one that is not faint, or else the one that is not plain
             odd = [n for n in odd if not styles[n].faint]
             odd = [n for n in odd if styles[n] != PLAIN or len(odd) == 1]
-        if len(odd) == 1 and not (is_dim(styles[odd[0]]) and PLAIN in counts):  # that is a note, or disabled
+        if len(odd) == 1 and not (styles[odd[0]].faint and PLAIN in counts):  # that is a note, or disabled
             return odd[0]
     return None
