@@ -155,3 +155,14 @@ def test_a_remark_that_wraps_whole_stays_with_its_option():
     rows = f"│  {GREY}◻ one{PLAIN}\n│  {CYAN}◻{PLAIN} two\n{remark}\n│  {GREY}◻ three{PLAIN}\n└\n"
     question = after(KEYS, f"{HIDE}◆  Select agents\n{rows}").snapshot.question
     assert (question.options, question.highlighted) == (("one", "two", "three"), 1)
+
+
+def test_an_empty_question_stays_the_same_once_its_hint_has_gone():
+    stage = after(KEYS, f"{HIDE}a.md\n?   (Use arrow keys)\n{CYAN}❯ one{PLAIN}\n  two")
+    first = stage.prompt
+    stage.press("\x1b[B").print(f"\x1b[2A\r\x1b[J?  \n  one\n{CYAN}❯ two{PLAIN}", wait=3)
+    assert stage.prompt == first
+
+
+def test_a_line_with_keys_may_call_for_a_named_number_too():
+    assert after(LINE, "Type a lesson number ([H]ide [Q]uit)? ").snapshot.question.takes_numbers

@@ -43,6 +43,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     lines = dialog_lines(layout, extent.top, stop, printed_until=own_top)
     lines = _without_stale_drawing(lines, question, vocabulary)
     text, context = split_heading(lines, heading, vocabulary, reread=extent.is_closed)
+    text = text if any(map(str.isalnum, text)) else ""  # a library's mark is all that is left of an empty question
     rows = layout.rows[extent.top : stop]
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
     is_cut = (

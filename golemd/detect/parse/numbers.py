@@ -12,7 +12,7 @@ _AMONG_CHOICES = pattern(
 )
 _BESIDE_CHOICES = pattern(
     rf"[\[(] ?{_RANGE}(?: ?[,/]|[\])]?,? {{or_words}} )|\b{{or_words}} \(?(?:{_RANGE}(?! [a-z])|1 2\b)"
-    rf"|\b(?:{{typing_words}}|{{choosing_words}}) [\[(]?(?:{_RANGE}|(?:{{articles}} )?{_NUMBER})",
+    rf"|\b(?:{{typing_words}}|{{choosing_words}}) [\[(]?(?:{_RANGE}|(?:{{articles}} (?:[a-z]{{2,16}}+ )?)?{_NUMBER})",
     re.IGNORECASE,
 )
 _MENTIONED = re.compile(rf"[\[(,] ?{_RANGE}")
