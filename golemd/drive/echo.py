@@ -133,11 +133,16 @@ class Echo:
         return not now.has_caret and len(self._lines) == 1 and self._has_appeared(seen)
 
     def _has_replaced_wrapped_default(self, seen: Snapshot) -> bool:
-        """Whether the text stands behind its question, on a row above the one that a long default had run on to."""
-        question, here = self._before.question, seen.composer
-        if not question or here.boxed or here.row >= self._composer.row or not here.line.endswith(" " + self._text):
-            return False
-        return squeeze(here.line.removesuffix(self._text)) == squeeze(question.line) != ""
+        """Whether the text stands behind its question, in place of a default that had wrapped."""
+        here = seen.composer
+        lead = here.line.removesuffix(self._text)
+        is_behind = not here.boxed and here.line.endswith(" " + self._text) and bool(squeeze(lead))
+        return is_behind and self.has_lost_default(seen, lead)
+
+    def has_lost_default(self, seen: Snapshot, lead: str) -> bool:
+        """Whether `lead` is the same question, on a row above the one that its default had run on to."""
+        question, is_higher = self._before.question, seen.composer.row < self._composer.row
+        return bool(question and is_higher and squeeze(lead) == squeeze(question.line))
 
     def _has_appeared(self, seen: Snapshot) -> bool:
         """Whether an input with no caret shows the text. A short one may as well be part of whatever was printed."""

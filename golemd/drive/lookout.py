@@ -26,13 +26,8 @@ class Lookout:
         typed = max(ends, key=lambda end: lead.endswith(end) * len(end))
         lead = lead.removesuffix(typed)
         is_known = prompt.startswith(squeeze(lead)) or tail_of(lead) in squeeze(self._text)
-        is_known = is_known or self._has_lost_default(seen, lead)
+        is_known = is_known or self._echo.has_lost_default(seen, lead)
         return not is_known and seen.asks(lead) and self._echo.judge(seen) not in ARRIVED
-
-    def _has_lost_default(self, seen: Snapshot, lead: str) -> bool:
-        """Whether `lead` is the same question, on a row above the one that its default had run on to."""
-        is_higher = seen.composer.row < self._before.composer.row
-        return bool(self._question and is_higher and squeeze(lead) == squeeze(self._question.line))
 
     def is_on_screen(self, seen: Snapshot) -> bool:
         """Whether the end of the text has appeared anywhere."""

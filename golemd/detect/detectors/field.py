@@ -31,7 +31,7 @@ from golemd.detect.parse.scene import Scene
 from golemd.terminal.frame import PLAIN
 from golemd.vocabulary import pattern
 
-_CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
+CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
 _MARK = pattern(r"[-=]{0,2}+[{agent_prompts}{box_prompts}]{1,3}+|[{colons}{question_marks}]")
@@ -136,7 +136,7 @@ def _names_field(seen: Observation, start: int, hints: list[str]) -> bool:
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     heading = next((row.content for row in reversed(layout.rows[max(start - 2, 0) : start]) if row.content), "")
     placeholder = layout.rows[start].content
-    if seen.habits.has_rested or seen.profile or any(map(_CHATS(vocabulary).search, (placeholder, *hints))):
+    if seen.habits.has_rested or seen.profile or any(map(CHATS(vocabulary).search, (placeholder, *hints))):
         return False
     is_named = is_question(heading, vocabulary) or is_label(heading, vocabulary)
     is_named = is_named or bool(ASKING_MARK(vocabulary).match(heading) and not layout.caret_line()[1])
@@ -186,7 +186,7 @@ def _is_asking_title(seen: Observation, heading: Heading) -> bool:
     scene, vocabulary = seen.scene, seen.scene.vocabulary
     if is_secret(heading.question, vocabulary):
         return True
-    if seen.profile or _CHATS(vocabulary).search(heading.line):
+    if seen.profile or CHATS(vocabulary).search(heading.line):
         return False
     return heading.asks or not (scene.frame.alternate_screen or scene.frame.cursor_visible or seen.habits.has_rested)
 

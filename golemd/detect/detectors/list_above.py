@@ -89,8 +89,7 @@ def is_bare(text: str, vocabulary: Vocabulary) -> bool:
 def _list_above(scene: Scene, start: int) -> Offer | None:
     above = [y for y in scene.layout.filled_rows if y < start]
     drawn = next((c for c in scene.known_choices if c.keys and above and above[-2:][0] <= c.last_row < start), None)
-    numbered = listed_offer(scene.layout, start)
-    numbered = numbered or menu_offer(scene.layout, start)
+    numbered = listed_offer(scene.layout, start) or menu_offer(scene.layout, start)
     if not numbered and (prefix := log_prefix(scene.layout, start)):
         numbered = listed_offer(scene.layout, start, prefix=prefix)
     if drawn and not (numbered and len(numbered.labels) > len(drawn.labels)):

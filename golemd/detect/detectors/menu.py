@@ -5,14 +5,17 @@ from dataclasses import replace
 from itertools import islice
 
 from golemd.detect.detectors.context import with_dialog_context
+from golemd.detect.detectors.field import CHATS
 from golemd.detect.detectors.lines import only_accepts_keys
-from golemd.detect.detectors.page import ASKS_WHICH, is_monitor_or_browser, is_part_of_page, other_actions, page_menu
+from golemd.detect.detectors.page import is_monitor_or_browser, is_part_of_page, other_actions
+from golemd.detect.detectors.page_menu import ASKS_WHICH, page_menu
 from golemd.detect.detectors.picker import is_live_picker, is_still_and_listens, without_echo
 from golemd.detect.detectors.stall import seems_to_wait
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
+from golemd.detect.parse.fields import holds_text
 from golemd.detect.parse.form import Form, read_form
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, is_hint, is_scroll_mark
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, is_approval
@@ -24,7 +27,6 @@ from golemd.vocabulary import pattern
 
 _ENTER_TAKES = pattern(r"{enter_keys}\W{1,4}+(?:{linking_words} )?(?:{submit_words}|{taking_words})\b", re.IGNORECASE)
 _POINTS_AT_LATER_BUTTON = pattern(r"\] {1,8}+[{pointers}] ?\[")
-_CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _LINE_OF_CODE = re.compile(r"\d{1,6}+ [|│]")
 _MAX_ROWS_BELOW, _MAX_ROWS_BELOW_STALLED, _MAX_TITLE_ROWS = 8, 4, 2
 
@@ -240,9 +242,8 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
 
 def _invites_message(scene: Scene, y: int) -> bool:
     """Whether the input box on row `y` holds a draft, or its placeholder or footer tells how to chat."""
-    row = scene.layout.rows[y]
-    has_draft = row.content[2:] and not scene.layout.is_dim(y, row.indent + 2)
-    return bool(has_draft) or any(map(_CHATS(scene.vocabulary).search, (row.content, *scene.footer)))
+    hints = (scene.layout.rows[y].content, *scene.footer)
+    return holds_text(scene.layout, y) or any(map(CHATS(scene.vocabulary).search, hints))
 
 
 def _is_dialog(seen: Observation, choices: Choices, heading: Heading, scene: Scene) -> bool:

@@ -9,6 +9,7 @@ import re
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import calls_for_input, is_label, is_question, is_secret, line_at_cursor
 from golemd.detect.detectors.list_above import is_bare, options_above
+from golemd.detect.detectors.page import MAX_PANE_MARGIN
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.offers import names_value
@@ -19,7 +20,7 @@ _OWN_INPUT = pattern(
 )
 _LEAD = re.compile(r"\W*+")
 _BLANKS = " _.[]"  # what an empty field is drawn with
-_MAX_PANE_MARGIN, _MAX_FORM_ROWS = 2, 12
+_MAX_FORM_ROWS = 12
 
 
 def label_on_page(seen: Observation) -> Verdict | None:
@@ -57,5 +58,5 @@ def _wants_answer(seen: Observation, start: int, label: str) -> bool:
         return False
     if is_asked or calls_for_input(label, vocabulary) or is_secret(label, vocabulary) or is_bare(label, vocabulary):
         return True
-    is_pane = row.right_border and row.bars[-1] <= _MAX_PANE_MARGIN  # a page's own field, such as "URL: "
+    is_pane = row.right_border and row.bars[-1] <= MAX_PANE_MARGIN  # a page's own field, such as "URL: "
     return names_value(label, vocabulary) and is_form and not is_pane

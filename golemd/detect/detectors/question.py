@@ -23,8 +23,8 @@ from golemd.detect.detectors.lines import (
     names_answer,
     tells_of_work,
 )
-from golemd.detect.detectors.page import page_of_keys
 from golemd.detect.detectors.page_label import label_on_page
+from golemd.detect.detectors.page_menu import page_of_keys
 from golemd.detect.detectors.popup import key_question_at_end, key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict

@@ -229,13 +229,19 @@ def _is_prompting_below(layout: Layout, y: int) -> bool:
     return frame.cursor_visible and frame.cursor_row > y and frame.before_cursor.endswith(ends)
 
 
+def holds_text(layout: Layout, y: int) -> bool:
+    """Whether more than a dim placeholder follows the prompt mark on row `y`."""
+    row = layout.rows[y]
+    return bool(row.content[2:]) and not layout.is_dim(y, row.indent + 2)
+
+
 def _is_sent_above_question(layout: Layout, y: int) -> bool:
     """Whether the box on row `y` holds text that is no placeholder, and a question or a list stands further down.
 
     A list of completions or a footer follows its box at once, and a turn's output after a blank row.
     """
-    row, vocabulary = layout.rows[y], layout.vocabulary
-    if not row.content[2:] or layout.is_dim(y, row.indent + 2) or any(each.raw for each in layout.rows[y + 2 : y + 3]):
+    vocabulary = layout.vocabulary
+    if not holds_text(layout, y) or any(each.raw for each in layout.rows[y + 2 : y + 3]):
         return False
     below = [layout.rows[n].content for n in layout.filled_below(y) if not layout.is_dim(n, layout.rows[n].indent)]
     if any(is_pointed_at(text, vocabulary) for text in below[2:]):

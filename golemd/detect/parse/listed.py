@@ -110,7 +110,7 @@ def _is_menu_in_box(layout: Layout, last: int, stop: int) -> bool:
 
 
 def _is_ruled_off(layout: Layout, last: int, stop: int) -> bool:
-    """Whether a rule right under row `last`, and perhaps a blank row, are all that is left above row `stop`."""
+    """Whether a rule right under row `last` and one row without text are all that is left above row `stop`."""
     return stop - last == 3 and layout.rows[last + 1].is_rule
 
 

@@ -27,7 +27,6 @@ _MAX_OTHER_ROWS = 10
 class _Row(NamedTuple):
     y: int
     start: int
-    stop: int
     words: str
     style: Style
     is_marked: bool
@@ -49,7 +48,7 @@ def _read_row(layout: Layout, y: int) -> _Row | None:
     if not found or row.content.endswith(heading_marks(vocabulary)):
         return None
     start, stop = found.span("words")
-    return _Row(y, start, stop, found["words"], layout.main_style(y, start, stop), bool(found["mark"]))
+    return _Row(y, start, found["words"], layout.main_style(y, start, stop), bool(found["mark"]))
 
 
 def _runs(layout: Layout, rows: dict[int, _Row], step: int) -> Iterator[list[_Row]]:
