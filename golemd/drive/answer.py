@@ -9,13 +9,12 @@ from golemd.drive.driver import Announce, Driver
 from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
 from golemd.drive.line_choice import is_own_text, may_mean_something_else
-from golemd.drive.lookout import COMPLAINT
 from golemd.drive.no_text import is_at_unread_list, names_unread_row, wants_arrows, would_go_on
+from golemd.drive.one_key import press_one_key
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import Key
-from golemd.protocol.text import inert, one_line, squeeze
+from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
 
 
@@ -90,7 +89,7 @@ async def choose(
             raise typist.failure(f"{question.options[index]!r} of {typist.name} takes no text; only a refusal does")
         if not await typist.deliver(Answer(index), seen):
             typist.note.state(typist.origin, question.options[index])
-            await (_press if question.takes_one_key else _submit)(typist, seen, _key_of(question, index))
+            await (press_one_key if question.takes_one_key else _submit)(typist, seen, _key_of(question, index))
             await _see_it_close(typist, seen)
     return await _offer_to_next_field(typist, text, is_refusal, is_private) if text else None
 
@@ -212,28 +211,6 @@ async def _submit(typist: Typist, seen: Snapshot, text: str, *, is_private: bool
     line = Line(typist, seen, text)
     line.is_private = is_private
     await line.submit(lambda _: None)
-
-
-async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
-    """Press the one key that answers, and see the program act on it. It may ignore the key, or wait for Enter."""
-    old = seen.scene.frame
-
-    def has_acted(now: Snapshot) -> bool:
-        new = now.scene.frame
-        if now.is_canonical or new.alternate_screen != old.alternate_screen:
-            return True
-        if not old.alternate_screen:
-            return squeeze("".join(new.rows)).removeprefix(squeeze("".join(old.rows))) not in ("", key)
-        changed = [y for y, rows in enumerate(zip(old.styled_rows, new.styled_rows, strict=False)) if len({*rows}) > 1]
-        added = " ".join(new.rows[y] for y in changed if not old.rows[y])
-        is_news = squeeze(added) not in ("", key) and not COMPLAINT(now.scene.vocabulary).search(added)
-        return is_news or any(old.rows[y] for y in changed)
-
-    await typist.write(Key(key), seen)
-    if not await typist.until_read():
-        raise typist.withdraw()
-    if not await typist.until_done(has_acted, TIMING.confirm):
-        raise typist.failure(f"the key {key} was pressed, and the question still stands as it did")
 
 
 async def _see_it_close(typist: Typist, asked: Snapshot) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.stage import BOX, CYAN, GREY, PLAIN, RULE
+from tests.support.stage import BOX, CARET, CYAN, GREY, PLAIN, RULE
 from tests.unit.test_any_program import KEYS, under
 from tests.unit.test_forms import answered
 
@@ -74,3 +74,103 @@ class OneKey:
 )
 async def test_one_key_is_confirmed_only_if_the_program_acts_on_it(autojump_clock, takes, echoes, outcome):
     assert (await answered(program := OneKey(takes, echoes), "n"), program.typed) == (outcome, "n")
+
+
+def boxed(*rows, colour=""):
+    side = f"{colour}│{PLAIN}"
+    return f"{colour}╭{'─' * 40}╮{PLAIN}\n" + "".join(f"{side} {row:39}{side}\n" for row in rows) + f"╰{'─' * 40}╯\n"
+
+
+TOOL = "● bash(touch a)\n\n"
+AWAITING_BOX = f"\n{RULE}\n❯ {CARET}{GREY}Waiting for approval{PLAIN}\n{RULE}"
+KEYED = [
+    ("Allow this command? (y/n)\n", "Allow this command? (y/n)", ("y", "n")),
+    ("Allow this command?\n[y] yes  [n] no  [a] always\n", "Allow this command?", ("y", "n", "a")),
+    ("Permission required: bash\n(y)es / (n)o / (a)lways\n", "Permission required: bash", ("y", "n", "a")),
+    ("Press y to approve, n to reject\n", "Press y to approve, n to reject", ("y", "n")),
+    (f"Run it?\n{GREY}enter to approve · esc to reject{PLAIN}\n", "Run it?", ("enter", "esc")),
+    ("Apply changes?\n  y) yes\n  n) no\n", "Apply changes?", ("y", "n")),
+]
+
+
+@pytest.mark.parametrize("below", [f"\n{GREY}gpt-4o · 12k tokens{PLAIN}", AWAITING_BOX, f"\n{BOX}\nPermission needed"])
+@pytest.mark.parametrize(("dialog", "question", "keys"), KEYED)
+def test_an_approval_for_one_key_is_read_above_a_status_or_a_box_that_waits_for_it(dialog, question, keys, below):
+    stage = in_turn(TOOL + dialog + below)
+    assert (stage.prompt.question, stage.snapshot.question.keys) == (question, keys)
+    assert "touch a" in stage.prompt.context
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TOOL}Allow this command? (y/n)\n{DEAD_BOX}",
+        TOOL + boxed("Allow this command?", "y allow · n deny") + DEAD_BOX,
+        TOOL + boxed("Allow this command?", "y allow · n deny", colour=CYAN) + BOX,
+        f"{TOOL}{BOX}\nAllow this command? [y/n]",
+        f"{TOOL}{RULE}\n❯ {CARET}{GREY}Allow this command? [y/n]{PLAIN}\n{RULE}",
+    ],
+)
+def test_an_approval_for_one_key_is_the_programs_own_by_its_place_or_its_border(text):
+    assert in_turn(text).snapshot.question.keys == ("y", "n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Allow this command? (y/n)\n\n{BOX}",
+        f"Shall I go on with part two? (y/n)\n{DEAD_BOX}",
+        boxed("Allow this command?", "y allow · n deny") + BOX,
+        f"Allow this command? (y/n)\nThat is what it prints.\n{AWAITING_BOX}",
+    ],
+)
+def test_a_reply_that_ends_in_yes_or_no_asks_nothing(text):
+    assert in_turn(text).state == "idle"
+
+
+def test_a_footer_that_always_speaks_of_approval_awaits_none():
+    stage = (
+        under(KEYS).draw(f"{BOX}\nauto-approve off · 1k", wait=3).press("go").press("\r").draw("⠋ Thinking", wait=0.3)
+    )
+    assert stage.draw(f"Shall I go on? (y/n)\n\n{BOX}\nauto-approve off · 2k", wait=4).state == "idle"
+
+
+class KeyAtBox:
+    """It `takes` these keys for its answer. The box under its question may hold them meanwhile, or for good."""
+
+    def __init__(self, takes, echoes, keeps=False):
+        self.takes, self.echoes, self.keeps, self.typed = takes, echoes, keeps, ""
+
+    def rows(self):
+        is_open = not self.typed.startswith(self.takes)
+        draft = self.typed.strip() * (self.echoes and (is_open or self.keeps))
+        dialog = boxed("Run it?", "y allow · n deny", colour=CYAN) if is_open else "Denied"
+        return [*dialog.splitlines(), RULE, f"❯ {draft}{CARET}", RULE]
+
+    def press(self, key):
+        self.typed += key
+
+
+@pytest.mark.parametrize(
+    ("program", "outcome", "typed"),
+    [
+        (("n", False), "confirmed", "n"),
+        (("n\r", True), "confirmed", "n\r"),
+        (("n", True, True), "unconfirmed", "n"),
+        (("N", False), "unconfirmed", "n"),
+        (("N", True), "unconfirmed", "n\r"),
+    ],
+)
+async def test_enter_follows_the_key_only_if_the_box_holds_it_and_nothing_else_has_changed(
+    autojump_clock, program, outcome, typed
+):
+    assert (await answered(agent := KeyAtBox(*program), "n"), agent.typed) == (outcome, typed)
+
+
+class EchoOnPage(OneKey):
+    def rows(self):
+        return ["\x1b[?1049h\x1b[2J\x1b[HRun it?", f"y allow · n deny {self.typed}"]
+
+
+async def test_a_key_that_a_full_screen_only_echoes_behind_its_question_is_no_answer(autojump_clock):
+    assert await answered(EchoOnPage("n\r", echoes=True), "n") == "unconfirmed"

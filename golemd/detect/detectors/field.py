@@ -25,7 +25,7 @@ from golemd.detect.detectors.lines import (
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading
-from golemd.detect.parse.fields import question_above_bar
+from golemd.detect.parse.fields import holds_text, question_above_bar
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
 from golemd.detect.parse.scene import Scene
 from golemd.terminal.frame import PLAIN
@@ -199,3 +199,9 @@ def form_field(scene: Scene) -> Verdict:
     secret = is_secret(heading.question, scene.vocabulary) or is_secret(label, scene.vocabulary)
     question = Question(heading.question, heading.context, secret=secret, layout="field")
     return Verdict("blocked", f"a form with its cursor on row {y + 1}", question)
+
+
+def invites_message(scene: Scene, y: int) -> bool:
+    """Whether the input box on row `y` holds a draft, or its placeholder or footer tells how to chat."""
+    hints = (scene.layout.rows[y].content, *scene.footer)
+    return holds_text(scene.layout, y) or any(map(CHATS(scene.vocabulary).search, hints))

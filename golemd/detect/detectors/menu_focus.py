@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from golemd.detect.detectors.field import CHATS
+from golemd.detect.detectors.field import invites_message
 from golemd.detect.detectors.menu_dialog import MAX_ROWS_BELOW, has_hints
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK
-from golemd.detect.parse.fields import holds_text
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, is_approval
 from golemd.detect.parse.scene import Scene
@@ -80,13 +79,7 @@ def _has_the_keys_above(scene: Scene, choices: Choices, input_row: int) -> bool:
     has_hint = len(between) <= MAX_ROWS_BELOW and any(map(ENTER_SUBMITS(vocabulary).search, between))
     is_given = has_hint and choices.marked and layout.rows[choices.first_row].right_border
     has_caret = scene.frame.cursor_visible or (scene.field and scene.field.has_caret)
-    is_next_to_dead_input = not (has_caret or _invites_message(scene, input_row)) and all(
+    is_next_to_dead_input = not (has_caret or invites_message(scene, input_row)) and all(
         is_hint(row, vocabulary) for row in between
     )
     return bool(is_given or is_next_to_dead_input) and is_approval(Offer(choices.labels, choices.keys), vocabulary)
-
-
-def _invites_message(scene: Scene, y: int) -> bool:
-    """Whether the input box on row `y` holds a draft, or its placeholder or footer tells how to chat."""
-    hints = (scene.layout.rows[y].content, *scene.footer)
-    return holds_text(scene.layout, y) or any(map(CHATS(scene.vocabulary).search, hints))

@@ -9,10 +9,7 @@ from dataclasses import replace
 from itertools import chain
 
 from golemd.approval import refuses
-from golemd.detect.detectors.chat import was_entered
-from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.lines import deciding_keys
-from golemd.detect.detectors.picker import is_still_and_listens
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
@@ -40,9 +37,9 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     if (layout.caret and not _is_cursor_parked(layout.frame, scene.vocabulary)) or scene.field:
         return None
     # With no border, lone letters are too little: a panel of help has them too.
-    filled = (box for box in filled_boxes(layout) if any(_keys_on(line, scene.vocabulary) for line in box[1]))
+    filled = (box for box in filled_boxes(layout) if any(keys_on(line, scene.vocabulary) for line in box[1]))
     for y, lines in chain(small_boxes(layout), filled):
-        if verdict := _read(seen, y, lines, is_whole=True) or _with_unknown_buttons(seen, y, lines):
+        if verdict := read_key_question(seen, y, lines, is_whole=True) or _with_unknown_buttons(seen, y, lines):
             return verdict
     if layout.caret:
         return None
@@ -52,31 +49,7 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     if not is_bare and any(mark in layout.rows[rows[-1]].content for mark in scene.vocabulary["question_marks"]):
         rows = rows[-1:]
-    return _read(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
-
-
-def key_question_at_end(seen: Observation) -> Verdict | None:
-    """Read a question and its row of keys at the end of scrolling text, where the program has put its input away."""
-    scene, layout = seen.scene, seen.scene.layout
-    if scene.frame.alternate_screen or layout.caret or scene.field or not is_still_and_listens(seen):
-        return None
-    if seen.motion.last_new_text < seen.keyboard.last_key:
-        return None
-    rows = list(layout.filled_rows[-3:])
-    if len(rows) > 2 and rows[-1] > rows[-2] + 1 and layout.is_dim(rows[-1], layout.rows[rows[-1]].indent):
-        rows.pop()  # a line of status
-    if len(rows) < 2 or rows[-1] - rows[-2] > 2:
-        return None
-    asked, keys = (layout.rows[y].content for y in rows[-2:])
-    is_prose = keys.endswith(scene.vocabulary["sentence_ends"]) or was_entered(seen, asked)
-    may_be_buttons = len(keys.split()) == 2 and keys.replace(" ", "").isalpha()
-    if not asked.endswith(scene.vocabulary["question_marks"]) or is_prose or may_be_buttons:
-        return None
-    verdict = _read(seen, rows[-1], [asked, keys], is_whole=True)
-    if not (verdict and verdict.question):
-        return None
-    question = replace(verdict.question, position=scene.frame.scrolled + rows[-1])
-    return replace(verdict, question=with_output_context(seen, question, rows[-2]), is_doubtful=True)
+    return read_key_question(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
 
 
 def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
@@ -91,7 +64,7 @@ def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
     for y, lines in small_boxes(seen.scene.layout):
         is_typed = keyboard.line and lines[-1].endswith(keyboard.line.rstrip()[-_TYPED_CHARACTERS:])
         is_at_cursor = y == frame.cursor_row and frame.before_cursor.rstrip().endswith(lines[-1]) and not is_typed
-        if is_at_cursor and (verdict := _read(seen, y, lines, is_whole=True)) and verdict.question:
+        if is_at_cursor and (verdict := read_key_question(seen, y, lines, is_whole=True)) and verdict.question:
             return replace(verdict, question=replace(verdict.question, takes_one_key=False))
     return None
 
@@ -126,7 +99,7 @@ def _question_under_status_line(seen: Observation) -> Verdict | None:
         return None
     has_status_line = layout.style_at(y - 1, 0).inverse and layout.style_at(y - 1, frame.size.cols // 2).inverse
     is_asked = any(mark in row.content for mark in vocabulary["question_marks"]) and frame.cursor_row < y
-    return _read(seen, y, [row.content], is_whole=False) if has_status_line and is_asked else None
+    return read_key_question(seen, y, [row.content], is_whole=False) if has_status_line and is_asked else None
 
 
 def _decision_at_foot(seen: Observation) -> Verdict | None:
@@ -150,7 +123,7 @@ def _decision_at_foot(seen: Observation) -> Verdict | None:
     return Verdict("blocked", f"keys that decide, on row {y + 1}", replace(question, partial=is_partial), firm=False)
 
 
-def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:
+def read_key_question(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Verdict | None:
     """Read a dialog that ends on row `y` and offers the keys. `is_whole` says that `lines` are all of it."""
     vocabulary, last = seen.scene.vocabulary, len(lines) - 1
     asking = (n for n in reversed(range(len(lines))) if any(mark in lines[n] for mark in vocabulary["question_marks"]))
@@ -161,7 +134,7 @@ def _read(seen: Observation, y: int, lines: list[str], *, is_whole: bool) -> Ver
         return None
     # In a box, a note may follow the question and its keys.
     places = (last, at) if is_whole and last - at <= _MAX_NOTE_ROWS else (last,)
-    offers = ((n, offer) for n in places if (offer := _keys_on(lines[n], vocabulary)))
+    offers = ((n, offer) for n in places if (offer := keys_on(lines[n], vocabulary)))
     keys_at, offer = next(offers, (last, None))
     if not offer and is_whole and at < last and lines[at].endswith(vocabulary["question_marks"]):
         offer = keys_in_any_form(lines[last], vocabulary)
@@ -196,7 +169,7 @@ def _with_unknown_buttons(seen: Observation, y: int, lines: list[str]) -> Verdic
     return Verdict("blocked", f"a question and buttons in a box, to row {y + 1}", question, False, is_doubtful=True)
 
 
-def _keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
+def keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
     line = _WIDE_GAP.sub("  ", line)
     offer = inline_offer(line, vocabulary)
     return offer if offer and ends_in_yes_or_no(line, vocabulary) and all(len(key) == 1 for key in offer.keys) else None

@@ -6,6 +6,7 @@ import re
 from golemd.detect.detectors.chat import input_line, is_reply_label, offers_choices
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default
+from golemd.detect.detectors.key_approval import key_approval_at_end, key_approval_at_input
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
     asks,
@@ -25,7 +26,7 @@ from golemd.detect.detectors.lines import (
 )
 from golemd.detect.detectors.page_label import label_on_page
 from golemd.detect.detectors.page_menu import page_of_keys
-from golemd.detect.detectors.popup import key_question_at_end, key_question_on_page, question_at_cursor_in_box
+from golemd.detect.detectors.popup import key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -48,7 +49,7 @@ def judge(seen: Observation) -> Verdict | None:
         return None
     if field and field.boxed and not scene.bracketed_buttons:
         in_dialog = field_in_dialog(seen) or field_under_heading(seen)
-        return in_dialog or question_at_cursor_in_box(seen) or label_on_page(seen)
+        return in_dialog or question_at_cursor_in_box(seen) or label_on_page(seen) or key_approval_at_input(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
     if bars and frame.cursor_visible and (buttons := scene.bracketed_buttons):
         is_nested = field and field.boxed and len(bars) > 1
@@ -62,7 +63,7 @@ def judge(seen: Observation) -> Verdict | None:
         or question_over_note(seen)
         or ended_question(seen)
         or key_question_on_page(seen)
-        or key_question_at_end(seen)
+        or key_approval_at_end(seen)
         or label_on_page(seen)
         or page_of_keys(seen)
     )
