@@ -124,7 +124,10 @@ class RowStyles:
 
     def most_common(self, text: str, start: int, stop: int | None) -> Style:
         """Return the style of most of the visible characters in that part of `text`, which is the row's."""
-        counts = Counter(compress(self._codes[start:stop], map(" ".__ne__, text[start:stop])))
+        codes, part = self._codes[start:stop], text[start:stop]
+        if len({*codes}) == 1:  # as in most rows, which spares the counting
+            return _style_of(codes[0]) if part[: len(codes)].strip(" ") else PLAIN
+        counts = Counter(compress(codes, map(" ".__ne__, part)))
         return _style_of(max(counts, key=counts.__getitem__)) if counts else PLAIN
 
 

@@ -4,7 +4,7 @@ import re
 
 from golemd.vocabulary import Vocabulary, pattern
 
-_TOP = pattern("(?<= )[{top_left_corners}][{strokes}]{3,26}+[{top_right_corners}](?= )")
+_TOP = pattern("[{top_left_corners}](?<= .)[{strokes}]{3,26}+[{top_right_corners}](?= )")
 _BOTTOM = pattern(r"(?<= )[{bottom_left_corners}][{strokes}]{3,26}+[{other_corners}](?= )")
 _BUTTON = pattern(r"(?<= )[{dividers}]( \w[^{dividers}<>]{0,24}(?<=\S) )[{dividers}](?= )")
 _SIDES = pattern(r" *+[{dividers}] ++[{dividers}]")

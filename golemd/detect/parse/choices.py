@@ -282,7 +282,7 @@ def _choices(layout: Layout, items: dict[int, Item], run: list[Item]) -> Choices
         if is_tagged or has_twins:
             label = item.second_column if has_numbers else f"{label} {item.second_column}"
             columns = item.columns.removeprefix(item.second_column)
-        hint = _TRAILING_HINT(vocabulary).search(label.strip())
+        hint = None if label[-1:].isalpha() else _TRAILING_HINT(vocabulary).search(label.strip())
         labels.append(label.strip()[: hint.start()] if hint and hint.start() else label.strip())
         hot_keys.append(hint[0].strip(" ()[]") if hint and hint[0].endswith((")", "]")) else "")
         notes.append(" ".join(part.strip() for part in (columns, *description) if any(map(str.isalnum, part))))

@@ -35,7 +35,7 @@ def _enclosed(layout: Layout, row: GlyphRow) -> GlyphRow | None:
 
     A label may have brackets of its own, so the words inside must line up with a neighbour's.
     """
-    if not (found := _ENCLOSED(layout.vocabulary).fullmatch(row.text)):
+    if row.text[-1:].isalnum() or not (found := _ENCLOSED(layout.vocabulary).fullmatch(row.text)):
         return None
     start = row.start + found.start("label")
     near = (y for y in range(max(row.y - 2, 0), min(row.y + 3, len(layout.rows))) if y != row.y)

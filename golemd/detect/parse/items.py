@@ -22,7 +22,7 @@ _ITEM = pattern(
 )
 SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
-_GAP = re.compile(r"(?<! ) {2,}+(?!\])")
+_GAP = re.compile(r"  (?<!   ) *+(?!\])")
 _ICON = re.compile(r"[^\w\0-\x7f]{1,8}+ {2,3}+(?=\S)")
 _ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
@@ -59,7 +59,9 @@ def parse_item(y: int, text: str, vocabulary: Vocabulary) -> Item:
     if not found:  # it starts with a blank that is not a space
         return Item(y, "", "", False, "", 0, 0, text)
     start = found.start("key") if found["key"] else found.start("label")
-    words = SCROLL_BAR(vocabulary).sub("", found["label"])
+    words = found["label"]
+    if not words[-1].isalnum() or words[-1] == "v":  # the search is slow in a long row
+        words = SCROLL_BAR(vocabulary).sub("", words)
     if found["pointer"]:
         words = _CLOSING_POINTER(vocabulary).sub("", words)
     label, second_column, *_ = (*split_columns(words), "")
@@ -164,7 +166,7 @@ def keeps_asides(labels: Sequence[str], bare: Sequence[str], active: Container[i
 
 def aside_start(layout: Layout, y: int, start: int, label: str) -> int | None:
     """Return where such a description starts in `label`, which itself starts at index `start` of row `y`."""
-    for aside in islice(_ASIDE.finditer(label), _MAX_ASIDES):
+    for aside in islice(_ASIDE.finditer(label), _MAX_ASIDES) if " - " in label or " (" in label else ():
         style = layout.style_at(y, start + aside.start() - 1)  # a highlight may cover only a tag
         is_only_coloured = aside[0] == " (" and all(
             layout.style_at(y, start + x) == style for x in (*range(*aside.span()), len(label) - 1)

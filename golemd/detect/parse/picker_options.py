@@ -61,6 +61,8 @@ def read_lone_option(layout: Layout, y: int) -> Choices:
 
 def _behind(label: str, text: str) -> str:
     """Return the rest of `text`, which starts with the words of `label`, though perhaps with wider gaps."""
+    if text.startswith(label):
+        return text.removeprefix(label).strip()
     for word in label.split():
         text = text.removeprefix(word).lstrip()
     return text.rstrip()
