@@ -178,3 +178,26 @@ class KeyPage:
 )
 async def test_a_key_is_confirmed_by_new_text_that_is_no_complaint_and_no_echo(autojump_clock, reply, outcome):
     assert (await answered(page := KeyPage(reply), "Multi"), page.typed) == (outcome, "2")
+
+
+@pytest.mark.parametrize("hint", ["Press q to quit.", "(press q to quit)"])
+@pytest.mark.parametrize("rows", ["> one\n  two\n  three", f"{CYAN}> [ ] one{PLAIN}\n  [ ] two\n  [ ] three"])
+def test_a_list_with_a_pointer_under_a_plain_title_is_a_menu_though_it_names_a_key_to_quit(rows, hint):
+    stage = under(KEYS).print(f"{HIDE}Framework\n\n{rows}\n\n{hint}\n", wait=4)
+    assert (stage.prompt.question, stage.prompt.options) == ("Framework", ["one", "two", "three"])
+
+
+@pytest.mark.parametrize("rows", ["> build 40%\n  test\n  pack", "> api  localhost:80\n  web  localhost:81\n  db"])
+def test_a_list_of_gauges_or_addresses_with_a_key_to_quit_is_none(rows):
+    assert under(KEYS).print(f"{HIDE}Tasks\n\n{rows}\n\nPress q to quit.\n", wait=20).state != "blocked"
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_a_pointer_may_take_the_place_of_its_label(at):
+    rows = "\n".join(f"{CYAN}> {x}{PLAIN}" if n == at else x for n, x in enumerate(["one", "two", "three"]))
+    stage = under(KEYS).print(f"{HIDE}Which?\n{rows}\n", wait=4)
+    assert (stage.prompt.options, stage.snapshot.question.highlighted) == (["one", "two", "three"], at)
+
+
+def test_y_or_n_needs_no_brackets():
+    assert under(KEYS).print("Overwrite the file, Y or N? ", wait=4).prompt.options == ["Y", "N"]

@@ -218,8 +218,11 @@ def is_serving(seen: Observation) -> bool:
     return has_hint and any(map(_SERVES.search, rows)) and not _wants_more(rows[-1:], vocabulary)
 
 
-def only_accepts_keys(seen: Observation) -> bool:
-    """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing."""
+def only_accepts_keys(seen: Observation, *, may_be_picker: bool = False) -> bool:
+    """Whether the screen is that of a monitor, a pager, a gauge or a server: it shows things, and asks nothing.
+
+    Where it `may_be_picker`, a key to leave by is no sign of that.
+    """
     vocabulary, layout, frame = seen.scene.vocabulary, seen.scene.layout, seen.scene.frame
     if rests_on_key_bar(seen.scene) or (_KEY_LEGEND.fullmatch(seen.scene.last_line) and is_serving(seen)):
         return True
@@ -231,7 +234,7 @@ def only_accepts_keys(seen: Observation) -> bool:
     if (has_legend := ends_in_legend(seen)) or _wants_more(rows[-1:], vocabulary):
         return has_legend
     edges = {*rows[:_NEAR_ROWS], *rows[-_NEAR_ROWS:]}  # where a page has its hints
-    if any(_SERVES.search(row) or LEAVING_HINT(vocabulary).search(row) for row in edges):
+    if any(_SERVES.search(row) or (not may_be_picker and LEAVING_HINT(vocabulary).search(row)) for row in edges):
         return True
     if any(map(_WATCHES(vocabulary).search, rows[-2:])):
         return True

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from golemd.detect.detectors.filled_default import has_default_filled_in
 from golemd.detect.detectors.line_question import question_over_notes
-from golemd.detect.detectors.lines import is_prompt_like, is_question, only_accepts_keys
+from golemd.detect.detectors.lines import has_figures, is_prompt_like, is_question, only_accepts_keys
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, MENU_TITLE, Heading, without_hints
-from golemd.detect.parse.hints import KEY_HINT
+from golemd.detect.parse.hints import KEY_HINT, is_pointed_at
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.scene import Scene
@@ -41,7 +41,17 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
     is_clear = _has_clear_highlight(choices, drawn)
     if not seen.waits_for_keys:
         return hides_cursor and is_clear and (is_asked or (has_hints and not only_accepts_keys(seen)))
-    return (is_clear or hides_cursor) if is_asked else (is_clear or has_hints) and not only_accepts_keys(seen)
+    if is_asked:
+        return is_clear or hides_cursor
+    return (is_clear or has_hints) and not only_accepts_keys(seen, may_be_picker=_is_inline_picker(choices, drawn))
+
+
+def _is_inline_picker(choices: Choices, drawn: Scene) -> bool:
+    """Whether a program has hidden the cursor, and printed a title and a list with one pointer."""
+    rows = [row.content for row in drawn.layout.rows[choices.first_row : choices.last_row + 1]]
+    if drawn.frame.cursor_visible or drawn.frame.alternate_screen or not choices.first_row or has_figures(rows):
+        return False
+    return sum(is_pointed_at(row, drawn.vocabulary) for row in rows) == 1
 
 
 def is_still_and_listens(seen: Observation) -> bool:

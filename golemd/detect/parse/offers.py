@@ -39,6 +39,7 @@ _BARE_YES_NO = pattern(
     r"(?<![\w/.])((?:{yes_words}|\[{yes_words}\])(?:/|\|(?=\w++>))(?:{no_words}|\[{no_words}\]))(?![\w/.])",
     re.IGNORECASE,
 )
+_YES_OR_NO = re.compile(r"(?<![\w/.])([Yy] or [Nn])(?=\W{0,4}+$)")
 _YES_OR_ANY = pattern(r"[\[(]({yes_words}) ?[/|] ?\*[\])]", re.IGNORECASE)  # as in [y/*], where all else is no
 _BARE_WORDS = re.compile(r"^([A-Z][a-zA-Z]{1,12}+(?>(?:/[A-Z][a-zA-Z]{1,12}+){1,6}))(?=\? ?$)")
 _BARE_KEYS = re.compile(r"(?<![\w/.~:-])([a-zA-Z](?>(?:/[a-zA-Z?]){2,24}))(?= ?[?:>] ?$)")
@@ -100,7 +101,7 @@ def _inline_offer(line: str, vocabulary: Vocabulary) -> Offer | None:
     if any(map(str.isupper, _HALF_MARKED.findall(line))):  # prose counts with "a)" and "b)"
         line = _HALF_MARKED.sub(r"(\1)", line)
     enclosed = ((_LETTERED, _LETTERED_GAP), (_CHARACTERS, ","), (_BRACKETED, "[/,|]"), (_PACKED, "(?<=.)(?=.)"))
-    bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "[/|]"))
+    bare = ((_BARE_KEYS, "/"), (_BARE_WORDS, "/"), (_BARE_YES_NO(vocabulary), "[/|]"), (_YES_OR_NO, " or "))
     offer = _with_initials_behind(line, vocabulary) or _with_numbers_behind(line, vocabulary)
     offer = offer or _of_form(line, enclosed, vocabulary)
     offer = offer or _spelled(line, vocabulary) or _of_form(line, bare, vocabulary)

@@ -208,10 +208,14 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
 
 
 def _is_pushed_by_pointer(layout: Layout, rows: list[GlyphRow]) -> bool:
-    """Whether the labels are set in and line up, but for one in a colour of its own that is pushed a column on."""
+    """Whether the labels line up, but for one in a colour of its own that its pointer has pushed on.
+
+    A log with one marked line looks the same, unless the others are set in or the cursor is hidden.
+    """
     pointed, others = next(row for row in rows if row.glyphs), [row for row in rows if not row.glyphs]
     starts = {row.start for row in others}
-    if starts != {pointed.start - 1} or pointed.start < 2:
+    is_in_place_of_label = starts == {pointed.glyphs[0][0]} and not layout.frame.cursor_visible
+    if not (is_in_place_of_label or (starts == {pointed.start - 1} and pointed.start > 1)):
         return False
     return layout.style_at(pointed.y, pointed.start) not in (
         PLAIN,
