@@ -1,10 +1,12 @@
 """Working a drawn menu by its highlight. Before each key, the menu must still have the words that were answered."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+from golemd.approval import refuses
 from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
 from golemd.drive.scrolling import follows, with_last_completed
 from golemd.drive.typist import Typist
@@ -16,6 +18,7 @@ ENTER = Key("enter")
 LEFT, RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
 MAX_TABS = 6
+_PLACE = re.compile(r"\d{1,4}+/(?=\d)")  # of the highlight, as in "(2/5)"
 _MAX_STEPS, _MAX_DISABLED = 1000, 20
 
 
@@ -242,7 +245,7 @@ class Menu:
         """Return the question if it is still this menu. With `scrolls`, the key may have moved its window."""
         question, known = seen.question, self.question
         if not question or not self.has_heading(seen):
-            return None
+            return question if question and scrolls and self._has_only_followed_arrow(seen, question) else None
         if self._lit:
             looks = _looks(question)
             question = replace(question, highlighted=looks.index(self._lit) if self._lit in looks else None)
@@ -255,6 +258,20 @@ class Menu:
         may_jump = known.may_scroll and known.highlighted in (0, len(old) - 1)
         is_shifted = (known.may_scroll or len(old) > 2) and old != new and (follows(old, new) or follows(new, old))
         return question if scrolls and (is_shifted or (may_jump and old != new)) else None
+
+    def _has_only_followed_arrow(self, seen: Snapshot, question: Question) -> bool:
+        """Whether the highlight has moved, and one row above the list with it, such as its description or a count.
+
+        That row may also be what is decided on. So this is never assumed of an agent, or of a list that can refuse.
+        """
+        known = self.question
+        if seen.decided_by is not Decider.MENU or seen.profile or seen.has_had_box or any(map(refuses, known.options)):
+            return False
+        is_in_place = (question.options, question.position) == (known.options, known.position)
+        texts = {_PLACE.sub("", each.text) for each in (question, known)}
+        old, new = known.context.splitlines(), question.context.splitlines()
+        is_one_row = len(old) == len(new) and sum(map(str.__ne__, old, new)) <= 1
+        return is_in_place and question.highlighted != known.highlighted and len(texts) == 1 and is_one_row
 
     def _accept(self, question: Question, seen: Snapshot, *, forward: bool = True) -> None:
         was = options_of(self.question)
