@@ -24,6 +24,7 @@ from golemd.detect.detectors.lines import (
 )
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
+from golemd.detect.parse.curses_field import is_in_curses_window
 from golemd.detect.parse.dialog import ASKING_MARK, Heading, read_heading
 from golemd.detect.parse.fields import holds_text, question_above_bar
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
@@ -149,6 +150,8 @@ def field_in_dialog(seen: Observation) -> Verdict | None:
     scene, field, rows = seen.scene, seen.scene.field, seen.scene.layout.rows
     if not field or not (bars := rows[field.first_row].bars) or not field.first_row:
         return None
+    if is_in_curses_window(scene.layout) and not (field.has_glyph or rows[field.first_row - 1].is_rule):
+        return None  # the cursor may only rest behind a message there
     if (top := question_above_bar(scene.layout, field.first_row)) is None and not field.has_caret:
         return None
     if len(scene.layout.filled_below(field.last_row)) > _MAX_ROWS_BELOW_FIELD:

@@ -45,7 +45,11 @@ _INVITES = pattern(r"(?<!\w)(?:{message_words}|{chat_words}|{leaving_commands})s
 _TIP = re.compile(r" /[a-z]|\b(?:Ctrl|Alt|Shift)[+-]")
 _MAY_BE_LEFT = pattern(r"\b(?:{enter_keys}|{empty_words})\W? {linking_words} {leaving_as_is_words}\b", re.IGNORECASE)
 _HISTORY_SEARCH = pattern(r"\b{history_searches}\b", re.IGNORECASE)
-_SECRET = pattern(r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$", re.IGNORECASE)
+_SECRET = pattern(
+    r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$"
+    r"|(?<![^\W_])(?<!of the )(?<!of ){secret_ends}(?:,| \(| for )[^{colons}]{1,80}+[{colons}] ?$",  # and a remark
+    re.IGNORECASE,
+)
 _TELLS_OF_WORK = pattern(
     r"^\W{0,8}+{work_words}(?:\W*+$| (?!.*[{colons}]\s*+$))|\d ?%|{ellipses}\s{0,4}+$", re.IGNORECASE
 )

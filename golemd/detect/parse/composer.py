@@ -68,9 +68,9 @@ class InputRows:
         rows = (*(above.text for above in layout.rows[:y]), row.text[:x].ljust(x))
         top = box.first_row if box else max((n + 1 for n in range(y) if layout.rows[n].is_rule), default=0)
         room = (row.right_border or frame.size.cols) - (row.bars[-1] if row.bars else 0)
-        behind = row.text[x:].partition(" ")[0].rstrip("_")  # some fields are filled with underscores
+        behind = _without_fill(row.text[x:].partition(" ")[0])
         style = layout.main_style(y, x + (len(behind) > 1), x + len(behind))
-        following = _FOLLOWING.findall(row.text[x:])[0].rstrip("_")
+        following = _without_fill(_FOLLOWING.findall(row.text[x:])[0])
         return cls(
             rows,
             top,
@@ -90,6 +90,11 @@ class InputRows:
 
     def with_caret_at_end(self) -> "InputRows":
         return replace(self, rows=(*self.rows[:-1], self.rows[-1] + self.text_behind), behind="", following="")
+
+
+def _without_fill(text: str) -> str:
+    """Remove the underscores or the dots with which some fields show their room."""
+    return text.rstrip("." if text.endswith("....") else "_")
 
 
 def _is_hint(word: str, style: Style, typed: Style) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from golemd.detect.parse.curses_field import is_in_curses_window
 from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import is_pointed_at
 from golemd.detect.parse.layout import Layout, Row
@@ -12,6 +13,7 @@ _GLYPH = pattern("[{agent_prompts}{box_prompts}{command_prompts}](?: |$)")
 _ANY_MARK = pattern("[{box_marks}](?: |$)")
 _LABEL = pattern(r"[^\W\d]{1,16}+(?:(?>(?: [^\W\d]{1,16}+){0,2})[{colons}]| ?[{agent_prompts}{box_prompts}]) ")
 _ASKS = pattern(r"""[\w)\]'"`][{question_marks}]$""")
+_ORDERS = pattern(r"(?=[A-Z])(?i:{typing_words}|{asking_verbs}|{requesting_words}) ")
 _MESSAGE = pattern(r"[{message_marks}] \w")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
@@ -141,6 +143,9 @@ def question_above_bar(layout: Layout, y: int) -> int | None:
 def _first_typed_row(layout: Layout, first: int, y: int) -> int:
     """Return where the input starts, in a box with its caret on row `y`. A question may take the first rows."""
     ends = layout.vocabulary["question_marks"] + layout.vocabulary["colons"]
+    above = next((layout.rows[n].content for n in reversed(range(first, y)) if layout.rows[n].content), "")
+    if (above.endswith(ends) or _ORDERS(layout.vocabulary).match(above)) and is_in_curses_window(layout):
+        return y
     if (top := question_above_bar(layout, first)) is None:
         labels = (n for n in reversed(range(first, y)) if layout.rows[n].content.endswith(ends))
         bold = (n for n in labels if layout.rows[n].right_border and _is_bold(layout, n))  # as no draft is

@@ -147,13 +147,20 @@ class Layout:
     def typing_line(self) -> tuple[int, str]:
         """Return the caret's line without the rows that a library has broken off, which an answer may part from it."""
         if self.frame.cursor_visible or not self.caret:
-            return self._line_up_to(self.frame.cursor_row, self.frame.before_cursor, joins_question=False)
+            return self._line_up_to(self.frame.cursor_row, self._before_cursor, joins_question=False)
         y, x = self.caret
         return self._line_up_to(y, self.rows[y].text[:x].ljust(x), joins_question=False)
 
     @cached_property
     def _cursor_line(self) -> tuple[int, str]:
-        return self._line_up_to(self.frame.cursor_row, self.frame.before_cursor)
+        return self._line_up_to(self.frame.cursor_row, self._before_cursor)
+
+    @property
+    def _before_cursor(self) -> str:
+        """The text before the cursor, with blanks for a page that is behind a floating dialog."""
+        before, row = self.frame.before_cursor, self.rows[self.frame.cursor_row]
+        left = row.bars[0] if row.bars and row.bars[0] < len(before) and row.raw[: row.bars[0]].isspace() else 0
+        return " " * left + before[left:]
 
     def _line_up_to(self, y: int, end: str, *, joins_question: bool = True) -> tuple[int, str]:
         frame, parts = self.frame, [end]

@@ -38,6 +38,11 @@ def main_pane_rows(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...]:
     return _without_scroll_bar(_without_side_pane(frame, vocabulary["dividers"]), frame.size.cols, vocabulary)
 
 
+def has_curses_cursor(frame: Frame) -> bool:
+    """Whether a full screen shows the terminal's cursor and takes no pastes, unlike a chat or a modern editor."""
+    return frame.alternate_screen and frame.cursor_visible and not frame.bracketed_paste
+
+
 def _has_buttons(rows: tuple[str, ...], vocabulary: Vocabulary) -> bool:
     return any(map(_BUTTONS_IN_BOX(vocabulary).fullmatch, rows))
 
@@ -124,6 +129,7 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
     """Return the rows of a closed, centred box that covers a page, unless the cursor is out on that page."""
     left_sides = vocabulary["dividers"] + vocabulary["left_joints"]
     edges = ((top, row, edge) for top, row in enumerate(frame.rows) if (edge := _top_edge(row, vocabulary)))
+    outer_bottom = -1  # of a centred box that covers nothing
     for top, row, edge in islice(edges, _MAX_BOXES):
         left, right = width(row[: edge.start(1)]), width(row[: edge.end()])
         if left < _MIN_MARGIN or abs(left - (frame.size.cols - right)) > _MIN_MARGIN:
@@ -135,13 +141,16 @@ def _floating_dialog(frame: Frame, vocabulary: Vocabulary) -> tuple[str, ...] | 
                 break
         bottom = max(parts)
         rows = range(top, bottom + 1)
-        closed = len(rows) > _MIN_MARGIN and parts[bottom].startswith(vocabulary["bottom_left_corners"])
+        is_curses_field = has_curses_cursor(frame) and outer_bottom < top < frame.cursor_row < bottom
+        is_tall = len(rows) > _MIN_MARGIN or (is_curses_field and left < width(frame.before_cursor) < right)
+        closed = is_tall and parts[bottom].startswith(vocabulary["bottom_left_corners"])
         floats = any(frame.rows[y].strip() != parts[y] for y in rows)
         floats = floats or _is_form([*parts.values()], frame.rows[bottom + 1 :], vocabulary)
         if closed and floats and not (frame.cursor_visible and frame.cursor_row not in rows):
             return tuple(
                 " " * index_at(frame.rows[y], left) + parts[y] if y in rows else "" for y in range(len(frame.rows))
             )
+        outer_bottom = max(bottom * closed, outer_bottom)
     return None
 
 

@@ -1,0 +1,138 @@
+"""Notices, windows and forms that a curses program draws by hand."""
+
+import pytest
+
+from tests.support.stage import CYAN, PLAIN
+from tests.unit.test_any_program import HIDE, KEY, SSH, under
+from tests.unit.test_forms import answered
+from tests.unit.test_hand_made_pages import INVERSE, PAGE
+
+
+def at(y, x, text=""):
+    return "".join(f"\x1b[{y + n + 1};{x + 1}H{line}" for n, line in enumerate(text.split("\n")))
+
+
+def window(*rows, title=""):
+    return at(8, 20, f"┌{title:─^38}┐\n" + "".join(f"│ {row:37}│\n" for row in rows) + f"└{'─' * 38}┘")
+
+
+FILES = at(0, 0, "\n".join(f"file{n}.txt   {n * 37} bytes" for n in range(23)))
+
+
+def shown(text, kernel=KEY, wait=4):
+    return under(kernel, cols=80, rows=24).print(PAGE + text, wait=wait)
+
+
+@pytest.mark.parametrize("kernel", [KEY, SSH])
+@pytest.mark.parametrize("cursor", [HIDE, at(0, 0), ""])
+@pytest.mark.parametrize("call", ["Press any key to continue", "[ Press Enter to start ]", "Hit any key..."])
+def test_a_notice_that_waits_for_a_key_asks(kernel, cursor, call):
+    for text in (FILES + window("Welcome.", "", call), at(8, 20, f"Welcome.\n\n{call}")):
+        stage = shown(text + cursor, kernel)
+        assert (stage.prompt.question, stage.prompt.context.strip()) == (call, "Welcome.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        at(8, 20, "Screen saver\n\nPress any key to quit"),
+        at(8, 20, "00:00\n\nPress Space to start"),
+        at(0, 0, "Press any key to continue\n" + "~\n" * 20),
+        at(8, 20, "It then says: press any key to continue"),
+    ],
+)
+def test_a_way_out_a_clock_and_quoted_words_are_no_notice(text):
+    assert shown(text + at(0, 0)).state != "blocked"
+
+
+@pytest.mark.parametrize("page", ["", FILES])
+@pytest.mark.parametrize("room", ["", "_" * 20, "." * 20, f"{INVERSE}{' ' * 20}{PLAIN}"])
+@pytest.mark.parametrize(
+    ("drawing", "y", "x", "question"),
+    [
+        (window("", title="File name"), 9, 22, "File name"),
+        (window("Save as:", "", ""), 11, 22, "Save as:"),
+        (window("", "Enter your name", "", title="Input"), 11, 22, "Enter your name"),
+        (window("", "Save as:", ""), 10, 31, "Save as:"),
+    ],
+)
+def test_a_window_asks_in_its_title_above_its_field_or_before_it(page, room, drawing, y, x, question):
+    assert shown(page + drawing + at(y, x, room) + at(y, x)).prompt.question == question
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        window("", title="Search") + at(9, 22),
+        window("", title="Info") + at(9, 22, "All done"),
+        window("Copying:", "") + at(10, 22, "a.txt"),
+        window("Result:", "") + at(10, 22, "42"),
+        window("") + at(9, 22, "Status: ok"),
+        at(4, 4, "Speed:   12\nScore:   0\nLevel:   1"),
+        at(4, 4, "Filter:\nSearch:") + at(4, 12),
+    ],
+)
+def test_a_cursor_that_rests_behind_a_message_or_in_a_search_asks_nothing(text):
+    assert shown(text).state != "blocked"
+
+
+@pytest.mark.parametrize(
+    ("names", "room"),
+    [(("Player 1:", "Player 2:"), ""), (("Host", "Port"), "_" * 20), (("Host", "Port"), f"{INVERSE}    {PLAIN}")],
+)
+def test_a_form_asks_for_the_field_that_has_the_cursor(names, room):
+    stage = shown(at(4, 4, "\n\n".join(f"{name:12}{room}" for name in names)) + at(4, 16))
+    assert stage.prompt.question == names[0]
+    assert stage.press("ann\r").print("ann" + at(6, 16), wait=4).prompt.question == names[1]
+
+
+def test_a_form_may_have_its_defaults_filled_in():
+    stage = shown(at(4, 4, "Player 1:   Ann\nPlayer 2:") + at(4, 19))
+    assert stage.prompt.question.startswith("Player 1:")
+    assert stage.press("\x7f\x7f\x7fJo\r").print(at(4, 16, "Jo \nBob"), wait=4).prompt.question.startswith("Player 2:")
+
+
+@pytest.mark.parametrize(
+    ("label", "is_secret"),
+    [
+        ("Enter the secret, at most 128 characters: ", True),
+        ("Token for example.com: ", True),
+        ("Token (leave it empty to skip): ", True),
+        ("Name of the secret (such as db): ", False),
+        ("Token limit, at most 4096: ", False),
+    ],
+)
+def test_a_remark_may_follow_the_name_of_a_secret(label, is_secret):
+    assert under(SSH).print(label, wait=4).prompt.secret is is_secret
+
+
+class Described:
+    """A list under a `heading`, in which {n} is the highlight's place."""
+
+    def __init__(self, heading, labels):
+        self.heading, self.labels, self.at, self.result = heading, labels, 0, None
+
+    def rows(self):
+        options = (f"{CYAN}❯ {x}{PLAIN}" if n == self.at else f"  {x}" for n, x in enumerate(self.labels))
+        return [f"Took {self.result}"] if self.result else [*self.heading.format(n=self.at + 1).split("\n"), *options]
+
+    def press(self, key):
+        self.at = (self.at + {"\x1b[A": -1, "\x1b[B": 1}.get(key, 0)) % 3
+        self.result = self.labels[self.at] if key == "\r" else None
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels", "result"),
+    [
+        ("About option {n}\n? Which?", ("red", "green", "blue"), "blue"),
+        ("? Which? ({n}/3)", ("red", "green", "blue"), "blue"),
+        ("rm file{n}\n? Go on?", ("Yes", "No", "blue"), None),
+        ("file{n}\nsize{n}\n? Which?", ("red", "green", "blue"), None),
+        ("? Which for file{n}?", ("red", "green", "blue"), None),
+    ],
+)
+async def test_one_row_above_a_list_that_cannot_refuse_may_follow_the_highlight(
+    autojump_clock, heading, labels, result
+):
+    outcome = await answered(program := Described(heading, labels), "blue")
+    assert (outcome, program.result) == ("confirmed" if result else "unconfirmed", result)
