@@ -298,6 +298,8 @@ class Line:
             return False
         if here.boxed and self._lookout.has_next_field(seen, holds_text=here.content == held.content):
             return True
+        if here.boxed and held.content not in here.content and self._lookout.has_question_gone(seen):
+            return True  # what now reads as a draft is the page that the dialog has covered
         if here.boxed and here.content == held.content and shows_results(seen, self._seen):
             return True
         if here.boxed:

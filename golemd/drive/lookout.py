@@ -49,6 +49,14 @@ class Lookout:
         quoted = all(normalized(part) in words for part in (question.text, *question.options))
         return not (quoted and quoted_is_ours)
 
+    def has_question_gone(self, seen: Snapshot) -> bool:
+        """Whether a full screen has dropped the question that was answered, and neither asks another nor complains."""
+        frame, asked = seen.scene.frame, self._question
+        if not (asked and frame.alternate_screen) or seen.question:
+            return False
+        text = " ".join(frame.rows)
+        return squeeze(asked.text) not in squeeze(text) and not COMPLAINT(seen.scene.vocabulary).search(text)
+
     def has_next_field(self, seen: Snapshot, *, holds_text: bool) -> bool:
         """Whether another question has replaced the one answered. Its field may hold a default, even the same text.
 

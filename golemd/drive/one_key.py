@@ -1,15 +1,10 @@
 """Answering with one key, and seeing the program act on it. It may ignore the key, or wait for Enter."""
 
-import re
-
-from golemd.detect.snapshot import Snapshot
+from golemd.detect.snapshot import Decider, Snapshot, normalized
 from golemd.drive.lookout import COMPLAINT
 from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key
-from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
-
-_LINES = re.compile(r"[\u2500-\u259f]")
 
 
 async def press_one_key(typist: Typist, asked: Snapshot, key: str) -> None:
@@ -28,7 +23,8 @@ async def press_one_key(typist: Typist, asked: Snapshot, key: str) -> None:
         return
 
     def has_moved_on(seen: Snapshot) -> bool:
-        return not is_in_box(seen) or _above_input(seen) != _above_input(asked) or seen.shows_work
+        has_begun_work = seen.shows_work and not dict(asked.verdicts).get(Decider.ACTIVITY)
+        return not is_in_box(seen) or _above_input(seen) != _above_input(asked) or has_begun_work
 
     # The box may want Enter. But its program may also have taken the key, and Enter would then send it as a message.
     if not await typist.until_done(has_moved_on, TIMING.no_echo):
@@ -45,24 +41,25 @@ async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
         raise typist.withdraw()
 
 
-def _above_input(seen: Snapshot) -> list[str]:
+def _above_input(seen: Snapshot) -> str:
     field = seen.scene.field
-    return [row for row in seen.scene.frame.rows[: field.first_row if field else None] if row]
+    return _words("".join(seen.scene.frame.rows[: field.first_row if field else None]))
 
 
 def _has_acted(asked: Snapshot, seen: Snapshot, key: str) -> bool:
-    """Whether the program has drawn more than an echo of the key, or a complaint."""
+    """Whether the program has drawn other words than an echo of the key, or a complaint."""
     old, new = asked.scene.frame, seen.scene.frame
     if seen.is_canonical or new.alternate_screen != old.alternate_screen:
         return True
     if not (old.alternate_screen or asked.composer.boxed):
-        return squeeze("".join(new.rows)).removeprefix(squeeze("".join(old.rows))) not in ("", key)
-    changed = [y for y, rows in enumerate(zip(old.styled_rows, new.styled_rows, strict=False)) if len({*rows}) > 1]
-    changed = [y for y in changed if _words(new.rows[y]) != _words(old.rows[y]) + key]
-    added = " ".join(new.rows[y] for y in changed if not old.rows[y])
-    is_news = squeeze(added) and not COMPLAINT(seen.scene.vocabulary).search(added)
-    return bool(is_news) or any(old.rows[y] for y in changed)
+        return _words("\n".join(new.rows)).removeprefix(_words("\n".join(old.rows))) not in ("", key)
+    pairs = zip(old.rows, new.rows, strict=False)
+    changed = [(was, row) for was, row in pairs if _words(row).removesuffix(key) != _words(was) != _words(row)]
+    added = " ".join(row for was, row in changed if not _words(was))
+    is_news = added and not COMPLAINT(seen.scene.vocabulary).search(added)
+    return bool(is_news) or any(_words(was) for was, _ in changed)
 
 
-def _words(row: str) -> str:
-    return squeeze(_LINES.sub("", row))
+def _words(text: str) -> str:
+    """Return the letters and digits, which a spinner or a timer does not change."""
+    return "".join(filter(str.isalnum, normalized(text)))

@@ -76,9 +76,10 @@ async def test_one_key_is_confirmed_only_if_the_program_acts_on_it(autojump_cloc
     assert (await answered(program := OneKey(takes, echoes), "n"), program.typed) == (outcome, "n")
 
 
-def boxed(*rows, colour=""):
+def boxed(*rows, colour="", room=64):
     side = f"{colour}│{PLAIN}"
-    return f"{colour}╭{'─' * 40}╮{PLAIN}\n" + "".join(f"{side} {row:39}{side}\n" for row in rows) + f"╰{'─' * 40}╯\n"
+    top, bottom = f"{colour}╭{'─' * (room + 1)}╮{PLAIN}\n", f"╰{'─' * (room + 1)}╯\n"
+    return top + "".join(f"{side} {row:{room}}{side}\n" for row in rows) + bottom
 
 
 TOOL = "● bash(touch a)\n\n"
@@ -121,6 +122,10 @@ def test_an_approval_for_one_key_is_the_programs_own_by_its_place_or_its_border(
         f"Allow this command? (y/n)\n\n{BOX}",
         f"Shall I go on with part two? (y/n)\n{DEAD_BOX}",
         boxed("Allow this command?", "y allow · n deny") + BOX,
+        boxed("Delete it?", "y allow · n deny", colour=CYAN, room=20) + BOX,
+        boxed("Delete it?", "y allow · n deny", colour=CYAN) + f"{BOX}\nType a message",
+        f"Shall I go on? (y/n)\n\n{BOX}\nFix the permission error · auto-approve on",
+        f"Done.\n{RULE}\n❯ {CARET}{GREY}run the tests? y/n{PLAIN}\n{RULE}",
         f"Allow this command? (y/n)\nThat is what it prints.\n{AWAITING_BOX}",
     ],
 )
@@ -144,7 +149,7 @@ class KeyAtBox:
     def rows(self):
         is_open = not self.typed.startswith(self.takes)
         draft = self.typed.strip() * (self.echoes and (is_open or self.keeps))
-        dialog = boxed("Run it?", "y allow · n deny", colour=CYAN) if is_open else "Denied"
+        dialog = boxed("Run it?", "y allow · n deny", colour=CYAN, room=54) if is_open else "Denied"
         return [*dialog.splitlines(), RULE, f"❯ {draft}{CARET}", RULE]
 
     def press(self, key):
@@ -174,3 +179,13 @@ class EchoOnPage(OneKey):
 
 async def test_a_key_that_a_full_screen_only_echoes_behind_its_question_is_no_answer(autojump_clock):
     assert await answered(EchoOnPage("n\r", echoes=True), "n") == "unconfirmed"
+
+
+class Spinning(OneKey):
+    def rows(self):
+        return ["Run it? [y/n]", RULE, f"❯ {CARET}", RULE, f"{'⠋⠙'[bool(self.typed)]} Waiting for approval · y/n"]
+
+
+async def test_a_spinner_that_turns_on_is_no_sign_that_the_key_was_taken(autojump_clock):
+    assert await answered(program := Spinning("N", echoes=False), "n") == "unconfirmed"
+    assert program.typed == "n"

@@ -1,7 +1,12 @@
 """Notices, windows and forms that a curses program draws by hand."""
 
 import pytest
+from trio.lowlevel import checkpoint
 
+from golemd.drive.answer import answer
+from golemd.protocol.model import Size
+from tests.support.fake_target import PERSON, running
+from tests.support.fake_target import outcome as outcome_of
 from tests.support.stage import CYAN, PLAIN
 from tests.unit.test_any_program import HIDE, KEY, SSH, under
 from tests.unit.test_forms import answered
@@ -68,6 +73,9 @@ def test_a_window_asks_in_its_title_above_its_field_or_before_it(page, room, dra
         window("Copying:", "") + at(10, 22, "a.txt"),
         window("Result:", "") + at(10, 22, "42"),
         window("") + at(9, 22, "Status: ok"),
+        window("Results:", "", "") + at(10, 22),
+        window("You:", "") + at(10, 22),
+        at(4, 4, "Status:      running\nLast error:  \n\nq quits") + at(5, 17),
         at(4, 4, "Speed:   12\nScore:   0\nLevel:   1"),
         at(4, 4, "Filter:\nSearch:") + at(4, 12),
     ],
@@ -99,6 +107,7 @@ def test_a_form_may_have_its_defaults_filled_in():
         ("Token for example.com: ", True),
         ("Token (leave it empty to skip): ", True),
         ("Name of the secret (such as db): ", False),
+        ("Path to the private key (such as id_rsa): ", False),
         ("Token limit, at most 4096: ", False),
     ],
 )
@@ -136,3 +145,53 @@ async def test_one_row_above_a_list_that_cannot_refuse_may_follow_the_highlight(
 ):
     outcome = await answered(program := Described(heading, labels), "blue")
     assert (outcome, program.result) == ("confirmed" if result else "unconfirmed", result)
+
+
+@pytest.mark.parametrize("cursor", [HIDE + at(0, 0), at(11, 32)])
+@pytest.mark.parametrize(
+    ("text", "buttons", "options"),
+    [
+        ("Save it?", f"{INVERSE} Yes {PLAIN}    No", ["Yes", "No"]),
+        ("It was saved.", f"{INVERSE}  OK  {PLAIN}", ["OK"]),
+        ("It has changed.", "(Y)es  (N)o", ["(Y)es", "(N)o"]),
+        ("Save it?", "Enter: confirm   Esc: cancel", ["confirm", "cancel"]),
+    ],
+)
+def test_a_window_with_buttons_or_keys_may_leave_its_cursor_on_them(cursor, text, buttons, options):
+    stage = shown(FILES + window(text, "", "") + at(11, 30, buttons) + cursor)
+    assert (stage.prompt.question, stage.prompt.options) == (text, options)
+
+
+def test_enter_and_esc_are_no_options_under_a_question_that_wants_text():
+    assert shown(window("Which name?", "", "Enter: confirm   Esc: cancel") + HIDE).prompt is None
+
+
+def test_a_window_that_a_key_has_opened_is_a_field_only_if_it_has_one_row():
+    for rows, state in ((1, "blocked"), (5, "idle")):
+        assert shown(FILES).press("r").print(window(*[""] * rows, title="Rename") + at(9, 22), wait=4).state == state
+
+
+def test_a_notice_that_enter_does_not_answer_has_its_key_for_an_option():
+    assert shown(at(8, 20, "Welcome.\n\nPress Space to start") + HIDE).prompt.options == ["space"]
+
+
+class Window:
+    """It asks for a name, and then leaves its cursor behind `last_words`, on a row that curses has painted."""
+
+    def __init__(self, last_words):
+        self.last_words, self.typed = last_words, ""
+
+    def rows(self):
+        page = f"\x1b[40m{self.last_words:60}{PLAIN}" + at(0, len(self.last_words))
+        dialog = window("Enter a name:", self.typed) + at(10, 22 + len(self.typed))
+        return [f"\x1b[?2004l\x1b[?25h{PAGE}" + (page if self.typed.endswith("\r") else dialog)]
+
+    def press(self, key):
+        self.typed = self.typed[:-1] if key == "\x7f" else self.typed + key
+
+
+@pytest.mark.parametrize(("last_words", "outcome"), [("Finished", "confirmed"), ("Invalid name", "unconfirmed")])
+async def test_an_answer_is_taken_once_its_window_has_closed(autojump_clock, last_words, outcome):
+    async with running(program := Window(last_words), size=Size(80, 24)) as target:
+        assert await outcome_of(answer(target.driver, PERSON, ["ann"], checkpoint)) == outcome
+    assert program.typed == "ann\r"

@@ -201,3 +201,8 @@ def test_a_pointer_may_take_the_place_of_its_label(at):
 
 def test_y_or_n_needs_no_brackets():
     assert under(KEYS).print("Overwrite the file, Y or N? ", wait=4).prompt.options == ["Y", "N"]
+
+
+def test_steps_under_a_word_on_progress_are_no_menu():
+    text = f"{HIDE}Deploying the app\n\n  build\n{CYAN}> upload{PLAIN}\n  restart\n\nPress q to quit\n"
+    assert under(KEYS).print(text, wait=20).state != "blocked"

@@ -12,22 +12,21 @@ from golemd.detect.detectors.context import with_output_context
 from golemd.detect.detectors.field import invites_message
 from golemd.detect.detectors.lines import calls_for_approval
 from golemd.detect.detectors.picker import is_still_and_listens
-from golemd.detect.detectors.popup import keys_on, read_key_question
+from golemd.detect.detectors.popup import read_key_question
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import small_boxes
 from golemd.detect.parse.fields import Field, holds_text
+from golemd.detect.parse.key_row import keys_and_verbs, keys_on, starts_with_key
 from golemd.detect.parse.layout import Layout
 from golemd.detect.parse.listed import listed_offer
-from golemd.detect.parse.offers import Offer, has_yes_and_no, is_approval
-from golemd.vocabulary import Vocabulary, pattern
+from golemd.detect.parse.offers import Offer, has_yes_and_no
+from golemd.vocabulary import pattern
 
-_AWAITS_VERDICT = pattern(r"\b{verdict_words}\b|\by ?/ ?n\b", re.IGNORECASE)
-_KEY_AND_VERB = pattern(
-    r"(?:{press_words} )?[\[(<]?(enter|esc|[a-z])[\])>]?(?::| {linking_words}| -)? ([a-z]{2,16}+(?: [a-z]{2,16}+)?)",
+_AWAITS_VERDICT = pattern(
+    r"\b(?:{awaiting_words}(?: \w{1,8}+){0,2}? {verdict_words}|{verdict_words} {awaiting_words}|y ?/ ?n)\b",
     re.IGNORECASE,
 )
-_KEYS_GAP = re.compile(r" [·•|/] |, |  ++")
 _MAX_ROWS_TO_INPUT = 5  # with the borders of both boxes
 _FOOT_ROWS = 4
 
@@ -64,17 +63,20 @@ def _may_be_open(seen: Observation) -> bool:
 
 
 def _tells_of_waiting(seen: Observation, rows: list[int]) -> bool:
-    """Whether the rows have a word such as "approval", which the foot of the screen did not have at rest."""
+    """Whether the rows have words such as "Waiting for approval", which the foot of the screen did not have at rest."""
     words = _AWAITS_VERDICT(seen.scene.vocabulary).findall(" ".join(seen.scene.layout.rows[y].content for y in rows))
     foot = "\n".join([*filter(None, seen.resting_rows)][-_FOOT_ROWS:])
-    return bool(foot) and any(word not in foot for word in words)
+    return any(word not in foot for word in words)
 
 
 def _under_conversation(seen: Observation, field: Field, rows: list[int]) -> Verdict | None:
     """Read the new rows in the input box and under it, where a model's words never are."""
     for y in rows:
         text = seen.scene.layout.rows[y].content[field.has_glyph and y == field.first_row :].strip()
-        verdict = None if was_entered(seen, text) else read_key_question(seen, y, [text], is_whole=True)
+        may_be_suggestion = y == field.first_row and not calls_for_approval(text, seen.scene.vocabulary)
+        verdict = (
+            None if may_be_suggestion or was_entered(seen, text) else read_key_question(seen, y, [text], is_whole=True)
+        )
         if verdict and verdict.question:
             return _placed(seen, verdict.question, field.first_row, y)
     below = [y for y in rows if y > field.last_row]
@@ -86,9 +88,11 @@ def _above_input(seen: Observation, field: Field, *, is_awaited: bool) -> Verdic
     above = [y for y in layout.filled_rows if y < field.first_row]
     if not above or field.first_row - above[-1] > _MAX_ROWS_TO_INPUT:
         return None
-    is_dead = not (field.has_caret or invites_message(seen.scene, field.first_row))
+    invites = invites_message(seen.scene, field.first_row)
+    is_dead = not (field.has_caret or invites)
     if layout.rows[above[-1]].right_border:
-        return _in_box(seen, above[-1]) if is_awaited or is_dead or _has_coloured_border(layout, above[-1]) else None
+        is_own = is_awaited or is_dead or (not invites and _is_programs_box(layout, above[-1]))
+        return _in_box(seen, above[-1]) if is_own else None
     verdict = _ending(seen, above) if is_awaited or is_dead else None
     if not (verdict and verdict.question):
         return None
@@ -100,11 +104,13 @@ def _above_input(seen: Observation, field: Field, *, is_awaited: bool) -> Verdic
     )
 
 
-def _has_coloured_border(layout: Layout, y: int) -> bool:
-    """Whether the row's border has a colour of its own. In a box that a model draws, it has that of the text."""
+def _is_programs_box(layout: Layout, y: int) -> bool:
+    """Whether the row's box spans the screen, in a colour of its own. A model's is narrow, and coloured as its text."""
     row = layout.rows[y]
     colour = layout.style_at(y, row.bars[0]).foreground if row.bars else ""
-    return bool(colour) and not layout.is_dim(y, row.bars[0]) and colour != layout.main_style(y, row.indent).foreground
+    is_wide = 4 * (row.right_border or 0) > 3 * layout.frame.size.cols
+    is_coloured = colour and not layout.is_dim(y, row.bars[0]) and colour != layout.main_style(y, row.indent).foreground
+    return is_wide and bool(is_coloured)
 
 
 def _in_box(seen: Observation, y: int) -> Verdict | None:
@@ -134,27 +140,18 @@ def _last_rows(seen: Observation, rows: list[int]) -> Verdict | None:
     if last.endswith(vocabulary["sentence_ends"]) or may_be_buttons or was_entered(seen, asked):
         return None
     if above is not None and asked.endswith(marks):
-        offer = offer or _keys_and_verbs(last, vocabulary)
+        offer = offer or keys_and_verbs(last, vocabulary)
         verdict = None if offer else read_key_question(seen, y, [asked, last], is_whole=True)
         question = _question(asked, offer) if offer else verdict and verdict.question
         return _placed(seen, question, above, y) if question else None
     if not seen.habits.has_rested or not (
-        offer := offer or _keys_and_verbs(last, vocabulary) or keys_on(last, vocabulary)
+        offer := offer or keys_and_verbs(last, vocabulary) or keys_on(last, vocabulary)
     ):
         return None  # a log may end so, but an agent that has put its input away is asking
-    is_only_keys = offer is listed or not any(map(str.isalpha, last.partition(offer.labels[0])[0][:-2]))
+    is_only_keys = offer is listed or starts_with_key(last, offer)
     if above is not None and is_only_keys:
         return _placed(seen, _question(asked, offer), above, y)
     return _placed(seen, _question(last, offer), y, y)
-
-
-def _keys_and_verbs(line: str, vocabulary: Vocabulary) -> Offer | None:
-    """Return the keys of a row such as "enter to approve · esc to reject", if one agrees and another refuses."""
-    parts = [_KEY_AND_VERB(vocabulary).fullmatch(part) for part in _KEYS_GAP.split(line)]
-    keys, labels = (tuple(part[n] for part in parts if part) for n in (1, 2))
-    offer = Offer(labels, tuple(key.lower() if len(key) > 1 or "".join(keys).isupper() else key for key in keys))
-    is_whole = all(parts) and len({*offer.keys}) == len(keys)
-    return offer if is_whole and is_approval(offer, vocabulary) else None
 
 
 def _question(text: str, offer: Offer) -> Question:

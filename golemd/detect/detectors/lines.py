@@ -47,7 +47,8 @@ _MAY_BE_LEFT = pattern(r"\b(?:{enter_keys}|{empty_words})\W? {linking_words} {le
 _HISTORY_SEARCH = pattern(r"\b{history_searches}\b", re.IGNORECASE)
 _SECRET = pattern(
     r"{secret_words}|\b{secret_whole_words}\b|(?<![^\W_]){secret_ends}\W{0,6}+$"
-    r"|(?<![^\W_])(?<!of the )(?<!of ){secret_ends}(?:,| \(| for )[^{colons}]{1,80}+[{colons}] ?$",  # and a remark
+    r"|^\W{0,4}+(?:(?:{typing_words}|{requesting_words}) (?:\w{1,16}+ ){1,2})?{secret_ends}"
+    r"(?:,| \(| for )[^{colons}]{1,80}+[{colons}] ?$",  # with a remark, it must be all that the label names
     re.IGNORECASE,
 )
 _TELLS_OF_WORK = pattern(

@@ -7,11 +7,11 @@ from golemd.detect.detectors.picker import is_still_and_listens
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import small_boxes
-from golemd.vocabulary import pattern
+from golemd.vocabulary import Vocabulary, pattern
 
 # It starts its row. Any key will do, or one that goes on.
 _CALLS_FOR_KEY = pattern(
-    r"\W{0,8}+(?:(?:{pleading_words} )?{press_words} (?:\w{1,8}+ ){0,2}\W?(?:key\W*+$|\w{1,8}+\W? {linking_words} "
+    r"\W{0,8}+(?:(?:{pleading_words} )?{press_words} (?:\w{1,8}+ ){0,2}\W?(?:key\W*+$|(\w{1,8}+)\W? {linking_words} "
     r"(?:{proceeding_words}|{starting_words})\b)|{enter_keys}> {linking_words} {proceeding_words}\b)",
     re.IGNORECASE,
 )
@@ -38,10 +38,18 @@ def notice_on_page(seen: Observation) -> Verdict | None:
         last = range(max(len(lines) - _LAST_ROWS, 0), len(lines))
         at = next((n for n in last if _CALLS_FOR_KEY(scene.vocabulary).match(lines[n])), None)
         if at is not None and not any(lines[at] in row for row in seen.resting_rows):
+            keys = _only_key(lines[at], scene.vocabulary)
             text, *rest = _SENTENCE_END.split(lines[at], 1)
             context = "\n".join(filter(_WORD.search, lines[:at] + rest + lines[at + 1 :]))
-            question = Question(text, context, layout="line", position=y, takes_one_key=True)
+            question = Question(text, context, keys, layout="line", keys=keys, position=y, takes_one_key=True)
             return Verdict(
                 "blocked", f"a notice that waits for a key, to row {y + 1}", question, False, is_doubtful=True
             )
     return None
+
+
+def _only_key(call: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return the letter or the space bar that the call names, as its one option. Enter would not do there."""
+    found = _CALLS_FOR_KEY(vocabulary).match(call)
+    key = ((found and found[1]) or "").lower()
+    return (key,) if len(key) == 1 or key == "space" else ()

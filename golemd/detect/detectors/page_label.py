@@ -30,9 +30,11 @@ from golemd.detect.parse.offers import names_value
 from golemd.vocabulary import pattern
 
 _OWN_INPUT = pattern(
-    r"(?<!\w)(?:{message_words}|{chat_words}|{search_words}|{leaving_commands}|command)\b", re.IGNORECASE
+    r"(?<!\w)(?:{message_words}|{chat_words}|{search_words}|{leaving_commands}|{chat_prompts}(?=[{colons}])|command)\b",
+    re.IGNORECASE,
 )
 _LABEL_AND_DEFAULT = pattern(r"\W*+([A-Z][^{colons}]{1,40}+[{colons}]) {1,24}+\[?+(\S{1,80}+(?: \S{1,80}+)?)")
+_HEADS_OUTPUT = pattern(r"[A-Z][a-z]{2,24}+(?<=[^s]s)[{colons}]|(?i:{output_words})[{colons}]")  # a plural does
 _LEAD = re.compile(r"\W*+")
 _MAX_FORM_ROWS, _MAX_ROWS_TO_LABEL, _MAX_DEFAULT_WORDS = 12, 3, 2
 
@@ -95,8 +97,12 @@ def _names_field(seen: Observation, text: str, *, is_title: bool) -> bool:
     if calls_for_input(text, vocabulary) or (is_value and (is_asked or is_title)):
         return True
     is_empty = not layout.rows[y].content.strip(BLANKS + ">").removesuffix(seen.keyboard.line.strip())
-    has_room = is_empty or has_drawn_room(layout, y, len(layout.frame.before_cursor))
-    return has_room and (is_asked or (is_title and seen.keyboard.last_key > -math.inf))
+    is_called_for = is_asked or (is_title and seen.keyboard.last_key > -math.inf)
+    has_one_row = layout.rows[y - 1].is_rule and any(row.is_rule for row in layout.rows[y + 1 : y + 2])
+    may_be_log = not has_one_row if is_title else _HEADS_OUTPUT(vocabulary).match(text)
+    return is_called_for and (
+        has_drawn_room(layout, y, len(layout.frame.before_cursor)) or (is_empty and not may_be_log)
+    )
 
 
 def _is_on_field(seen: Observation) -> bool:
@@ -124,10 +130,10 @@ def _wants_answer(seen: Observation, start: int, label: str) -> bool:
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     is_asked, is_own = is_question(label, vocabulary), _OWN_INPUT(vocabulary).search(label)
     is_in_window = is_in_curses_window(layout)
-    if not is_own and (
-        (seen.waits_for_keys and is_in_curses_form(layout, len(line_at_cursor(seen)[1])))
-        or (is_in_window and calls_for_input(label, vocabulary))
-    ):
+    is_in_form = seen.waits_for_keys and is_in_curses_form(
+        layout, len(line_at_cursor(seen)[1]), seen.keyboard.submitted_line
+    )
+    if not is_own and (is_in_form or (is_in_window and calls_for_input(label, vocabulary))):
         return True
     if not (is_asked or is_label(label, vocabulary)) or not label[0].isupper():
         return False

@@ -18,6 +18,7 @@ from golemd.vocabulary import pattern
 _TICK_SUMMARY = pattern(r"{ticked_words}[{colons}]", re.IGNORECASE)
 _MAX_ROWS_TO_QUESTION = 6
 _TICK_COUNT = pattern(r"[(\[](\d{1,4}+)(?:/\d{1,4}+)? {ticked_words}[)\]] ?", re.IGNORECASE)
+_TELLS_OF_STEPS = re.compile(r"\W{0,4}+[A-Z][a-z]{2,24}+(?<=ing)\b")  # as "Deploying the app" does
 _NEAR_ROWS = 4
 
 
@@ -43,7 +44,8 @@ def is_live_picker(seen: Observation, choices: Choices, heading: Heading, drawn:
         return hides_cursor and is_clear and (is_asked or (has_hints and not only_accepts_keys(seen)))
     if is_asked:
         return is_clear or hides_cursor
-    return (is_clear or has_hints) and not only_accepts_keys(seen, may_be_picker=_is_inline_picker(choices, drawn))
+    may_be_picker = _is_inline_picker(choices, drawn) and not _TELLS_OF_STEPS.match(heading.question)
+    return (is_clear or has_hints) and not only_accepts_keys(seen, may_be_picker=may_be_picker)
 
 
 def _is_inline_picker(choices: Choices, drawn: Scene) -> bool:

@@ -10,18 +10,20 @@ from itertools import chain
 
 from golemd.approval import refuses
 from golemd.detect.detectors.lines import deciding_keys
+from golemd.detect.detectors.page_menu import ASKS_WHICH
 from golemd.detect.detectors.verdict import UNTITLED_MENU, Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import filled_boxes, small_boxes
+from golemd.detect.parse.curses_field import is_in_curses_window
 from golemd.detect.parse.key_bar import BAR_ROWS
+from golemd.detect.parse.key_row import keys_and_verbs, keys_on, starts_with_key
 from golemd.detect.parse.listed import listed_offer
-from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, has_yes_and_no, inline_offer, keys_in_any_form
+from golemd.detect.parse.offers import Offer, has_yes_and_no, keys_in_any_form
 from golemd.terminal.frame import Frame
 from golemd.vocabulary import Vocabulary
 
 _WORD = re.compile(r"\w+")
 _COLUMN_LINE = re.compile(r" [|│] ")
-_WIDE_GAP = re.compile(r" {3,}")
 _MAX_NOTE_ROWS, _TYPED_CHARACTERS = 2, 8
 _MAX_BARE_ROWS = 6  # a screen with no more text than this is a dialog, and no page
 
@@ -34,7 +36,8 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
         return None
     if verdict := _question_over_bar(seen) or _question_under_status_line(seen) or _decision_at_foot(seen):
         return verdict
-    if (layout.caret and not _is_cursor_parked(layout.frame, scene.vocabulary)) or scene.field:
+    is_typing = scene.field or (layout.caret and not _is_cursor_parked(layout.frame, scene.vocabulary))
+    if is_typing and not _rests_in_keys(seen):
         return None
     # With no border, lone letters are too little: a panel of help has them too.
     filled = (box for box in filled_boxes(layout) if any(keys_on(line, scene.vocabulary) for line in box[1]))
@@ -52,6 +55,10 @@ def key_question_on_page(seen: Observation) -> Verdict | None:
     return read_key_question(seen, rows[-1], [layout.rows[y].content for y in rows], is_whole=is_bare)
 
 
+def key_question_in_window(seen: Observation) -> Verdict | None:
+    return key_question_on_page(seen) if _rests_in_keys(seen) else None
+
+
 def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
     """Read a small box over a page's panes, with the cursor behind its choices. It may want Enter too."""
     frame, keyboard = seen.scene.frame, seen.keyboard
@@ -67,6 +74,19 @@ def question_at_cursor_in_box(seen: Observation) -> Verdict | None:
         if is_at_cursor and (verdict := read_key_question(seen, y, lines, is_whole=True)) and verdict.question:
             return replace(verdict, question=replace(verdict.question, takes_one_key=False))
     return None
+
+
+def _rests_in_keys(seen: Observation) -> bool:
+    """Whether a curses window has its cursor on the row that names its keys, where nothing can be typed."""
+    layout, frame = seen.scene.layout, seen.scene.frame
+    row = layout.rows[frame.cursor_row]
+    offer = keys_on(row.content, layout.vocabulary) or keys_and_verbs(row.content, layout.vocabulary)
+    return (
+        bool(offer)
+        and len(frame.before_cursor) <= len(row.text)
+        and is_in_curses_window(layout)
+        and not seen.keyboard.line
+    )
 
 
 def _is_cursor_parked(frame: Frame, vocabulary: Vocabulary) -> bool:
@@ -130,6 +150,9 @@ def read_key_question(seen: Observation, y: int, lines: list[str], *, is_whole: 
     at = next(asking, None)
     if at is None and not is_whole and any(map(str.isalpha, lines[last][:1])):
         at = last  # the bottom row of a page needs no question mark
+    own = keys_on(lines[last], vocabulary) if at is None and is_whole and last else None
+    if own and starts_with_key(lines[last], own):
+        at = last - 1  # nor do words above a row that is only yes and no
     if at is None:
         return None
     # In a box, a note may follow the question and its keys.
@@ -137,7 +160,10 @@ def read_key_question(seen: Observation, y: int, lines: list[str], *, is_whole: 
     offers = ((n, offer) for n in places if (offer := keys_on(lines[n], vocabulary)))
     keys_at, offer = next(offers, (last, None))
     if not offer and is_whole and at < last and lines[at].endswith(vocabulary["question_marks"]):
-        offer = keys_in_any_form(lines[last], vocabulary)
+        is_open = ASKS_WHICH(vocabulary).match(lines[at]) or at < last - 1  # then Enter may submit a field or a list
+        offer = keys_in_any_form(lines[last], vocabulary) or (
+            None if is_open else keys_and_verbs(lines[last], vocabulary)
+        )
     if not offer:
         return None
     context = "\n".join(line for n, line in enumerate(lines) if n not in (at, keys_at))
@@ -167,9 +193,3 @@ def _with_unknown_buttons(seen: Observation, y: int, lines: list[str]) -> Verdic
         return None
     question = Question(text, "\n".join(above), labels, layout="buttons", position=y)
     return Verdict("blocked", f"a question and buttons in a box, to row {y + 1}", question, False, is_doubtful=True)
-
-
-def keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
-    line = _WIDE_GAP.sub("  ", line)
-    offer = inline_offer(line, vocabulary)
-    return offer if offer and ends_in_yes_or_no(line, vocabulary) and all(len(key) == 1 for key in offer.keys) else None

@@ -27,7 +27,7 @@ from golemd.detect.detectors.lines import (
 from golemd.detect.detectors.notice import notice_on_page
 from golemd.detect.detectors.page_label import field_in_window, label_on_page
 from golemd.detect.detectors.page_menu import page_of_keys
-from golemd.detect.detectors.popup import key_question_on_page, question_at_cursor_in_box
+from golemd.detect.detectors.popup import key_question_in_window, key_question_on_page, question_at_cursor_in_box
 from golemd.detect.detectors.question_above import ended_question, question_over_note
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
@@ -50,7 +50,8 @@ def judge(seen: Observation) -> Verdict | None:
         return None
     if field and field.boxed and not scene.bracketed_buttons:
         in_dialog = field_in_dialog(seen) or field_under_heading(seen)
-        on_page = in_dialog or question_at_cursor_in_box(seen) or label_on_page(seen) or notice_on_page(seen)
+        in_dialog = in_dialog or question_at_cursor_in_box(seen) or key_question_in_window(seen)
+        on_page = in_dialog or label_on_page(seen) or notice_on_page(seen)
         return on_page or field_in_window(seen) or key_approval_at_input(seen)
     bars = scene.layout.rows[frame.cursor_row].bars
     if bars and frame.cursor_visible and (buttons := scene.bracketed_buttons):

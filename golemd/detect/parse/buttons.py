@@ -27,12 +27,12 @@ _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT, _BRIGHT = 64, 16, 384, 540  # of red, green and blue, each from 0 to 255
 _BLACK, _DARK_GREY, _MIDDLE_GREY, _LIGHT_GREY, _WHITE = 64, 80, 128, 192, 220
-_ROWS_TO_QUESTION = 4
+_ROWS_TO_QUESTION, _LEAST_BUTTON_MARGIN = 4, 4
 
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
     """Yield each row that could be a row of buttons, the lowest first."""
-    readers = (_toggle, _radios, _bracketed, _shadowed, _spaced, _yes_or_no, packed_buttons)
+    readers = (_toggle, _radios, _bracketed, _shadowed, _spaced, _yes_or_no, packed_buttons, _lone_ok)
     for y in reversed(layout.filled_rows):
         readings = (read(layout, y) for read in readers)
         if found := next(filter(None, readings), None):
@@ -82,6 +82,15 @@ def _yes_or_no(layout: Layout, y: int) -> Choices | None:
     if any(style.fill for style in styles) or not (lit := next((sign for sign in signs if sum(sign) == 1), None)):
         return None
     return Choices(y, y, row.indent, labels, (), lit.index(True), True, False, across=True)
+
+
+def _lone_ok(layout: Layout, y: int) -> Choices | None:
+    """Find "OK" alone at the end of a box, with a fill in place of brackets."""
+    row = layout.rows[y]
+    if not (row.right_border and row.content in ("OK", "Ok") and row.indent > row.bars[-1] + _LEAST_BUTTON_MARGIN):
+        return None
+    is_filled = layout.style_at(y, row.indent + 1).fill != layout.style_at(y, row.bars[-1] + 1).fill
+    return Choices(y, y, row.indent, (row.content,), (), 0, True, False, across=True) if is_filled else None
 
 
 def _radios(layout: Layout, y: int) -> Choices | None:

@@ -28,7 +28,7 @@ def has_drawn_room(layout: Layout, y: int, x: int) -> bool:
     return has_glyphs or style.underline or style.fill != layout.style_at(y, margin).fill
 
 
-def is_in_curses_form(layout: Layout, x: int, entered: str = "") -> bool:
+def is_in_curses_form(layout: Layout, x: int, entered: str) -> bool:
     """Whether the cursor's row is one of several that have a name, and a field from index `x` on.
 
     `entered` is the user's last line, which a field above may hold.
@@ -47,5 +47,5 @@ def is_in_curses_form(layout: Layout, x: int, entered: str = "") -> bool:
     if not (has_curses_cursor(layout.frame) and x > 0 and has_name(y)):
         return False
     near = range(max(y - _MAX_ROWS_APART, 0), min(y + _MAX_ROWS_APART + 1, len(layout.rows)))
-    # A page of figures has a value behind each name, and may leave its cursor behind the last.
-    return any(has_name(n) and (is_empty(n) or (n < y and is_empty(y))) for n in near if n != y)
+    # A page of figures has values behind its other names, and no room behind the one that it drew last.
+    return any(has_name(n) and (is_empty(n) or has_drawn_room(layout, y, x)) for n in near if n != y)
