@@ -14,7 +14,7 @@ from functools import cache
 
 from golemd.detect.process import KernelView, Process
 from golemd.sessions.pty import Pty, open_slave
-from golemd.sessions.waits import EPOLL, READ, SELECT, SLEEP, Waiter, read_proc
+from golemd.sessions.waits import EPOLL, FUTEX, READ, SELECT, SLEEP, Waiter, read_proc
 from golemd.timing import TIMING
 
 _MAX_PROCESSES = 32
@@ -59,8 +59,12 @@ class Probe:
             return None
         waiters = self._waiters
         readers = [pid for pid, wait in waits.items() if wait.startswith(READ)]
-        watching = [pid for pid, wait in waits.items() if wait.startswith(EPOLL) and waiters[pid].watches_terminal()]
+        # A line may be awaited in another thread than the first. Go reads /dev/tty through epoll in whichever is free.
+        threaded = [pid for pid, wait in waits.items() if canonical and wait.startswith(FUTEX)]
+        polling = [pid for pid, wait in waits.items() if wait.startswith(EPOLL)]
+        watching = [pid for pid in polling + threaded if waiters[pid].watches_terminal()]
         selecting = [pid for pid, wait in waits.items() if wait.startswith(SELECT) and waiters[pid].has_terminal]
+        selecting += [pid for pid in threaded if waiters[pid].selects_in_thread()]
         reading = any(waiters[pid].has_terminal for pid in readers) if locked is None else locked
         if (
             canonical

@@ -9,6 +9,7 @@ READ = ("wait_woken", "n_tty_read")
 SLEEP = ("hrtimer_nanosleep", "do_nanosleep", "do_wait")
 SELECT = ("do_select", "core_sys_select", "poll_schedule_timeout", "do_poll", "do_sys_poll")
 EPOLL = ("ep_poll", "do_epoll")
+FUTEX = ("futex", "__futex")
 
 _CONTROLLING_TERMINAL = os.makedev(5, 0)
 _WATCHED = re.compile(rb"^tfd: +(\d+) events: +([0-9a-f]+)", re.MULTILINE)
@@ -41,6 +42,10 @@ class Waiter:
         """Whether any of its threads may be waiting for the terminal in select, poll or epoll."""
         if not self._files or self.watches_terminal():  # another user's process shows nothing
             return True
+        return self.selects_in_thread()
+
+    def selects_in_thread(self) -> bool:
+        """Whether it has the terminal, and one of its threads is in select or poll, or in a wait that does not show."""
         for thread in self._list("task")[:_MAX_THREADS] if self.has_terminal else ():
             wait = read_proc(self._pid, f"task/{thread}/wchan").decode()
             if wait.startswith(SELECT) or (wait == "0" and b") S " in read_proc(self._pid, f"task/{thread}/stat")):

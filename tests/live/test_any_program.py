@@ -132,3 +132,16 @@ async def test_the_probe_tells_whether_anything_listens(golem, code, is_watching
                 break
             await trio.lowlevel.checkpoint()
     assert not view.canonical
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "e = select.epoll(); e.register(tty, select.EPOLLIN); wait = e.poll",
+        "wait = lambda: select.select([tty], [], [])",
+    ],
+)
+async def test_a_question_is_read_where_another_thread_waits_for_the_line(golem, wait):
+    ask = "print('Go on? (y/N) ', end='', flush=True); threading.Thread(target=wait).start()"
+    await golem.start("a", [PYTHON, "-c", f"import select, threading; tty = open('/dev/tty'); {wait}; {ask}"])
+    assert (await golem.reaches("a", "blocked")).prompt.options == ["y", "N"]
