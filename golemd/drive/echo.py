@@ -37,8 +37,12 @@ ARRIVED = (Shown.TEXT, Shown.PLACEHOLDER, Shown.MASKS)
 
 
 class Echo:
-    def __init__(self, before: Snapshot, text: str, first_masks: str = "") -> None:
-        """`before` is the look at the empty input. `first_masks` is what the input showed for a single key."""
+    def __init__(self, before: Snapshot, text: str, first_masks: str = "", *, had_placeholder: bool = False) -> None:
+        """`before` is the look at the empty input. `first_masks` is what the input showed for a single key.
+
+        `had_placeholder` says that this key replaced some words before the caret, which the whole text may equal.
+        """
+        self._may_look_the_same = had_placeholder and before.composer.line.endswith(" " + text)
         self._fixed_masks = first_masks if len(first_masks) > 1 else None
         self._before, self._composer, self._input = before, before.composer, InputRows.of(before.scene)
         self._text, self._lines = text, text[-_COMPARED_CHARACTERS:].split("\n")
@@ -54,7 +58,7 @@ class Echo:
             return Shown.TEXT if is_there else Shown.NOTHING
         is_as_it_was = _compact(now.rows[-1]) == self._prompt  # although the cursor may have moved on over blanks
         if not changed and is_as_it_was and (now.has_caret or now.rows[:-1] == self._input.rows[:-1]):
-            return Shown.NOTHING
+            return Shown.TEXT if self._may_look_the_same else Shown.NOTHING
         if self._is_before_caret(seen, now) or self._has_replaced_wrapped_default(seen):
             return Shown.OTHER if self._has_more_behind(now) else Shown.TEXT
         # In vi's command mode the caret is on the last character. Programs also misjudge the width of emoji.

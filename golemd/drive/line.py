@@ -87,7 +87,7 @@ class Line:
     def _start_afresh(self) -> None:
         """Judge the text against the input as the opening keys have left it."""
         seen = self._seen = self._opening.empty
-        self._echo = Echo(seen, self._text, self._opening.first_masks)
+        self._echo = Echo(seen, self._text, self._opening.first_masks, had_placeholder=self._opening.had_placeholder)
         self._lookout = Lookout(seen, self._text, self._echo)
         self.before = self.held = seen.composer
 

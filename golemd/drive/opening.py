@@ -19,7 +19,7 @@ class Opening:
     def __init__(self, typist: Typist, editor: Editor, seen: Snapshot, text: str) -> None:
         self.empty = seen  # the look at the input just before the text
         self.first_masks = ""  # what a field showed in place of the first key
-        self.has_erased_default = self.may_have_kept_default = False
+        self.has_erased_default = self.may_have_kept_default = self.had_placeholder = False
         self._is_key_fixed = False  # Backspace has not erased it
         self.is_one_key = bool(seen.question and seen.question.layout != "field" and len(text) == 1)
         self._typist, self._editor, self._text, self._question = typist, editor, text, seen.question
@@ -76,6 +76,7 @@ class Opening:
         self.is_one_key = was_one_key
         is_added = is_field or (shown in ARRIVED and seen.composer.content.startswith(prompt))
         if key == first and not (may_have_default and is_added and await self._wants_more()):
+            self.had_placeholder = shown is Shown.TEXT and not seen.composer.content.startswith(prompt)
             is_relayed = before.kernel and before.kernel.is_relay
             may_be_taken = is_relayed and self.is_one_key and shown is Shown.TEXT and not before.composer.boxed
             return await self._try_erasing(seen) if may_be_taken else (self._text[1:], seen)

@@ -206,3 +206,23 @@ def test_y_or_n_needs_no_brackets():
 def test_steps_under_a_word_on_progress_are_no_menu():
     text = f"{HIDE}Deploying the app\n\n  build\n{CYAN}> upload{PLAIN}\n  restart\n\nPress q to quit\n"
     assert under(KEYS).print(text, wait=20).state != "blocked"
+
+
+def test_a_menu_may_sleep_between_its_checks_for_a_key_but_not_once_it_is_answered():
+    sleeping = KernelView(canonical=False, echo=False, reading=False, deaf=True, sleeping=True)
+    stage = under(sleeping).print(f"{PAGE}Main Menu\n\n  {INVERSE}Play{PLAIN}\n  Options\n  Quit", wait=4)
+    assert stage.prompt.options == ["Play", "Options", "Quit"]
+    assert stage.press("\r").wait(8).state != "blocked"
+
+
+def test_letters_with_only_a_blank_after_them_are_keys_under_a_call_to_choose():
+    rows = "a /srv/one\nb /srv/two\n     w=up x=down\nTwo match.\n"
+    assert under(KEY).print(rows + "Please choose one: ", wait=4).prompt.options == ["/srv/one", "/srv/two"]
+    assert under(KEY).print(rows + "Name: ", wait=4).prompt.options == []
+
+
+def test_a_question_is_not_the_end_of_a_full_row_above_it():
+    above = "✔ The folder is not empty, do you want to go on anyway? … yes"
+    text = f"{HIDE}{above}\n? Which ones? › - Space to select.\nInstructions:\n    a: Toggle all\n"
+    text += f"◉   \x1b[4ma{PLAIN}\n◯   b"
+    assert under(KEYS, cols=len(above) + 1).print(text, wait=4).prompt.question == "Which ones?"

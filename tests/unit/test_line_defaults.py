@@ -7,7 +7,7 @@ from trio.lowlevel import checkpoint
 from golemd.detect.process import Process
 from golemd.drive.answer import answer
 from tests.support.fake_target import PERSON, outcome, running
-from tests.support.stage import CARET, PLAIN
+from tests.support.stage import CARET, GREY, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
 from tests.unit.test_forms import answered
 
@@ -166,3 +166,19 @@ class WrappedDefault(Edited):
 
 async def test_an_answer_may_take_fewer_rows_than_the_default_that_it_replaces(autojump_clock):
     assert (await answered(program := WrappedDefault(""), "A block"), program.result) == ("confirmed", "A block")
+
+
+class Placeholder:
+    def __init__(self):
+        self.typed = ""
+
+    def rows(self):
+        field = f"? Name › {self.typed or f'{GREY}demo{PLAIN}'}"
+        return ["\x1b[?2004l\x1b[?25h" + ("Done\r\n" if self.typed.endswith("\r") else field)]
+
+    def press(self, key):
+        self.typed = self.typed[:-1] if key == "\x7f" else self.typed + key
+
+
+async def test_an_answer_may_equal_the_placeholder_before_the_cursor(autojump_clock):
+    assert (await answered(program := Placeholder(), "demo"), program.typed) == ("confirmed", "demo\r")

@@ -10,7 +10,7 @@ import re
 from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
-from golemd.detect.parse.listed import listed_offer, log_prefix, menu_offer, parted_offer
+from golemd.detect.parse.listed import lettered_rows, listed_offer, log_prefix, menu_offer, parted_offer
 from golemd.detect.parse.numbers import calls_for_number, row_numbers
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
@@ -37,6 +37,7 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     listed = _list_above(scene, start)
     if (not listed or listed.note) and _plainly_wants_one(text, vocabulary):  # that row may be one more option
         listed = listed_offer(layout, start, any_form=True) or listed or _list_under_question(scene, start, text)
+        listed = listed or lettered_rows(layout, start)
     if not listed and calls_for_number(text, vocabulary):
         is_choice = is_bare(text, vocabulary) or CHOOSES(vocabulary).search(text)  # unlike "Enter the port number"
         listed = parted_offer(layout, start) if is_choice else None

@@ -22,14 +22,15 @@ _CHOOSES = pattern(r"{choosing_words} ", re.IGNORECASE)
 def page_menu(seen: Observation) -> Choices | None:
     """Return the list that is all of a full screen, if a title, a hint or a way out among its rows makes it a menu."""
     scene, layout, vocabulary = seen.scene, seen.scene.layout, seen.scene.vocabulary
-    if not (scene.frame.alternate_screen and is_still_and_listens(seen)) or seen.profile or seen.is_in_editor:
+    listens = is_still_and_listens(seen) or _may_poll(seen)
+    if not (scene.frame.alternate_screen and listens) or seen.profile or seen.is_in_editor:
         return None
     if not (choices := scene.page_list) or _is_typing_elsewhere(seen, choices):
         return None
     above = [layout.rows[y].content for y in layout.filled_rows if y < choices.first_row]
     below = [layout.rows[y].content for y in layout.filled_below(choices.last_row)]
     title = "".join(above[-1:])
-    may_be_file = scene.frame.cursor_visible and not (choices.styled or seen.waits_for_keys)  # with a bullet
+    may_be_file = scene.frame.cursor_visible and not (choices.styled or not seen.is_relayed)  # with a bullet
     if may_be_file and ("~" in scene.frame.rows or not MENU_TITLE(vocabulary).fullmatch(title)):
         return None
     if _calls_for_choice(title, vocabulary):
@@ -57,6 +58,14 @@ def page_of_keys(seen: Observation) -> Verdict | None:
     question = Question(title, "", listed.labels, layout="line", keys=keys, position=listed.first_row, partial=True)
     evidence = f"a page of keys, from row {listed.first_row + 1}"
     return Verdict("blocked", evidence, replace(question, takes_one_key=True), False, is_doubtful=True)
+
+
+def _may_poll(seen: Observation) -> bool:
+    """Whether a program sleeps in raw mode, as between two checks for a key, and has had none since it drew."""
+    kernel, motion = seen.kernel, seen.motion
+    is_still = not (seen.may_be_prose or motion.animated_rows(seen.now))
+    is_unanswered = motion.last_new_text > seen.keyboard.last_submit
+    return bool(kernel and kernel.sleeping and not kernel.canonical) and is_still and is_unanswered
 
 
 def _has_way_out(labels: tuple[str, ...], vocabulary: Vocabulary) -> bool:

@@ -123,6 +123,8 @@ class Layout:
         if y in self.frame.wrapped:
             blanks = self.frame.size.cols - used + self.rows[y + 1].indent
             return " " * (blanks if blanks <= _WRAP_MARGIN else 1)  # more than a few are padding
+        if self.rows[y + 1].raw.startswith("? "):
+            return None  # a library's next question
         edge = row.right_border or self.frame.size.cols
         edge -= min(_WRAP_MARGIN, (edge - row.indent) // 8)
         first_word, last_word = following.split(maxsplit=1)[0], row.content.rsplit(maxsplit=1)[-1]

@@ -2,6 +2,7 @@
 
 import re
 from itertools import takewhile
+from string import ascii_lowercase
 
 from golemd.approval import refuses
 from golemd.detect.parse.dialog import ASKING_VERB
@@ -25,8 +26,9 @@ _TOLD_CELL = pattern(
 )
 _SPELLED_ROW = re.compile(r"([a-z])/(\1[a-z]{1,16}+ ++[-=:] .++)")  # as in "y/yes - Run it"
 _COUNTED_ROW = re.compile(r"(\d{1,3}+) (\S.*)")
+_LETTERED_ROW = re.compile(r"([a-z]) (\S.*)")
 _MARKS = re.compile(r"^\W++")
-_MAX_ROWS_PER_ENTRY = 6
+_MAX_ROWS_PER_ENTRY, _MAX_ROWS_UNDER = 6, 2
 
 
 def log_prefix(layout: Layout, y: int) -> str:
@@ -139,6 +141,18 @@ def _counted_rows(layout: Layout, stop: int) -> Offer | None:
     line = layout.rows[stop].content if stop < len(layout.rows) else ""
     has_range = re.search(rf"[\[(]{keys[0]} ?(?:-|\.\.) ?{keys[-1]}[\])]", line)
     return Offer(tuple(row[2] for row in found), keys, first_row=first) if is_ordered or has_range else None
+
+
+def lettered_rows(layout: Layout, stop: int) -> Offer | None:
+    """Return rows such as "a apple" that go through the alphabet, with at most two others above row `stop`."""
+    above = [_LETTERED_ROW.fullmatch(layout.rows[y].content) for y in reversed(range(stop))]
+    last = next((n for n, row in enumerate(above[: _MAX_ROWS_UNDER + 1]) if row), len(above))
+    found = [row for row in takewhile(bool, above[last:]) if row][::-1]
+    keys = tuple(row[1] for row in found)
+    if len(keys) < 2 or not ascii_lowercase.startswith("".join(keys)):
+        return None
+    note = " ".join(filter(None, (row.content for row in layout.rows[stop - last : stop])))
+    return Offer(tuple(row[2] for row in found), keys, first_row=stop - last - len(found), note=note)
 
 
 def _cells(row: str, vocabulary: Vocabulary, *, any_form: bool) -> dict[str, str]:
