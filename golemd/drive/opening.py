@@ -9,6 +9,9 @@ from golemd.vocabulary import pattern
 
 _PROMPT_END = pattern(r"(?:^|[\s{colons}{question_marks}{hint_marks}{agent_prompts}{word_prompt_ends}%])$")
 _WORD_BEHIND_PROMPT = pattern(r"[\]){colons}{question_marks}{hint_marks}{agent_prompts}] \w{1,32}+$")
+_VALUE_BEHIND_LABEL = pattern(
+    r"[{colons}{question_marks}] [^{colons}{question_marks}]{1,48}+(?<=\w[%$#>])$"
+)  # as "80%"
 _TELLING_CHARACTERS, _TAIL_CHARACTERS = 8, 48
 _NO_HOT_KEY = "0"  # a letter could press a button that has the focus
 
@@ -234,4 +237,5 @@ def _may_have_default(seen: Snapshot) -> bool:
         return bool(_WORD_BEHIND_PROMPT(seen.scene.vocabulary).search(here.line[-_TAIL_CHARACTERS:]))
     # Only an editor that takes pastes is sure to erase. A plain loop over keys would keep Backspace as text.
     is_told_by_sight = here.boxed or question.secret or not here.content or not seen.accepts_paste
-    return not (is_told_by_sight and ends_as_prompt(seen))
+    is_behind_label = _VALUE_BEHIND_LABEL(seen.scene.vocabulary).search(here.line[-_TAIL_CHARACTERS:])
+    return bool(is_behind_label) or not (is_told_by_sight and ends_as_prompt(seen))

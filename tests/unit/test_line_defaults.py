@@ -182,3 +182,20 @@ class Placeholder:
 
 async def test_an_answer_may_equal_the_placeholder_before_the_cursor(autojump_clock):
     assert (await answered(program := Placeholder(), "demo"), program.typed) == ("confirmed", "demo\r")
+
+
+class Prefilled(Placeholder):
+    def __init__(self, default):
+        self.typed = default
+
+    def rows(self):
+        return ["\x1b[?2004l\x1b[?25h" + ("Done\r\n" if self.typed.endswith("\r") else f"[?] Value: {self.typed}")]
+
+
+@pytest.mark.parametrize("default", ["80%", "Ada <ada@example.com>", "C#", "5$"])
+async def test_a_default_that_ends_as_a_prompt_does_is_erased_too(autojump_clock, default):
+    assert (await answered(program := Prefilled(default), "new"), program.typed) == ("confirmed", "new\r")
+
+
+def test_a_dim_default_may_have_blanks_after_its_commas():
+    assert under(KEYS).print(f"? Tags: {GREY}(a, b){PLAIN} ", wait=4).prompt.options == []

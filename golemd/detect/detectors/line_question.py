@@ -230,7 +230,7 @@ def _is_default(seen: Observation, start: int, offer: Offer) -> bool:
     """Whether the supposed options are a library's dim default, such as "(en,de,fr)" or "(Europe/Paris)"."""
     layout, y = seen.scene.layout, seen.scene.frame.cursor_row
     text = layout.rows[y].text
-    gaps = ",/" if _NAMES_PATH(layout.vocabulary).search(text) else ","
+    gaps = (",", ", ", "/") if _NAMES_PATH(layout.vocabulary).search(text) else (",", ", ")
     groups = tuple(f"({gap.join(offer.labels)})" for gap in gaps)
     if not (text.endswith(groups) and ASKING_MARK(layout.vocabulary).match(layout.rows[start].content)):
         return False
