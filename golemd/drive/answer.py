@@ -9,11 +9,13 @@ from golemd.drive.driver import Announce, Driver
 from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
 from golemd.drive.line_choice import is_own_text, may_mean_something_else
+from golemd.drive.menu import ENTER
 from golemd.drive.no_text import is_at_unread_list, names_unread_row, wants_arrows, would_go_on
-from golemd.drive.one_key import press_one_key
+from golemd.drive.one_key import named_key, press_one_key
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
+from golemd.protocol.keys import Key
 from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
 
@@ -88,10 +90,22 @@ async def choose(
         if text is not None and not is_refusal:
             raise typist.failure(f"{question.options[index]!r} of {typist.name} takes no text; only a refusal does")
         if not await typist.deliver(Answer(index), seen):
-            typist.note.state(typist.origin, question.options[index])
-            await (press_one_key if question.takes_one_key else _submit)(typist, seen, _key_of(question, index))
-            await _see_it_close(typist, seen)
+            await _give_option(typist, seen, question, index)
     return await _offer_to_next_field(typist, text, is_refusal, is_private) if text else None
+
+
+async def _give_option(typist: Typist, seen: Snapshot, question: Question, index: int) -> None:
+    """Press or type the option's key. The letters of a name such as "Esc" could each be another answer."""
+    text = _key_of(question, index)
+    named = named_key(text, question)
+    if named and named != ENTER and seen.is_canonical:
+        raise typist.failure(f"{typist.name} reads a line, and {text!r} may be a key or a word; use `golemctl keys`")
+    typist.note.state(typist.origin, question.options[index])
+    if question.takes_one_key or (named and named != ENTER):
+        await press_one_key(typist, seen, named or Key(text))
+    else:
+        await _submit(typist, seen, "" if named else text)
+    await _see_it_close(typist, seen)
 
 
 async def _offer_to_next_field(typist: Typist, text: str, is_refusal: bool, is_private: bool) -> str | None:

@@ -55,6 +55,7 @@ def matching_options(
         or _where(labels, lambda label: _starts_with_letters(_plain(label), plain, vocabulary))
         or _where(labels, lambda label: is_only_words and _starts_with_letters(_bare(label), plain, vocabulary))
         or _by_initial(plain, labels, vocabulary)
+        or _where(keys, lambda key: "".join(keys).isupper() and key.lower() == plain)
         or (matching_options(choice, untagged, keys, vocabulary) if untagged != list(labels) else [])
     )
 

@@ -1,14 +1,28 @@
 """Answering with one key, and seeing the program act on it. It may ignore the key, or wait for Enter."""
 
-from golemd.detect.snapshot import Decider, Snapshot, normalized
+import re
+
+from golemd.detect.snapshot import Decider, Question, Snapshot, normalized, same_words
 from golemd.drive.lookout import COMPLAINT
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import Key
+from golemd.protocol.keys import Key, parse_key
 from golemd.timing import TIMING
 
+_NEVER_TYPED = re.compile(r"esc(?:ape)?|(?:ctrl[-+]|\^)[a-z]", re.IGNORECASE)
+_MAY_BE_WORD = re.compile(r"enter|return|space", re.IGNORECASE)
 
-async def press_one_key(typist: Typist, asked: Snapshot, key: str) -> None:
+
+def named_key(text: str, question: Question) -> Key | None:
+    """Return the key that an option names. Among other words, as in "(tab/space)", such a name is only a word."""
+    others = (key for key in question.keys if key != text)
+    is_among_keys = question.keys and all(len(key) == 1 or _NEVER_TYPED.fullmatch(key) for key in others)
+    is_named = _NEVER_TYPED.fullmatch(text) or (is_among_keys and _MAY_BE_WORD.fullmatch(text))
+    return parse_key(text.replace("^", "ctrl-")) if is_named else None
+
+
+async def press_one_key(typist: Typist, asked: Snapshot, pressed: Key) -> None:
     """Raises SessionError unless the program has acted."""
+    key = f"ctrl-{pressed.name}" if pressed.ctrl else pressed.name
 
     def is_in_box(seen: Snapshot) -> bool:
         return asked.composer.boxed and seen.composer.boxed and seen.composer.typed == key
@@ -16,7 +30,7 @@ async def press_one_key(typist: Typist, asked: Snapshot, key: str) -> None:
     def has_acted(seen: Snapshot) -> bool:
         return not is_in_box(seen) and _has_acted(asked, seen, key)
 
-    await _press(typist, asked, key)
+    await _press(typist, asked, pressed)
     if not await typist.until_done(lambda seen: has_acted(seen) or is_in_box(seen), TIMING.confirm):
         raise typist.failure(f"the key {key} was pressed, and the question still stands as it did")
     if typist.target.exit_error or not is_in_box(typist.target.snapshot):
@@ -30,13 +44,13 @@ async def press_one_key(typist: Typist, asked: Snapshot, key: str) -> None:
     if not await typist.until_done(has_moved_on, TIMING.no_echo):
         if has_moved_on(seen := await typist.look()):
             raise typist.failure(f"the screen changed after the key {key}, so Enter was not pressed")
-        await _press(typist, seen, "enter")
+        await _press(typist, seen, Key("enter"))
     if not await typist.until_done(has_acted, TIMING.confirm):
         raise typist.failure(f"the key {key} went into the input box, and may not have answered")
 
 
-async def _press(typist: Typist, seen: Snapshot, key: str) -> None:
-    await typist.write(Key(key), seen)
+async def _press(typist: Typist, seen: Snapshot, key: Key) -> None:
+    await typist.write(key, seen)
     if not await typist.until_read():
         raise typist.withdraw()
 
@@ -49,7 +63,7 @@ def _above_input(seen: Snapshot) -> str:
 def _has_acted(asked: Snapshot, seen: Snapshot, key: str) -> bool:
     """Whether the program has drawn other words than an echo of the key, or a complaint."""
     old, new = asked.scene.frame, seen.scene.frame
-    if seen.is_canonical or new.alternate_screen != old.alternate_screen:
+    if seen.is_canonical or new.alternate_screen != old.alternate_screen or _asks_for_other_time(asked, seen):
         return True
     if not (old.alternate_screen or asked.composer.boxed):
         return _words("\n".join(new.rows)).removeprefix(_words("\n".join(old.rows))) not in ("", key)
@@ -58,6 +72,12 @@ def _has_acted(asked: Snapshot, seen: Snapshot, key: str) -> bool:
     added = " ".join(row for was, row in changed if not _words(was))
     is_news = added and not COMPLAINT(seen.scene.vocabulary).search(added)
     return bool(is_news) or any(_words(was) for was, _ in changed)
+
+
+def _asks_for_other_time(asked: Snapshot, seen: Snapshot) -> bool:
+    """Whether the next question differs only in a time that is no timer, as that of a backup is."""
+    old, new = (each.question.text if each.question else "" for each in (asked, seen))
+    return _words(old) == _words(new) and not same_words(old, new, seen.now - asked.now)
 
 
 def _words(text: str) -> str:

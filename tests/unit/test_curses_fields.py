@@ -195,3 +195,35 @@ async def test_an_answer_is_taken_once_its_window_has_closed(autojump_clock, las
     async with running(program := Window(last_words), size=Size(80, 24)) as target:
         assert await outcome_of(answer(target.driver, PERSON, ["ann"], checkpoint)) == outcome
     assert program.typed == "ann\r"
+
+
+@pytest.mark.parametrize("lit", [0, 1])
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("Delete 3 files?", ["Delete", "Cancel"]),
+        ("Unsaved changes:", ["Save", "Discard", "Cancel"]),
+        ("Choose a side:", ["Left", "Cancel"]),
+        ("Which side?", ["Left", "Right"]),
+    ],
+)
+def test_any_buttons_may_have_the_cursor_behind_them(lit, text, labels):
+    buttons = "   ".join(f"{INVERSE * (n == lit)} {label} {PLAIN}" for n, label in enumerate(labels))
+    assert shown(FILES + window(text, "", "") + at(11, 24, buttons)).prompt.options == labels
+
+
+def test_a_field_may_stand_above_a_lone_button():
+    stage = shown(FILES + window("Enter file name:", "", "", "") + at(12, 36, f"{INVERSE}  OK  {PLAIN}") + at(10, 22))
+    assert (stage.prompt.question, stage.prompt.options) == ("Enter file name:", [])
+
+
+def test_a_badge_under_a_name_is_no_button():
+    assert shown(window("Database health", "") + at(10, 36, f"\x1b[42m OK {PLAIN}") + HIDE).prompt is None
+
+
+@pytest.mark.parametrize(
+    ("call", "keys"),
+    [("Press C to continue or Q to quit", ("c", "q")), ("Press Space to continue, Esc to cancel.", ("space", "esc"))],
+)
+def test_a_notice_offers_the_key_that_declines_too(call, keys):
+    assert shown(at(8, 20, f"This erases the disk.\n\n{call}") + HIDE).snapshot.question.keys == keys

@@ -7,6 +7,8 @@ from golemd.detect.detectors.picker import is_still_and_listens
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.boxes import small_boxes
+from golemd.detect.parse.key_row import keys_and_verbs
+from golemd.detect.parse.offers import Offer
 from golemd.vocabulary import Vocabulary, pattern
 
 # It starts its row. Any key will do, or one that goes on.
@@ -38,18 +40,21 @@ def notice_on_page(seen: Observation) -> Verdict | None:
         last = range(max(len(lines) - _LAST_ROWS, 0), len(lines))
         at = next((n for n in last if _CALLS_FOR_KEY(scene.vocabulary).match(lines[n])), None)
         if at is not None and not any(lines[at] in row for row in seen.resting_rows):
-            keys = _only_key(lines[at], scene.vocabulary)
             text, *rest = _SENTENCE_END.split(lines[at], 1)
+            labels, keys, *_ = _offer(text, scene.vocabulary)
             context = "\n".join(filter(_WORD.search, lines[:at] + rest + lines[at + 1 :]))
-            question = Question(text, context, keys, layout="line", keys=keys, position=y, takes_one_key=True)
+            question = Question(text, context, labels, layout="line", keys=keys, position=y, takes_one_key=True)
             return Verdict(
                 "blocked", f"a notice that waits for a key, to row {y + 1}", question, False, is_doubtful=True
             )
     return None
 
 
-def _only_key(call: str, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Return the letter or the space bar that the call names, as its one option. Enter would not do there."""
+def _offer(call: str, vocabulary: Vocabulary) -> Offer:
+    """Return the keys that go on and that decline, or else the one letter or space bar that Enter would not do for."""
+    if offer := keys_and_verbs(call.strip(" .[]"), vocabulary):
+        return offer
     found = _CALLS_FOR_KEY(vocabulary).match(call)
     key = ((found and found[1]) or "").lower()
-    return (key,) if len(key) == 1 or key == "space" else ()
+    keys = (key,) if len(key) == 1 or key == "space" else ()
+    return Offer(keys, keys)

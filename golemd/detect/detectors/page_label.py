@@ -106,13 +106,15 @@ def _names_field(seen: Observation, text: str, *, is_title: bool) -> bool:
 
 
 def _is_on_field(seen: Observation) -> bool:
-    """Whether the cursor's row ends its window, and holds at most a default. It may also rest behind a message."""
+    """Whether only hints and buttons follow the cursor's row, and it holds at most a default, and no message."""
     layout, vocabulary, y = seen.scene.layout, seen.scene.vocabulary, seen.scene.frame.cursor_row
     x, held = len(layout.frame.before_cursor), layout.rows[y].content.strip(BLANKS)
     before = _LEAD.sub("", line_at_cursor(seen)[1], 1)
     if layout.rows[y].text[x:].strip(BLANKS) or is_prompt_like(before, vocabulary) or is_hint(held, vocabulary):
         return False
-    is_last = all(is_hint(layout.rows[n].content, vocabulary) for n in layout.filled_below(y) if layout.rows[n].bars)
+    buttons = {each.first_row for each in seen.scene.known_choices if each.across}
+    below = (n for n in layout.filled_below(y) if layout.rows[n].bars and n not in buttons)
+    is_last = all(is_hint(layout.rows[n].content, vocabulary) for n in below)
     return is_last and (len(held.split()) <= _MAX_DEFAULT_WORDS or seen.keyboard.is_composing)
 
 

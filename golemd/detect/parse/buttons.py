@@ -27,7 +27,7 @@ _POINTED = pattern("[{pointers}] ")
 _MAX_LABEL_CHARACTERS, _MAX_BUTTONS, _MAX_GAP = 32, 8, 16
 _GREY_SPREAD, _LEAST_STEP, _HALF_LIT, _BRIGHT = 64, 16, 384, 540  # of red, green and blue, each from 0 to 255
 _BLACK, _DARK_GREY, _MIDDLE_GREY, _LIGHT_GREY, _WHITE = 64, 80, 128, 192, 220
-_ROWS_TO_QUESTION, _LEAST_BUTTON_MARGIN = 4, 4
+_ROWS_TO_QUESTION, _LEAST_BUTTON_MARGIN, _MAX_NAME_WORDS = 4, 4, 2
 
 
 def find_buttons(layout: Layout) -> Iterator[Choices]:
@@ -85,9 +85,12 @@ def _yes_or_no(layout: Layout, y: int) -> Choices | None:
 
 
 def _lone_ok(layout: Layout, y: int) -> Choices | None:
-    """Find "OK" alone at the end of a box, with a fill in place of brackets."""
+    """Find "OK" alone in a box, with a fill in place of brackets. Under a short name, that is rather a status."""
     row = layout.rows[y]
     if not (row.right_border and row.content in ("OK", "Ok") and row.indent > row.bars[-1] + _LEAST_BUTTON_MARGIN):
+        return None
+    above = " ".join(each.content for each in layout.rows[max(y - _ROWS_TO_QUESTION, 0) : y] if each.bars).split()
+    if len(above) <= _MAX_NAME_WORDS and all(map(str.isalnum, above)):
         return None
     is_filled = layout.style_at(y, row.indent + 1).fill != layout.style_at(y, row.bars[-1] + 1).fill
     return Choices(y, y, row.indent, (row.content,), (), 0, True, False, across=True) if is_filled else None

@@ -6,10 +6,11 @@ from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, inline_offer, i
 from golemd.vocabulary import Vocabulary, pattern
 
 _KEY_AND_VERB = pattern(
-    r"(?:{press_words} )?[\[(<]?(enter|esc|[a-z])[\])>]?(?::| {linking_words}| -)? ([a-z]{2,16}+(?: [a-z]{2,16}+)?)",
+    r"(?:{press_words} )?[\[(<]?(enter|esc|space|[a-z])[\])>]?(?::| {linking_words}| -)? "
+    r"([a-z]{2,16}+(?: [a-z]{2,16}+)?)",
     re.IGNORECASE,
 )
-_KEYS_GAP = re.compile(r" [·•|/] |, |  ++")
+_KEYS_GAP = pattern(r" [·•|/] |,? {or_words} |, |  ++")
 _WIDE_GAP = re.compile(r" {3,}")
 
 
@@ -21,7 +22,7 @@ def keys_on(line: str, vocabulary: Vocabulary) -> Offer | None:
 
 def keys_and_verbs(line: str, vocabulary: Vocabulary) -> Offer | None:
     """Return the keys of a row such as "enter to approve · esc to reject", if one agrees and another refuses."""
-    parts = [_KEY_AND_VERB(vocabulary).fullmatch(part) for part in _KEYS_GAP.split(line)]
+    parts = [_KEY_AND_VERB(vocabulary).fullmatch(part) for part in _KEYS_GAP(vocabulary).split(line)]
     keys, labels = (tuple(part[n] for part in parts if part) for n in (1, 2))
     offer = Offer(labels, tuple(key.lower() if len(key) > 1 or "".join(keys).isupper() else key for key in keys))
     is_whole = all(parts) and len({*offer.keys}) == len(keys)

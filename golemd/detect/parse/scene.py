@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from golemd.approval import refuses
 from golemd.detect.parse.buttons import button_labels, find_buttons, packed_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.curses_field import is_in_curses_window
 from golemd.detect.parse.fields import Field, find_field
 from golemd.detect.parse.key_bar import read_key_bar
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.offers import Offer, is_approval
 from golemd.detect.parse.page_list import find_page_list
 from golemd.detect.parse.picker import Picker, find_picker
 from golemd.detect.parse.unwrap import Unwrapped, unwrap
@@ -42,16 +42,18 @@ class Scene:
             return None
         y = self.frame.cursor_row
         on_button = any(y == row.first_row for row in self.bracketed_buttons) or bool(packed_buttons(self.layout, y))
-        on_button = on_button or (is_in_curses_window(self.layout) and self._has_verdicts(y))
+        on_button = on_button or (is_in_curses_window(self.layout) and self._has_buttons(y))
         in_mark = self.frame.cursor_visible and _MARK.match(
             self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
         )
         return None if on_button or (self.bracketed_buttons and (in_mark or self._is_cursor_on_option)) else field
 
-    def _has_verdicts(self, y: int) -> bool:
-        """Whether the row's buttons agree or refuse. A label and its field may look like buttons too."""
-        rows = (each for each in self._as_drawn if each.across and each.first_row == y)
-        return any(len(row.labels) == 1 or is_approval(Offer(row.labels, ()), self.vocabulary) for row in rows)
+    def _has_buttons(self, y: int) -> bool:
+        """Whether the row has buttons. A label and its field may look like two, but neither refuses nor answers."""
+        above = "".join([row.content for row in self.layout.rows[:y] if row.content][-1:])
+        rows = (each.labels for each in self._as_drawn if each.across and each.first_row == y)
+        is_asked = above.endswith(self.vocabulary["question_marks"])
+        return any(len(labels) != 2 or is_asked or any(map(refuses, labels)) for labels in rows)
 
     @property
     def _is_cursor_on_option(self) -> bool:
