@@ -259,6 +259,12 @@ async def test_rows_that_a_redraw_leaves_behind_make_no_other_prompt(autojump_cl
     assert menu.result == {"cron"}
 
 
+@pytest.mark.parametrize("mark", ["?", "[?]", "◆"])
+def test_a_stale_question_is_no_context_whatever_its_mark(mark):
+    prompt = under(KEYS).print(HIDE + f"{mark} Which one?\n" * 3 + listed(["api", "mail"], 0, str)).prompt
+    assert (prompt.question, prompt.context) == ("Which one?", "")
+
+
 def test_the_same_question_with_its_answer_stays_in_the_context():
     prompt = under(KEYS).print(f"{HIDE}{QUESTION} api\n{QUESTION}\n{listed(['api', 'mail'], 0, str)}").prompt
     assert prompt.context == "? Which one? api"
@@ -304,3 +310,10 @@ def test_a_hint_in_several_styles_may_run_on_to_a_second_row():
 def test_an_answer_above_a_spinner_that_has_yet_to_turn_is_no_list(glyph):
     rows = f"◇  Select plugins:\n│  {GREY}api, mail{PLAIN}\n│\n{CYAN}{glyph}{PLAIN}  Installing 3 packages"
     assert under(KEYS).print(HIDE + rows, wait=2).states == []
+
+
+@pytest.mark.parametrize("kernel", [LINE, KEYS, SSH])
+@pytest.mark.parametrize("label", ["Name: ", "Enter a name: "])
+def test_a_list_that_its_library_leaves_standing_is_not_what_a_later_line_asks(kernel, label):
+    prompt = under(kernel).print(f"[?] Size:\n{listed(['small', 'large'], 1, str)}\n\n{label}", wait=4).prompt
+    assert (prompt.question, prompt.options) == (label.strip(), [])

@@ -87,7 +87,7 @@ def _as_the_program_broke_them(layout: Layout, top: int, stop: int) -> list[str]
 
 def _without_stale_drawing(lines: list[str], question: Question, vocabulary: Vocabulary) -> list[str]:
     """Drop the start of a library's menu that stands above the menu again, as other output leaves it at a redraw."""
-    marked = [n for n, line in enumerate(lines) if line.startswith("? ")]
+    marked = [n for n, line in enumerate(lines) if ASKING_MARK(vocabulary).match(line)]
     if not question.choices or len(marked) < 2:
         return lines
     words = [normalized(without_hints(line, vocabulary)) for line in lines]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from golemd.detect.detectors.field import invites_message
+from golemd.detect.detectors.lines import is_prompt_like
 from golemd.detect.detectors.menu_dialog import MAX_ROWS_BELOW, has_hints
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
@@ -15,11 +16,23 @@ from golemd.detect.parse.scene import Scene
 def is_left_above_line(seen: Observation, choices: Choices) -> bool:
     """Whether a list that only arrows can work stands above a later question, or a line that the kernel reads whole."""
     scene, (start, line) = seen.scene, seen.scene.layout.caret_line()
-    if choices.keys or choices.across or start <= choices.last_row or not line.strip() or start in choices.search_rows:
+    if choices.keys or choices.across or start <= choices.last_row or start in choices.search_rows:
         return False
-    if scene.frame.cursor_visible and ASKING_MARK(scene.vocabulary).match(line) and not is_hint(line, scene.vocabulary):
-        return not scene.frame.alternate_screen and not scene.layout.rows[start - 1].content
-    return bool(seen.kernel and seen.kernel.canonical and seen.kernel.reading) and has_hints(scene, choices)
+    vocabulary, rows = scene.vocabulary, scene.layout.rows
+    reads_line = bool(seen.kernel and seen.kernel.canonical and seen.kernel.reading)
+    has_cursor = scene.frame.cursor_visible and not scene.frame.alternate_screen
+    if has_cursor and _is_finished_library_list(scene, choices) and (reads_line or is_prompt_like(line, vocabulary)):
+        return True
+    if scene.frame.cursor_visible and ASKING_MARK(vocabulary).match(line) and not is_hint(line, vocabulary):
+        return has_cursor and not rows[start - 1].content
+    return reads_line and bool(line.strip()) and has_hints(scene, choices)
+
+
+def _is_finished_library_list(scene: Scene, choices: Choices) -> bool:
+    """Whether a library's question heads the list, and the cursor has gone on past a blank row under it."""
+    rows, under = scene.layout.rows, choices.last_row + 1
+    is_library = choices.first_row and ASKING_MARK(scene.vocabulary).match(rows[choices.first_row - 1].content)
+    return bool(is_library) and scene.frame.cursor_row > under and not rows[under].content
 
 
 def is_draft(seen: Observation, choices: Choices) -> bool:
