@@ -317,3 +317,12 @@ def test_an_answer_above_a_spinner_that_has_yet_to_turn_is_no_list(glyph):
 def test_a_list_that_its_library_leaves_standing_is_not_what_a_later_line_asks(kernel, label):
     prompt = under(kernel).print(f"[?] Size:\n{listed(['small', 'large'], 1, str)}\n\n{label}", wait=4).prompt
     assert (prompt.question, prompt.options) == (label.strip(), [])
+
+
+@pytest.mark.parametrize("at", range(3))
+@pytest.mark.parametrize("current", range(3))
+@pytest.mark.parametrize("mark", "*✓")
+def test_a_mark_in_the_column_of_the_labels_belongs_to_its_label(mark, current, at):
+    labels = [f"{mark} {name}" if n == current else name for n, name in enumerate(["dev", "main", "fix"])]
+    question = under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, at, str)}", wait=4).snapshot.question
+    assert (list(question.options), question.highlighted, question.form.multiple) == (labels, at, False)

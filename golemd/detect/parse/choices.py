@@ -17,6 +17,7 @@ from golemd.detect.parse.items import (
     has_caret,
     has_focus,
     is_box,
+    item_on,
     keeps_asides,
     parse_item,
     with_columns_aligned,
@@ -67,7 +68,7 @@ class Choices:
 
 def find_lists(layout: Layout) -> Iterator[Choices]:
     """Yield each run of rows that could be a list: numbered, then pointed at, then coloured; the lowest first."""
-    items = {y: parse_item(y, layout.rows[y].text, layout.vocabulary) for y in layout.filled_rows}
+    items = {y: item_on(layout, y) for y in layout.filled_rows}
     chosen_marks = (*layout.vocabulary["chosen_marks"], "(*)")
     for run in _numbered_runs(layout, items):
         yield _choices(layout, items, run)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from golemd.detect.parse.layout import Layout
@@ -14,7 +15,8 @@ _ENCLOSED = pattern(
     r"(?P<opening>(?:\[|<{1,2}+|>>) ?)?(?P<label>\w[^\[\]<>]{0,60}?(?<! ))"
     r"(?(opening) ?(?:\]|>{1,2}+|<<)| {1,24}+(?:[{closing_pointers}←]{1,2}+|<[-=]{1,2}+))"
 )
-_MAX_GLYPHS = 4
+_MARKED_LABEL = pattern(r" {0,8}+(?:[{pointers}{list_pointers}] {1,2}+)?(?<= )([{bullets}{check_marks}]) \w")
+_MAX_GLYPHS, _MAX_ROWS_TO_POINTER = 4, 24
 
 
 class GlyphRow(NamedTuple):
@@ -27,7 +29,29 @@ class GlyphRow(NamedTuple):
 def glyph_row(layout: Layout, y: int) -> GlyphRow:
     row = layout.rows[y]
     split = _split(y, row.raw[: len(row.text)], layout.vocabulary)
+    if (x := own_mark(layout, y)) is not None:
+        return GlyphRow(y, tuple(glyph for glyph in split.glyphs if glyph[0] < x), x, row.text[x:])
     return _enclosed(layout, split) or split
+
+
+def own_mark(layout: Layout, y: int) -> int | None:
+    """Return the index of a mark that starts the row's label, as in "* main" among other branches.
+
+    It stands where the labels around it start, and the list has a pointer further left.
+    """
+    rows, vocabulary = layout.rows, layout.vocabulary
+    if not (found := _MARKED_LABEL(vocabulary).match(rows[y].text)):
+        return None
+    x = found.start(1)
+    above = takewhile(lambda n: rows[n].content, range(y - 1, max(y - _MAX_ROWS_TO_POINTER, -1), -1))
+    below = takewhile(lambda n: rows[n].content, range(y + 1, min(y + _MAX_ROWS_TO_POINTER, len(rows))))
+    if not any(rows[n].text[x : x + 1].isalnum() for n in (y - 1, y + 1) if 0 <= n < len(rows)):
+        return None
+    splits = [_split(n, rows[n].raw[: len(rows[n].text)], vocabulary) for n in (y, *above, *below)]
+    starts = [row.start for row in splits[1:]]
+    pointers = vocabulary["pointers"] + vocabulary["list_pointers"]
+    has_pointer = any(at < x and glyph in pointers for row in splits for at, glyph in row.glyphs)
+    return x if has_pointer and x in starts and splits[0].start not in starts else None
 
 
 def _enclosed(layout: Layout, row: GlyphRow) -> GlyphRow | None:

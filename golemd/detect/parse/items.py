@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, pairwise
 
+from golemd.detect.parse.glyphs import own_mark
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -51,6 +52,14 @@ class Item:
     @property
     def label_stop(self) -> int:
         return self.label_start + len(self.label)
+
+
+def item_on(layout: Layout, y: int) -> Item:
+    """Read a row among its neighbours, which tell whether its mark is part of the label."""
+    item = parse_item(y, text := layout.rows[y].text, layout.vocabulary)
+    if not item.mark or item.key or (x := own_mark(layout, y)) is None:
+        return item
+    return replace(item, mark="", start=x, label_start=x, label=text[x : item.label_stop])
 
 
 @lru_cache(maxsize=4096)
