@@ -141,13 +141,14 @@ class Menu:
         return changed
 
     async def _pass_disabled(self, key: Key) -> None:
-        """Press the arrow again while it rests on a disabled option. Some lists then add a warning or relabel it."""
+        """Press the arrow again while it rests on a blank row or a disabled option, where a list may add a warning."""
         typist = self._typist
 
         def is_on_disabled(seen: Snapshot) -> bool:
             question = seen.question if seen.decided_by is Decider.MENU else None
             is_dim = question and question.form.is_on_disabled and question.text == self.question.text
-            return bool(is_dim) and not self._recognise(seen, scrolls=True)
+            is_on_blank = self.question.form.buttons and seen.scene.frame.rows == self._asked.scene.frame.rows
+            return bool(is_dim or is_on_blank) and not self._recognise(seen, scrolls=True)
 
         def check(seen: Snapshot) -> None:
             if not is_on_disabled(seen):

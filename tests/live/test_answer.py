@@ -63,6 +63,7 @@ async def test_of_two_answers_at_once_the_second_does_not_get_the_next_prompt(go
         (f"NEWT_COLORS='{BLENDING_FOCUS}' whiptail --yesno 'Format the disk?' 8 40; x=$?", "no", "1"),
         ("whiptail --fullbuttons --yesno 'Format the disk?' 10 40; x=$?", "no", "1"),
         ("x=$(whiptail --menu 'Which colour?' 12 40 3 red '' green '' blue '' 3>&1 1>&2 2>&3)", "blue", "blue"),
+        ("x=$(whiptail --menu Which 14 50 4 a 'Add one' b Build ' ' ' ' q Leave 3>&1 1>&2 2>&3)", "Leave", "q"),
     ],
 )
 async def test_ordinary_prompts_get_what_they_expect_and_nothing_more(golem, asking, choice, received):

@@ -99,7 +99,8 @@ def names_replier(seen: Observation, line: str) -> bool:
 def is_reply_label(seen: Observation, line: str) -> bool:
     """Whether the line may be such a name. Where a chat listens all the time, any one word may be."""
     kernel, vocabulary = seen.kernel, seen.scene.vocabulary
-    if kernel and seen.is_listening and not (kernel.watching or kernel.on_the_side):
+    may_await_server = kernel and kernel.canonical and not kernel.reading  # what select waits for does not show
+    if kernel and seen.is_listening and not (kernel.watching or kernel.on_the_side or may_await_server):
         return False  # it waits for this very line
     is_any_name = seen.habits.input_line and _ONE_WORD_LABEL(vocabulary).fullmatch(line.rstrip())
     is_asking = is_secret(line, vocabulary) or is_chat_prompt(seen, line) or seen.scene.frame.bracketed_paste

@@ -132,7 +132,7 @@ def _heading(lines: list[str], framed: bool, vocabulary: Vocabulary) -> Heading:
     if line.startswith("? ") and _SENTENCE.fullmatch(rest) and not KEY_HINT(vocabulary).search(rest):
         question, rest = f"{question} {rest}", ""  # a library's question is all of its line
     elif not question.endswith(ends) and (typed := _AFTER_HINT_MARK(vocabulary).search(question)):
-        question, rest = question[: typed.start()], typed[0].lstrip()  # such as the filter of a list
+        question, rest = question[: typed.start()].rstrip(), typed[0].lstrip()  # such as the filter of a list
     if has_tabs and is_tab_row(line, vocabulary):
         index, question, line = None, "Review the answers", ""
     asks = ASKING_MARK(vocabulary).match(line) or question.endswith(ends)
@@ -242,13 +242,18 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
     starts_asking = ASKING_MARK(vocabulary).match(lines[last]) or ASKING_VERB(vocabulary).match(lines[last])
     if lines[last].endswith(vocabulary["colons"]) or starts_asking:
         return last, undecorated(lines[last]), ""
-    if KEY_HINT(vocabulary).search(lines[last]):  # instructions stand between a marked question and its options
-        for index in range(last, -1, -1):
-            if ASKING_MARK(vocabulary).match(lines[index]):
-                return index, undecorated(lines[index]), ""
+    # Instructions or notes may stand between a marked question and its options, if it shows no answer.
+    marked = next((n for n in range(last, -1, -1) if ASKING_MARK(vocabulary).match(lines[n])), None)
+    if marked is not None and (KEY_HINT(vocabulary).search(lines[last]) or _is_open(lines[marked], vocabulary)):
+        return marked, undecorated(lines[marked]), ""
     titles = (n for n in order if len(lines[n]) <= _TITLE_CHARACTERS and not (framed and lines[n].startswith("- ")))
     index = next(titles, order[0])
     return index, undecorated(lines[index]), ""
+
+
+def _is_open(line: str, vocabulary: Vocabulary) -> bool:
+    """Whether a library's question ends in a hint on the keys, which its answer would have replaced."""
+    return line.endswith(")") and bool(KEY_HINT(vocabulary).search(line[line.rfind(" (") :][-_HINT_CHARACTERS:]))
 
 
 def _is_latest_step(lines: list[str], vocabulary: Vocabulary) -> bool:

@@ -27,6 +27,7 @@ _GAP = re.compile(r"  (?<!   ) *+(?!\])")
 _ICON = re.compile(r"[^\w\0-\x7f]{1,8}+ {2,3}+(?=\S)")
 _ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
+_OPENING_MARKS = {"»": "«", "›": "‹"}
 _MAX_ASIDES = 3
 _LEAST_WINDOW = 5  # rows of a list that scrolls
 
@@ -120,6 +121,12 @@ def with_columns_aligned(layout: Layout, run: list[Item]) -> list[Item]:
 def heading_marks(vocabulary: Vocabulary) -> tuple[str, ...]:
     """Return what the text above a list ends in, and an option does not."""
     return (*vocabulary["question_marks"], *vocabulary["colons"], *(f" {mark}" for mark in vocabulary["hint_marks"]))
+
+
+def ends_as_heading(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text ends in such a mark, other than one that closes a pair, as in "« auto »"."""
+    opening = _OPENING_MARKS.get(text[-1:])
+    return text.endswith(heading_marks(vocabulary)) and not (opening and opening in text)
 
 
 def is_group_title(text: str) -> bool:

@@ -15,7 +15,7 @@ from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
 from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_pointed_at, is_scroll_mark, tick_key
 from golemd.detect.parse.items import (
-    heading_marks,
+    ends_as_heading,
     is_box,
     parse_item,
 )
@@ -143,7 +143,7 @@ def _blocks(layout: Layout, last: int) -> list[list[GlyphRow]]:
             blocks.append([])
             continue
         is_marked_alike = row.glyphs and blocks[-1] and row.glyphs == blocks[-1][0].glyphs and not layout.rows[y].bars
-        is_heading = content.endswith(heading_marks(vocabulary)) and not is_marked_alike
+        is_heading = ends_as_heading(content, vocabulary) and not is_marked_alike
         is_heading = is_heading or bool(ASKING_MARK(vocabulary).match(content))
         if not (content and row.text) or is_heading or _column(layout, row) != column or y - 1 in layout.frame.wrapped:
             break
@@ -195,16 +195,26 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
     vocabulary, rows = layout.vocabulary, list[GlyphRow]()
     for y in range(last, max(last - _MAX_RAGGED_ROWS, -1), -1):
         content = layout.rows[y].content
-        if not content or content.endswith(heading_marks(vocabulary)) or ASKING_MARK(vocabulary).match(content):
+        if not content or ends_as_heading(content, vocabulary) or ASKING_MARK(vocabulary).match(content):
             break
         rows.insert(0, glyph_row(layout, y))
     else:
         return []
     pointers = [glyph for row in rows for _, glyph in row.glyphs]
+    if len(pointers) == 1 and _is_pushed_by_padding(layout, rows):
+        return rows
     if not content or len(pointers) != 1 or pointers[0] not in vocabulary["pointers"] + vocabulary["list_pointers"]:
         return []
     ends = [{row.start + word.end() for word in _WORD.finditer(row.text)} for row in rows]
     return rows if set.intersection(*ends) or _is_pushed_by_pointer(layout, rows) else []
+
+
+def _is_pushed_by_padding(layout: Layout, rows: list[GlyphRow]) -> bool:
+    """Whether the row with a glyph has a bar that starts where the other labels do, with a blank before its own."""
+    pointed, others = next(row for row in rows if row.glyphs), [row for row in rows if not row.glyphs]
+    fill = layout.style_at(pointed.y, pointed.start - 1).fill
+    is_own = fill and all(layout.style_at(row.y, row.start).fill != fill for row in others)
+    return bool(is_own) and {row.start for row in others} == {pointed.start - 1}
 
 
 def _is_pushed_by_pointer(layout: Layout, rows: list[GlyphRow]) -> bool:

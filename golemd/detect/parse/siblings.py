@@ -4,6 +4,7 @@ Whichever row has the highlight, the same rows must come out. A list may be part
 is left out, since text that is taken for an option shifts the numbers of the real ones.
 """
 
+import re
 import unicodedata
 from itertools import pairwise, takewhile
 
@@ -12,6 +13,8 @@ from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, works_t
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
 from golemd.detect.parse.layout import Layout
 
+_GAP = re.compile(" +")
+_TEXT_MARGIN = 3
 _GROUP_INDENT = 4  # of options under the one that stands for them all
 _MAX_ROWS_TO_QUESTION = 40
 _UNSEEN_WIDTH = 40  # a library may count a row's colour codes as its text
@@ -153,6 +156,8 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     if not 0 < y < len(layout.rows) - 1:
         return False
     row = layout.rows[y]
+    if not anchor.pointer and row.right_border and not row.text.strip():
+        return _is_blank_entry(layout, items, y, anchor)
     if not anchor.pointer:
         return bool(row.is_rule and row.right_border) and all(has_hot_letter(layout, n) for n in (y - 1, y + 1))
     if not row.text:
@@ -162,6 +167,20 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
     is_line = row.is_rule or unicodedata.category(row.content[0]) == "Pd"  # a dash of any length
     is_plain = is_line and len({*row.text.strip()}) == 1 and row.width < layout.frame.size.cols // 2
     return (is_plain or is_group_title(row.text.strip())) and layout.rows[anchor.y].indent < row.indent <= anchor.start
+
+
+def _is_blank_entry(layout: Layout, items: dict[int, Item], y: int, anchor: Item) -> bool:
+    """Whether a blank row parts two of a curses menu's options, which are set in further than the dialog's text."""
+    sides = [item for n in (y - 1, y + 1) if (item := items.get(n)) and layout.rows[n].right_border]
+    is_set_in = anchor.start > layout.rows[y].bars[-1] + _TEXT_MARGIN
+    return is_set_in and len(sides) == 2 and all(_has_tag_and_text(layout, item, anchor) for item in sides)
+
+
+def _has_tag_and_text(layout: Layout, item: Item, anchor: Item) -> bool:
+    """Whether the row's text starts in the same column as that of `anchor`. One blank sets off the widest tag."""
+    text, own = layout.rows[item.y].text, layout.rows[anchor.y].text
+    columns = ({found.end() for found in _GAP.finditer(each, anchor.start)} for each in (text, own))
+    return item.start == anchor.start and not item.label.startswith("<") and bool(set.intersection(*columns))
 
 
 def has_hot_letter(layout: Layout, y: int) -> bool:
