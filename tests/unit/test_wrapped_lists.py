@@ -326,3 +326,39 @@ def test_a_mark_in_the_column_of_the_labels_belongs_to_its_label(mark, current, 
     labels = [f"{mark} {name}" if n == current else name for n, name in enumerate(["dev", "main", "fix"])]
     question = under(KEYS).print(f"{HIDE}{QUESTION}\n{listed(labels, at, str)}", wait=4).snapshot.question
     assert (list(question.options), question.highlighted, question.form.multiple) == (labels, at, False)
+
+
+@pytest.mark.parametrize("start", range(4))
+@pytest.mark.parametrize(
+    ("pointed", "other", "off"), [("❯◯ ", " ◯ ", " - "), ("❯◯ ", " ◯ ", "- "), ("❯ ", "  ", "  - ")]
+)
+def test_a_disabled_row_is_no_option_wherever_the_window_has_it(pointed, other, off, start):
+    rows = [f"{off}a (Disabled)", f"{CYAN}{pointed}b{PLAIN}", f"{off}c (Disabled)", f"{other}d"]
+    text = "\n".join(rows[start:] + rows[:start])
+    question = under(KEYS).print(f"{HIDE}{QUESTION}\n{text}", wait=4).snapshot.question
+    assert (question.text, question.context, sorted(question.options)) == ("Which one?", "", ["b", "d"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (["● a (first)", "○ b (1)", "○ a", "● b (1) (second)", "○ c"], ["a", "b (1)", "c"]),
+        (["● a", "○ b", "○ a (TS)", "○ b (TS)"], ["a", "b", "a (TS)", "b (TS)"]),
+    ],
+)
+def test_options_that_a_redraw_has_left_in_a_side_bar_are_not_listed_twice(rows, options):
+    text = "".join(f"│  {row}\n".replace(" (s", f" {GREY}(s").replace("d)", f"d){PLAIN}") for row in rows)
+    assert under(KEYS).print(f"{HIDE}◆  Which one?\n{text}└\n", wait=4).prompt.options == options
+
+
+def test_an_icon_in_a_column_of_its_own_is_not_the_whole_label():
+    text = f"1.  ✨    feat   - A feature\n2.  {CYAN}🐛    fix{PLAIN}    - A mend\nChoose the type: "
+    assert [label.split()[:2] for label in under(LINE).print(text).prompt.options] == [["✨", "feat"], ["🐛", "fix"]]
+
+
+def test_a_list_above_its_librarys_next_question_is_stale():
+    mark = f"{CYAN}◆{PLAIN}"
+    text = f"{mark}  Which one?\n│  {CYAN}●{PLAIN} a\n│  {GREY}○ b{PLAIN}\n◇  Which one?\n│  {GREY}b{PLAIN}\n│\n"
+    text += f"{mark}  Install?\n│  {CYAN}●{PLAIN} Yes {GREY}/ ○ No{PLAIN}\n└\n"
+    prompt = under(KEYS).print(HIDE + text, wait=4).prompt
+    assert (prompt.question, prompt.options) == ("Install?", ["Yes", "No"])

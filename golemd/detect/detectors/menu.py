@@ -10,6 +10,7 @@ from golemd.detect.detectors.menu_focus import (
     input_is_elsewhere,
     is_draft,
     is_left_above_line,
+    is_left_above_question,
     is_status_line,
     with_focus_kept,
 )
@@ -51,7 +52,7 @@ def _first_live_menu(seen: Observation) -> Verdict | None:
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
         is_live = choices.is_loose or (has_highlight and not input_is_elsewhere(seen.scene, choices))
         is_live = is_live and not (is_left_above_line(seen, choices) or is_status_line(seen.scene, choices))
-        is_live = is_live and not is_draft(seen, choices)
+        is_live = is_live and not (is_draft(seen, choices) or is_left_above_question(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):
             return verdict
     return None

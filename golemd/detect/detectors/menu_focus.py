@@ -11,6 +11,7 @@ from golemd.detect.parse.dialog import ASKING_MARK
 from golemd.detect.parse.hints import ENTER_SUBMITS, is_hint
 from golemd.detect.parse.offers import Offer, ends_in_yes_or_no, is_approval
 from golemd.detect.parse.scene import Scene
+from golemd.terminal.frame import PLAIN
 
 
 def is_left_above_line(seen: Observation, choices: Choices) -> bool:
@@ -26,6 +27,15 @@ def is_left_above_line(seen: Observation, choices: Choices) -> bool:
     if scene.frame.cursor_visible and ASKING_MARK(vocabulary).match(line) and not is_hint(line, vocabulary):
         return has_cursor and not rows[start - 1].content
     return reads_line and bool(line.strip()) and has_hints(scene, choices)
+
+
+def is_left_above_question(scene: Scene, choices: Choices) -> bool:
+    """Whether the list's library has started another question further down, with the same mark in the same style."""
+    layout, y = scene.layout, choices.first_row - 1
+    if y < 0 or not (mark := ASKING_MARK(scene.vocabulary).match(layout.rows[y].raw)):
+        return False
+    later = (n for n in layout.filled_below(choices.last_row) if layout.rows[n].raw.startswith(mark[0]))
+    return layout.style_at(y, 0) != PLAIN and any(layout.style_at(n, 0) == layout.style_at(y, 0) for n in later)
 
 
 def _is_finished_library_list(scene: Scene, choices: Choices) -> bool:

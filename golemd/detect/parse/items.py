@@ -24,7 +24,7 @@ _ITEM = pattern(
 SCROLL_BAR = pattern(r"(?<! ) ++(?:[{scroll_marks}{scroll_thumbs}]|(?<=   )[v^])$")
 _CLOSING_POINTER = pattern(r"(?<! ) ++[{closing_pointers}]{1,2}+$")
 _GAP = re.compile(r"  (?<!   ) *+(?!\])")
-_ICON = re.compile(r"[^\w\0-\x7f]{1,8}+ {2,3}+(?=\S)")
+_ICON = re.compile(r"[^\w\0-\x7f]{1,8}+ {2,8}+(?=\S)")
 _ASIDE = re.compile(r" - | \((?![^()]{0,40}+\) \w)")  # a tag in the middle of a label is none
 _GROUP_TITLE = re.compile(r"(?!-- )([-=─━═]{1,24}+) ?[^-=─━═]{1,60}+\1[-=─━═]*+")
 _OPENING_MARKS = {"»": "«", "›": "‹"}

@@ -11,6 +11,7 @@ from golemd.detect.parse.caret import BLOCK_CARET, find_drawn_caret
 from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.panes import main_pane_rows
 from golemd.detect.parse.rejected import with_question_reopened
+from golemd.detect.parse.stale import without_stale_options
 from golemd.detect.parse.tables import without_column_lines
 from golemd.terminal.frame import PLAIN, Frame, Style, row_styles, width
 from golemd.vocabulary import DEFAULT, Vocabulary, pattern
@@ -53,7 +54,7 @@ class Layout:
     @cached_property
     def rows(self) -> tuple[Row, ...]:
         rows = with_bracketed_buttons(main_pane_rows(self.frame, self.vocabulary), self.vocabulary)
-        rows = with_question_reopened(rows, self.vocabulary)
+        rows = without_stale_options(with_question_reopened(rows, self.vocabulary), self.vocabulary)
         rows = rows if self.frame.cursor_visible else without_column_lines(rows, self.vocabulary)
         return tuple([_parse(row, self.vocabulary) for row in rows])
 

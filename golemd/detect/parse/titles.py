@@ -1,4 +1,4 @@
-"""The rows of a list that its highlight passes over: the titles of groups, blank rows, or the header of a table.
+"""The rows that a list's highlight passes over: titles, disabled options, blank rows, or a table's header.
 
 Under a prompt library's question, all that follows belongs to the list. So there a title needs no form of its own: it
 is a row that is out of line with the options.
@@ -29,6 +29,8 @@ def title_rows(layout: Layout) -> frozenset[int]:
     pointers = layout.vocabulary["pointers"] + layout.vocabulary["list_pointers"]
     pointed = [row for row in rows if row.glyphs and row.glyphs[0][1] in pointers]
     marked = [row for row in rows if row.glyphs and is_mark(row.glyphs[-1][1], layout.vocabulary)]
+    disabled = {row.y for row in rows if _is_disabled(layout, row, among_boxes=bool(marked))}
+    rows = [row for row in rows if row.y not in disabled]
     if len(pointed) > 1 or not (pointed or len(marked) > 1) or are_icons(row.glyphs[-1][1] for row in marked):
         return frozenset()
     if not pointed or pointed[0] in marked:
@@ -40,7 +42,18 @@ def title_rows(layout: Layout) -> frozenset[int]:
     own = layout.style_at(question, 2)
     titles -= {y for y in titles if y < first and own.bold and layout.main_style(y, 0) == own}  # more of the question
     titles -= {y for y in titles if is_hint(layout.rows[y].content, layout.vocabulary) and not first < y < last}
-    return _with_gaps(layout, {y for y in titles if y < last or _ends_window(layout, y, last)}, range(question, last))
+    titles = {y for y in titles if y < last or _ends_window(layout, y, last)} | disabled
+    return _with_gaps(layout, titles, range(question, max((last, *disabled))))
+
+
+def _is_disabled(layout: Layout, row: GlyphRow, *, among_boxes: bool) -> bool:
+    """Whether the row has a dash and its reason, as "- Redis (not installed)" has.
+
+    A label may start with a dash too. So that must stand in place of a box, or the row be dim.
+    """
+    is_dashed = [glyph for _, glyph in row.glyphs] == ["-"] and row.text.endswith(")")
+    says_so = row.text.rpartition("(")[2][:-1].casefold() in layout.vocabulary["disabled_words"]
+    return is_dashed and (among_boxes or layout.is_dim(row.y, row.start) or says_so)
 
 
 def titles_of(layout: Layout, choices: Choices) -> tuple[int, list[str]]:
