@@ -11,7 +11,7 @@ from golemd.drive.line import Line
 from golemd.drive.line_choice import is_own_text, may_mean_something_else
 from golemd.drive.menu import ENTER
 from golemd.drive.no_text import is_at_unread_list, names_unread_row, wants_arrows, would_go_on
-from golemd.drive.one_key import named_key, press_one_key
+from golemd.drive.one_key import may_be_key, named_key, press_one_key
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
@@ -97,14 +97,15 @@ async def choose(
 async def _give_option(typist: Typist, seen: Snapshot, question: Question, index: int) -> None:
     """Press or type the option's key. The letters of a name such as "Esc" could each be another answer."""
     text = _key_of(question, index)
-    named = named_key(text, question)
-    if named and named != ENTER and seen.is_canonical:
-        raise typist.failure(f"{typist.name} reads a line, and {text!r} may be a key or a word; use `golemctl keys`")
+    key = named_key(text, question)
+    is_doubtful = (key != ENTER and seen.is_canonical) if key else may_be_key(text, question)
+    if is_doubtful and not question.takes_one_key:
+        raise typist.failure(f"{text!r} may be a key or a word to {typist.name}; use `golemctl keys`")
     typist.note.state(typist.origin, question.options[index])
-    if question.takes_one_key or (named and named != ENTER):
-        await press_one_key(typist, seen, named or Key(text))
+    if question.takes_one_key or (key and key != ENTER):
+        await press_one_key(typist, seen, key or Key(text))
     else:
-        await _submit(typist, seen, "" if named else text)
+        await _submit(typist, seen, "" if key else text)
     await _see_it_close(typist, seen)
 
 

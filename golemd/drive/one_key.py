@@ -8,16 +8,24 @@ from golemd.drive.typist import Typist
 from golemd.protocol.keys import Key, parse_key
 from golemd.timing import TIMING
 
-_NEVER_TYPED = re.compile(r"esc(?:ape)?|(?:ctrl[-+]|\^)[a-z]", re.IGNORECASE)
-_MAY_BE_WORD = re.compile(r"enter|return|space", re.IGNORECASE)
+_CHORD = re.compile(r"(?:ctrl[-+]|\^)[a-z]", re.IGNORECASE)
+_KEY_NAME = re.compile(r"esc(?:ape)?|enter|return|space", re.IGNORECASE)
 
 
 def named_key(text: str, question: Question) -> Key | None:
-    """Return the key that an option names. Among other words, as in "(tab/space)", such a name is only a word."""
-    others = (key for key in question.keys if key != text)
-    is_among_keys = question.keys and all(len(key) == 1 or _NEVER_TYPED.fullmatch(key) for key in others)
-    is_named = _NEVER_TYPED.fullmatch(text) or (is_among_keys and _MAY_BE_WORD.fullmatch(text))
-    return parse_key(text.replace("^", "ctrl-")) if is_named else None
+    """Return the key that an option plainly names: a chord, or a name such as "Enter" among other keys."""
+    is_name = _KEY_NAME.fullmatch(text) and (text == "esc" or not text.islower()) and _is_among_keys(text, question)
+    return parse_key(text.replace("^", "ctrl-")) if is_name or _CHORD.fullmatch(text) else None
+
+
+def may_be_key(text: str, question: Question) -> bool:
+    """Whether an option could name a key. Among other words, as in "(tab/space)", such a name is only a word."""
+    return text.lower() == "esc" or bool(_KEY_NAME.fullmatch(text) and _is_among_keys(text, question))
+
+
+def _is_among_keys(text: str, question: Question) -> bool:
+    others = [key for key in question.keys if key != text]
+    return bool(others) and all(len(key) == 1 or _CHORD.fullmatch(key) or _KEY_NAME.fullmatch(key) for key in others)
 
 
 async def press_one_key(typist: Typist, asked: Snapshot, pressed: Key) -> None:

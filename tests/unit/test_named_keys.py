@@ -42,12 +42,18 @@ async def answered(program, choice, kernel=RAW):
         ("Go on? [y/n/^C] ", "^C", "\x03"),
         ("Go on? [y/n/Ctrl-C] ", "3", "\x03"),
         ("Indent with? (tab/space) ", "space", "space\r"),
+        ("Next move? (fight/escape) ", "escape", "escape\r"),
         ("Action? (enter/exit) ", "enter", "enter\r"),
         ("Press Y to continue or N to cancel ", "n", "N\r"),
     ],
 )
 async def test_the_name_of_a_key_is_pressed_and_a_word_is_typed(autojump_clock, line, choice, typed):
     assert await answered(Asking(LINE + line), choice) == ("confirmed", typed)
+
+
+@pytest.mark.parametrize(("line", "choice"), [("Go on? (y/n/return) ", "return"), ("Go on? (yes/no/Esc) ", "Esc")])
+async def test_a_name_that_may_be_a_key_or_a_word_is_refused(autojump_clock, line, choice):
+    assert await answered(Asking(LINE + line), choice) == ("refused", "")
 
 
 async def test_esc_is_refused_where_the_kernel_reads_a_line(autojump_clock):

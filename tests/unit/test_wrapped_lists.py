@@ -362,3 +362,28 @@ def test_a_list_above_its_librarys_next_question_is_stale():
     text += f"{mark}  Install?\n│  {CYAN}●{PLAIN} Yes {GREY}/ ○ No{PLAIN}\n└\n"
     prompt = under(KEYS).print(HIDE + text, wait=4).prompt
     assert (prompt.question, prompt.options) == ("Install?", ["Yes", "No"])
+
+
+@pytest.mark.parametrize("at", range(3))
+@pytest.mark.parametrize("separator", ["  ", f"  \n  {GREY}Other:{PLAIN}"])
+def test_a_blank_separator_does_not_end_a_librarys_list(separator, at):
+    first, second, third = listed(["dev", "prod", "test"], at, str).split("\n")
+    text = f"{HIDE}{QUESTION}\n{first}\n{second}\n{separator}\n{third}"
+    assert under(KEYS).print(text, wait=4).prompt.options == ["dev", "prod", "test"]
+
+
+def test_a_question_that_was_skipped_does_not_head_the_next_list():
+    text = f"{CYAN}?{PLAIN} Message (press enter to skip)\nForce push to main\n1) Yes\n2) No\n> "
+    assert under(LINE).print(text).prompt.question == "Force push to main"
+
+
+def test_a_title_that_ends_with_the_numbers_under_it_is_no_option():
+    text = f"{HIDE}[?] Name:\n Licence\n   \x1b[1m>  1. MIT{PLAIN}\n      2. GPL\n      3. BSD"
+    assert under(KEYS).print(text, wait=4).prompt.options == ["MIT", "GPL", "BSD"]
+
+
+def test_a_question_that_each_turn_of_a_chat_asks_does_not_become_its_input():
+    stage = under(LINE).print("You: ")
+    for message in ("save the first", "save the second", "save the third"):
+        assert stage.press(message + "\r").print(f"{message}\nFilename: ", wait=2).state == "blocked"
+        assert stage.press("notes.txt\r").print(f"notes.txt\nAI: saved, {message}\nYou: ", wait=2).state == "idle"

@@ -129,6 +129,8 @@ def has_come_back(seen: Observation, prompt: str, start: int) -> bool:
     if len(lead & asked.lead) >= max(2, _ALIKE * len(lead | asked.lead)):
         return False  # it is asked of one thing after another, or the same complaint has come again
     message, reply = _last_exchange(seen, asked, prompt, start)
+    if (known := seen.habits.input_line.strip()) and any(row.startswith(known + " ") for row in reply):
+        return False  # the chat's own prompt has come in between, so this is a step of each turn
     complains = len(reply) <= _MAX_COMPLAINT_ROWS and any(map(_COMPLAINT(vocabulary).search, reply))
     may_be_failing_chat = asked.is_repeat and not _ENDS_IN_DEFAULT(vocabulary).search(prompt[-_COMPARED_CHARACTERS:])
     return bool(reply) and _is_message(message, prompt, vocabulary) and (may_be_failing_chat or not complains)

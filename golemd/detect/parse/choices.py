@@ -24,7 +24,14 @@ from golemd.detect.parse.items import (
     without_aside,
 )
 from golemd.detect.parse.layout import Layout
-from golemd.detect.parse.siblings import grouped_boxes, has_hot_letter, paragraph_under, siblings, spaced_boxes
+from golemd.detect.parse.siblings import (
+    grouped_boxes,
+    has_buttons_below,
+    has_hot_letter,
+    paragraph_under,
+    siblings,
+    spaced_boxes,
+)
 from golemd.terminal.frame import Style
 from golemd.vocabulary import pattern
 
@@ -34,7 +41,6 @@ _TRAILING_HINT = pattern(
 _TWO_PANES = pattern("[{top_right_corners}] {0,4}+[{top_left_corners}]")
 _SUBMIT = pattern(r"{submit_words}", re.IGNORECASE)
 _SELECT_ALL = pattern(r"{all_options} [(\[]\d{1,4}+/\d{1,4}+[)\]]", re.IGNORECASE)
-_BUTTONS = re.compile(r"(?>(?:<[^<>]{1,24}+> *+){1,6})")
 _MAX_ROWS_PER_OPTION, _MAX_FITTED_WORDS, _MAX_LIST_ROWS = 8, 3, 40
 _MAX_PUSH = 4  # columns
 _MAX_ANCHORS = 16  # rows from which to look for a list
@@ -168,8 +174,7 @@ def _is_never_wrapped(layout: Layout, y: int) -> bool:
     """
     rows = layout.rows
     if rows[y].right_border:
-        below = takewhile(lambda row: row.bars or row.is_rule, rows[y + 1 :])
-        return any(_BUTTONS.fullmatch(row.content) for row in below)
+        return has_buttons_below(layout, y)
     if rows[y].bars or y in layout.frame.wrapped or not rows[y + 1].indent:
         return False
     above = takewhile(lambda row: row.content, reversed(rows[max(y - _MAX_LIST_ROWS, 0) : y]))

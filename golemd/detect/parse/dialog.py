@@ -5,7 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from golemd.detect.parse.extent import enclosure_top
-from golemd.detect.parse.hints import KEY_HINT, KEY_NAME
+from golemd.detect.parse.hints import KEY_HINT, KEY_NAME, tells_how_to_choose, tick_key
 from golemd.detect.parse.layout import Layout
 from golemd.vocabulary import Vocabulary, pattern
 
@@ -252,8 +252,9 @@ def _pick_question(lines: list[str], framed: bool, vocabulary: Vocabulary) -> tu
 
 
 def _is_open(line: str, vocabulary: Vocabulary) -> bool:
-    """Whether a library's question ends in a hint on the keys, which its answer would have replaced."""
-    return line.endswith(")") and bool(KEY_HINT(vocabulary).search(line[line.rfind(" (") :][-_HINT_CHARACTERS:]))
+    """Whether a library's question ends in a hint on how to work a list, which its answer would have replaced."""
+    hint = line[line.rfind(" (") :][-_HINT_CHARACTERS:] if line.endswith(")") else ""
+    return bool(tick_key(hint, vocabulary) or tells_how_to_choose(hint, vocabulary))
 
 
 def _is_latest_step(lines: list[str], vocabulary: Vocabulary) -> bool:

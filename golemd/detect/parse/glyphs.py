@@ -15,7 +15,7 @@ _ENCLOSED = pattern(
     r"(?P<opening>(?:\[|<{1,2}+|>>) ?)?(?P<label>\w[^\[\]<>]{0,60}?(?<! ))"
     r"(?(opening) ?(?:\]|>{1,2}+|<<)| {1,24}+(?:[{closing_pointers}←]{1,2}+|<[-=]{1,2}+))"
 )
-_MARKED_LABEL = pattern(r" {0,8}+(?:[{pointers}{list_pointers}] {1,2}+)?(?<= )([{bullets}{check_marks}]) \w")
+_MARKED_LABEL = pattern(r" {0,8}+(?:[{pointers}{list_pointers}] {1,4}+)?(?<= )([{bullets}{check_marks}]) \w")
 _MAX_GLYPHS, _MAX_ROWS_TO_POINTER = 4, 24
 
 
@@ -48,7 +48,7 @@ def own_mark(layout: Layout, y: int) -> int | None:
     if not any(rows[n].text[x : x + 1].isalnum() for n in (y - 1, y + 1) if 0 <= n < len(rows)):
         return None
     splits = [_split(n, rows[n].raw[: len(rows[n].text)], vocabulary) for n in (y, *above, *below)]
-    starts = [row.start for row in splits[1:]]
+    starts = [row.start for row in splits[1:] if row.text[:1].isalpha()]
     pointers = vocabulary["pointers"] + vocabulary["list_pointers"]
     has_pointer = any(at < x and glyph in pointers for row in splits for at, glyph in row.glyphs)
     return x if has_pointer and x in starts and splits[0].start not in starts else None

@@ -200,6 +200,8 @@ def _ragged_rows(layout: Layout, last: int) -> list[GlyphRow]:
         rows.insert(0, glyph_row(layout, y))
     else:
         return []
+    if 1 < sum(bool(parse_item(0, row.text, vocabulary).key) for row in rows) < len(rows):
+        return []  # a numbered list under its title
     pointers = [glyph for row in rows for _, glyph in row.glyphs]
     if len(pointers) == 1 and _is_pushed_by_padding(layout, rows):
         return rows

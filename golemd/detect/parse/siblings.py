@@ -13,7 +13,7 @@ from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, works_t
 from golemd.detect.parse.items import Item, heading_marks, is_box, is_group_title
 from golemd.detect.parse.layout import Layout
 
-_GAP = re.compile(" +")
+_BUTTONS = re.compile(r"(?>(?:<[^<>]{1,24}+> *+){1,6})")
 _TEXT_MARGIN = 3
 _GROUP_INDENT = 4  # of options under the one that stands for them all
 _MAX_ROWS_TO_QUESTION = 40
@@ -171,16 +171,17 @@ def _parts_groups(layout: Layout, items: dict[int, Item], y: int, anchor: Item, 
 
 def _is_blank_entry(layout: Layout, items: dict[int, Item], y: int, anchor: Item) -> bool:
     """Whether a blank row parts two of a curses menu's options, which are set in further than the dialog's text."""
-    sides = [item for n in (y - 1, y + 1) if (item := items.get(n)) and layout.rows[n].right_border]
-    is_set_in = anchor.start > layout.rows[y].bars[-1] + _TEXT_MARGIN
-    return is_set_in and len(sides) == 2 and all(_has_tag_and_text(layout, item, anchor) for item in sides)
+    rows = layout.rows
+    sides = [items.get(n) for n in (y - 1, y + 1) if rows[n].right_border and not _BUTTONS.fullmatch(rows[n].content)]
+    are_in_line = len(sides) == 2 and all(item and item.start == anchor.start for item in sides)
+    is_set_in = anchor.start > rows[y].bars[-1] + _TEXT_MARGIN
+    return are_in_line and is_set_in and has_buttons_below(layout, y)
 
 
-def _has_tag_and_text(layout: Layout, item: Item, anchor: Item) -> bool:
-    """Whether the row's text starts in the same column as that of `anchor`. One blank sets off the widest tag."""
-    text, own = layout.rows[item.y].text, layout.rows[anchor.y].text
-    columns = ({found.end() for found in _GAP.finditer(each, anchor.start)} for each in (text, own))
-    return item.start == anchor.start and not item.label.startswith("<") and bool(set.intersection(*columns))
+def has_buttons_below(layout: Layout, y: int) -> bool:
+    """Whether the box that row `y` stands in ends in buttons such as <Ok>, as a curses dialog does."""
+    below = takewhile(lambda row: row.bars or row.is_rule, layout.rows[y + 1 :])
+    return any(_BUTTONS.fullmatch(row.content) for row in below)
 
 
 def has_hot_letter(layout: Layout, y: int) -> bool:

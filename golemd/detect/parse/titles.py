@@ -36,7 +36,7 @@ def title_rows(layout: Layout) -> frozenset[int]:
     if not pointed or pointed[0] in marked:
         options, titles = marked, _among_boxes(layout, rows, marked)
     else:
-        titles = _among_labels(layout, rows, pointed[0])
+        titles = _among_labels(layout, rows, pointed[0]) | _separators(layout, rows, pointed[0])
         options = [row for row in rows if row.start == pointed[0].start and row.y not in titles]
     first, last = options[0].y, options[-1].y
     own = layout.style_at(question, 2)
@@ -108,6 +108,21 @@ def _among_labels(layout: Layout, rows: list[GlyphRow], pointed: GlyphRow) -> se
         if found[:1] == [in_line[0].y] and len(found) < len(in_line) and pointed.y not in found:
             titles |= {*found} if is_header or are_apart else set()
     return titles
+
+
+def _separators(layout: Layout, rows: list[GlyphRow], pointed: GlyphRow) -> set[int]:
+    """Return each blank row between two options, with the dim title under it. A description has a style of its own."""
+    in_line = {row.y: row for row in rows if row.start == pointed.start}
+    styles = {y: layout.style_at(y, pointed.start) for y in in_line}
+    found: set[int] = set()
+    for y in in_line:
+        if y - 2 not in in_line or layout.rows[y - 1].raw:
+            continue
+        is_title = layout.is_dim(y, pointed.start) and y + 1 in in_line and not layout.is_dim(y + 1, pointed.start)
+        label = in_line[y + is_title]
+        is_option = label is pointed or (styles[label.y] == PLAIN and not is_hint(label.text, layout.vocabulary))
+        found |= {y - 1, y - 1 + is_title} if is_option else set()
+    return found
 
 
 def _ends_window(layout: Layout, y: int, last: int) -> bool:
