@@ -309,7 +309,8 @@ class Line:
         if (here.row, here.content) == (held.row, held.content):
             return at_work
         still_editing = self._is_pasted and seen.scene.frame.bracketed_paste and seen.is_listening
-        only_a_newline = here.row <= held.row + 1 and not here.content and self.before.has_prompt
+        may_go_on = self.before.has_prompt or not self.before.content or seen.scene.frame.before_cursor.isspace()
+        only_a_newline = here.row <= held.row + 1 and not here.content and may_go_on
         return at_work or not (still_editing and only_a_newline)
 
 

@@ -9,7 +9,8 @@ from golemd.protocol.model import LastReply
 from golemd.protocol.text import squeeze
 from golemd.vocabulary import pattern
 
-_MAX_REPLY_CHARACTERS = 4_000_000
+_MAX_REPLY_CHARACTERS, _BOXED_ROWS = 4_000_000, 3
+_WORD = re.compile(r"\w+")
 _SPEAKER = pattern(r"\W{0,4}?(?:{speakers}\W)?", re.IGNORECASE)
 
 
@@ -38,8 +39,8 @@ class Reply:
             self.text += unended_output(seen.scene.layout.cursor_line()[1], self._prompt)
         lines = self._without_echo(self.text.splitlines())
         lines = _without_dialog(lines, seen.question, is_declared=seen.decided_by is Decider.WORKER)
-        if lines and lines[-1].strip() == seen.verdict.input_line and not seen.scene.frame.before_cursor:
-            lines.pop()  # a prompt on the row above the cursor
+        if seen.verdict.input_line and not seen.scene.frame.before_cursor:
+            lines = _without_label(lines, seen.verdict.input_line)
         self.text = "\n".join(lines).strip("\n")
 
     def _without_echo(self, lines: list[str]) -> list[str]:
@@ -109,3 +110,12 @@ class Exchange:
         self.is_over = True
         if self.reply:
             self.reply.close()
+
+
+def _without_label(lines: list[str], label: str) -> list[str]:
+    """Drop a prompt that stands above the cursor, with the box around it."""
+    words = _WORD.findall(label)
+    for rows in (1, _BOXED_ROWS):
+        if words and _WORD.findall("\n".join(lines[-rows:])) == words:
+            return lines[:-rows]
+    return lines

@@ -8,7 +8,7 @@ import math
 import re
 import zlib
 
-from golemd.detect.detectors.first_sight import NICKNAME, is_under_speaker, opens_chat
+from golemd.detect.detectors.first_sight import NICKNAME, is_under_speaker, opens_chat, speaker_above
 from golemd.detect.detectors.lines import (
     calls_for_approval,
     is_advice,
@@ -63,7 +63,11 @@ def input_line(seen: Observation) -> str:
 
 def _input_above(seen: Observation, start: int) -> str:
     """Return the label of a chat that takes its message on the row under that."""
-    above = seen.scene.layout.rows[start - 1].content if start and (seen.is_listening or seen.is_relayed) else ""
+    if not (start and (seen.is_listening or seen.is_relayed)):
+        return ""
+    if speaker := speaker_above(seen, start):
+        return speaker
+    above = seen.scene.layout.rows[start - 1].content
     if not above.endswith(seen.scene.vocabulary["colons"]) or offers_choices(seen, start - 1, above):
         return ""
     return above if is_chat_prompt(seen, above) or _has_come_back_above(seen, start - 1) else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from golemd.approval import refuses
 from golemd.detect.detectors.verdict import Drawing, Question, normalized
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import (
@@ -46,8 +47,11 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     text = text if any(map(str.isalnum, text)) else ""  # a library's mark is all that is left of an empty question
     rows = layout.rows[extent.top : stop]
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
+    near = context if heading.framed else heading.context
+    if is_inline and question.options and not any(map(refuses, question.options)):
+        near = ""  # above a library's plain choice, "Fetching..." is a log's line, and no command that was cut
     is_cut = (
-        _ELLIPSIS(vocabulary).search(f"{text}\n{context if heading.framed else heading.context}")
+        _ELLIPSIS(vocabulary).search(f"{text}\n{near}")
         or _admits_cut(f"{text}\n{context}\n{'' if question.form.scrolls else below}", vocabulary)
         or any(row.is_rule and _SCROLLED_TEXT(vocabulary).search(row.text) for row in rows)
         or (seen.profile and 0 < seen.profile.clips_at_rows <= len(rows) + sum(bool(r.bars) for r in own.rows[first:]))

@@ -22,6 +22,7 @@ from golemd.detect.detectors.lines import (
     line_at_cursor,
     tells_of_work,
 )
+from golemd.detect.detectors.list_above import order_above
 from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.curses_field import is_in_curses_window
@@ -35,7 +36,7 @@ from golemd.vocabulary import pattern
 CHATS = pattern(r"(?<!\w){chat_words}\b", re.IGNORECASE)
 _GREETING_OR_SHELL = pattern(r"(?<!\w)(?:{chat_words}|{leaving_words})\b|[~@]", re.IGNORECASE)
 _ARROW = pattern(r"[-=]{0,2}+[{agent_prompts}]{1,3}+")
-_MARK = pattern(r"[-=]{0,2}+[{agent_prompts}{box_prompts}]{1,3}+|[{colons}{question_marks}]")
+_MARK = pattern(r"[-=?]{0,2}+[{agent_prompts}{box_prompts}]{1,3}+|[{colons}{question_marks}]")
 _VALUE = re.compile(r"[\w./~@+-]{1,200}+(?<=[\w/])")
 _MAX_ROWS_BELOW_FIELD = 4
 
@@ -48,7 +49,7 @@ def field_under_heading(seen: Observation) -> Verdict | None:
     is_under_notes = asks_over_notes(seen, start, mark)
     is_bare_default = _is_bare_default(seen, start, line)
     is_filled = is_bare_default or (has_arrow and has_text and (is_under_notes or not layout.frame.cursor_visible))
-    is_mark = len(line.strip()) <= 1 or (has_arrow and not has_text) or is_filled
+    is_mark = len(line.strip()) <= 1 or ((has_arrow or is_under_notes) and not has_text) or is_filled
     if not layout.caret or not is_mark or (line.strip().isalnum() and not is_bare_default) or seen.may_be_prose:
         return None
     row, below = layout.rows[layout.caret[0]], [layout.rows[y].content for y in layout.filled_below(layout.caret[0])]
@@ -82,6 +83,8 @@ def asks_over_notes(seen: Observation, start: int, mark: str) -> bool:
         return False
     listens = seen.waits_for_keys or seen.is_relayed or seen.is_listening
     is_marked = listens and _MARK(seen.scene.vocabulary).fullmatch(mark)
+    if is_marked and order_above(seen, start, mark):
+        return True
     lines = question_over_notes(seen.scene, start) if is_marked else []
     is_chat = any(
         _GREETING_OR_SHELL(seen.scene.vocabulary).search(line) or opens_chat(seen, line + " ") for line in lines

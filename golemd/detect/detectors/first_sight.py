@@ -24,6 +24,7 @@ from golemd.vocabulary import Vocabulary, pattern
 _SPEAKER = pattern(
     r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE
 )
+_SPEAKER_ALONE = pattern(r"[^\w{colons}]*+({chat_prompts})[^\w{colons}]*+", re.IGNORECASE)
 _REMARK = re.compile(r"(?<=\w) ?" + IN_BRACKETS)
 _ENDS_IN_ARROW = pattern(r"[{agent_prompts}{box_prompts}{list_pointers}] $")
 _ENDS_IN_COLON = pattern(r"[{colons}] ?$")
@@ -91,6 +92,15 @@ def is_under_speaker(seen: Observation, start: int, line: str) -> bool:
     if name.casefold() in seen.scene.vocabulary["chat_prompts"]:
         return True
     return bool(LEAVING_HINT(seen.scene.vocabulary).search(name)) and opens_chat(seen, name.rstrip(".:") + ": ")
+
+
+def speaker_above(seen: Observation, start: int) -> str:
+    """Return a name such as "You" that heads row `start`: alone, in a rule or in a box, while a line is awaited."""
+    rows, frame = seen.scene.layout.rows, seen.scene.frame
+    is_boxed = start > 1 and rows[start - 1].is_rule and rows[start - 2].right_border
+    found = _SPEAKER_ALONE(seen.scene.vocabulary).fullmatch(rows[start - 1 - bool(is_boxed)].text)
+    waits = (frame.bracketed_paste or seen.is_blocked_in_read) and not frame.alternate_screen
+    return found[1] if found and waits else ""
 
 
 def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:

@@ -19,7 +19,7 @@ from golemd.detect.detectors.lines import (
     is_secret,
     line_at_cursor,
 )
-from golemd.detect.detectors.list_above import CHOOSES, is_bare, labels_above, options_above
+from golemd.detect.detectors.list_above import CHOOSES, is_bare, labels_above, options_above, order_above
 from golemd.detect.detectors.verdict import Question
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.colours import is_dim
@@ -110,6 +110,8 @@ def read_line(seen: Observation, *, secret: bool = False, is_filled: bool = Fals
     placeholder = layout.rows[start].text[len(line) :].strip() if wordless and not seen.keyboard.line else ""
     if not line and (asked_above := _question_over_code(seen, start)):
         text = asked_above
+    elif wordless and (order := order_above(seen, start, line)):
+        text = order
     elif wordless:
         text = undecorated(lines.pop(-1 - _count_notes(lines, vocabulary))) if lines else placeholder or text
     elif lines and _is_broken_off(seen.scene, start, text):

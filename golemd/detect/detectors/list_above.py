@@ -22,6 +22,7 @@ _NAMES_OPTION = pattern(r"\b{option_words}\b(?! of\b)", re.IGNORECASE)
 _OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{asking_verbs})\b", re.IGNORECASE)
 _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
+_ORDERS = pattern(r"(?:{pleading_words} )?{choosing_words} ", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
@@ -74,6 +75,19 @@ def has_menu_above(seen: Observation, start: int) -> bool:
     if any(label.casefold() in vocabulary["refusals"] for label in labels_above(seen.scene, start)):
         return True  # tips and steps have no row that is only "Exit"
     return any(calls_for_number(row, vocabulary) and not _OR_MESSAGE(vocabulary).search(row) for row in rows)
+
+
+def order_above(seen: Observation, start: int, line: str) -> str:
+    """Return an order such as "Choose a mode:" whose explanation is set in between it and the bare prompt `line`."""
+    rows, vocabulary = seen.scene.layout.rows, seen.scene.vocabulary
+    if seen.habits.has_rested or any(map(str.isalnum, line)):
+        return ""
+    above = (y for y in reversed(range(max(start - _MAX_LIST_ROWS, 0), start)) if not rows[y].indent or not rows[y].raw)
+    y = next(above, start - 1)
+    is_order = (
+        y < start - 1 and rows[y].content.endswith(vocabulary["colons"]) and _ORDERS(vocabulary).match(rows[y].raw)
+    )
+    return rows[y].content if is_order else ""
 
 
 def _plainly_wants_one(text: str, vocabulary: Vocabulary) -> bool:

@@ -12,6 +12,7 @@ from golemd.detect.detectors.menu_focus import (
     is_left_above_line,
     is_left_above_question,
     is_status_line,
+    is_under_marked_question,
     with_focus_kept,
 )
 from golemd.detect.detectors.page import is_part_of_page
@@ -50,7 +51,8 @@ def _first_live_menu(seen: Observation) -> Verdict | None:
     for found in seen.scene.choices if is_still_and_listens(seen) else seen.scene.known_choices:
         choices = with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
-        is_live = choices.is_loose or (has_highlight and not input_is_elsewhere(seen.scene, choices))
+        has_keys = not input_is_elsewhere(seen.scene, choices) or is_under_marked_question(seen, choices)
+        is_live = choices.is_loose or (has_highlight and has_keys)
         is_live = is_live and not (is_left_above_line(seen, choices) or is_status_line(seen.scene, choices))
         is_live = is_live and not (is_draft(seen, choices) or is_left_above_question(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):

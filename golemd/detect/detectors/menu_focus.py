@@ -85,6 +85,15 @@ def input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
 
 
+def is_under_marked_question(seen: Observation, choices: Choices) -> bool:
+    """Whether the supposed input right above a list is its question, behind a mark such as ">". Nobody typed it."""
+    field = seen.scene.field
+    if not (field and field.text and field.last_row == choices.first_row - 1) or field.boxed:
+        return False
+    is_printed = not (seen.keyboard.line.strip() or seen.habits.has_rested)
+    return is_printed and choices.styled and choices.marked
+
+
 def _is_label_over_field(scene: Scene, choices: Choices) -> bool:
     """Whether the supposed highlight is a field's strip of colour, with the cursor behind its text."""
     frame = scene.frame

@@ -10,6 +10,7 @@ from golemd.detect.detectors.verdict import Question, Verdict
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.dialog import ASKING_VERB, MENU_TITLE
+from golemd.detect.parse.hints import is_hint
 from golemd.detect.parse.items import heading_marks
 from golemd.detect.parse.listed import listed_offer
 from golemd.vocabulary import Vocabulary, pattern
@@ -33,7 +34,7 @@ def page_menu(seen: Observation) -> Choices | None:
     may_be_file = scene.frame.cursor_visible and not (choices.styled or not seen.is_relayed)  # with a bullet
     if may_be_file and ("~" in scene.frame.rows or not MENU_TITLE(vocabulary).fullmatch(title)):
         return None
-    if _calls_for_choice(title, vocabulary):
+    if _calls_for_choice(title, vocabulary) or (not above and _order_at_foot(below, vocabulary)):
         return choices
     hint = next(filter(ENTER_CHOOSES(vocabulary).search, above + below), None)
     is_menu = _has_way_out(choices.labels, vocabulary) or (hint and not other_actions(hint, vocabulary))
@@ -66,6 +67,12 @@ def _may_poll(seen: Observation) -> bool:
     is_still = not (seen.may_be_prose or motion.animated_rows(seen.now))
     is_unanswered = motion.last_new_text > seen.keyboard.last_submit
     return bool(kernel and kernel.sleeping and not kernel.canonical) and is_still and is_unanswered
+
+
+def _order_at_foot(below: list[str], vocabulary: Vocabulary) -> bool:
+    """Whether only a status line follows the list, and one of its parts is an order such as "Pick a branch"."""
+    parts = (part.strip() for part in below[0].split("   ")) if len(below) == 1 else ()
+    return any(_CHOOSES(vocabulary).match(part) and not is_hint(part, vocabulary) for part in parts)
 
 
 def _has_way_out(labels: tuple[str, ...], vocabulary: Vocabulary) -> bool:

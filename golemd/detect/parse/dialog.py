@@ -147,6 +147,13 @@ def _context(lines: list[str], question_at: int | None, rest: str, vocabulary: V
     return textwrap.dedent("\n".join(kept)).strip()
 
 
+def own_rows_above(layout: Layout, first: int, count: int) -> range:
+    """Return up to `count` rows above row `first`, but none above a library's question: those are an earlier one's."""
+    rows = range(max(first - count, 0), first)
+    marked = (y for y in reversed(rows) if ASKING_MARK(layout.vocabulary).match(layout.rows[y].raw))
+    return range(next(marked, rows.start), first)
+
+
 def undecorated(line: str) -> str:
     return _DECORATION.sub("", line.strip())
 

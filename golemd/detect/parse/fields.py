@@ -15,6 +15,7 @@ _LABEL = pattern(r"[^\W\d]{1,16}+(?:(?>(?: [^\W\d]{1,16}+){0,2})[{colons}]| ?[{a
 _ASKS = pattern(r"""[\w)\]'"`][{question_marks}]$""")
 _ORDERS = pattern(r"(?=[A-Z])(?i:{typing_words}|{asking_verbs}|{requesting_words}) ")
 _MESSAGE = pattern(r"[{message_marks}] \w")
+_BLOCK_EDGE = pattern("[{bars}]")
 _LATER_RADIO = pattern(" [{chosen_radios}{unchosen_radios}] ")
 LINE_PROMPT = pattern(
     r"(?:\(\S+\) )?(?:"
@@ -77,7 +78,7 @@ def _box_around(layout: Layout, y: int, x: int) -> Field | None:
     first, last = _extent(layout, y, x, -1), _extent(layout, y, x, 1)
     if first is None or last is None:
         return None
-    if label := _own_label(layout, y, x):
+    if label := _own_label(layout, y, x) or _own_edge(layout, y, x):
         return Field(y, y, True, True, False, rows[y].text[label:x].strip())
     is_underlined = layout.style_at(y, x + 1).underline and x >= len(rows[y].text)  # as a field of one row is
     is_one_row = rows[y].right_border and (is_underlined or _is_filled_apart(layout, y, x))
@@ -124,6 +125,16 @@ def _own_label(layout: Layout, y: int, x: int) -> int:
     is_one_colour = label and colour == layout.style_at(y, label.end() - 2).foreground  # unlike highlighted syntax
     is_own = label and (is_one_colour or label[0][-2] in layout.vocabulary["colons"])
     return label.end() if label and is_own and colour and colour != layout.style_at(y, x + 1).foreground else 0
+
+
+def _own_edge(layout: Layout, y: int, x: int) -> int:
+    """Return the index behind the left edge of a toolkit's field that shares its row with other widgets."""
+    rows = layout.rows
+    if not (layout.frame.alternate_screen and 0 < y < len(rows) - 1):
+        return 0
+    edges = (found.start() for found in _BLOCK_EDGE(layout.vocabulary).finditer(rows[y].text, 0, x))
+    tall = [at for at in edges if rows[y - 1].raw[at : at + 1] == rows[y + 1].raw[at : at + 1] == rows[y].raw[at]]
+    return tall[-1] + 1 if tall else 0
 
 
 def question_above_bar(layout: Layout, y: int) -> int | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from golemd.approval import refuses
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.colours import is_dim
-from golemd.detect.parse.dialog import ASKING_MARK, PAGE_COUNT, Heading
+from golemd.detect.parse.dialog import ASKING_MARK, PAGE_COUNT, Heading, own_rows_above
 from golemd.detect.parse.hints import ENTER_SUBMITS, KEY_HINT, SCROLL_HINT, is_scroll_mark, submit_letter, tick_key
 from golemd.detect.parse.layout import COLOURED_TICK
 from golemd.detect.parse.offers import Offer, is_approval
@@ -51,7 +51,7 @@ def read_form(scene: Scene, choices: Choices, heading: Heading) -> Form:
     if choices.across:
         return Form(has_tabs=heading.has_tabs)
     vocabulary, rows, first, last = scene.vocabulary, scene.layout.rows, choices.first_row, choices.last_row
-    hints = scene.layout.run_on((*range(max(first - _NEAR_ROWS, 0), first), *range(last + 1, last + 4)))
+    hints = scene.layout.run_on((*own_rows_above(scene.layout, first, _NEAR_ROWS), *range(last + 1, last + 4)))
     enter_ticks = bool(_ENTER_TICKS(vocabulary).search(hints))
     names_other_keys = any(KEY_HINT(vocabulary).search(row.content) for row in rows[max(first - 1, 0) : first])
     is_radio = choices.marks == "radio" or (

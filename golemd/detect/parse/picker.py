@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from golemd.detect.parse.choices import Choices
 from golemd.detect.parse.colours import is_dim
-from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB
+from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, own_rows_above
 from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row
 from golemd.detect.parse.hints import KEY_HINT, is_hint, is_instruction, is_pointed_at, is_scroll_mark, tick_key
 from golemd.detect.parse.items import (
@@ -66,7 +66,7 @@ def find_picker(layout: Layout) -> Picker | None:
     has_ticks = all(row.glyphs and row.glyphs[0][1] in vocabulary["check_marks"] for row in rows)
     if all(parse_item(0, row.text, vocabulary).key for row in rows) and not has_ticks:
         return None
-    above = [y for y in range(max(rows[0].y - _MAX_ASIDES, 0), rows[0].y) if layout.rows[y].content]
+    above = [y for y in own_rows_above(layout, rows[0].y, _MAX_ASIDES) if layout.rows[y].content]
     key = tick_key(layout.run_on((*above, *reversed(asides))), vocabulary)
     says_tick = bool(key)
     choices = replace(

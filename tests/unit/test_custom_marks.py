@@ -1,0 +1,87 @@
+"""Prompts whose marks, labels or neighbours are not the ones that their library draws by default."""
+
+import pytest
+
+from tests.support.fake_target import outcome, running
+from tests.support.stage import CARET, CYAN, PLAIN
+from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
+from tests.unit.test_driving import send
+from tests.unit.test_hand_made_pages import INVERSE, PAGE
+
+LIST = f"  None\n{CYAN}> SQLite{PLAIN}\n  MySQL"
+BOXED_YOU = "╭────────╮\n│ 🧑 You │\n╰────────╯\n"
+
+
+@pytest.mark.parametrize("mark", "❯>#")
+def test_a_lists_question_may_start_as_a_prompt_does(mark):
+    stage = under(KEYS).print(f"{EDITOR}{mark} Database \x1b7\n{LIST}\x1b8", wait=4)
+    assert stage.prompt.options == ["None", "SQLite", "MySQL"]
+    assert stage.press("\x1b[B", wait=4).state == "blocked"
+
+
+def test_what_the_user_has_typed_above_completions_is_no_question():
+    stage = under(KEYS).print(f"{EDITOR}> ", wait=4).press("use ")
+    assert stage.print(f"use \x1b7\n{LIST}\x1b8", wait=4).state == "idle"
+
+
+@pytest.mark.parametrize("kernel", [LINE, SSH])
+@pytest.mark.parametrize("mark", ["?> ", "> "])
+def test_a_bare_prompt_under_an_order_and_its_explanation_asks(kernel, mark):
+    text = 'Please choose a mode:\n enter "x" for expert,\n anything else for standard.\n'
+    assert under(kernel).print(text + mark, wait=4).prompt.question == "Please choose a mode:"
+    assert under(kernel).print(text.replace("Please choose a", "Known") + "> ", wait=4).state == "idle"
+
+
+@pytest.mark.parametrize(("status", "state"), [("Pick a branch", "blocked"), ("branches.txt", "idle")])
+def test_the_order_to_choose_may_stand_in_the_status_line(status, state):
+    page = f" {INVERSE} main    {PLAIN}\n  develop\n  release\x1b[20;1H{INVERSE} tool     {status}     1,  0% {PLAIN}"
+    assert under(KEY).print(f"{PAGE}\x1b[?1h{page}\x1b[1;10H", wait=4).state == state
+
+
+def test_the_hints_of_an_answered_question_are_not_the_next_ones():
+    done = f"{CYAN}?{PLAIN} Tools (space = toggle, enter = confirm) done\n"
+    text = f"{HIDE}{done}{CYAN}?{PLAIN} Create it? (Use arrow keys)\n » Yes\n   No"
+    assert not under(KEYS).print(text, wait=4).prompt.multiple
+
+
+@pytest.mark.parametrize(("last", "is_partial"), [("kotlin", False), ("Cancel", True)])
+def test_a_logs_ellipsis_cuts_nothing_from_a_plain_choice(last, is_partial):
+    text = f"{HIDE}Fetching versions...\n{CYAN}?{PLAIN} Language:\n{CYAN}❯ java{PLAIN}\n  {last}"
+    assert under(KEYS).print(text, wait=4).prompt.partial is is_partial
+
+
+def test_widgets_to_the_left_of_a_field_are_no_draft():
+    rows = ["▔▔▔▊▔▔▔▎▊▔▔▔▔▔▔▔▔▎", f" v ▊   ▎▊ {CARET}      ▎", "▁▁▁▊▁▁▁▎▊▁▁▁▁▁▁▁▁▎"]
+    page = "\n".join([f"┏{'━' * 22}┓", *(f"┃ {row} x ┃" for row in rows), f"┗{'━' * 22}┛"])
+    field = under(KEYS).print(PAGE + HIDE + page, wait=4).snapshot.scene.field
+    assert (field.first_row, field.text) == (2, "")
+
+
+class Chat:
+    """Its prompt is a `label` above the cursor or before it. Enter sends the message, or only adds a `line`."""
+
+    def __init__(self, label, line=None):
+        self.label, self.line, self.text = label, line, "\x1b[?25h" + label
+
+    def rows(self):
+        return self.text.split("\n")
+
+    def press(self, key):
+        entered = f"\nHello to you.\n{self.label}" if self.line is None else self.line
+        self.text += entered if key == "\r" else key.removeprefix("\x1b[200~").removesuffix("\x1b[201~")
+
+
+@pytest.mark.parametrize("label", [BOXED_YOU, "──── You ────\n", "You\n"])
+async def test_a_speakers_name_may_head_the_input(autojump_clock, label):
+    async with running(Chat(label)) as target:
+        assert target.snapshot.state == "idle"
+        sent = await send(target, "hello", collect=True)
+        while not sent.is_over:
+            await target.next_look()
+    assert sent.reply.text == "Hello to you."
+
+
+@pytest.mark.parametrize(("label", "line"), [(BOXED_YOU, "\n"), ("You: ", "\n     ")])
+async def test_a_message_is_not_taken_where_enter_only_adds_a_line(autojump_clock, label, line):
+    async with running(Chat(label, line)) as target:
+        assert await outcome(send(target, "hello")) == "unconfirmed"
