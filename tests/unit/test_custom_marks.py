@@ -19,6 +19,12 @@ def test_a_lists_question_may_start_as_a_prompt_does(mark):
     assert stage.press("\x1b[B", wait=4).state == "blocked"
 
 
+@pytest.mark.parametrize("mark", ["❯", "#", "*", ""])
+@pytest.mark.parametrize(("words", "state"), [("Project name", "blocked"), ("My project", "idle"), ("file", "idle")])
+def test_a_line_editors_first_words_ask_if_they_call_for_a_value(mark, words, state):
+    assert under(KEYS).print(f"{EDITOR}{mark} {words} ", wait=4).state == state
+
+
 def test_what_the_user_has_typed_above_completions_is_no_question():
     stage = under(KEYS).print(f"{EDITOR}> ", wait=4).press("use ")
     assert stage.print(f"use \x1b7\n{LIST}\x1b8", wait=4).state == "idle"

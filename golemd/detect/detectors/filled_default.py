@@ -51,6 +51,17 @@ def is_bold_with_default(seen: Observation, line: str) -> bool:
     return is_default and _may_be_label(seen, line, label + " ") and not only_accepts_keys(seen)
 
 
+def is_call_behind_mark(seen: Observation, line: str) -> bool:
+    """Whether a line editor starts with words such as "> Project name ", where no colon ends them."""
+    mark, vocabulary = _OWN_MARK.match(line), seen.scene.vocabulary
+    if not (mark and line.endswith(" ") and seen.scene.frame.bracketed_paste) or seen.habits.has_rested:
+        return False
+    words = line[mark.end() :]
+    is_phrase = _PHRASE.fullmatch(words) and words[0].isupper() and len(words.split()) > 1
+    is_call = is_phrase and (calls_for_input(words, vocabulary) or names_value(words, vocabulary))
+    return bool(is_call) and seen.waits_for_keys and _may_be_label(seen, line, words)
+
+
 def _may_be_label(seen: Observation, line: str, label: str) -> bool:
     """Whether the line is all the program's, with the cursor at its end, and neither an input nor a word on work."""
     frame, vocabulary = seen.scene.frame, seen.scene.vocabulary

@@ -5,7 +5,7 @@ import re
 
 from golemd.detect.detectors.chat import input_line, is_reply_label, offers_choices
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
-from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default
+from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default, is_call_behind_mark
 from golemd.detect.detectors.key_approval import key_approval_at_end, key_approval_at_input
 from golemd.detect.detectors.line_question import asking_line, read_line
 from golemd.detect.detectors.lines import (
@@ -85,7 +85,8 @@ def _may_ask(seen: Observation, start: int, line: str) -> bool:
         offer, resting = inline_offer(line, vocabulary), seen.resting_line
         is_recalled = seen.keyboard.is_composing and resting and line.startswith(resting)
         is_offered = offer and not is_recalled and (offer.ends_line or not field.text)
-        if not (is_offered or _is_printed_label(seen, line) or is_bold_with_default(seen, line)):
+        is_own = _is_printed_label(seen, line) or is_bold_with_default(seen, line) or is_call_behind_mark(seen, line)
+        if not (is_offered or is_own):
             return False
     y = layout.caret[0] if layout.caret else frame.cursor_row
     below = sum(not is_hint(layout.rows[other].content, vocabulary) for other in layout.filled_below(y)[:20])
@@ -155,6 +156,8 @@ def _judge_line(seen: Observation, line: str) -> Verdict | None:
         return None
     if has_default_filled_in(seen, line) or is_bold_with_default(seen, line):
         return Verdict("blocked", "a label and its default before the cursor", read_line(seen), False, is_doubtful=True)
+    if is_call_behind_mark(seen, line):
+        return Verdict("blocked", "a call for a value before the cursor", read_line(seen), False, is_doubtful=True)
     if _is_mark_under_keys(seen, line):
         return Verdict("blocked", "a bare prompt under a list of keys", read_line(seen), False, is_doubtful=True)
     if is_labelled and (is_edited or is_secret(line, vocabulary)):
