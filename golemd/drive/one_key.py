@@ -14,13 +14,16 @@ _KEY_NAME = re.compile(r"esc(?:ape)?|enter|return|space", re.IGNORECASE)
 
 def named_key(text: str, question: Question) -> Key | None:
     """Return the key that an option plainly names: a chord, or a name such as "Enter" among other keys."""
-    is_name = _KEY_NAME.fullmatch(text) and (text == "esc" or not text.islower()) and _is_among_keys(text, question)
+    is_no_word = "esc" in question.keys or not text.islower()
+    is_name = _KEY_NAME.fullmatch(text) and is_no_word and _is_among_keys(text, question)
     return parse_key(text.replace("^", "ctrl-")) if is_name or _CHORD.fullmatch(text) else None
 
 
 def may_be_key(text: str, question: Question) -> bool:
     """Whether an option could name a key. Among other words, as in "(tab/space)", such a name is only a word."""
-    return text.lower() == "esc" or bool(_KEY_NAME.fullmatch(text) and _is_among_keys(text, question))
+    has_same_initial = text.lower() == "escape" and sum(key[:1] in "eE" for key in question.keys) > 1
+    is_doubtful = text.lower() == "esc" or has_same_initial or _is_among_keys(text, question)
+    return bool(_KEY_NAME.fullmatch(text)) and is_doubtful
 
 
 def _is_among_keys(text: str, question: Question) -> bool:

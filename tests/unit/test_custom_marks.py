@@ -1,5 +1,6 @@
 """Prompts whose marks, labels or neighbours are not the ones that their library draws by default."""
 
+import msgspec
 import pytest
 
 from tests.support.fake_target import outcome, running
@@ -91,3 +92,53 @@ async def test_a_speakers_name_may_head_the_input(autojump_clock, label):
 async def test_a_message_is_not_taken_where_enter_only_adds_a_line(autojump_clock, label, line):
     async with running(Chat(label, line)) as target:
         assert await outcome(send(target, "hello")) == "unconfirmed"
+
+
+@pytest.mark.parametrize(("last", "state"), [("No warranty.", "idle"), ("Enter the name", "working")])
+def test_a_line_editor_may_have_no_prompt(last, state):
+    assert under(KEYS).print(f"{last}\n{EDITOR}", wait=4).state == state
+
+
+def test_a_repls_prompt_under_the_password_that_was_entered_asks_nothing():
+    stage = under(msgspec.structs.replace(LINE, echo=False)).print("Passphrase: ").press("sesame\r")
+    stage.kernel = LINE
+    assert stage.print("\nvault> ", wait=2).state == "idle"
+
+
+@pytest.mark.parametrize("prompt", ["?- ", "| ?- "])
+def test_prologs_prompt_asks_nothing(prompt):
+    assert under(KEY).print(f"Welcome\n{prompt}", wait=2).state == "idle"
+
+
+@pytest.mark.parametrize(("note", "keys"), [("Type the name:", ("a", "b")), ("Type the name or number:", ("1", "2"))])
+def test_a_numbered_list_may_want_the_name(note, keys):
+    assert under(LINE).print(f"Accounts:\n  1. a\n  2. b\n{note}\nAccount: ").snapshot.question.keys == keys
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_marks_that_the_highlight_underlines_are_no_check_boxes(at):
+    labels = ["○ None", "◆ Cognito", "◆ Auth0"]
+    rows = (f"{CYAN}❯{PLAIN}   \x1b[4m{label}{PLAIN}" if n == at else f"    {label}" for n, label in enumerate(labels))
+    prompt = under(KEYS).print(f"{HIDE}{CYAN}?{PLAIN} Provider:\n" + "\n".join(rows), wait=4).prompt
+    assert (prompt.options, prompt.multiple) == (labels, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{EDITOR}> Enter your message ",
+        f"Type /bye to exit.\n{EDITOR}> Your file name ",
+        f"Type /quit to leave.\nChoose a model with:\n  /model NAME\n{EDITOR}> ",
+    ],
+)
+def test_a_chat_that_greets_with_a_call_asks_nothing(text):
+    assert under(KEYS).print(text, wait=4).state == "idle"
+
+
+def test_the_last_row_of_a_list_is_no_speaker():
+    assert under(LINE).print("Who plays first?\n  computer\n  human\n", wait=4).state == "blocked"
+
+
+def test_a_sentence_under_a_list_is_no_option():
+    text = f"{HIDE}{CYAN}?{PLAIN} Region\n{CYAN}❯ eu{PLAIN}\n  us\n\n  It cannot be changed later"
+    assert under(KEYS).print(text, wait=4).prompt.options == ["eu", "us"]

@@ -51,7 +51,10 @@ async def test_the_name_of_a_key_is_pressed_and_a_word_is_typed(autojump_clock, 
     assert await answered(Asking(LINE + line), choice) == ("confirmed", typed)
 
 
-@pytest.mark.parametrize(("line", "choice"), [("Go on? (y/n/return) ", "return"), ("Go on? (yes/no/Esc) ", "Esc")])
+@pytest.mark.parametrize(
+    ("line", "choice"),
+    [("Go on? (y/n/return) ", "return"), ("Go on? (yes/no/Esc) ", "Esc"), ("Apply? (yes/edit/escape) ", "escape")],
+)
 async def test_a_name_that_may_be_a_key_or_a_word_is_refused(autojump_clock, line, choice):
     assert await answered(Asking(LINE + line), choice) == ("refused", "")
 

@@ -100,14 +100,20 @@ def speaker_above(seen: Observation, start: int) -> str:
     is_boxed = start > 1 and rows[start - 1].is_rule and rows[start - 2].right_border
     found = _SPEAKER_ALONE(seen.scene.vocabulary).fullmatch(rows[start - 1 - bool(is_boxed)].text)
     waits = (frame.bracketed_paste or seen.is_blocked_in_read) and not frame.alternate_screen
-    return found[1] if found and waits else ""
+    is_apart = start < 2 or is_boxed or rows[start - 1].is_rule or not rows[start - 2].raw  # unlike a list's last row
+    return found[1] if found and waits and (is_apart or found[1] == seen.habits.input_line) else ""
+
+
+def tells_how_to_leave(seen: Observation) -> bool:
+    """Whether the last rows name a command such as "/quit", which only a loop has need of."""
+    return _shows(seen, _LEAVING_COMMAND(seen.scene.vocabulary))
 
 
 def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:
     vocabulary = seen.scene.vocabulary
     if not _ENDS_IN_COLON(vocabulary).search(label):
         return bool(_ENDS_IN_ARROW(vocabulary).search(label))
-    return is_decorated or _shows(seen, _LEAVING_COMMAND(vocabulary)) or _shows(seen, LEAVING_HINT(vocabulary))
+    return is_decorated or tells_how_to_leave(seen) or _shows(seen, LEAVING_HINT(vocabulary))
 
 
 def is_named_prompt(seen: Observation) -> bool:
@@ -121,7 +127,7 @@ def is_named_prompt(seen: Observation) -> bool:
     if line == seen.resting_line:
         return True
     may_be_label = not found[1] or found[1].replace("-", "").isalpha()
-    return (not may_be_label or _shows(seen, _LEAVING_COMMAND(vocabulary))) and not options_above(scene, start, line)
+    return (not may_be_label or tells_how_to_leave(seen)) and not options_above(scene, start, line)
 
 
 def _shows(seen: Observation, wanted: re.Pattern[str]) -> bool:

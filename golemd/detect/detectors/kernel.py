@@ -145,7 +145,8 @@ def _is_at_prompt(seen: Observation, kernel: KernelView, start: int, line: str) 
         return False
     if seen.scene.has_agent_prompt and asks_to_decide_above(seen, start):
         return False
-    above = seen.scene.layout.rows[start - 1].content + " " if start else ""
+    is_answered = seen.entered_row == seen.scene.frame.scrolled + start - 1 and not seen.scene.has_agent_prompt
+    above = seen.scene.layout.rows[start - 1].content + " " if start and not is_answered else ""
     is_asked = names_answer(line, vocabulary) or (is_prompt_like(above, vocabulary) and not opens_chat(seen, above))
     is_asked = is_asked or (seen.scene.has_agent_prompt and calls_for_value(above, vocabulary))
     is_asked = is_asked or has_menu_above(seen, start) or _is_next_step(seen, start, line)

@@ -11,7 +11,7 @@ from golemd.detect.detectors.lines import IN_BRACKETS, is_secret
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.dialog import ASKING_MARK, ASKING_VERB, Heading, read_heading, undecorated
 from golemd.detect.parse.listed import lettered_rows, listed_offer, log_prefix, menu_offer, parted_offer
-from golemd.detect.parse.numbers import calls_for_number, row_numbers
+from golemd.detect.parse.numbers import calls_for_number, names_number, row_numbers
 from golemd.detect.parse.offers import Offer, are_answers, inline_offer, names_value
 from golemd.detect.parse.scene import Scene
 from golemd.vocabulary import Vocabulary, pattern
@@ -23,6 +23,7 @@ _OPEN_QUESTION = pattern(r"\W{0,8}+(?:\w{1,4}+ )?(?:{open_question_words}|{askin
 _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _ORDERS = pattern(r"(?:{pleading_words} )?{choosing_words} ", re.IGNORECASE)
+_ORDERS_NAME = pattern(r"\b{typing_words} (?:\w{1,24}+ ){0,3}{name_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
@@ -48,7 +49,17 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
         text = _row_between(scene, start) or text  # the question may stand between a list and a bare prompt
     heading = read_heading(layout, listed.first_row, layout.rows[listed.first_row].indent)
     heading = heading._replace(question=heading.question.removeprefix(prefix))
-    return (listed, heading) if _wants_one(text, listed, heading, vocabulary) else None
+    if not _wants_one(text, listed, heading, vocabulary):
+        return None
+    if _wants_name(f"{listed.note} {text}", vocabulary):
+        return (listed._replace(keys=listed.labels), heading) if all(map(_NAME.fullmatch, listed.labels)) else None
+    return listed, heading
+
+
+def _wants_name(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text says to type an entry's name, and does not speak of its number."""
+    has_number = any(map(str.isdigit, text)) or "#" in text or names_number(text, vocabulary)
+    return bool(_ORDERS_NAME(vocabulary).search(text)) and not has_number
 
 
 def _has_been_answered(listed: Offer, text: str, vocabulary: Vocabulary) -> bool:

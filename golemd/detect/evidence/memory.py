@@ -73,8 +73,8 @@ class Memory:
         return self.seen is not None and self._boxed_leader == self._foreground(self.seen.kernel)[0]
 
     def note_output(self, shown: bytes | bytearray, now: float) -> None:
-        if (prompt := self.habits.input_line.strip()) and (start := shown.rfind(_EDITOR_STARTS)) >= 0:
-            printed = _SEQUENCE.sub(b"", shown[start : start + _PROMPT_BYTES])
+        if (start := shown.rfind(_EDITOR_STARTS)) >= 0:
+            prompt, printed = self.habits.input_line.strip(), _SEQUENCE.sub(b"", shown[start : start + _PROMPT_BYTES])
             self.habits = replace(self.habits, is_editor_at_input=printed.strip() == prompt.encode(errors="replace"))
         elif self.habits.is_editor_at_input and b"\n" in shown:  # the program has gone on, and may work or ask
             self.habits = replace(self.habits, is_editor_at_input=False)

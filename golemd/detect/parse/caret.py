@@ -8,6 +8,7 @@ from golemd.terminal.frame import Frame, row_styles
 BLOCK_CARET = "█"
 _REST_OF_DEFAULT = re.compile(r"[./]{0,2}+[^\W_][^%\u2500-\u259f]*+")  # and not of a progress bar
 _FIELD_START = re.compile(r" *+[│┃║](?=\w)")
+_FIELD_END = re.compile(r"(?<=\s)▎")
 _PATH_STARTS = (" .", " /", " ./", " ../", " ~/")
 _MAX_STYLES, _MAX_FILLED_ROWS = 16, 60
 _FAR = 8  # columns
@@ -60,8 +61,11 @@ def _inverse_cell(row: str, styled: str) -> int | None:
 def _filled_cell(row: str, styled: str, is_editor: bool) -> int | None:
     fills = [*(row_styles(styled).backgrounds(_MAX_STYLES) or ()), ""]
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
-    if not cells and not any(map(str.isalnum, row)):  # before words, such a cell is the accent of a button or a row
-        cells = [x for x in range(1, len(fills) - 2) if _swaps_colours(row, styled, fills, x)]
+    own = _FIELD_END.split(row, 1)[0]  # a button may stand beside the field
+    if not cells and not any(map(str.isalnum, own)):  # before words, such a cell is the accent of a button or a row
+        cells = [
+            x for x in range(1, len(fills) - 2 if own == row else len(own)) if _swaps_colours(row, styled, fills, x)
+        ]
     if not cells and (side := _FIELD_START.match(row)) and _covers_placeholder(styled, fills, side.end()):
         return side.end()
     if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills, is_editor):

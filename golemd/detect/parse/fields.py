@@ -24,7 +24,7 @@ LINE_PROMPT = pattern(
     r"|[^\s@]++@[^\s{shell_prompt_ends}][^{shell_prompt_ends}{path_prompt_ends}]{0,300}+"
     r"[{shell_prompt_ends}{path_prompt_ends}]"  # user@host ~ %
     r"|\[[^\]]+\][{shell_prompt_ends}]|[~/]\S* (?:\(\S+\) ?)?[{shell_prompt_ends}{path_prompt_ends}]"
-    r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?"
+    r"|[{shell_prompt_starts}] +\S+|In \[\d+\]:|\((?:{python_debuggers}\+*|{debuggers})\)|\.\.\.:?|(?:\| )?\?-"
     r")(?: |$)"
 )
 _MAX_DRAFT_ROWS = 20

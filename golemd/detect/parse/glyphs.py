@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from golemd.detect.parse.layout import Layout
-from golemd.terminal.frame import width
+from golemd.terminal.frame import plain_row, row_styles, width
 from golemd.vocabulary import Vocabulary, pattern
 
 _GLYPH = re.compile(r" *+(?P<glyph>\[.\]|[({][\W xXo][)}]|(?:[v^*>|+-]|[-=]>)(?= |\[.\] )|[^\w\s\0-\x7f]\ufe0f?)")
@@ -15,7 +15,11 @@ _ENCLOSED = pattern(
     r"(?P<opening>(?:\[|<{1,2}+|>>) ?)?(?P<label>\w[^\[\]<>]{0,60}?(?<! ))"
     r"(?(opening) ?(?:\]|>{1,2}+|<<)| {1,24}+(?:[{closing_pointers}←]{1,2}+|<[-=]{1,2}+))"
 )
-_MARKED_LABEL = pattern(r" {0,8}+(?:[{pointers}{list_pointers}] {1,4}+)?(?<= )([{bullets}{check_marks}]) \w")
+_MARKED_LABEL = pattern(
+    r" {0,8}+(?:[{pointers}{list_pointers}] {1,4}+)?(?<= )"
+    r"([{bullets}{check_marks}{chosen_marks}{unchosen_marks}{ticked_marks}]) \w"
+)
+_UNDERLINE = "\x1b[4m"
 _MAX_GLYPHS, _MAX_ROWS_TO_POINTER = 4, 24
 
 
@@ -37,12 +41,16 @@ def glyph_row(layout: Layout, y: int) -> GlyphRow:
 def own_mark(layout: Layout, y: int) -> int | None:
     """Return the index of a mark that starts the row's label, as in "* main" among other branches.
 
-    It stands where the labels around it start, and the list has a pointer further left.
+    It stands where the labels around it start, and the list has a pointer further left. Or the highlight underlines it.
     """
     rows, vocabulary = layout.rows, layout.vocabulary
     if not (found := _MARKED_LABEL(vocabulary).match(rows[y].text)):
         return None
     x = found.start(1)
+    if x == _underlined_mark(layout.frame.styled_rows, vocabulary):
+        return x
+    if found[1] not in vocabulary["bullets"] + vocabulary["check_marks"]:
+        return None
     above = takewhile(lambda n: rows[n].content, range(y - 1, max(y - _MAX_ROWS_TO_POINTER, -1), -1))
     below = takewhile(lambda n: rows[n].content, range(y + 1, min(y + _MAX_ROWS_TO_POINTER, len(rows))))
     if not any(rows[n].text[x : x + 1].isalnum() for n in (y - 1, y + 1) if 0 <= n < len(rows)):
@@ -52,6 +60,17 @@ def own_mark(layout: Layout, y: int) -> int | None:
     pointers = vocabulary["pointers"] + vocabulary["list_pointers"]
     has_pointer = any(at < x and glyph in pointers for row in splits for at, glyph in row.glyphs)
     return x if has_pointer and x in starts and splits[0].start not in starts else None
+
+
+@lru_cache(maxsize=4)
+def _underlined_mark(styled_rows: tuple[str, ...], vocabulary: Vocabulary) -> int | None:
+    """Return the index of a mark that is underlined with its label behind a pointer, as no check box is."""
+    for styled in (row for row in reversed(styled_rows) if _UNDERLINE in row):
+        text, styles = plain_row(styled), row_styles(styled)
+        if (found := _MARKED_LABEL(vocabulary).match(text)) and text[: found.start(1)].strip():
+            x = found.start(1)
+            return x if [styles.at(x + n).underline for n in (-1, 0, 2)] == [False, True, True] else None
+    return None
 
 
 def _enclosed(layout: Layout, row: GlyphRow) -> GlyphRow | None:

@@ -5,13 +5,14 @@ is a row that is out of line with the options.
 """
 
 from golemd.detect.parse.choices import Choices
+from golemd.detect.parse.colours import is_dim
 from golemd.detect.parse.glyphs import GlyphRow, are_icons, glyph_row, is_mark
 from golemd.detect.parse.hints import SCROLL_HINT, is_hint, is_scroll_mark
 from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import PLAIN
 
-_MAX_LIST_ROWS = 60
+_MAX_LIST_ROWS, _MAX_LAST_WORDS = 60, 3
 
 
 def library_question(layout: Layout) -> int | None:
@@ -114,13 +115,16 @@ def _separators(layout: Layout, rows: list[GlyphRow], pointed: GlyphRow) -> set[
     """Return each blank row between two options, with the dim title under it. A description has a style of its own."""
     in_line = {row.y: row for row in rows if row.start == pointed.start}
     styles = {y: layout.style_at(y, pointed.start) for y in in_line}
+    usual = {PLAIN, *[style for y, style in styles.items() if y != pointed.y and not is_dim(style)][:1]}
     found: set[int] = set()
     for y in in_line:
         if y - 2 not in in_line or layout.rows[y - 1].raw:
             continue
         is_title = layout.is_dim(y, pointed.start) and y + 1 in in_line and not layout.is_dim(y + 1, pointed.start)
         label = in_line[y + is_title]
-        is_option = label is pointed or (styles[label.y] == PLAIN and not is_hint(label.text, layout.vocabulary))
+        is_footer = label.y == max(in_line) and len(label.text.split()) > _MAX_LAST_WORDS
+        is_alike = styles[label.y] in usual and not (is_footer or is_hint(label.text, layout.vocabulary))
+        is_option = label is pointed or is_alike
         found |= {y - 1, y - 1 + is_title} if is_option else set()
     return found
 
