@@ -94,7 +94,15 @@ async def test_a_message_is_not_taken_where_enter_only_adds_a_line(autojump_cloc
         assert await outcome(send(target, "hello")) == "unconfirmed"
 
 
-@pytest.mark.parametrize(("last", "state"), [("No warranty.", "idle"), ("Enter the name", "working")])
+@pytest.mark.parametrize(
+    ("last", "state"),
+    [
+        ("No warranty.", "idle"),
+        ("Your name", "blocked"),
+        ("Run it? [y/N]\nThis cannot be undone.", "blocked"),
+        ("Which branch?\n(leave empty for main)", "blocked"),
+    ],
+)
 def test_a_line_editor_may_have_no_prompt(last, state):
     assert under(KEYS).print(f"{last}\n{EDITOR}", wait=4).state == state
 
@@ -110,7 +118,16 @@ def test_prologs_prompt_asks_nothing(prompt):
     assert under(KEY).print(f"Welcome\n{prompt}", wait=2).state == "idle"
 
 
-@pytest.mark.parametrize(("note", "keys"), [("Type the name:", ("a", "b")), ("Type the name or number:", ("1", "2"))])
+@pytest.mark.parametrize(
+    ("note", "keys"),
+    [
+        ("Type the name:", ("a", "b")),
+        *[
+            (note, ("1", "2"))
+            for note in ("Type the name or number:", "Type a new name:", "Or enter a name.", "Enter your name: Bob")
+        ],
+    ],
+)
 def test_a_numbered_list_may_want_the_name(note, keys):
     assert under(LINE).print(f"Accounts:\n  1. a\n  2. b\n{note}\nAccount: ").snapshot.question.keys == keys
 
@@ -135,10 +152,15 @@ def test_a_chat_that_greets_with_a_call_asks_nothing(text):
     assert under(KEYS).print(text, wait=4).state == "idle"
 
 
+@pytest.mark.parametrize("words", ["Project name", "Enter the input file"])
+def test_a_form_may_tell_how_to_leave(words):
+    assert under(KEYS).print(f"Type 'exit' to cancel.\n{EDITOR}> {words} ", wait=4).state == "blocked"
+
+
 def test_the_last_row_of_a_list_is_no_speaker():
     assert under(LINE).print("Who plays first?\n  computer\n  human\n", wait=4).state == "blocked"
 
 
 def test_a_sentence_under_a_list_is_no_option():
-    text = f"{HIDE}{CYAN}?{PLAIN} Region\n{CYAN}❯ eu{PLAIN}\n  us\n\n  It cannot be changed later"
+    text = f"{HIDE}{CYAN}?{PLAIN} Region\n{CYAN}❯ eu{PLAIN}\n  us\n\n  It cannot be changed later."
     assert under(KEYS).print(text, wait=4).prompt.options == ["eu", "us"]

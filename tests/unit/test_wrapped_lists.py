@@ -367,9 +367,9 @@ def test_a_list_above_its_librarys_next_question_is_stale():
 @pytest.mark.parametrize("at", range(3))
 @pytest.mark.parametrize("separator", ["  ", f"  \n  {GREY}Other:{PLAIN}"])
 def test_a_blank_separator_does_not_end_a_librarys_list(separator, at):
-    first, second, third = listed(["dev", "prod", "test"], at, str).split("\n")
+    first, second, third = listed(labels := ["dev", "prod", "None of the above"], at, str).split("\n")
     text = f"{HIDE}{QUESTION}\n{first}\n{second}\n{separator}\n{third}"
-    assert under(KEYS).print(text, wait=4).prompt.options == ["dev", "prod", "test"]
+    assert under(KEYS).print(text, wait=4).prompt.options == labels
 
 
 def test_a_question_that_was_skipped_does_not_head_the_next_list():

@@ -28,7 +28,7 @@ _MARKED_CUT = pattern(r"(?:{ellipses}|[+(\[{scroll_marks}]) ?\+?\d++ (?:{line_wo
 _CUT_WORD = pattern(r"{cut_words}\b")
 _SCROLLED_TEXT = pattern(r"[{strokes}] ?\d\d?%[{strokes}]")  # in the border under a curses dialog's text
 _SUBJECT = pattern(r"\b{subject_words}\b", re.IGNORECASE)
-_STEP_IN_LOG = re.compile(r"^\W{0,4}+[A-Z][a-z]{2,24}+(?<=ing) .*+", re.MULTILINE)  # as "Fetching the list..." is
+_STEP_IN_LOG = re.compile(r"^[\W\d]{0,12}[A-Z](?:[a-z]{2,24}+(?<=ing) .*+|[a-z ]{1,24}+\.\.\.$)", re.MULTILINE)
 _ONLY_LINES = re.compile(r"[\s\u2500-\u259f]*")
 _MAX_HINT_ROWS = 3
 _TITLE_LINES = 3  # a dialog with no more than this does not hold the plan that it asks about
@@ -50,7 +50,7 @@ def with_dialog_context(seen: Observation, question: Question, heading: Heading,
     below = "\n".join(row.text for row in own.rows[question.choices.last_row + 1 if question.choices else first :])
     near = context if heading.framed else heading.context
     if is_inline and question.options and not any(map(refuses, question.options)):
-        near = _STEP_IN_LOG.sub("", near)  # above a library's plain choice, that is no command that was cut
+        near = _STEP_IN_LOG.sub("", near)  # above a plain choice, "Fetching..." is no command that was cut
     is_cut = (
         _ELLIPSIS(vocabulary).search(f"{text}\n{near}")
         or _admits_cut(f"{text}\n{context}\n{'' if question.form.scrolls else below}", vocabulary)

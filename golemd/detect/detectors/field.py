@@ -10,7 +10,7 @@ from golemd.detect.detectors.chat import (
     open_row_above,
 )
 from golemd.detect.detectors.context import with_dialog_context
-from golemd.detect.detectors.first_sight import opens_chat, tells_how_to_leave
+from golemd.detect.detectors.first_sight import names_chat_command, opens_chat
 from golemd.detect.detectors.line_question import question_over_notes, read_line
 from golemd.detect.detectors.lines import (
     calls_for_value,
@@ -83,7 +83,7 @@ def asks_over_notes(seen: Observation, start: int, mark: str) -> bool:
         return False
     listens = seen.waits_for_keys or seen.is_relayed or seen.is_listening
     is_marked = listens and _MARK(seen.scene.vocabulary).fullmatch(mark)
-    if is_marked and order_above(seen, start, mark) and not tells_how_to_leave(seen):
+    if is_marked and order_above(seen, start, mark) and not names_chat_command(seen):
         return True
     lines = question_over_notes(seen.scene, start) if is_marked else []
     is_chat = any(

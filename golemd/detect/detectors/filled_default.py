@@ -7,7 +7,7 @@ program waits for keys, a line editor has announced itself, and the label calls 
 import re
 
 from golemd.detect.detectors.chat import is_chat_prompt, names_replier
-from golemd.detect.detectors.first_sight import tells_how_to_leave
+from golemd.detect.detectors.first_sight import names_chat_command, names_only_message
 from golemd.detect.detectors.lines import asks, calls_for_input, only_accepts_keys, tells_of_work
 from golemd.detect.evidence.observation import Observation
 from golemd.detect.parse.colours import is_dim
@@ -16,7 +16,6 @@ from golemd.vocabulary import pattern
 
 _OWN_MARK = re.compile(r" ?(?:[^\w\s]{1,2}+ {1,2}+|\[\w{1,16}+\] )?(?=[^\W\d])")
 _PHRASE = re.compile(r"[^\W\d][\w '’,()/-]{2,120}+[:?]?")
-_NAMES_MESSAGE = pattern(r"\b{message_words}\b", re.IGNORECASE)
 _LABEL_AND_DEFAULT = pattern(
     r"([^\W\d][\w '’,()/-]{1,120}+(?:\[\d{1,3}+-\d{1,3}+\])?[{colons}{question_marks}] )[^\s{colons}].{0,400}+(?<! )"
 )
@@ -61,7 +60,7 @@ def is_call_behind_mark(seen: Observation, line: str) -> bool:
     words = line[mark.end() :]
     is_phrase = _PHRASE.fullmatch(words) and words[0].isupper() and len(words.split()) > 1
     is_call = is_phrase and (calls_for_input(words, vocabulary) or names_value(words, vocabulary))
-    if tells_how_to_leave(seen) or _NAMES_MESSAGE(vocabulary).search(words):
+    if names_chat_command(seen) or names_only_message(words, vocabulary):
         return False
     return bool(is_call) and seen.waits_for_keys and _may_be_label(seen, line, words)
 

@@ -25,6 +25,7 @@ _SPEAKER = pattern(
     r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE
 )
 _SPEAKER_ALONE = pattern(r"[^\w{colons}]*+({chat_prompts})[^\w{colons}]*+", re.IGNORECASE)
+_LIST_ROW = re.compile(r" |[-*•] |[a-z]")
 _REMARK = re.compile(r"(?<=\w) ?" + IN_BRACKETS)
 _ENDS_IN_ARROW = pattern(r"[{agent_prompts}{box_prompts}{list_pointers}] $")
 _ENDS_IN_COLON = pattern(r"[{colons}] ?$")
@@ -69,10 +70,8 @@ def opens_chat(seen: Observation, line: str) -> bool:
     if NICKNAME(vocabulary).fullmatch(line):  # the first that shows is the user's, and a later one the model's
         is_first = not (seen.habits.asked or seen.habits.input_line)
         is_name = is_first and seen.is_listening and not names_value(line, vocabulary)
-        return is_name and _shows(seen, _CHAT_COMMAND(vocabulary))
-    own = {*_WORD.findall(LEAVING_HINT(vocabulary).sub("", label).casefold())}
-    own -= {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
-    if own and own <= {*vocabulary["message_words"]}:
+        return is_name and names_chat_command(seen)
+    if names_only_message(label, vocabulary):
         return _has_second_sign(seen, label, is_decorated=False) and not is_arrow_for_value(seen)
     is_prompt = is_prompt_like(label, vocabulary) and not names_value(label, vocabulary)
     is_way_out = _GIVES_UP(vocabulary).search(line)  # "exit to stop" leaves one question, and no conversation
@@ -100,20 +99,27 @@ def speaker_above(seen: Observation, start: int) -> str:
     is_boxed = start > 1 and rows[start - 1].is_rule and rows[start - 2].right_border
     found = _SPEAKER_ALONE(seen.scene.vocabulary).fullmatch(rows[start - 1 - bool(is_boxed)].text)
     waits = (frame.bracketed_paste or seen.is_blocked_in_read) and not frame.alternate_screen
-    is_apart = start < 2 or is_boxed or rows[start - 1].is_rule or not rows[start - 2].raw  # unlike a list's last row
-    return found[1] if found and waits and (is_apart or found[1] == seen.habits.input_line) else ""
+    is_list_row = not is_boxed and not rows[start - 1].is_rule and _LIST_ROW.match(rows[start - 1].raw)
+    return found[1] if found and waits and not is_list_row else ""
 
 
-def tells_how_to_leave(seen: Observation) -> bool:
-    """Whether the last rows name a command such as "/quit", which only a loop has need of."""
-    return _shows(seen, _LEAVING_COMMAND(seen.scene.vocabulary))
+def names_chat_command(seen: Observation) -> bool:
+    """Whether the last rows name a command such as "/quit". A form too may say to type "quit", but with no slash."""
+    return _shows(seen, _CHAT_COMMAND(seen.scene.vocabulary))
+
+
+def names_only_message(label: str, vocabulary: Vocabulary) -> bool:
+    """Whether the label calls for a message and says nothing else, as "Enter your question" does."""
+    own = {*_WORD.findall(LEAVING_HINT(vocabulary).sub("", label).casefold())}
+    own -= {*vocabulary["choice_words"], *vocabulary["chat_prompts"], *vocabulary["message_fillers"]}
+    return bool(own) and own <= {*vocabulary["message_words"]}
 
 
 def _has_second_sign(seen: Observation, label: str, *, is_decorated: bool) -> bool:
     vocabulary = seen.scene.vocabulary
     if not _ENDS_IN_COLON(vocabulary).search(label):
         return bool(_ENDS_IN_ARROW(vocabulary).search(label))
-    return is_decorated or tells_how_to_leave(seen) or _shows(seen, LEAVING_HINT(vocabulary))
+    return is_decorated or _shows(seen, _LEAVING_COMMAND(vocabulary)) or _shows(seen, LEAVING_HINT(vocabulary))
 
 
 def is_named_prompt(seen: Observation) -> bool:
@@ -127,7 +133,7 @@ def is_named_prompt(seen: Observation) -> bool:
     if line == seen.resting_line:
         return True
     may_be_label = not found[1] or found[1].replace("-", "").isalpha()
-    return (not may_be_label or tells_how_to_leave(seen)) and not options_above(scene, start, line)
+    return (not may_be_label or _shows(seen, _LEAVING_COMMAND(vocabulary))) and not options_above(scene, start, line)
 
 
 def _shows(seen: Observation, wanted: re.Pattern[str]) -> bool:

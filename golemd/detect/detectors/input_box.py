@@ -1,8 +1,9 @@
 """A place to type: an input box, a shell's or REPL's prompt, a line editor or a full-screen editor."""
 
 from golemd.detect.detectors.chat import input_line
+from golemd.detect.detectors.empty_prompt import is_asked_above, waits_on_empty_row
 from golemd.detect.detectors.first_sight import is_named_prompt
-from golemd.detect.detectors.lines import asks, calls_for_input, is_label, is_prompt_like
+from golemd.detect.detectors.lines import asks, is_label
 from golemd.detect.detectors.verdict import Verdict
 from golemd.detect.evidence.observation import Observation
 
@@ -23,7 +24,7 @@ def judge(seen: Observation) -> Verdict | None:
         return Verdict("idle", f"a name and an arrow before the cursor on row {frame.cursor_row + 1}", firm=False)
     if editing and not frame.alternate_screen and frame.before_cursor.strip():
         return Verdict("idle", "a line editor has the cursor", firm=False)
-    if editing and _waits_on_empty_row(seen):
+    if waits_on_empty_row(seen) and not is_asked_above(seen):
         evidence = "a line editor waits with no prompt, or a spinner that ended late has wiped it"
         return Verdict("idle", evidence, firm=False, input_line=seen.habits.input_line)
     if frame.alternate_screen and frame.cursor_visible and (editing or frame.application_keys or "~" in frame.rows):
@@ -31,17 +32,6 @@ def judge(seen: Observation) -> Verdict | None:
     if _draws_caret_on_page(seen):
         return Verdict("idle", "a full-screen program draws a caret and asks nothing", firm=False)
     return None
-
-
-def _waits_on_empty_row(seen: Observation) -> bool:
-    """Whether a line editor has just started there. With no prompt of its own, the row above must not call for text."""
-    frame, last, vocabulary = seen.scene.frame, seen.scene.last_line, seen.scene.vocabulary
-    if frame.alternate_screen or not seen.habits.is_editor_at_input or frame.rows[frame.cursor_row].strip():
-        return False
-    if seen.habits.input_line:
-        return seen.waits_for_keys or seen.is_relayed
-    may_ask = is_prompt_like(last, vocabulary) or calls_for_input(last, vocabulary)
-    return seen.waits_for_keys and seen.is_listening and not (may_ask or seen.profile)
 
 
 def _draws_caret_on_page(seen: Observation) -> bool:

@@ -24,6 +24,7 @@ _ASKS_WHICH = pattern(r"\b{open_question_words}\b", re.IGNORECASE)
 CHOOSES = pattern(r"\b{choosing_words}\b", re.IGNORECASE)
 _ORDERS = pattern(r"(?:{pleading_words} )?{choosing_words} ", re.IGNORECASE)
 _ORDERS_NAME = pattern(r"\b{typing_words} (?:\w{1,24}+ ){0,3}{name_words}\b", re.IGNORECASE)
+_OTHER_NAME = pattern(r"\b{other_name_words}\b", re.IGNORECASE)
 _RANGE = re.compile(r"(?<!\w)(\w{1,3}+) ?(?:-|\.\.|to) ?(\w{1,3}+)(?!\w)")
 _POINTS_AT_LIST = pattern(r"\b{list_references}\b", re.IGNORECASE)
 _LINK_TO_HELP = re.compile(r"\([^()?]{1,80}+\? https?://[^\s()]++\)")  # as in "(Not listed? https://example.com)"
@@ -51,15 +52,16 @@ def options_above(scene: Scene, start: int, text: str) -> tuple[Offer, Heading] 
     heading = heading._replace(question=heading.question.removeprefix(prefix))
     if not _wants_one(text, listed, heading, vocabulary):
         return None
-    if _wants_name(f"{listed.note} {text}", vocabulary):
-        return (listed._replace(keys=listed.labels), heading) if all(map(_NAME.fullmatch, listed.labels)) else None
-    return listed, heading
+    return (listed._replace(keys=listed.labels) if _wants_name(text, listed, vocabulary) else listed), heading
 
 
-def _wants_name(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether the text says to type an entry's name, and does not speak of its number."""
-    has_number = any(map(str.isdigit, text)) or "#" in text or names_number(text, vocabulary)
-    return bool(_ORDERS_NAME(vocabulary).search(text)) and not has_number
+def _wants_name(text: str, listed: Offer, vocabulary: Vocabulary) -> bool:
+    """Whether a row between list and line says to type an entry's name, and neither tells of another way to choose."""
+    both = f"{listed.note} {text}"
+    is_ordered = _ORDERS_NAME(vocabulary).match(listed.note) and listed.note.endswith(vocabulary["colons"])
+    has_number = any(map(str.isdigit, both)) or "#" in both or names_number(both, vocabulary)
+    has_other_way = has_number or any(each(vocabulary).search(both) for each in (CHOOSES, _NAMES_OPTION, _OTHER_NAME))
+    return bool(is_ordered) and not has_other_way and all(map(_NAME.fullmatch, listed.labels))
 
 
 def _has_been_answered(listed: Offer, text: str, vocabulary: Vocabulary) -> bool:

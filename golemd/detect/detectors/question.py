@@ -4,6 +4,7 @@ import math
 import re
 
 from golemd.detect.detectors.chat import input_line, is_reply_label, offers_choices
+from golemd.detect.detectors.empty_prompt import question_over_editor
 from golemd.detect.detectors.field import field_in_dialog, field_under_heading, form_field
 from golemd.detect.detectors.filled_default import has_default_filled_in, is_bold_with_default, is_call_behind_mark
 from golemd.detect.detectors.key_approval import key_approval_at_end, key_approval_at_input
@@ -65,6 +66,7 @@ def judge(seen: Observation) -> Verdict | None:
         or field_under_heading(seen)
         or question_over_note(seen)
         or ended_question(seen)
+        or question_over_editor(seen)
         or key_question_on_page(seen)
         or key_approval_at_end(seen)
         or label_on_page(seen)

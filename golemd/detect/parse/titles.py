@@ -12,7 +12,7 @@ from golemd.detect.parse.items import is_group_title
 from golemd.detect.parse.layout import Layout
 from golemd.terminal.frame import PLAIN
 
-_MAX_LIST_ROWS, _MAX_LAST_WORDS = 60, 3
+_MAX_LIST_ROWS = 60
 
 
 def library_question(layout: Layout) -> int | None:
@@ -122,7 +122,7 @@ def _separators(layout: Layout, rows: list[GlyphRow], pointed: GlyphRow) -> set[
             continue
         is_title = layout.is_dim(y, pointed.start) and y + 1 in in_line and not layout.is_dim(y + 1, pointed.start)
         label = in_line[y + is_title]
-        is_footer = label.y == max(in_line) and len(label.text.split()) > _MAX_LAST_WORDS
+        is_footer = label.y == max(in_line) and label.text.endswith(".") and not label.text.endswith("..")
         is_alike = styles[label.y] in usual and not (is_footer or is_hint(label.text, layout.vocabulary))
         is_option = label is pointed or is_alike
         found |= {y - 1, y - 1 + is_title} if is_option else set()
