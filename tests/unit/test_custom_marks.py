@@ -3,9 +3,11 @@
 import msgspec
 import pytest
 
+from golemd.detect.process import Process
 from tests.support.fake_target import outcome, running
 from tests.support.stage import CARET, CYAN, PLAIN
 from tests.unit.test_any_program import EDITOR, HIDE, KEY, KEYS, LINE, SSH, under
+from tests.unit.test_curses_fields import at, window
 from tests.unit.test_driving import send
 from tests.unit.test_hand_made_pages import INVERSE, PAGE
 
@@ -132,10 +134,10 @@ def test_a_numbered_list_may_want_the_name(note, keys):
     assert under(LINE).print(f"Accounts:\n  1. a\n  2. b\n{note}\nAccount: ").snapshot.question.keys == keys
 
 
-@pytest.mark.parametrize("at", range(3))
-def test_marks_that_the_highlight_underlines_are_no_check_boxes(at):
+@pytest.mark.parametrize("lit", range(3))
+def test_marks_that_the_highlight_underlines_are_no_check_boxes(lit):
     labels = ["○ None", "◆ Cognito", "◆ Auth0"]
-    rows = (f"{CYAN}❯{PLAIN}   \x1b[4m{label}{PLAIN}" if n == at else f"    {label}" for n, label in enumerate(labels))
+    rows = (f"{CYAN}❯{PLAIN}   \x1b[4m{label}{PLAIN}" if n == lit else f"    {label}" for n, label in enumerate(labels))
     prompt = under(KEYS).print(f"{HIDE}{CYAN}?{PLAIN} Provider:\n" + "\n".join(rows), wait=4).prompt
     assert (prompt.options, prompt.multiple) == (labels, False)
 
@@ -164,3 +166,28 @@ def test_the_last_row_of_a_list_is_no_speaker():
 def test_a_sentence_under_a_list_is_no_option():
     text = f"{HIDE}{CYAN}?{PLAIN} Region\n{CYAN}❯ eu{PLAIN}\n  us\n\n  It cannot be changed later."
     assert under(KEYS).print(text, wait=4).prompt.options == ["eu", "us"]
+
+
+def test_a_line_editor_with_no_prompt_may_start_as_its_program_takes_over():
+    stage = under(LINE).print("$ ", wait=2).press("calc\r")
+    stage.kernel = msgspec.structs.replace(KEYS, foreground=(Process(("calc",)),))
+    assert stage.print(f"calc\nNo warranty.\n{EDITOR}", wait=4).state == "idle"
+
+
+@pytest.mark.parametrize(("icon", "state"), [("👤", "idle"), ("🔑", "blocked")])
+def test_a_picture_of_a_person_is_a_chats_prompt(icon, state):
+    assert under(KEYS).print(f"Welcome\n{EDITOR}{icon}: ", wait=4).state == state
+
+
+@pytest.mark.parametrize("y", range(3))
+def test_buttons_under_one_another_are_a_list(y):
+    labels = ["Game", "Utility", "Exit"]
+    page = window("Main menu", "", *(f"< {label:30}>" for label in labels)) + at(11 + y, 24)
+    question = under(KEYS, cols=80, rows=24).print(PAGE + page, wait=4).snapshot.question
+    assert (question.text, list(question.options), question.highlighted) == ("Main menu", labels, y)
+
+
+def test_the_ticks_that_a_library_repeats_above_its_list_are_no_question():
+    text = f"{HIDE}{CYAN}?{PLAIN} Filter by:\nTitles\n [ ] Specs\n{CYAN}>[✔] Titles{PLAIN}\n-[x] Tags (disabled)"
+    prompt = under(KEYS).print(text, wait=4).prompt
+    assert (prompt.question, prompt.options, prompt.selected) == ("Filter by:", ["Specs", "Titles"], ["Titles"])

@@ -1,5 +1,7 @@
 """A line editor on an empty row: a REPL with no prompt, a chat whose prompt was wiped, or a question above it."""
 
+from itertools import takewhile
+
 from golemd.detect.detectors.chat import was_entered
 from golemd.detect.detectors.line_question import read_line
 from golemd.detect.detectors.lines import asks, calls_for_input, is_prompt_like
@@ -27,11 +29,11 @@ def is_asked_above(seen: Observation) -> bool:
     layout, vocabulary = seen.scene.layout, seen.scene.vocabulary
     if seen.habits.input_line:
         return False
-    near = (layout.rows[y].content for y in layout.filled_rows[-_NEAR_ROWS:])
-    rows = [row for row in near if not was_entered(seen, row)]
-    if seen.resting_line or any(asks(row, vocabulary) or "? " in row for row in rows):
+    near = (layout.rows[y].content for y in reversed(layout.filled_rows[-_NEAR_ROWS:]))
+    rows = list(takewhile(lambda row: not was_entered(seen, row), near))
+    if (seen.habits.has_rested and seen.resting_line) or any(asks(row, vocabulary) or "? " in row for row in rows):
         return True
-    last = "".join(rows[-1:])
+    last = "".join(rows[:1])
     is_call = calls_for_input(last, vocabulary) or names_value(last, vocabulary)
     return is_prompt_like(last, vocabulary) or (is_call and not (last.endswith(".") or seen.habits.has_rested))
 

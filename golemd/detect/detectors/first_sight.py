@@ -22,7 +22,9 @@ from golemd.detect.parse.offers import names_value
 from golemd.vocabulary import Vocabulary, pattern
 
 _SPEAKER = pattern(
-    r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE
+    r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $"
+    r"| ?[{speaker_icons}][^\w?]{1,8}+$",
+    re.IGNORECASE,
 )
 _SPEAKER_ALONE = pattern(r"[^\w{colons}]*+({chat_prompts})[^\w{colons}]*+", re.IGNORECASE)
 _LIST_ROW = re.compile(r" |[-*•] |[a-z]")

@@ -134,7 +134,7 @@ def without_echo(seen: Observation, choices: Choices) -> Observation:
 
 
 def _tick_summary(layout: Layout, choices: Choices) -> list[int]:
-    """Return the rows such as "Selected: api, web" between a library's question and its check boxes."""
+    """Return the rows such as "Selected: api, web" or "api, web" between a library's question and its check boxes."""
     if choices.marks != "box":
         return []
     rows, vocabulary = layout.rows, layout.vocabulary
@@ -142,7 +142,13 @@ def _tick_summary(layout: Layout, choices: Choices) -> list[int]:
     top = next((y for y in above if ASKING_MARK(vocabulary).match(rows[y].content)), None)
     if top is None:
         return []
-    return [y for y in range(top + 1, choices.first_row) if _TICK_SUMMARY(vocabulary).match(rows[y].content)]
+    ticked = [choices.labels[index] for index in choices.ticked]
+
+    def is_summary(text: str) -> bool:
+        parts = text.split(", ")
+        return bool(_TICK_SUMMARY(vocabulary).match(text)) or all(part in ticked for part in parts)
+
+    return [y for y in range(top + 1, choices.first_row) if is_summary(rows[y].content)]
 
 
 def _without_ticked(layout: Layout, y: int, choices: Choices) -> str:

@@ -242,8 +242,8 @@ class Memory:
     def _compare(self, before: Observation, frame: Frame, kernel: KernelView | None, state: State) -> None:
         leader = self._foreground(kernel)[0]
         replaced = leader != self._foreground(before.kernel)[0]
-        if replaced:
-            self.habits = Habits()
+        if replaced:  # its line editor may have started before this look
+            self.habits = Habits(is_editor_at_input=self.habits.is_editor_at_input and not self.habits.input_line)
         if replaced and leader.is_interactive_shell:
             self.signals.forget(before=before.now)
         if replaced or not (kernel and kernel.reading):

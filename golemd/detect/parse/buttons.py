@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from golemd.detect.parse.choices import Choices, odd_one_out
 from golemd.detect.parse.colours import is_dim, rgb_of
@@ -14,6 +15,7 @@ from golemd.terminal.frame import Style
 from golemd.vocabulary import Vocabulary, pattern
 
 _BRACKETED = re.compile(r"\[?< *(\w[^<>]{0,30}?) *>\]?|\[ *(\w[^\[\]]{0,30}?) *\]")  # both mark a default
+_WIDE_BUTTON = re.compile(r"< [^<>]{1,200}+>")
 _RADIOS = "{chosen_radios}{unchosen_radios}"
 _RADIO = pattern(rf"([{_RADIOS}]|\([ {{bullets}}]\)) (\w[^{_RADIOS}/(]{{0,30}}?)(?= */| +[{_RADIOS}(]|$)")
 _SHADOWED = re.compile(r"(?<!\S)(\w{1,16}+(?>(?: \w{1,16}+){0,3})) {0,16}+▄")
@@ -37,6 +39,23 @@ def find_buttons(layout: Layout) -> Iterator[Choices]:
         readings = (read(layout, y) for read in readers)
         if found := next(filter(None, readings), None):
             yield found
+
+
+def stacked_buttons(layout: Layout) -> Iterator[Choices]:
+    """Yield the buttons that stand under one another around the cursor, as a list. The cursor shows their focus."""
+    rows, y = layout.rows, layout.frame.cursor_row
+
+    def is_alike(other: int) -> bool:
+        has_place = (rows[other].indent, rows[other].width) == (rows[y].indent, rows[y].width)
+        return has_place and bool(_WIDE_BUTTON.fullmatch(rows[other].content))
+
+    is_inside = rows[y].indent < len(layout.frame.before_cursor) < len(rows[y].text)
+    if not (layout.frame.cursor_visible and is_inside and is_alike(y)):
+        return
+    run = sorted((*takewhile(is_alike, range(y - 1, -1, -1)), *takewhile(is_alike, range(y, len(rows)))))
+    if len(run) > 1:
+        labels = tuple(rows[other].content[1:-1].strip() for other in run)
+        yield Choices(run[0], run[-1], rows[y].indent + 2, labels, (), run.index(y), True, True)
 
 
 def button_labels(layout: Layout) -> set[str]:

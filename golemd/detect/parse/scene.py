@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from golemd.approval import refuses
-from golemd.detect.parse.buttons import button_labels, find_buttons, packed_buttons
+from golemd.detect.parse.buttons import button_labels, find_buttons, packed_buttons, stacked_buttons
 from golemd.detect.parse.choices import Choices, find_lists
 from golemd.detect.parse.curses_field import is_in_curses_window
 from golemd.detect.parse.fields import Field, find_field
@@ -42,6 +42,7 @@ class Scene:
             return None
         y = self.frame.cursor_row
         on_button = any(y == row.first_row for row in self.bracketed_buttons) or bool(packed_buttons(self.layout, y))
+        on_button = on_button or any(stacked_buttons(self.layout))
         on_button = on_button or (is_in_curses_window(self.layout) and self._has_buttons(y))
         in_mark = self.frame.cursor_visible and _MARK.match(
             self.frame.rows[y], max(len(self.frame.before_cursor) - 1, 0)
@@ -78,7 +79,7 @@ class Scene:
 
     @cached_property
     def _lists(self) -> tuple[Choices, ...]:
-        return tuple(islice(find_lists(self.layout), _MAX_CANDIDATES))
+        return (*stacked_buttons(self.layout), *islice(find_lists(self.layout), _MAX_CANDIDATES))
 
     @cached_property
     def _as_drawn(self) -> tuple[Choices, ...]:

@@ -52,7 +52,7 @@ def _is_disabled(layout: Layout, row: GlyphRow, *, among_boxes: bool) -> bool:
 
     A label may start with a dash too. So that must stand in place of a box, or the row be dim.
     """
-    is_dashed = [glyph for _, glyph in row.glyphs] == ["-"] and row.text.endswith(")")
+    is_dashed = layout.rows[row.y].content.startswith(("- ", "-[")) and row.text.endswith(")")
     says_so = row.text.rpartition("(")[2][:-1].casefold() in layout.vocabulary["disabled_words"]
     return is_dashed and (among_boxes or layout.is_dim(row.y, row.start) or says_so)
 
