@@ -11,6 +11,7 @@ from tests.unit.test_curses_fields import at, window
 from tests.unit.test_driving import send
 from tests.unit.test_hand_made_pages import INVERSE, PAGE
 
+READLINE = msgspec.structs.replace(KEYS, watching=False)
 LIST = f"  None\n{CYAN}> SQLite{PLAIN}\n  MySQL"
 BOXED_YOU = "╭────────╮\n│ 🧑 You │\n╰────────╯\n"
 
@@ -101,12 +102,19 @@ async def test_a_message_is_not_taken_where_enter_only_adds_a_line(autojump_cloc
     [
         ("No warranty.", "idle"),
         ("Your name", "blocked"),
+        ("Type DELETE to confirm.", "working"),
+        ("Type ? for help\nReady", "working"),
+        ("Installing...", "working"),
         ("Run it? [y/N]\nThis cannot be undone.", "blocked"),
         ("Which branch?\n(leave empty for main)", "blocked"),
     ],
 )
 def test_a_line_editor_may_have_no_prompt(last, state):
-    assert under(KEYS).print(f"{last}\n{EDITOR}", wait=4).state == state
+    assert under(READLINE).print(f"{last}\n{EDITOR}", wait=4).state == state
+
+
+def test_an_event_loop_that_takes_pastes_may_be_at_work():
+    assert under(KEYS).print(f"Step one\n{EDITOR}", wait=4).state == "working"
 
 
 def test_a_repls_prompt_under_the_password_that_was_entered_asks_nothing():
@@ -131,7 +139,7 @@ def test_prologs_prompt_asks_nothing(prompt):
     ],
 )
 def test_a_numbered_list_may_want_the_name(note, keys):
-    assert under(LINE).print(f"Accounts:\n  1. a\n  2. b\n{note}\nAccount: ").snapshot.question.keys == keys
+    assert under(LINE).print(f"Accounts:\n  1. a\n  2. b\n{note}\nYour choice: ").snapshot.question.keys == keys
 
 
 @pytest.mark.parametrize("lit", range(3))
@@ -170,19 +178,21 @@ def test_a_sentence_under_a_list_is_no_option():
 
 def test_a_line_editor_with_no_prompt_may_start_as_its_program_takes_over():
     stage = under(LINE).print("$ ", wait=2).press("calc\r")
-    stage.kernel = msgspec.structs.replace(KEYS, foreground=(Process(("calc",)),))
+    stage.kernel = msgspec.structs.replace(READLINE, foreground=(Process(("calc",)),))
     assert stage.print(f"calc\nNo warranty.\n{EDITOR}", wait=4).state == "idle"
 
 
 @pytest.mark.parametrize(("icon", "state"), [("👤", "idle"), ("🔑", "blocked")])
 def test_a_picture_of_a_person_is_a_chats_prompt(icon, state):
     assert under(KEYS).print(f"Welcome\n{EDITOR}{icon}: ", wait=4).state == state
+    assert under(LINE).print(f"Please log in\n{icon}: ", wait=4).state == "blocked"
 
 
 @pytest.mark.parametrize("y", range(3))
 def test_buttons_under_one_another_are_a_list(y):
     labels = ["Game", "Utility", "Exit"]
-    page = window("Main menu", "", *(f"< {label:30}>" for label in labels)) + at(11 + y, 24)
+    first, second, third = (f"< {label:30}>" for label in labels)
+    page = window("Main menu", "", first, second, "", third) + at((11, 12, 14)[y], 24)
     question = under(KEYS, cols=80, rows=24).print(PAGE + page, wait=4).snapshot.question
     assert (question.text, list(question.options), question.highlighted) == ("Main menu", labels, y)
 

@@ -22,10 +22,9 @@ from golemd.detect.parse.offers import names_value
 from golemd.vocabulary import Vocabulary, pattern
 
 _SPEAKER = pattern(
-    r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $"
-    r"| ?[{speaker_icons}][^\w?]{1,8}+$",
-    re.IGNORECASE,
+    r"(?:\[[\w.:/+-]{1,32}+\] )?[\W\d]{0,12}+{chat_prompts}[^\w?]{1,8}+$|\([\w.:+-]{3,24}+\) $", re.IGNORECASE
 )
+_SPEAKER_ICON = pattern(r" ?[{speaker_icons}][^\w?]{1,8}+")
 _SPEAKER_ALONE = pattern(r"[^\w{colons}]*+({chat_prompts})[^\w{colons}]*+", re.IGNORECASE)
 _LIST_ROW = re.compile(r" |[-*•] |[a-z]")
 _REMARK = re.compile(r"(?<=\w) ?" + IN_BRACKETS)
@@ -65,6 +64,8 @@ def opens_chat(seen: Observation, line: str) -> bool:
         return True
     if _DEFAULT.search(line) or is_secret(line, vocabulary) or _WANTS_ANSWER(vocabulary).search(line):
         return False
+    if _SPEAKER_ICON(vocabulary).fullmatch(label):
+        return _has_second_sign(seen, label, is_decorated=seen.scene.frame.bracketed_paste)
     words = {*_WORD.findall(label.casefold())}
     if words and words <= {*vocabulary["speakers"]}:
         is_decorated = seen.scene.frame.bracketed_paste or not label.isascii()

@@ -1,7 +1,7 @@
 """A place to type: an input box, a shell's or REPL's prompt, a line editor or a full-screen editor."""
 
 from golemd.detect.detectors.chat import input_line
-from golemd.detect.detectors.empty_prompt import is_asked_above, waits_on_empty_row
+from golemd.detect.detectors.empty_prompt import rests_on_empty_row
 from golemd.detect.detectors.first_sight import is_named_prompt
 from golemd.detect.detectors.lines import asks, is_label
 from golemd.detect.detectors.verdict import Verdict
@@ -24,7 +24,7 @@ def judge(seen: Observation) -> Verdict | None:
         return Verdict("idle", f"a name and an arrow before the cursor on row {frame.cursor_row + 1}", firm=False)
     if editing and not frame.alternate_screen and frame.before_cursor.strip():
         return Verdict("idle", "a line editor has the cursor", firm=False)
-    if waits_on_empty_row(seen) and not is_asked_above(seen):
+    if rests_on_empty_row(seen):
         evidence = "a line editor waits with no prompt, or a spinner that ended late has wiped it"
         return Verdict("idle", evidence, firm=False, input_line=seen.habits.input_line)
     if frame.alternate_screen and frame.cursor_visible and (editing or frame.application_keys or "~" in frame.rows):

@@ -60,7 +60,7 @@ def _wants_name(text: str, listed: Offer, vocabulary: Vocabulary) -> bool:
     both = f"{listed.note} {text}"
     is_ordered = _ORDERS_NAME(vocabulary).match(listed.note) and listed.note.endswith(vocabulary["colons"])
     has_number = any(map(str.isdigit, both)) or "#" in both or names_number(both, vocabulary)
-    has_other_way = has_number or any(each(vocabulary).search(both) for each in (CHOOSES, _NAMES_OPTION, _OTHER_NAME))
+    has_other_way = has_number or _OTHER_NAME(vocabulary).search(both) or _NAMES_OPTION(vocabulary).search(listed.note)
     return bool(is_ordered) and not has_other_way and all(map(_NAME.fullmatch, listed.labels))
 
 

@@ -52,7 +52,9 @@ def stacked_buttons(layout: Layout) -> Iterator[Choices]:
     is_inside = rows[y].indent < len(layout.frame.before_cursor) < len(rows[y].text)
     if not (layout.frame.cursor_visible and is_inside and is_alike(y)):
         return
-    run = sorted((*takewhile(is_alike, range(y - 1, -1, -1)), *takewhile(is_alike, range(y, len(rows)))))
+    sides = (range(y - 1, -1, -1), range(y, len(rows)))
+    near = (other for side in sides for other in takewhile(lambda n: is_alike(n) or not rows[n].content, side))
+    run = sorted(filter(is_alike, near))
     if len(run) > 1:
         labels = tuple(rows[other].content[1:-1].strip() for other in run)
         yield Choices(run[0], run[-1], rows[y].indent + 2, labels, (), run.index(y), True, True)
