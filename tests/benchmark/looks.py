@@ -26,11 +26,18 @@ def in_colours(text, code=38):
     )
 
 
+def disabled_options(n, salt):
+    question = {70: "\x1b[36m?\x1b[0m Which?", 71: "❯ a"}.get(n)
+    return question or (repeated(" a", "  - ", ")") if n % 2 else repeated(" a", "  "))(n, salt)
+
+
 ROWS = {
     "check boxes": repeated(" task", "[ ] "),
     "radio buttons": repeated(" ○ a", "○ "),
     "pointers": repeated(" a", "> "),
     "some wrapped options": lambda n, salt: repeated(" a", "" if n % 7 == 1 else "○ ")(n, salt),
+    "starred labels": lambda n, salt: repeated(" a", "  * " if n % 2 else "  ")(n, salt),
+    "disabled options": disabled_options,
     "numbers": lambda n, salt: repeated(" a", f"{n % 99 + 1}. ")(n, salt),
     "numbered columns": repeated("  1) a", "1) "),
     "buttons": repeated("> < ok ", "< "),

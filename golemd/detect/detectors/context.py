@@ -95,11 +95,14 @@ def _without_stale_drawing(lines: list[str], question: Question, vocabulary: Voc
     marked = [n for n, line in enumerate(lines) if ASKING_MARK(vocabulary).match(line)]
     if not question.choices or len(marked) < 2:
         return lines
-    words = [normalized(without_hints(line, vocabulary)) for line in lines]
-    own, start = "".join(words[marked[-1] :]), marked.pop()
+
+    def words(start: int, stop: int) -> str:
+        return "".join(normalized(without_hints(line, vocabulary)) for line in lines[start:stop])
+
+    own = words(start := marked.pop(), len(lines))
     for earlier in reversed(marked):
-        stale, is_unanswered = "".join(words[earlier:start]), own.startswith(words[earlier])
-        if not (is_unanswered and (own + normalized("".join(question.options))).startswith(stale)):
+        is_unanswered = own.startswith(words(earlier, earlier + 1))
+        if not (is_unanswered and (own + normalized("".join(question.options))).startswith(words(earlier, start))):
             break
         lines, start = lines[:earlier] + lines[start:], earlier
     return lines
