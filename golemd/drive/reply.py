@@ -114,6 +114,8 @@ class Exchange:
 
 def _without_label(lines: list[str], label: str) -> list[str]:
     """Drop a prompt that stands above the cursor, with the box around it."""
+    if lines and lines[-1].strip() == label:  # it may have no words
+        return lines[:-1]
     words = _WORD.findall(label)
     for rows in (1, _BOXED_ROWS):
         if words and _WORD.findall("\n".join(lines[-rows:])) == words:

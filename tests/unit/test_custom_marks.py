@@ -3,6 +3,7 @@
 import msgspec
 import pytest
 
+from golemd.detect.parse.caret import find_drawn_caret
 from golemd.detect.process import Process
 from tests.support.fake_target import outcome, running
 from tests.support.stage import CARET, CYAN, PLAIN
@@ -81,7 +82,7 @@ class Chat:
         self.text += entered if key == "\r" else key.removeprefix("\x1b[200~").removesuffix("\x1b[201~")
 
 
-@pytest.mark.parametrize("label", [BOXED_YOU, "──── You ────\n", "You\n"])
+@pytest.mark.parametrize("label", [BOXED_YOU, "──── You ────\n", "You\n", "👤:\n"])
 async def test_a_speakers_name_may_head_the_input(autojump_clock, label):
     async with running(Chat(label)) as target:
         assert target.snapshot.state == "idle"
@@ -201,3 +202,8 @@ def test_the_ticks_that_a_library_repeats_above_its_list_are_no_question():
     text = f"{HIDE}{CYAN}?{PLAIN} Filter by:\nTitles\n [ ] Specs\n{CYAN}>[✔] Titles{PLAIN}\n-[x] Tags (disabled)"
     prompt = under(KEYS).print(text, wait=4).prompt
     assert (prompt.question, prompt.options, prompt.selected) == ("Filter by:", ["Specs", "Titles"], ["Titles"])
+
+
+def test_a_row_of_many_fills_before_a_fields_edge_has_no_caret():
+    row = "".join(f"\x1b[48;5;{n}m " for n in range(20, 60)) + f"{PLAIN} ▎ Send"
+    assert find_drawn_caret(under(KEYS).print(PAGE + HIDE + row).snapshot.scene.frame) is None

@@ -63,9 +63,8 @@ def _filled_cell(row: str, styled: str, is_editor: bool) -> int | None:
     cells = [x for x in range(1, len(fills) - 1) if fills[x] and fills[x - 1] == fills[x + 1] != fills[x]]
     own = _FIELD_END.split(row, 1)[0]  # a button may stand beside the field
     if not cells and not any(map(str.isalnum, own)):  # before words, such a cell is the accent of a button or a row
-        cells = [
-            x for x in range(1, len(fills) - 2 if own == row else len(own)) if _swaps_colours(row, styled, fills, x)
-        ]
+        stop = len(fills) - 2 if own == row else min(len(own), len(fills) - 1)
+        cells = [x for x in range(1, stop) if _swaps_colours(row, styled, fills, x)]
     if not cells and (side := _FIELD_START.match(row)) and _covers_placeholder(styled, fills, side.end()):
         return side.end()
     if not cells and fills[0] and row[:2].isalnum() and _is_page_behind(row, fills, is_editor):
