@@ -9,13 +9,12 @@ from golemd.drive.driver import Announce, Driver
 from golemd.drive.form import Form, no_such_option, unknown_highlight
 from golemd.drive.line import Line
 from golemd.drive.line_choice import is_own_text, may_mean_something_else
-from golemd.drive.menu import ENTER
 from golemd.drive.no_text import is_at_unread_list, names_unread_row, wants_arrows, would_go_on
 from golemd.drive.one_key import may_be_key, named_key, press_one_key
 from golemd.drive.origin import Origin
 from golemd.drive.target import Answer
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import Key
+from golemd.protocol.keys import ENTER, Key
 from golemd.protocol.text import inert, one_line
 from golemd.timing import TIMING
 
@@ -172,8 +171,8 @@ def _may_mean_listed_row(seen: Snapshot, question: Question, text: str) -> bool:
     if text.casefold() in map(str.casefold, labels):
         return True
     asks_which = any(word in vocabulary["open_question_words"] for word in question.text.casefold().split())
-    may_be_key = text.isdigit() or len(text) == 1
-    return asks_which and not may_be_key and bool(matching_options(text, labels, (), vocabulary))
+    is_like_key = text.isdigit() or len(text) == 1
+    return asks_which and not is_like_key and bool(matching_options(text, labels, (), vocabulary))
 
 
 def _may_mean_button(seen: Snapshot, question: Question, text: str) -> bool:

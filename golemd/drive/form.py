@@ -7,12 +7,12 @@ from golemd.approval import TEXT_OPTION, refuses
 from golemd.detect.snapshot import Question, Snapshot
 from golemd.drive.choice import exact_option, matching_options, numbers_of
 from golemd.drive.hidden_ticks import has_room_for_ticks, may_hide_ticks, see_it_taken
-from golemd.drive.menu import ENTER, LEFT, MAX_TABS, RIGHT, Menu, Option, options_of
+from golemd.drive.menu import LEFT, MAX_TABS, RIGHT, Menu, Option, options_of
 from golemd.drive.option_field import OptionField, has_caret
 from golemd.drive.summary import check_summary
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
-from golemd.protocol.keys import Key, parse_key
+from golemd.protocol.keys import ENTER, Key, parse_key
 from golemd.protocol.text import one_line
 from golemd.timing import TIMING
 

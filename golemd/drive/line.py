@@ -16,13 +16,12 @@ from golemd.drive.search_field import shows_results
 from golemd.drive.send_key import may_hide_its_text, other_send_key
 from golemd.drive.typist import Leftover, Typist
 from golemd.errors import SessionError
-from golemd.protocol.keys import PASTE_END, PASTE_START, Key
+from golemd.protocol.keys import ENTER, PASTE_END, PASTE_START, Key
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 
 MAX_CANONICAL_BYTES = 4095  # the kernel drops the rest of a longer line
 _PIECE_CHARACTERS = 1000  # at most what the kernel's buffer holds, so that what is unread can be counted
-ENTER = Key("enter")
 
 
 class Line:

@@ -11,10 +11,9 @@ from golemd.detect.snapshot import Decider, Question, Snapshot, normalized
 from golemd.drive.scrolling import follows, with_last_completed
 from golemd.drive.typist import Typist
 from golemd.errors import SessionError
-from golemd.protocol.keys import Key
+from golemd.protocol.keys import ENTER, Key
 from golemd.timing import TIMING
 
-ENTER = Key("enter")
 LEFT, RIGHT, _TAB = Key("left"), Key("right"), Key("tab")
 Effect = Literal["closed", "moved", "redrawn", "none"]
 MAX_TABS = 6

@@ -5,7 +5,7 @@ import re
 from golemd.detect.snapshot import Decider, Question, Snapshot, normalized, same_words
 from golemd.drive.lookout import COMPLAINT
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import Key, parse_key
+from golemd.protocol.keys import ENTER, Key, parse_key
 from golemd.timing import TIMING
 
 _CHORD = re.compile(r"(?:ctrl[-+]|\^)[a-z]", re.IGNORECASE)
@@ -55,7 +55,7 @@ async def press_one_key(typist: Typist, asked: Snapshot, pressed: Key) -> None:
     if not await typist.until_done(has_moved_on, TIMING.no_echo):
         if has_moved_on(seen := await typist.look()):
             raise typist.failure(f"the screen changed after the key {key}, so Enter was not pressed")
-        await _press(typist, seen, Key("enter"))
+        await _press(typist, seen, ENTER)
     if not await typist.until_done(has_acted, TIMING.confirm):
         raise typist.failure(f"the key {key} went into the input box, and may not have answered")
 

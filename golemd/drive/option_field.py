@@ -3,9 +3,9 @@
 import trio
 
 from golemd.detect.snapshot import Question, Snapshot
-from golemd.drive.menu import ENTER, Menu
+from golemd.drive.menu import Menu
 from golemd.drive.typist import Typist
-from golemd.protocol.keys import PASTE_END, PASTE_START
+from golemd.protocol.keys import ENTER, PASTE_END, PASTE_START
 from golemd.protocol.text import squeeze
 from golemd.timing import TIMING
 

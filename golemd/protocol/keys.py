@@ -33,6 +33,9 @@ class Key(NamedTuple):
     shift: bool = False
 
 
+ENTER = Key("enter")
+
+
 def parse_key(text: str) -> Key:
     """Parse a name such as ctrl-c. Raises ValueError, with a hint."""
     rest, initials = text, ""

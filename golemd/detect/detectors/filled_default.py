@@ -60,9 +60,9 @@ def is_call_behind_mark(seen: Observation, line: str) -> bool:
     words = line[mark.end() :]
     is_phrase = _PHRASE.fullmatch(words) and words[0].isupper() and len(words.split()) > 1
     is_call = is_phrase and (calls_for_input(words, vocabulary) or names_value(words, vocabulary))
-    if names_chat_command(seen) or names_only_message(words, vocabulary):
+    if not (is_call and seen.waits_for_keys) or names_only_message(words, vocabulary):
         return False
-    return bool(is_call) and seen.waits_for_keys and _may_be_label(seen, line, words)
+    return _may_be_label(seen, line, words) and not names_chat_command(seen)
 
 
 def _may_be_label(seen: Observation, line: str, label: str) -> bool:

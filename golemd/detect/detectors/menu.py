@@ -7,12 +7,11 @@ from itertools import islice
 from golemd.detect.detectors.context import with_dialog_context
 from golemd.detect.detectors.menu_dialog import has_hints, is_dialog, rows_beneath
 from golemd.detect.detectors.menu_focus import (
-    input_is_elsewhere,
+    has_the_keys,
     is_draft,
     is_left_above_line,
     is_left_above_question,
     is_status_line,
-    is_under_marked_question,
     with_focus_kept,
 )
 from golemd.detect.detectors.page import is_part_of_page
@@ -51,8 +50,7 @@ def _first_live_menu(seen: Observation) -> Verdict | None:
     for found in seen.scene.choices if is_still_and_listens(seen) else seen.scene.known_choices:
         choices = with_focus_kept(seen.scene, found)
         has_highlight = choices.highlighted is not None or (choices.across and choices.styled)  # on either button
-        has_keys = not input_is_elsewhere(seen.scene, choices) or is_under_marked_question(seen, choices)
-        is_live = choices.is_loose or (has_highlight and has_keys)
+        is_live = choices.is_loose or (has_highlight and has_the_keys(seen, choices))
         is_live = is_live and not (is_left_above_line(seen, choices) or is_status_line(seen.scene, choices))
         is_live = is_live and not (is_draft(seen, choices) or is_left_above_question(seen.scene, choices))
         if is_live and (verdict := _read_menu(without_echo(seen, choices), choices, seen.scene)):

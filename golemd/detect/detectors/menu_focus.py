@@ -67,7 +67,11 @@ def with_focus_kept(scene: Scene, choices: Choices) -> Choices:
     return replace(choices, highlighted=choices.highlighted or 0, styled=True, marked=True) if has_focus else choices
 
 
-def input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
+def has_the_keys(seen: Observation, choices: Choices) -> bool:
+    return not _input_is_elsewhere(seen.scene, choices) or _is_under_marked_question(seen, choices)
+
+
+def _input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     """Whether keys go elsewhere, so that the list is quoted text, a completion pop-up or the user's own draft."""
     field, frame = scene.field, scene.frame
     if field is None:
@@ -85,7 +89,7 @@ def input_is_elsewhere(scene: Scene, choices: Choices) -> bool:
     return field.has_glyph or field.first_row > choices.last_row or (frame.cursor_visible and not choices.across)
 
 
-def is_under_marked_question(seen: Observation, choices: Choices) -> bool:
+def _is_under_marked_question(seen: Observation, choices: Choices) -> bool:
     """Whether the supposed input right above a list is its question, behind a mark such as ">". Nobody typed it."""
     field = seen.scene.field
     if not (field and field.text and field.last_row == choices.first_row - 1) or field.boxed:

@@ -17,6 +17,4 @@ class Habits(Struct, frozen=True):
     asked: Asked | None = None  # the last
     input_line: str = ""  # the prompt at which it takes its messages
     has_rested: bool = False  # it has been idle, so it has an input of its own
-    is_editor_at_input: bool = (
-        False  # a line editor has started since the last Enter, and printed just that prompt, if any
-    )
+    is_editor_at_input: bool = False  # since the last Enter a line editor has started, with no other prompt than that
